@@ -1,0 +1,84 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** A folder imports only from rows below its own. */
+const LAYERS = [
+  ['editor', 'cli'],
+  ['run', 'report'],
+  ['agent'],
+  ['handoff'],
+  ['work'],
+  ['evidence'],
+  ['notes', 'context'],
+  ['journal', 'claude'],
+  ['git'],
+  ['base'],
+];
+
+const layerRules = LAYERS.flatMap((row, index) =>
+  row.map((folder) => {
+    const forbidden = LAYERS.slice(0, index + 1)
+      .flat()
+      .filter((other) => other !== folder);
+    return {
+      files: [`src/${folder}/**`],
+      rules: {
+        'no-restricted-imports': [
+          'error',
+          {
+            paths: folder === 'editor' ? [] : [{ name: 'vscode', message: 'Only src/editor may import vscode.' }],
+            patterns: [
+              {
+                regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+                message: 'A folder imports only from the layers below it.',
+              },
+            ],
+          },
+        ],
+      },
+    };
+  }),
+);
+
+export default defineConfig(
+  { ignores: ['dist/', 'out/', 'test/fixtures/'] },
+  js.configs.recommended,
+  tseslint.configs.strictTypeChecked,
+  {
+    languageOptions: { globals: globals.node, parserOptions: { project: './tsconfig.eslint.json' } },
+    rules: {
+      curly: ['error', 'multi-line'],
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': 'error',
+    },
+  },
+  {
+    files: ['src/**'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  layerRules,
+  {
+    files: ['**/*.cjs'],
+    rules: { '@typescript-eslint/no-require-imports': 'off', '@typescript-eslint/no-deprecated': 'off' },
+  },
+  {
+    // Tests and scripts carry no annotations, so their values are often untyped.
+    files: ['test/**', 'scripts/**'],
+    rules: Object.fromEntries(
+      [
+        'no-unsafe-argument',
+        'no-unsafe-assignment',
+        'no-unsafe-call',
+        'no-unsafe-member-access',
+        'no-unsafe-return',
+        'restrict-template-expressions',
+        'restrict-plus-operands',
+      ].map((rule) => [`@typescript-eslint/${rule}`, 'off']),
+    ),
+  },
+);

@@ -1,0 +1,137 @@
+// Bundles the extension and the command line into dist/, with the licences of the libraries that they include.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+/**
+ * Modules that are loaded on first use, each from a file of a fixed name, which a running command still finds after an
+ * update. Those that wrap a library have their own copy of what they import, so no class may cross to or from them.
+ */
+const LAZY = {
+  'src/agent/mcp/sdk.ts': 'mcp.js',
+  'src/cli/main.ts': 'commands.js',
+  'src/cli/show-context.ts': 'context.js',
+  'src/git/porcelain.ts': 'git.js',
+  'src/notes/outline/markdown.ts': 'markdown.js',
+  'src/claude/sdk.ts': 'claude.js',
+};
+
+/** Those of them that share code with the editor, in files named `core-HASH.js`. */
+const SHARING = ['commands.js', 'context.js'];
+const MODULES = 'out/modules';
+
+/** @type {import('esbuild').Plugin} */
+const lazyBundles = {
+  name: 'lazy bundles',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ kind, resolveDir, path: name }) => {
+      const [, file] =
+        Object.entries(LAZY).find(([source]) => path.resolve(source) === path.resolve(resolveDir, `${name}.ts`)) ?? [];
+      return kind !== 'import-statement' && file ? { path: `./${file}`, external: true } : undefined;
+    });
+  },
+};
+
+/**
+ * Every file that imports one of Node's modules, or `vscode`, would otherwise require it anew and copy its
+ * exports, which slows the start.
+ * @type {import('esbuild').Plugin}
+ */
+const requiredOnce = {
+  name: 'required once',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(?:node:|vscode$)/ }, ({ kind, namespace, path: name }) =>
+      kind === 'import-statement' && namespace === 'file' ? { path: name, namespace: 'once' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'once' }, async ({ path: name }) => {
+      // Named exports need no copy, and only these two are imported whole.
+      const isWanted = (/** @type {string} */ key) => key !== 'default' || ['node:path', 'node:os'].includes(name);
+      const names =
+        name === 'vscode'
+          ? '*'
+          : `{ ${Object.keys(await import(name))
+              .filter(isWanted)
+              .join()} }`;
+      return { contents: `export ${names} from '${name}';` };
+    });
+  },
+};
+
+const common = {
+  bundle: true,
+  platform: /** @type {const} */ ('node'),
+  target: 'node20',
+  minify: true,
+  sourcemap: true,
+  metafile: /** @type {const} */ (true),
+  loader: /** @type {const} */ ({ '.md': 'text' }),
+  // jsonc-parser's main build requires its parts in a way that a bundler cannot follow.
+  mainFields: ['module', 'main'],
+  plugins: [lazyBundles],
+  alias: { '@modelcontextprotocol/server/_shims': './src/agent/mcp/platform.ts' },
+  // `require` starts faster than the loader that `import()` needs.
+  supported: { 'dynamic-import': false },
+};
+
+/** @param {boolean} isSharing */
+const lazy = (isSharing) => Object.entries(LAZY).filter(([, file]) => SHARING.includes(file) === isSharing);
+
+/** What one build has cached must not be read by another. */
+function hashOfSource() {
+  const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.ts'));
+  const files = ['package.json', ...sources.sort().map((name) => path.join('src', name))];
+  return files.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
+}
+
+/** The editor and the commands share the core. esbuild splits only ES modules, so those are converted afterwards. */
+async function buildFrontEnds() {
+  const split = await build({
+    ...common,
+    entryPoints: [
+      { in: 'src/editor/extension.ts', out: 'extension' },
+      ...lazy(true).map(([source, file]) => ({ in: source, out: path.basename(file, '.js') })),
+    ],
+    supported: {},
+    define: { 'process.env.BATON_BUILD': JSON.stringify(hashOfSource()) },
+    outdir: MODULES,
+    format: 'esm',
+    splitting: true,
+    chunkNames: 'core-[hash]',
+    external: ['vscode'],
+    plugins: [lazyBundles, requiredOnce],
+  });
+  await build({
+    ...common,
+    plugins: [],
+    alias: {},
+    bundle: false,
+    entryPoints: [`${MODULES}/*.js`],
+    outdir: 'dist',
+    format: 'cjs',
+  });
+  return split;
+}
+
+for (const folder of ['dist', MODULES]) rmSync(folder, { recursive: true, force: true });
+const results = await Promise.all([
+  buildFrontEnds(),
+  build({
+    ...common,
+    entryPoints: ['src/cli/entry.ts'],
+    outfile: 'dist/cli.js',
+    banner: { js: '#!/usr/bin/env node' },
+  }),
+  ...lazy(false).map(([source, file]) => build({ ...common, entryPoints: [source], outfile: `dist/${file}` })),
+]);
+
+const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const libraries = [...new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []))].sort();
+const notices = libraries.map((folder) => {
+  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  const text = licence
+    ? readFileSync(`${folder}/${licence}`, 'utf8')
+    : `Licence: ${JSON.parse(readFileSync(`${folder}/package.json`, 'utf8')).license}\n`;
+  return `${folder.replace(/^.*node_modules\//, '')}\n\n${text}`;
+});
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices.join(`\n${'-'.repeat(80)}\n\n`));

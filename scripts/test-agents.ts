@@ -1,0 +1,69 @@
+// `npm run test:agents`: the real Claude Code and Codex against a scripted model, in a network namespace that has only
+// loopback. Arguments go to Mocha.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { findExecutable } from '../src/base/executable';
+import { provideEditor } from '../test/support/editor/provide';
+import { CACHE, installFromDebian } from '../test/support/installs';
+import { CHECKOUT } from '../test/support/project';
+import { scratchEnvironment } from '../test/support/scratch';
+
+const [CLAUDE, CODEX] = ['2.1.358', '0.177.3'];
+/** The programs that the tests need, and their Debian packages. */
+const PROGRAMS = { ip: 'iproute2', unshare: 'util-linux', tmux: 'tmux' };
+
+/** Returns the folder of their commands. */
+function installAgents() {
+  const prefix = path.join(CACHE, `agents-${CLAUDE}-${CODEX}`);
+  const stamp = path.join(prefix, 'installed');
+  if (!existsSync(stamp)) {
+    console.log(`Installing Claude Code ${CLAUDE} and Codex ${CODEX} into ${prefix}`);
+    const packages = [`@anthropic-ai/claude-code@${CLAUDE}`, `@openai/codex@${CODEX}`];
+    const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+    execFileSync('npm', ['install', '--prefix', prefix, ...flags, ...packages], { stdio: 'inherit' });
+    // It puts the program for this platform in place.
+    const cwd = path.join(prefix, 'node_modules', '@anthropic-ai', 'claude-code');
+    execFileSync(process.execPath, ['install.cjs'], { cwd, env: scratchEnvironment(), stdio: 'inherit' });
+    writeFileSync(stamp, '');
+  }
+  return path.join(prefix, 'node_modules', '.bin');
+}
+
+async function main() {
+  if (process.platform !== 'linux') throw new Error('These tests need Linux, for its network namespaces.');
+  process.env.PATH += ':/usr/sbin:/sbin';
+  for (const [program, name] of Object.entries(PROGRAMS)) {
+    if (!(await findExecutable(program)) && !installFromDebian(name)) {
+      throw new Error(`Install ${name}, for ${program}.`);
+    }
+  }
+  const env = {
+    PATH: process.env.PATH,
+    BATON_TEST_AGENTS: installAgents(),
+    BATON_TEST_EDITOR: JSON.stringify(await provideEditor()),
+  };
+  const mocha = [
+    'mocha',
+    '--timeout',
+    '300000',
+    ...(process.argv.length > 2 ? process.argv.slice(2) : ['--parallel', '--jobs', '2', 'test/agents/*.agents.ts']),
+  ];
+  const isolated = [
+    process.getuid?.() === 0 ? '-n' : '-rn',
+    'sh',
+    '-c',
+    'ip link set lo up && exec "$@"',
+    'sh',
+    ...mocha,
+  ];
+  return spawnSync('unshare', isolated, { cwd: CHECKOUT, env, stdio: 'inherit' }).status ?? 1;
+}
+
+main().then(
+  (status) => (process.exitCode = status),
+  (error: unknown) => {
+    console.error(error);
+    process.exitCode = 1;
+  },
+);

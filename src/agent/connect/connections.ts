@@ -1,0 +1,54 @@
+// Which agents are connected to a project, and whether their hooks have really fired.
+import path from 'node:path';
+import { collectProblem, type Problem } from '../../base/errors';
+import { readTextFile } from '../../base/text-file';
+import type { Project } from '../../git/project';
+import type { Journal } from '../../journal/journal';
+import { CLIENTS, type Client, type SettingsFile } from './clients';
+import { grantFile, readGrant } from './grant';
+import { hasEntry } from './json-entries';
+import { serverIn } from './toml-table';
+
+export interface Connection {
+  client: Client;
+  /** Settings files that lack Baton's entries, or cannot be read. */
+  missing: string[];
+  problems: Problem[];
+  /** When a session last began to call the hooks as they are written now. */
+  firedAt: string | null;
+}
+
+export async function readConnections(project: Project, journal: Journal | undefined): Promise<Connection[]> {
+  const grant = await collectProblem([], () => readGrant(project));
+  const connections: Connection[] = [];
+  for (const client of Object.values(CLIENTS)) {
+    const problems: Problem[] = [];
+    const present = await Promise.all(client.files.map((file) => collectProblem(problems, () => isIn(project, file))));
+    const since = grant?.connected[client.id];
+    if (since === undefined && !present[0]) continue;
+    const fired = journal?.all('hook').find(({ data, time }) => data.agent === client.id && time >= (since ?? ''));
+    const missing = client.files.filter((_, index) => !present[index]).map(({ name }) => name);
+    connections.push({ client, missing, problems, firedAt: fired?.time ?? null });
+  }
+  return connections;
+}
+
+/** The files on which that depends, apart from the journal. */
+export function connectionInputs(project: Project): string[] {
+  const names = Object.values(CLIENTS).flatMap(({ files }) => files.map(({ name }) => name));
+  return [grantFile(project), ...names.map((name) => path.join(project.root, name))];
+}
+
+/** Whether hooks reach this session. */
+export function isHooked(session: string, connections: readonly Connection[], journal: Journal | undefined): boolean {
+  const agent = journal?.latest('hook', session)?.data.agent;
+  return connections.some(({ client, missing }) => client.id === agent && !missing.includes(client.files[0].name));
+}
+
+/** A user may take the permission back, and be asked each time. */
+async function isIn(project: Project, settings: SettingsFile): Promise<boolean> {
+  const text = (await readTextFile(project, settings.name))?.text ?? '';
+  return 'entries' in settings
+    ? settings.entries(true).every((entry) => entry.path[0] === 'permissions' || hasEntry(settings.name, text, entry))
+    : serverIn(settings.name, text) !== undefined;
+}

@@ -1,0 +1,55 @@
+// What the user has granted a project. It lives in `BATON_HOME`, since a repository must not grant itself anything.
+import { readFile, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { writeAtomic } from '../../base/atomic-file';
+import { FileError, ifExists } from '../../base/errors';
+import { arrayAt, at, isRecord, numberAt, tryParse } from '../../base/json';
+import { projectHome } from '../../git/layout';
+import type { Project } from '../../git/project';
+
+const FORMAT = 1;
+
+export interface Grant {
+  /** When each agent's hooks were last written. */
+  connected: Record<string, string>;
+  /** The commands that hooks and MCP may run, word for word. */
+  allowed: string[];
+  /** By file, what Connect added. The empty name stands for the file itself. */
+  added: Record<string, string[]>;
+  /** The settings that Connect put into the config. */
+  settings: Record<string, unknown>;
+}
+
+export function grantFile({ root }: Pick<Project, 'root'>): string {
+  return path.join(projectHome(root), 'connection.json');
+}
+
+/** One that is missing or damaged grants nothing. */
+export async function readGrant(project: Pick<Project, 'root'>): Promise<Grant> {
+  const file = grantFile(project);
+  const stored = tryParse((await ifExists(readFile(file, 'utf8'))) ?? '');
+  if ((numberAt(stored, 'v') ?? 0) > FORMAT) {
+    throw new FileError(file, null, 'This was written by a newer Baton, and is left untouched. Update Baton.');
+  }
+  const members = (key: string): [string, unknown][] => {
+    const value = at(stored, key);
+    return isRecord(value) ? Object.entries(value) : [];
+  };
+  const texts = (...keys: string[]): string[] => arrayAt(stored, ...keys).filter((text) => typeof text === 'string');
+  return {
+    connected: Object.fromEntries(members('connected').map(([agent, time]) => [agent, String(time)])),
+    allowed: texts('allowed'),
+    added: Object.fromEntries(members('added').map(([name]) => [name, texts('added', name)])),
+    settings: Object.fromEntries(members('settings')),
+  };
+}
+
+export async function writeGrant(project: Pick<Project, 'root'>, grant: Grant): Promise<void> {
+  const file = grantFile(project);
+  if (Object.keys(grant.connected).length === 0) await rm(file, { force: true });
+  else await writeAtomic(file, `${JSON.stringify({ v: FORMAT, root: project.root, ...grant }, null, 2)}\n`, 0o600);
+}
+
+export async function isAllowed(project: Project, command: string): Promise<boolean> {
+  return (await readGrant(project)).allowed.includes(command);
+}

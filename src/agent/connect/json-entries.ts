@@ -1,0 +1,107 @@
+// Puts Baton's entries into a JSON settings file and takes them out again, leaving every other byte as it is.
+import { isDeepStrictEqual } from 'node:util';
+import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
+import { FileError } from '../../base/errors';
+import { appendChild, parseJsonc, removeChild, replaceValue } from '../../base/jsonc';
+import { lineFinder } from '../../base/text';
+
+export interface JsonEntry {
+  /** The keys that lead to it, or to its array. */
+  path: string[];
+  inArray: boolean;
+  value: unknown;
+  /** Whether a value is this entry, perhaps as another version or another machine wrote it. */
+  recognises(value: unknown): boolean;
+}
+
+/** Names a key, or an entry's place in its array. */
+type Pointer = string;
+
+function pointerTo(path: readonly string[], inArray = false): Pointer {
+  return JSON.stringify(inArray ? [...path, '-'] : path);
+}
+
+/** `added` names what was not there before, containers included. */
+export function withEntries(
+  file: string,
+  old: string | undefined,
+  entries: readonly JsonEntry[],
+): { text: string; added: Pointer[] } {
+  let text = old?.trim() ? old : '{}\n';
+  const added: Pointer[] = [];
+  for (const entry of entries) {
+    const { path, inArray, value } = entry;
+    const containers = inArray ? path : path.slice(0, -1);
+    containers.forEach((key, depth) => {
+      const parent = container(file, text, containers.slice(0, depth), 'object');
+      if (findNodeAtLocation(parent, [key])) return;
+      text = appendChild(text, parent, inArray && depth === path.length - 1 ? [] : {}, key);
+      added.push(pointerTo(path.slice(0, depth + 1)));
+    });
+    const parent = container(file, text, containers, inArray ? 'array' : 'object');
+    const present = inArray ? ownElements(parent, entry)[0] : findNodeAtLocation(parent, path.slice(-1));
+    if (!present) {
+      text = appendChild(text, parent, value, inArray ? undefined : path.at(-1));
+      added.push(pointerTo(path, inArray));
+    } else if (!entry.recognises(plain(present))) {
+      throw new FileError(
+        file,
+        lineFinder(text)(present.offset),
+        `"${path.join('.')}" is not Baton’s, so nothing was written. Rename or remove it.`,
+      );
+    } else if (!isDeepStrictEqual(plain(present), value)) text = replaceValue(text, present, value);
+  }
+  return { text, added };
+}
+
+/** Removes the entries, and the containers that they leave empty, as far as `wasAdded` allows. */
+export function withoutEntries(
+  file: string,
+  old: string,
+  entries: readonly JsonEntry[],
+  wasAdded: (pointer: Pointer) => boolean,
+): string {
+  let text = old;
+  const nodeAt = (path: string[]): Node | undefined => findNodeAtLocation(parseJsonc(file, text), path);
+  for (const entry of old.trim() ? entries.toReversed() : []) {
+    const { path, inArray } = entry;
+    const node = nodeAt(path);
+    const own =
+      node && (inArray ? ownElements(node, entry).at(-1) : entry.recognises(plain(node)) ? node.parent : undefined);
+    if (!own || !wasAdded(pointerTo(path, inArray))) continue;
+    text = removeChild(text, own);
+    for (let depth = path.length; depth > 0; depth--) {
+      const holder = nodeAt(path.slice(0, depth));
+      if (holder?.parent && holder.children?.length === 0 && wasAdded(pointerTo(path.slice(0, depth)))) {
+        text = removeChild(text, holder.parent);
+      }
+    }
+  }
+  return text;
+}
+
+/** Whether the file has the entry, in whatever version. */
+export function hasEntry(file: string, text: string, entry: JsonEntry): boolean {
+  const node = text.trim() ? findNodeAtLocation(parseJsonc(file, text), entry.path) : undefined;
+  return node !== undefined && (entry.inArray ? ownElements(node, entry).length > 0 : entry.recognises(plain(node)));
+}
+
+function ownElements(array: Node, entry: JsonEntry): Node[] {
+  return array.type === 'array' ? (array.children ?? []).filter((child) => entry.recognises(plain(child))) : [];
+}
+
+function container(file: string, text: string, path: string[], type: 'object' | 'array'): Node {
+  const node = findNodeAtLocation(parseJsonc(file, text), path);
+  if (node?.type === type) return node;
+  const name = path.length > 0 ? `"${path.join('.')}"` : 'The file';
+  throw new FileError(
+    file,
+    lineFinder(text)(node?.offset ?? 0),
+    `${name} must be a JSON ${type}, so nothing was written.`,
+  );
+}
+
+/** The parser's objects have no prototype, which a strict comparison would notice. */
+function plain(node: Node): unknown {
+  return structuredClone<unknown>(getNodeValue(node));
+}

@@ -1,0 +1,147 @@
+// Works out what Connect and Disconnect would write. Nothing is written here.
+import { isDeepStrictEqual } from 'node:util';
+import { CONFIG_FILE, readConfig } from '../../base/config';
+import { realName } from '../../base/paths';
+import { readTextFile, type TextFile } from '../../base/text-file';
+import { cannotFail } from '../../evidence/cannot-fail';
+import { judgeFeatures } from '../../evidence/receipts';
+import { isExcluded, isTracked } from '../../git/exclude';
+import { requireValidConfig, type Project } from '../../git/project';
+import { isIgnored } from '../../git/status';
+import { readJournal } from '../../journal/journal';
+import { readStateFiles } from '../../notes/state-files';
+import type { Client, SettingsFile } from './clients';
+import { readGrant, type Grant } from './grant';
+import { withEntries, withoutEntries, type JsonEntry } from './json-entries';
+import { withoutServer, withServer } from './toml-table';
+
+const WHOLE_FILE = '';
+
+export interface FileStep {
+  file: string;
+  old: TextFile | undefined;
+  /** Undefined if the file goes. */
+  text: string | undefined;
+  /** Whether Baton keeps it out of commits from now on. */
+  excluded: boolean;
+}
+
+export interface Plan {
+  client: Client;
+  steps: FileStep[];
+  grant: Grant;
+  /** The commands that were not allowed before. */
+  newlyAllowed: string[];
+}
+
+export function isChange({ old, text }: FileStep): boolean {
+  return old?.text !== text;
+}
+
+/** The check, and every command that verifies a feature. */
+export async function commandsOf(project: Project): Promise<string[]> {
+  const { features } = await readStateFiles(project);
+  const commands = judgeFeatures(features?.items ?? [], await readJournal(project), null).flatMap(({ command }) =>
+    command === null || cannotFail(command) ? [] : [command],
+  );
+  return [...new Set([project.config.check ?? [], commands].flat())];
+}
+
+export async function planConnect(project: Project, client: Client): Promise<Plan> {
+  requireValidConfig(project);
+  const before = await readGrant(project);
+  const grant = structuredClone(before);
+  const steps: FileStep[] = [];
+  const step = (
+    file: string,
+    old: TextFile | undefined,
+    { text, added }: ReturnType<typeof withEntries>,
+    excluded = false,
+  ): void => {
+    steps.push({ file, old, text, excluded });
+    grant.added[file] = [...new Set([...(grant.added[file] ?? []), ...(old ? [] : [WHOLE_FILE]), ...added])];
+  };
+
+  for (const settings of client.files) {
+    const { name } = settings;
+    const old = await readTextFile(project, name);
+    const privacy = await privacyOf(project, settings, old !== undefined);
+    const portable = privacy === 'shared';
+    const edit =
+      'entries' in settings
+        ? withEntries(name, old?.text, settings.entries(portable))
+        : { text: withServer(name, old?.text, settings.server(portable)), added: [] };
+    step(name, old, edit, privacy === 'excluded');
+  }
+  const settings = await personalSettings(project);
+  if (Object.keys(settings).length > 0) {
+    const old = await readTextFile(project, CONFIG_FILE);
+    step(CONFIG_FILE, old, withEntries(CONFIG_FILE, old?.text, settingEntries(settings, true)));
+    Object.assign(grant.settings, settings);
+  }
+  // Hooks that are written anew have not fired yet, and Codex wants them reviewed again.
+  const [hooks] = steps;
+  if (!grant.connected[client.id] || (hooks && isChange(hooks))) grant.connected[client.id] = new Date().toISOString();
+  grant.allowed = await commandsOf(project);
+  return { client, steps, grant, newlyAllowed: grant.allowed.filter((command) => !before.allowed.includes(command)) };
+}
+
+export async function planDisconnect(project: Project, client: Client): Promise<Plan> {
+  const { connected, added, ...rest } = await readGrant(project);
+  const isLast = Object.keys(connected).every((id) => id === client.id);
+  const files: SettingsFile[] = [...client.files];
+  if (isLast) files.push({ name: CONFIG_FILE, entries: () => settingEntries(rest.settings, false) });
+
+  const steps: FileStep[] = [];
+  for (const settings of files) {
+    const { name } = settings;
+    const old = await readTextFile(project, name);
+    // Without a record, as in a folder that was moved, all that looks like Baton's is.
+    const wasAdded = (pointer: string): boolean => added[name]?.includes(pointer) ?? true;
+    const text =
+      old &&
+      ('entries' in settings
+        ? withoutEntries(name, old.text, settings.entries(false), wasAdded)
+        : withoutServer(name, old.text));
+    const isEmptied = text !== old?.text && wasAdded(WHOLE_FILE) && /^\s*(?:\{\s*\}\s*)?$/.test(text ?? '');
+    steps.push({ file: name, old, text: isEmptied ? undefined : text, excluded: false });
+  }
+  const without = <T>(record: Record<string, T>, keys: string[]): Record<string, T> =>
+    Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+  const names = files.map(({ name }) => name);
+  const grant = { ...rest, connected: without(connected, [client.id]), added: without(added, names) };
+  return { client, steps, grant, newlyAllowed: [] };
+}
+
+/** A path of this machine may stand only in a file that git does not see. A file of the user's own is never hidden from git. */
+async function privacyOf(
+  { repo, root }: Project,
+  { name, isPersonal }: SettingsFile,
+  exists: boolean,
+): Promise<'shared' | 'ignored' | 'excluded'> {
+  if (!repo) return 'ignored';
+  if ((await realName(root, name)) !== name || (await isTracked(repo, name))) return 'shared';
+  if (await isExcluded(repo, name)) return 'excluded';
+  if (await isIgnored(repo, name)) return 'ignored';
+  return !exists || isPersonal ? 'excluded' : 'shared';
+}
+
+/** What decides the threshold here but is not in the config, where hooks could not see it. */
+async function personalSettings(project: Project): Promise<Record<string, unknown>> {
+  const own = await readConfig(project);
+  const { handoffAt, contextWindow } = project.config;
+  return {
+    ...(own.handoffAt === undefined && { handoffAt }),
+    ...(own.contextWindow === undefined && contextWindow !== undefined && { contextWindow }),
+  };
+}
+
+/** A value that the user has changed since is theirs, and stays. */
+function settingEntries(settings: Record<string, unknown>, replacesNull: boolean): JsonEntry[] {
+  return Object.entries(settings).map(([key, value]) => ({
+    path: [key],
+    inArray: false,
+    value,
+    recognises: (found) => (replacesNull && found === null) || isDeepStrictEqual(found, value),
+  }));
+}

@@ -1,0 +1,48 @@
+// One call of the hook, as Claude Code and Codex describe it on standard input.
+import { at, stringAt, tryParse } from '../../base/json';
+
+/** The agents' events that Baton answers, by what they mean. */
+const MOMENTS = {
+  SessionStart: 'start',
+  UserPromptSubmit: 'prompt',
+  PostToolUse: 'tool',
+  PostToolUseFailure: 'tool',
+  PostToolBatch: 'tool',
+  PreCompact: 'compact',
+  Stop: 'stop',
+} as const;
+
+export type HookEvent = keyof typeof MOMENTS;
+
+export interface HookCall {
+  event: HookEvent;
+  moment: (typeof MOMENTS)[HookEvent];
+  agent: 'claude-code' | 'codex';
+  session: string;
+  /** Set inside a subagent, which has its parent's session and transcript. */
+  subagent: string | undefined;
+  transcript: string | undefined;
+  cwd: string;
+  /** The turn is one that a Stop hook has asked for. */
+  wasSentBack: boolean;
+}
+
+/** Undefined for anything that needs no answer, garbage included. `folder` replaces the agent's working folder. */
+export function parseCall(text: string, folder?: string): HookCall | undefined {
+  const input = tryParse(text.trim());
+  const name = stringAt(input, 'hook_event_name') ?? '';
+  if (!Object.hasOwn(MOMENTS, name)) return undefined;
+  const event = name as HookEvent;
+  const transcript = stringAt(input, 'transcript_path') || undefined;
+  const isCodex = at(input, 'turn_id') !== undefined || /(?:^|[\\/])rollout-[^\\/]*$/.test(transcript ?? '');
+  return {
+    event,
+    moment: MOMENTS[event],
+    agent: isCodex || at(input, 'transcript_path') === null ? 'codex' : 'claude-code',
+    session: stringAt(input, 'session_id') || 'unknown',
+    subagent: stringAt(input, 'agent_id') || undefined,
+    transcript,
+    cwd: folder ?? (stringAt(input, 'cwd') || process.cwd()),
+    wasSentBack: at(input, 'stop_hook_active') === true,
+  };
+}

@@ -1,0 +1,45 @@
+// The feature list as a session last saw it. The guard knows only commits, so this is what notices the loss of entries
+// that were never committed, and damage that one shell command both does and commits.
+import { realName } from '../../base/paths';
+import { compareLists, type Violation } from '../../evidence/guard/compare';
+import { storedVersion } from '../../evidence/guard/version';
+import { currentBranch, isAncestor, resolveCommit } from '../../git/history';
+import type { Project } from '../../git/project';
+import type { Repository } from '../../git/repository';
+import { ask } from '../../git/run';
+import type { Feature } from '../../notes/features/feature';
+
+export interface LastVersion {
+  /** Undefined if there was no list. */
+  blob: string | undefined;
+  head: string | undefined;
+  branch: string | undefined;
+}
+
+export async function storeVersion({ root }: Project, repo: Repository, file: string): Promise<LastVersion> {
+  const [blob, head, branch] = await Promise.all([
+    ask(['hash-object', '-w', '--no-filters', '--', await realName(root, file)], { cwd: root }),
+    resolveCommit(repo, 'HEAD'),
+    currentBranch(repo),
+  ]);
+  return { blob, head, branch };
+}
+
+/** False if another commit has been checked out since, which brings its own list. */
+export async function isSameLine(repo: Repository, last: LastVersion, now: LastVersion): Promise<boolean> {
+  if (last.branch !== now.branch) return false;
+  return last.head === now.head || last.head === undefined || (await isAncestor(repo, last.head, now.head ?? 'HEAD'));
+}
+
+/** An entry that is not committed yet is a draft, which may still be reworded. */
+export async function lostSince(
+  project: Project,
+  repo: Repository,
+  last: LastVersion,
+  now: LastVersion,
+  items: readonly Feature[],
+): Promise<Violation[]> {
+  if (last.blob === undefined || last.blob === now.blob) return [];
+  const before = (await storedVersion(project, repo, last.blob))?.items ?? [];
+  return compareLists(before, items).filter(({ kind }) => kind === 'deleted' || last.head !== now.head);
+}

@@ -1,0 +1,61 @@
+// When a session is asked to hand off. Each occasion comes once for each stretch between compactions.
+import type { Session } from '../../context/session';
+import { readEpoch } from '../../context/session-finder';
+import type { Project } from '../../git/project';
+import { handoffOf, isOver } from '../../handoff/handed-off';
+import { appendEvent, type Journal } from '../../journal/journal';
+import requested from '../prompts/requested.md';
+import sentBack from '../prompts/sent-back.md';
+import threshold from '../prompts/threshold.md';
+import type { HookCall } from './call';
+import { isPast } from './threshold';
+
+export interface Notice {
+  /** Opens the message. Undefined if there is nothing to say now. */
+  lead: string | undefined;
+  /** There will be no notice before the next compaction. */
+  isSettled: boolean;
+}
+
+/** The user wants this session to hand off. Its next hook tells it. */
+export async function requestHandoff(project: Project, session: Session): Promise<void> {
+  await appendEvent(project, 'request', { delivered: false }, session.id);
+}
+
+/** A notice is recorded before it is given: one that could not be recorded would be given for ever. */
+export async function dueNotice(
+  project: Project,
+  journal: Journal,
+  call: HookCall,
+  session: Session | undefined,
+): Promise<Notice> {
+  if (call.moment === 'start' || call.moment === 'compact' || call.wasSentBack) {
+    return { lead: undefined, isSettled: false };
+  }
+  const request = (await takeRequest(project, journal, call)) ? requested : undefined;
+  if (!session || !isPast(session.tokens ?? 0, session.window ?? 0, session.percent ?? 0, project.config.handoffAt)) {
+    return { lead: request, isSettled: false };
+  }
+
+  const epoch = await readEpoch(session);
+  const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
+  // A handoff from long before the threshold does not cover the work since.
+  if ((handoff?.data.percent ?? 0) >= project.config.handoffAt) return { lead: request, isSettled: true };
+  if (isOver(session, handoff)) return { lead: request, isSettled: false };
+
+  // Being sent back says all that the notice would.
+  const occasions = call.moment === 'stop' ? ['stop', 'threshold'] : ['threshold'];
+  const fresh = occasions
+    .map((name) => `${call.session} ${epoch} ${name}`)
+    .filter((key) => !journal.latest('notice', key));
+  for (const key of fresh) await appendEvent(project, 'notice', { percent: session.percent }, key);
+  const lead = call.moment === 'stop' ? sentBack : threshold;
+  return { lead: request ?? (fresh.length > 0 ? lead : undefined), isSettled: true };
+}
+
+async function takeRequest(project: Project, journal: Journal, { session }: HookCall): Promise<boolean> {
+  const request = journal.latest('request', session);
+  if (!request || request.data.delivered) return false;
+  await appendEvent(project, 'request', { delivered: true }, session);
+  return (journal.latest('handoff', session)?.time ?? '') < request.time;
+}

@@ -1,0 +1,111 @@
+// The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
+import { BatonError } from '../../base/errors';
+import { clip, oneLine, plural } from '../../base/text';
+import { repairList } from '../../evidence/guard/repair';
+import { describePasses } from '../../evidence/receipts';
+import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
+import { writeBrief } from '../../handoff/brief/brief';
+import { createCheckpoint } from '../../handoff/checkpoint';
+import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
+import { readStatus } from '../../handoff/status';
+import { nextFeature } from '../../notes/features/feature';
+import { recordDecision, recordNote } from '../../notes/write';
+import { requireAllowed } from './allowed';
+import { context, handoff, NOTE, noteOf } from './session-tools';
+import { tool, type Tool } from './tool';
+import { ask, block, deliver, wait } from './work-tools';
+
+export const TOOLS: Record<string, Tool> = {
+  brief: tool({
+    about: 'The state of the task: what was checked, the notes, decisions and next steps.',
+    parameters: {},
+    readOnly: true,
+    run: async (_, { project }) => [await writeBrief(await readStatus(project))],
+  }),
+
+  context,
+
+  next_feature: tool({
+    about: 'The feature to work on next, with its steps.',
+    parameters: {},
+    readOnly: true,
+    async run(_, { project }) {
+      const features = await listFeatures(project);
+      const next = nextFeature(features);
+      const count = `Features: ${describePasses(features)}.`;
+      if (!next) return [`${count} None is left to start.`];
+      return [
+        `${count} Next, as the list has it:`,
+        ...[`${next.id}: ${next.title}`, ...next.steps.map((step, index) => `${index + 1}. ${step}`)].map(
+          (line) => `> ${clip(oneLine(line), 1000)}`,
+        ),
+        next.command === null ? 'It has no verify command yet.' : `> verify: ${oneLine(next.command)}`,
+      ];
+    },
+  }),
+
+  note: tool({
+    about: 'Update the progress notes. done and drop take an open item off.',
+    parameters: NOTE,
+    run: async (given, { project }) => noteLines(await recordNote(project, noteOf(given))),
+  }),
+
+  decide: tool({
+    about: 'Record a decision when you make it, with its reason.',
+    parameters: {
+      title: { kind: 'text', required: true },
+      why: { kind: 'text', required: true },
+      rejected: { kind: 'texts', about: 'Alternatives, and why not' },
+      constraint: { kind: 'texts', about: 'What must stay true' },
+    },
+    async run({ constraint, ...decision }, { project }) {
+      const { file, line, warnings } = await recordDecision(project, { ...decision, constraints: constraint });
+      return [...problemLines(warnings), `Recorded in ${file}:${line}.`];
+    },
+  }),
+
+  verify: tool({
+    about: 'Run a feature’s command and set it passing or not. Never set passes by hand.',
+    parameters: { id: { kind: 'text', required: true }, command: { kind: 'text', about: 'If it has none' } },
+    async run({ id, command: given }, { project, signal }) {
+      const feature = featureNamed(await listFeatures(project), id);
+      const command = commandFor(feature, given);
+      await requireAllowed(project, command, [
+        'verify',
+        id,
+        ...(command === feature.command ? [] : ['--', 'sh', '-c', command]),
+      ]);
+      const verification = await verifyFeature(project, feature, { command, signal });
+      if (!verification) throw new BatonError('failed', 'Cancelled. Nothing is recorded.');
+      return verificationLines(feature, verification, given, true);
+    },
+  }),
+
+  repair: tool({
+    about: 'Restore deleted or reworded entries of the feature list.',
+    parameters: {},
+    async run(_, { project }) {
+      const guard = await repairList(project);
+      return [
+        guard?.snapshot
+          ? `Repaired ${plural(guard.violations.length, 'violation')} in ${guard.file}.`
+          : 'There is nothing to repair.',
+      ];
+    },
+  }),
+
+  checkpoint: tool({
+    about: 'Commit the work so far.',
+    parameters: { message: { kind: 'text', required: true }, why: { kind: 'text' } },
+    async run({ message, why }, { project }) {
+      const { guard, ...checkpoint } = await createCheckpoint(project, message, why);
+      return checkpointLines(checkpoint, guard);
+    },
+  }),
+
+  handoff,
+  ask,
+  wait,
+  block,
+  deliver,
+};

@@ -1,0 +1,70 @@
+/** `failed`: it could not be done. `usage`: bad input, nothing changed. `blocked`: it needs a person, or another process has it. */
+export type ErrorKind = 'failed' | 'usage' | 'blocked';
+
+/** A failure that a user can act on. The message names the cause and the remedy. */
+export class BatonError extends Error {
+  constructor(
+    readonly kind: ErrorKind,
+    message: string,
+    /** What another program printed, when that explains the failure. */
+    readonly output = '',
+  ) {
+    super(message);
+  }
+}
+
+/** Something wrong with a file, reported while everything else goes on working. */
+export interface Problem {
+  file: string;
+  line: number | null;
+  message: string;
+  /** A warning's file is still read. An error's is not, and is never written. */
+  severity: 'error' | 'warning';
+}
+
+/** Thrown by readers, so that a caller can either report the problem or stop with it. */
+export class FileError extends BatonError {
+  readonly problem: Problem;
+
+  constructor(file: string, line: number | null, message: string) {
+    super('usage', describeProblem({ file, line, message }));
+    this.problem = { file, line, message, severity: 'error' };
+  }
+}
+
+export function describeProblem({ file, line, message }: Omit<Problem, 'severity'>): string {
+  return `${file}${line === null ? '' : `:${line}`}: ${message}`;
+}
+
+/** Runs a reader, and files its `FileError` under `problems`. */
+export async function collectProblem<T>(problems: Problem[], read: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    problems.push(error.problem);
+    return undefined;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+export function isReadOnly(error: unknown): boolean {
+  return hasCode(error, 'EROFS', 'EACCES', 'EPERM');
+}
+
+/** The operation's result, or undefined where its path does not exist. */
+export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}

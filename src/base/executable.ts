@@ -1,0 +1,44 @@
+import { access, constants, stat } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+
+/** Looks on the PATH, then where installers put programs that a desktop editor's PATH often lacks. */
+export async function findExecutable(name: string): Promise<string | undefined> {
+  for (const file of placesOf(name, process.env.PATH ?? '', os.homedir())) {
+    if (await isProgram(file)) return file;
+  }
+  return undefined;
+}
+
+/** The files that the program may be, best first. */
+export function placesOf(name: string, searchPath: string, home: string, platform = process.platform): string[] {
+  const paths = platform === 'win32' ? path.win32 : path.posix;
+  const listed = (platform === 'win32' ? searchPath.replaceAll('"', '') : searchPath).split(paths.delimiter);
+  // A relative entry would find a program of that name in the repository.
+  const folders = [...listed, paths.join(home, '.local', 'bin')].filter((folder) => paths.isAbsolute(folder));
+  if (platform !== 'win32') return folders.map((folder) => paths.join(folder, name));
+  if (name === 'bash') return folders.flatMap(windowsBash);
+  const names = name.endsWith('.exe') ? [name] : [`${name}.exe`, `${name}.cmd`];
+  return folders.flatMap((folder) => names.map((candidate) => paths.join(folder, candidate)));
+}
+
+/** Git puts only its `cmd` folder on the PATH. Windows' own `bash` starts WSL, which has other paths and programs. */
+function windowsBash(folder: string): string[] {
+  const name = path.win32.basename(folder).toLowerCase();
+  if (name === 'system32' || name === 'windowsapps') return [];
+  return [path.win32.join(folder, name === 'cmd' ? '..\\bin' : '', 'bash.exe')];
+}
+
+/** Whether a POSIX shell in `cwd` would find the program. Windows has too many ways of finding one to tell. */
+export async function canExecute(name: string, cwd: string): Promise<boolean> {
+  const folders = name.includes('/') ? [''] : (process.env.PATH ?? '/usr/bin:/bin').split(path.delimiter);
+  const found = await Promise.all(folders.map((folder) => isProgram(path.resolve(cwd, folder, name))));
+  return process.platform === 'win32' || found.includes(true);
+}
+
+function isProgram(file: string): Promise<boolean> {
+  return access(file, constants.X_OK).then(
+    async () => (await stat(file)).isFile(),
+    () => false,
+  );
+}

@@ -1,0 +1,106 @@
+// Finds and ends everything that a command started, also what has left its process group or outlived its parent.
+import { spawnSync, type ChildProcess } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { readProcFile, statFields } from './process';
+import { systemProgram } from './windows-shells';
+
+export const MARKS = 'BATON_PROCESS_MARKS';
+
+export interface ProcessTree {
+  /** The command's first process, which leads a process group. */
+  leader: number | undefined;
+  /** Unique to the command, and in the environment of all that it starts. */
+  mark: string;
+}
+
+interface Listed {
+  pid: number;
+  parent: number;
+  group: number;
+  carries: (mark: string) => boolean;
+}
+
+/** Marks add up, since a command may itself run Baton. */
+export function markedEnvironment(mark: string): NodeJS.ProcessEnv {
+  return { [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(' ') };
+}
+
+/** The tree's living processes. None are found on Windows, where `taskkill` follows the tree. */
+export function processesOf({ leader, mark }: ProcessTree): number[] {
+  const all = listProcesses();
+  const found = new Set(all.filter(({ group, carries }) => group === leader || carries(mark)).map(({ pid }) => pid));
+  for (const member of found) for (const { pid, parent } of all) if (parent === member) found.add(pid);
+  return [...found];
+}
+
+/** Signals the tree and those `known` to have been in it, and returns them all. */
+export function signalTree(tree: ProcessTree, signal: NodeJS.Signals, known: readonly number[] = []): number[] {
+  if (tree.leader === undefined) return [];
+  if (process.platform === 'win32') {
+    taskkill(tree.leader);
+    return [];
+  }
+  const members = [...new Set([...processesOf(tree), ...known])];
+  for (const pid of [-tree.leader, ...members]) signalIfAlive(pid, signal);
+  return members;
+}
+
+/** Windows has no signal that a program could pass on, and the child there is often only cmd.exe, so its tree is ended. */
+export function signalChild(child: ChildProcess, signal: NodeJS.Signals): void {
+  if (process.platform !== 'win32') child.kill(signal);
+  else if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) taskkill(child.pid);
+}
+
+function taskkill(pid: number): void {
+  spawnSync(systemProgram('taskkill.exe'), ['/pid', String(pid), '/T', '/F'], { stdio: 'ignore', windowsHide: true });
+}
+
+export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+function listProcesses(): Listed[] {
+  if (process.platform === 'win32') return [];
+  if (process.platform === 'linux') {
+    return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? listedInProc(Number(name)) : []));
+  }
+  // With no environment of its own, `ps` does not carry the mark itself.
+  const options = { encoding: 'utf8', env: {}, maxBuffer: 2 ** 28 } as const;
+  return listedByPs(
+    spawnSync('/bin/ps', ['-A', '-E', '-ww', '-o', 'pid=,state=,ppid=,pgid=,command='], options).stdout,
+  );
+}
+
+function listedInProc(pid: number): Listed[] {
+  const [state, parent, group] = statFields(pid);
+  if (state === undefined || state === 'Z') return [];
+  return [
+    {
+      pid,
+      parent: Number(parent),
+      group: Number(group),
+      carries: (mark) => readProcFile(pid, 'environ').includes(mark),
+    },
+  ];
+}
+
+/** `ps` prints the environment after the arguments, where a mention of the mark must not count. */
+export function listedByPs(output: string): Listed[] {
+  return Array.from(
+    output.matchAll(/^ *(\d+) +[^Z\s]\S* +(\d+) +(\d+) (.*)$/gm),
+    ([, pid, parent, group, rest = '']) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      carries: (mark) =>
+        rest
+          .split(` ${MARKS}=`)
+          .slice(1)
+          .some((value) => value.includes(mark)),
+    }),
+  );
+}

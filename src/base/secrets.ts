@@ -1,0 +1,82 @@
+// What a secret looks like. These patterns catch accidents; they are no guarantee.
+import { countMatches } from './text';
+
+const MASK = '(secret masked)';
+
+/** A gateway's stand-in key, such as “test”, is also a word. */
+const LEAST_KNOWN = 8;
+
+const WHOLE_SECRETS = [
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
+  /\b(?:sk|rk)[-_](?=[\w-]{0,200}[\dA-Z])[\w-]{16,}/g,
+  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|xox[abeprs]-|pypi-|whsec_|shpat_|SG\.)(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}/g,
+  /\b(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}/g,
+  /\bAIza[\w-]{30,}/g,
+  // A long run of mixed cases and digits is a key of some kind. A hash has one case, and a name has few digits.
+  /(?<![\w+])(?=[\w+]{0,200}[a-z])(?=[\w+]{0,200}[A-Z])(?=(?:[A-Za-z+]{0,30}\d){5})[A-Za-z\d+]{32,}={0,2}/g,
+  /\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]+/g,
+];
+
+/** In each, the first group is the lead-in, which stays. */
+const INTRODUCED_SECRETS = [
+  /(\b[a-z][a-z0-9+]{1,20}:\/\/[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)/gi,
+  /(\b(?:Bearer|Authorization: *Basic) +)(?=[\w.~+/=-]{0,200}[\d=_])[\w.~+/=-]{8,}/gi,
+  /(https:\/\/(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/)[\w/-]+/g,
+  /((?:\s-u|--user) ['"]?[\w.@-]{1,60}:|\b(?:mysql\w*|mariadb)\b[^\n]{0,100}? -p)[^\s'"]{4,}/g,
+  /(\b[A-Z\d_]{0,40}(?:SECRET|PASS(?!ED|ING|ES)|PWD|TOKEN(?!S)|CREDENTIAL|_KEY|_AUTH|_DSN)[A-Z\d_]{0,40}=["']?)[^\s"'$]{4,}/g,
+  /((?:pass(?:word|wd|phrase)|密码|密碼|密钥|金鑰|口令)["']? {0,3}[=:：] {0,3})(?:"[^"\n]{4,200}"|'[^'\n]{4,200}'|[!#-&(-+\--:<-~]{6,})/gi,
+  // After these words a plain word is talk, as in "token: expired".
+  /((?:secret|token|(?:api|access|secret|private)[ _-]?key|令牌)["']? {0,3}[=:：] {0,3})(?:"[^"\n]{4,200}"|'[^'\n]{4,200}'|(?![a-z]{1,15}(?![\w-]))[!#-&(-+\--:<-~]{6,})/gi,
+  /((?:(?:password|passphrase|secret|token|api[ _-]?key) is |--(?:password|token|api-key) |(?:密码|密碼|密钥|金鑰)[是为為] ?))(?=[!-~]{0,200}\d)[!-~]{6,}/gi,
+];
+
+/** Masks these, and nothing that only looks like a secret. */
+export function maskKnown(text: string, known: readonly string[], mask = MASK): string {
+  return known
+    .filter((secret) => secret.length >= LEAST_KNOWN)
+    .reduce((result, secret) => result.replaceAll(secret, mask), text);
+}
+
+/** `known` secrets are masked whatever they look like. */
+export function maskSecrets(text: string, known: readonly string[] = []): string {
+  const marked = maskKnown(text.replaceAll('\0', ''), known, '\0');
+  const masked = INTRODUCED_SECRETS.reduce(
+    (result, pattern) => result.replace(pattern, '$1\0'),
+    WHOLE_SECRETS.reduce((result, pattern) => result.replace(pattern, '\0'), marked),
+  );
+  // The mark is spelled out last, or one pattern would find a secret in another's mask.
+  return masked.replaceAll('\0', MASK);
+}
+
+const SHELL_SYNTAX = /\$[({]|[`;|<>&()]|\\n/g;
+
+/** For a command that a person approves. It is left whole where a mask would cover what a shell acts on. */
+export function maskCommand(command: string): string {
+  const masked = maskSecrets(command);
+  const kept = countMatches(masked.replaceAll(MASK, ''), SHELL_SYNTAX);
+  return kept === countMatches(command, SHELL_SYNTAX) ? masked : command;
+}
+
+const SECRET_NAME =
+  /^(?:\.env(?:[.-].+)?|.+\.env|\.dev\.vars|id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?|[._]netrc|\.pgpass|\.pypirc|\.git-credentials|credentials(?:\.json)?|secrets?\.(?:json|ya?ml|toml)|.+\.(?:key|p12|pfx|ppk|jks|keystore))$/i;
+const EXAMPLE_NAME = /(?:^|[.-])(?:example|sample|template|dist|defaults?)(?:\.|$)|\.(?:[cm]?[jt]s|md)$/i;
+const SECRET_CONTENT =
+  /^-----BEGIN [A-Z ]*PRIVATE KEY|PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+(?:[\w+/]{40}|Proc-Type)|:_authToken=[^$\s]/;
+
+/** Judges a file by its base name and its first few thousand characters. */
+export function looksLikeSecret(name: string, head: string): boolean {
+  if (name === '.envrc') return maskSecrets(head) !== head;
+  return (SECRET_NAME.test(name) && !EXAMPLE_NAME.test(name)) || SECRET_CONTENT.test(head);
+}
+
+const KEY_VARIABLE =
+  /API_?KEY|(?<!^BATON_ACTION)_KEY$|(?:AUTH|ACCESS|BEARER|SESSION)_TOKEN|^ANTHROPIC_CUSTOM_HEADERS$/i;
+
+/** Takes API keys out of this process's environment, so that nothing that it starts gets one. Returns them. */
+export function withdrawKeys(): Record<string, string> {
+  const keys = Object.entries(process.env).flatMap(([name, value = '']) =>
+    KEY_VARIABLE.test(name) ? [[name, value] as const] : [],
+  );
+  for (const [name] of keys) Reflect.deleteProperty(process.env, name);
+  return Object.fromEntries(keys);
+}

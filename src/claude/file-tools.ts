@@ -1,0 +1,53 @@
+// The SDK's tools for files, which it confines to a folder, links included.
+import { runRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableTool';
+import type {
+  BetaToolResultContentBlockParam,
+  BetaToolUnion,
+  BetaToolUseBlock,
+} from '@anthropic-ai/sdk/resources/beta/messages';
+import {
+  betaEditTool,
+  betaGlobTool,
+  betaGrepTool,
+  betaReadTool,
+  betaWriteTool,
+  type AgentToolContext,
+} from '@anthropic-ai/sdk/tools/agent-toolset/node';
+import { arrayAt, stringAt } from '../base/json';
+
+export type ToolCall = Pick<BetaToolUseBlock, 'id' | 'name' | 'input'>;
+
+export interface ToolResult {
+  content: string | BetaToolResultContentBlockParam[];
+  isError: boolean;
+}
+
+export interface OfferedTool {
+  definition: BetaToolUnion & { name: string };
+  /** It changes nothing, so a call whose outcome is lost can be made again. */
+  readOnly: boolean;
+  run(call: ToolCall, signal: AbortSignal): Promise<ToolResult>;
+}
+
+const READING = [betaReadTool, betaGlobTool, betaGrepTool];
+
+export function fileTools(places: Pick<AgentToolContext, 'workdir' | 'allowedRoots' | 'readOnlyRoots'>): OfferedTool[] {
+  return [...READING, betaWriteTool, betaEditTool].map((create) => {
+    const tool = create(places);
+    // What is left without its functions.
+    const definition = JSON.parse(JSON.stringify(tool)) as OfferedTool['definition'];
+    return {
+      definition,
+      readOnly: READING.includes(create),
+      async run(call, signal) {
+        // The SDK does not check, and would empty a file for want of its content. All that these require is text.
+        const required = arrayAt(definition, 'input_schema', 'required').map(String);
+        const lacking = required.find((name) => stringAt(call.input, name) === undefined);
+        if (lacking) return { content: `"${lacking}" must be a string, so nothing was done.`, isError: true };
+        const toolUse = { ...call, type: 'tool_use' } as const;
+        // eslint-disable-next-line @typescript-eslint/no-deprecated -- The SDK's type still requires it.
+        return runRunnableTool(tool, call.input, { toolUse, toolUseBlock: toolUse, signal });
+      },
+    };
+  });
+}

@@ -1,0 +1,48 @@
+import { acceptFailures, runCheck } from '../../evidence/check';
+import { describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
+import { checkLine, outputTail } from '../../handoff/report';
+import type { CheckRecord } from '../../journal/events';
+import { readLog } from '../../journal/logs';
+import { interruptibly } from '../interrupt';
+import { locateProject } from '../locate';
+import type { Program } from '../main';
+import { JSON_FLAG, liveOutput, report } from '../output';
+
+export function addCheck(program: Program): void {
+  program
+    .command('check')
+    .description('run the project’s check and record the result; exit 1 on a new failure')
+    .option('--accept-failures', 'take the tests that fail now as old, and report only others as new')
+    .option(...JSON_FLAG)
+    .action(async (options) => {
+      const project = await locateProject(program);
+      const onOutput = liveOutput(options);
+      const ran = await interruptibly((signal) => runCheck(project, { signal, onOutput }));
+      const check = options.acceptFailures && ran.outcome === 'failed' ? await acceptFailures(project) : ran;
+      const tail = onOutput || isHealthy(check) ? [] : outputTail(await readLog(project, check.log));
+      report(options, checkJson(check), [
+        ...tail,
+        checkLine(check),
+        newFailures(check).length > 0 &&
+          check.accepted.length === 0 &&
+          'If these failed before your work, `baton check --accept-failures` sets them apart.',
+      ]);
+      if (!isHealthy(check)) process.exitCode = 1;
+    });
+}
+
+export function checkJson(check: CheckRecord): object {
+  const { command, outcome, reason, exitCode, durationMs, tests, failures, accepted } = check;
+  return {
+    command,
+    outcome,
+    reason,
+    exitCode,
+    durationMs,
+    tests,
+    failures,
+    newFailures: newFailures(check),
+    accepted,
+    summary: describeCheck(check),
+  };
+}

@@ -1,0 +1,85 @@
+import { Option } from '@commander-js/extra-typings';
+import { atMost, plural } from '../../base/text';
+import { SHALLOW } from '../../evidence/guard/baseline';
+import { baselineSince, readGuard, type Guard } from '../../evidence/guard/guard';
+import { auditHistory, describeAudit } from '../../evidence/guard/history';
+import { repairList, unreadable } from '../../evidence/guard/repair';
+import { isShallow, shortId } from '../../git/history';
+import { requireRepository, requireValidConfig } from '../../git/project';
+import { shortSnapshotId } from '../../git/snapshot';
+import { acceptList } from '../../handoff/checkpoint';
+import { defaultName } from '../../notes/candidates';
+import { readStateFiles } from '../../notes/state-files';
+import { locateProject } from '../locate';
+import type { Program } from '../main';
+import { JSON_FLAG, report } from '../output';
+import { requirePerson } from '../person';
+
+const SHOWN = 50;
+
+export function addGuard(program: Program): void {
+  program
+    .command('guard')
+    .description('report features that were deleted, reworded or reordered, and changed verify commands; exit 1 if any')
+    .option('--since <ref>', 'compare with where this branch left that ref, for CI')
+    .addOption(new Option('--history', 'audit every commit to the list').conflicts(['since', 'repair', 'accept']))
+    .addOption(new Option('--repair', 'restore the entries, keeping all other changes').conflicts('accept'))
+    .option('--accept', 'commit the list, recording that the change was meant')
+    .option(...JSON_FLAG)
+    .action(async (options) => {
+      const project = await locateProject(program);
+      const shallow = isShallow(requireRepository(project));
+      requireValidConfig(project);
+      const state = await readStateFiles(project);
+      const { file = defaultName('features'), owner } = state.sources.features;
+      if (options.history && !owner) {
+        const audit = await auditHistory(project, file);
+        report(options, { file, ...audit }, describeAudit(file, audit));
+        if (audit.violations.length > 0) process.exitCode = 1;
+        return;
+      }
+      const since = options.since === undefined ? undefined : await baselineSince(project, options.since);
+      if (options.accept) requirePerson('accept a change to the feature list');
+      const guard: (Guard & { id?: string | null; snapshot?: string }) | undefined = await (options.accept
+        ? acceptList(project, since)
+        : options.repair
+          ? repairList(project, since)
+          : readGuard(project, state, since));
+      if (guard?.damage) throw unreadable(guard);
+
+      const found = guard?.violations ?? [];
+      const settledAs = options.accept ? 'accepted' : options.repair ? 'repaired' : undefined;
+      const data = { file: guard?.file ?? null, baseline: guard?.baseline?.commit ?? null, shallow, violations: found };
+      const settled = settledAs && { violations: [], [settledAs]: found, id: guard?.id ?? guard?.snapshot ?? null };
+      const absent = owner
+        ? `${file} belongs to ${owner}, which edits it, so it is not guarded.`
+        : 'This project has no feature list.';
+      report(
+        options,
+        { ...data, ...settled },
+        guard ? [...violationLines(guard), closingLine(guard), shallow && !since && SHALLOW] : [absent],
+      );
+      if (found.length > 0 && !settled) process.exitCode = 1;
+    });
+}
+
+function violationLines({ file, violations }: Guard): string[] {
+  return atMost(
+    violations.map(({ line, message }) => `${file}:${line}: ${message}`),
+    SHOWN,
+  );
+}
+
+function closingLine({
+  file,
+  baseline,
+  violations,
+  id,
+  snapshot,
+}: Guard & { id?: string | null; snapshot?: string }): string {
+  if (!baseline) return `No commit holds ${file} yet, so there is nothing to compare it with.`;
+  if (violations.length === 0) return `${file} has all its entries of ${shortId(baseline.commit)}, unchanged.`;
+  if (id) return `Accepted as meant, in commit ${shortId(id)}.`;
+  if (snapshot) return `Repaired. The list as it was is in snapshot ${shortSnapshotId(snapshot)}.`;
+  return `${plural(violations.length, 'violation')} since ${shortId(baseline.commit)}. \`baton guard --repair\` restores the entries. If the change was meant, the user accepts it with \`baton guard --accept\`.`;
+}

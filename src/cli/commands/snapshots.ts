@@ -1,0 +1,59 @@
+import { localMinute } from '../../base/text';
+import { checkOf } from '../../evidence/restore-points';
+import { takeSnapshot } from '../../evidence/snapshots';
+import { requireRepository } from '../../git/project';
+import { listSnapshots, shortSnapshotId } from '../../git/snapshot';
+import { skippedLines } from '../../handoff/report';
+import { readJournal } from '../../journal/journal';
+import { locateProject } from '../locate';
+import type { Program } from '../main';
+import { JSON_FLAG, report } from '../output';
+
+export function addSnapshot(program: Program): void {
+  program
+    .command('snapshot')
+    .description('save a copy of the working tree under a private ref, touching nothing of yours')
+    .option('-m, --message <label>', 'a label', 'Snapshot')
+    .option(...JSON_FLAG)
+    .action(async (options) => {
+      const snapshot = await takeSnapshot(await locateProject(program), options.message);
+      const { id, isNew, label, skipped } = snapshot;
+      report(options, snapshot, [
+        isNew
+          ? `Saved snapshot ${shortSnapshotId(id)}.`
+          : `Snapshot ${shortSnapshotId(id)} (${label}) holds these files already.`,
+        ...skippedLines(skipped),
+      ]);
+    });
+}
+
+export function addSnapshots(program: Program): void {
+  program
+    .command('snapshots')
+    .description('list the snapshots, newest first')
+    .option(...JSON_FLAG)
+    .action(async (options) => {
+      const project = await locateProject(program);
+      const journal = await readJournal(project);
+      const snapshots = (await listSnapshots(requireRepository(project))).map((snapshot) => ({
+        ...snapshot,
+        check: checkOf(snapshot, journal),
+      }));
+      const lines = snapshots.map(({ id, time, label, check, features }) =>
+        [
+          shortSnapshotId(id),
+          localMinute(new Date(time)),
+          label,
+          `check ${check ?? 'not-run'}`,
+          features && `features ${features}`,
+        ]
+          .filter(Boolean)
+          .join('  '),
+      );
+      report(
+        options,
+        { snapshots },
+        lines.length > 0 ? lines : ['There is no snapshot yet. `baton snapshot` takes one.'],
+      );
+    });
+}

@@ -1,0 +1,187 @@
+import { STATE_KINDS } from '../../base/config';
+import type { Line } from '../../base/lines';
+import { plural } from '../../base/text';
+import { describeCheck } from '../../evidence/check-summary';
+import { describeViolations } from '../../evidence/guard/guard';
+import { describePasses, isOnlyClaimed, isVerified, type JudgedFeature } from '../../evidence/receipts';
+import { INTERRUPTED } from '../../evidence/restore';
+import { shortId } from '../../git/history';
+import { failedFeatures } from '../../handoff/brief/facts';
+import { openItemLines, problemLines } from '../../handoff/report';
+import { readStatus, type Status } from '../../handoff/status';
+import { readTaskState } from '../../handoff/task-state';
+import { isWorthArchiving } from '../../notes/archive';
+import { plainDecision } from '../../notes/decisions/read';
+import { countPassing, nextFeature } from '../../notes/features/feature';
+import { topicsOf } from '../../notes/progress/topics';
+import { ROOMY, workLines } from '../../work/describe';
+import { countNeeds, type Work } from '../../work/work';
+import { locateProject } from '../locate';
+import type { Program } from '../main';
+import { itemsJson, JSON_FLAG, report } from '../output';
+import { actionJson } from './action';
+import { checkJson } from './check';
+import { deliverableJson } from './deliver';
+import { matterJson } from './matters';
+
+export function addStatus(program: Program): void {
+  program
+    .command('status')
+    .description('show the task’s state, what waits, progress, features, decisions and the last check')
+    .option(...JSON_FLAG)
+    .action(async (options) => {
+      const status = await readStatus(await locateProject(program));
+      const task = await readTaskState(status);
+      const { work } = status;
+      report(options, options.json ? { ...task, ...statusJson(status), ...workJson(work) } : {}, [
+        task.state !== 'idle' && `State: ${task.state.replaceAll('-', ' ')}. ${task.reason}`,
+        ...workLines(work, ROOMY),
+        ...statusLines(status),
+      ]);
+    });
+}
+
+function workJson(work: Work): object {
+  return {
+    needsUser: countNeeds(work),
+    questions: work.questions.map(matterJson),
+    waits: work.waits.map((wait) => ({ ...matterJson(wait), polled: wait.polled })),
+    blocks: work.blocks.map(matterJson),
+    closed: work.closed.map(matterJson),
+    actions: work.actions.map(actionJson),
+    deliverables: work.deliverables.map(deliverableJson),
+  };
+}
+
+function statusJson({
+  project,
+  progress,
+  decisions,
+  features,
+  sources,
+  git,
+  check,
+  guard,
+  drift,
+  problems,
+}: Status): object {
+  return {
+    root: project.root,
+    progress: progress
+      ? {
+          file: progress.file,
+          others: sources.progress.others,
+          checked: progress.checked,
+          unchecked: progress.unchecked,
+          goal: progress.goal.map(({ text }) => text).join(' ') || null,
+          ...Object.fromEntries(
+            (['done', 'doing', 'next', 'issues', 'lessons'] as const).map((kind) => [kind, itemsJson(progress[kind])]),
+          ),
+          outline: topicsOf(progress),
+        }
+      : null,
+    decisions: decisions
+      ? {
+          file: decisions.file,
+          others: sources.decisions.others,
+          items: decisions.items.map(plainDecision),
+        }
+      : null,
+    features: features
+      ? {
+          file: features.file,
+          others: sources.features.others,
+          total: features.items.length,
+          passing: countPassing(features.items),
+          verified: features.items.filter(isVerified).length,
+          claimed: features.items.filter(isOnlyClaimed).length,
+          next: nextFeature(features.items)?.id ?? null,
+          items: features.items.map(featureJson),
+        }
+      : null,
+    git: git
+      ? {
+          branch: git.branch,
+          head: git.head,
+          operation: git.operation,
+          uncommitted: git.changes.map(({ path }) => path),
+        }
+      : null,
+    check: check ? { ...checkJson(check), time: check.time, current: check.current } : null,
+    violations: guard?.violations ?? [],
+    drift,
+    problems,
+  };
+}
+
+function featureJson(feature: JudgedFeature): object {
+  const { id, title, passes, evidence, standing, command, status, category, steps, line, receipt } = feature;
+  return {
+    id,
+    title,
+    passes,
+    evidence,
+    standing,
+    command,
+    status,
+    category,
+    steps,
+    line,
+    receipt: receipt ? { ...receipt, log: undefined } : null,
+  };
+}
+
+function statusLines({
+  project,
+  progress,
+  decisions,
+  features,
+  sources,
+  git,
+  check,
+  problems,
+  mergeable,
+  guard,
+  drift,
+  interrupted,
+}: Status): Line[] {
+  const next = features && nextFeature(features.items);
+  const topics =
+    progress && progress.doing.length + progress.next.length + progress.issues.length === 0
+      ? topicsOf(progress).slice(0, 10)
+      : [];
+  return [
+    ...problemLines(problems),
+    interrupted && INTERRUPTED,
+    guard && describeViolations(guard),
+    ...drift.map(({ file, line, message, remedy }) => `Drift (${file}:${line}): ${message} ${remedy}`),
+    git
+      ? `${git.branch ?? 'Detached'}, ${git.head === null ? 'no commits yet' : `at ${shortId(git.head)}`}, ${git.changes.length === 0 ? 'tree clean' : `${plural(git.changes.length, 'file')} uncommitted`}${git.operation ? `, ${git.operation} in progress` : ''}`
+      : project.withoutGit,
+    check && `Check${check.current === false ? ', on older code' : ''}: ${describeCheck(check)}`,
+    features &&
+      (features.items.length === 0
+        ? `Features (${features.file}): none listed`
+        : `Features (${features.file}): ${describePasses(features.items)}${next ? `. Next is ${next.id}: ${next.title}` : ''}`),
+    ...failedFeatures(features?.items ?? []),
+    decisions &&
+      `Decisions (${decisions.file}): ${decisions.items.length}${decisions.newestFirst[0] ? `. Newest: ${decisions.newestFirst[0].title}` : ''}`,
+    progress && `Progress (${progress.file}): ${progress.done.length} done`,
+    progress?.goal[0] && `Goal: ${progress.goal[0].text}`,
+    ...(progress ? openItemLines(progress, 10) : []),
+    ...topics.map(({ text, line }) => `  line ${line}: ${text}`),
+    ...mergeable.map(
+      ({ file }) => `Both sides of the conflict in ${file} only add entries: \`baton keep-both\` resolves it.`,
+    ),
+    progress &&
+      isWorthArchiving(progress) &&
+      `${progress.file} is over 20 KB: \`baton archive\` moves its old entries out.`,
+    ...STATE_KINDS.map(
+      (kind) =>
+        sources[kind].others.length > 0 &&
+        `Also found: ${sources[kind].others.join(', ')}. To use one, set "files.${kind}" in .baton/config.json.`,
+    ),
+    STATE_KINDS.every((kind) => sources[kind].file === undefined) &&
+      'No state files were found. Run `baton init` to create them.',
+  ];
+}

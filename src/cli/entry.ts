@@ -1,0 +1,33 @@
+// The `baton` command's first file. A hook runs after every tool call, and a status line may ask for the context as
+// often, so those two are served without loading the commands.
+import { parseCall } from '../agent/hook/call';
+import { isQuiet } from '../agent/hook/quiet';
+import { printOnce } from './print-once';
+import { readStandardInput } from './standard-input';
+
+async function hook(folder: string | undefined): Promise<void> {
+  const call = parseCall(readStandardInput(), folder);
+  if (!call || (await isQuiet(call).catch(() => false))) return;
+  await (await import('./main')).hook(call);
+}
+
+/** Undefined for anything but the plain forms of `baton context`. */
+function contextOptions([command, ...words]: string[]): { transcript?: string; json?: true } | undefined {
+  const [flag, transcript, ...more] = words.filter((word) => word !== '--json');
+  const isPlain =
+    flag === undefined ||
+    (flag === '--transcript' && words[words.indexOf(flag) + 1] === transcript && transcript && more.length === 0);
+  return command === 'context' && isPlain ? { transcript, json: words.includes('--json') || undefined } : undefined;
+}
+
+const words = process.argv.slice(2);
+const folder = words[0] === '-C' && words.length > 1 ? words.splice(0, 2)[1] : undefined;
+const context = contextOptions(words);
+if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
+  // Whatever goes wrong, the agent must go on.
+  hook(folder).catch(() => undefined);
+} else if (context) {
+  import('./show-context')
+    .then(async ({ contextText }) => printOnce(await contextText(folder, context)))
+    .catch(async (error: unknown) => (await import('./main')).fail(error));
+} else void import('./main').then(({ main }) => main());

@@ -1,0 +1,31 @@
+// The flags that `note` and `handoff` share.
+import { Option } from '@commander-js/extra-typings';
+import { noteOf } from '../agent/tools/session-tools';
+import type { Note } from '../notes/progress/edit';
+
+export function collect(value: string, previous: string[] | undefined): string[] {
+  return [...(previous ?? []), value];
+}
+
+const LIST_FLAGS = {
+  done: 'finished; a matching open item is moved',
+  doing: 'under way',
+  next: 'a next step; new ones go first',
+  issue: 'a known issue',
+  lesson: 'a lesson, or an approach that failed',
+  drop: 'remove the matching open item',
+};
+
+export function addNoteFlags(command: {
+  addOption(option: Option<string, undefined, undefined, string[]> | Option<string>): unknown;
+}): void {
+  command.addOption(new Option<string>('--goal <text>', 'the goal of the whole task'));
+  for (const [name, help] of Object.entries(LIST_FLAGS)) {
+    command.addOption(new Option<string>(`--${name} <text>`, `${help} (repeatable)`).argParser(collect));
+  }
+}
+
+/** The flags are added at run time, so the options’ type does not have them. */
+export function noteFrom(options: object): Note {
+  return noteOf(options);
+}

@@ -1,0 +1,203 @@
+// Claude Code's transcripts: `projects/<folder>/<session id>.jsonl` in its home.
+import path from 'node:path';
+import { arrayAt, at, numberAt, stringAt } from '../base/json';
+import { withMeter, type Agent, type Identity, type Meter } from './agent';
+import { claudeSettingsFiles, claudeWindows } from './claude-window';
+import { recordRequest, type Digest } from './digest';
+import { passage, toolCall, type Passage } from './passage';
+import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
+import { findInHead, findLast, withFile } from './records';
+import { folderStem, STEM_LIMIT, transcriptsIn, transcriptsNamedAfter } from './transcript-folders';
+
+const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'];
+/** Text that Claude Code itself sends in the user's name. */
+const NOT_TYPED =
+  /^(?:<(?:command-|local-command-|bash-|task-notification|system-reminder|ide_|user-prompt-submit-hook)|\[Request interrupted)/;
+
+export const claudeMeter: Meter = {
+  meter,
+  percent: plainPercent,
+  compactionMark: '"compact_boundary"',
+};
+
+export const claudeCode: Agent = /* @__PURE__ */ withMeter(claudeMeter, {
+  id: 'claude-code',
+  name: 'Claude Code',
+  command: 'claude',
+  home: { variable: 'CLAUDE_CONFIG_DIR', folder: '.claude' },
+  sessionVariable: 'CLAUDE_CODE_SESSION_ID',
+  shellVariables: ['CLAUDECODE', 'CLAUDE_CODE_SESSION_ID'],
+  compactCommand: '/compact',
+  compactTakesInstruction: true,
+  listTranscripts: (home, root) => transcriptsNamedAfter(path.join(home, 'projects'), root),
+  identify,
+  listSubagents: (file) => transcriptsIn(path.join(file.replace(/\.jsonl$/, ''), 'subagents')),
+  digest,
+  promptOf,
+  narrator: () => narrate,
+  // `raw_max_tokens`, `custom-title` and `ai-title`. A search is quickest from a rare byte, which a quote is not.
+  lastingMarks: ['_max_tokens"', '-title"'],
+  windows: claudeWindows,
+  windowFiles: claudeSettingsFiles,
+});
+
+async function identify(file: string): Promise<Identity | 'subagent' | undefined> {
+  // Another agent's header ends the search too.
+  const first = await findInHead(file, Infinity, (record) =>
+    (at(record, 'cwd') ?? at(record, 'payload', 'cwd') ?? at(record, 'projectHash')) == null ? undefined : record,
+  );
+  const cwd = stringAt(first, 'cwd');
+  if (cwd === undefined) return undefined;
+  if (at(first, 'isSidechain') === true) return 'subagent';
+  // A forked session copies its parent's records, so a file that is named by an id knows better than they do.
+  const name = path.basename(file, '.jsonl');
+  const id = /^[0-9a-f-]{36}$/.test(name) ? name : (stringAt(first, 'sessionId') ?? name);
+  if (
+    path.basename(path.dirname(file)).slice(0, STEM_LIMIT).toLowerCase() === folderStem(cwd) ||
+    path.basename(path.dirname(path.dirname(file))) !== 'projects'
+  ) {
+    return { id, cwd };
+  }
+  // Entering a worktree moves the file to that worktree's folder.
+  const moved = await withFile(file, async (handle) =>
+    findLast(handle, (await handle.stat()).size, '"relocatedCwd"', (record) => stringAt(record, 'relocatedCwd')),
+  );
+  return { id, cwd: moved ?? cwd };
+}
+
+function meter(reading: Reading, record: unknown): void {
+  if (at(record, 'isSidechain') === true) return;
+  const type = stringAt(record, 'type');
+  if (type === 'assistant') meterReply(reading, record);
+  else if (type === 'system') meterSystem(reading, record);
+  else if (type === 'user') {
+    reading.busy =
+      promptOf(record) !== undefined ||
+      blocksOf(record, 'tool_result').length > 0 ||
+      (reading.busy && !NOT_TYPED.test(textsOf(record)[0] ?? ''));
+  } else if (stringAt(record, 'attachment', 'type') === 'model') {
+    reading.model = stringAt(record, 'attachment', 'identity', 'modelId') ?? reading.model;
+  } else if (type === 'custom-title') reading.title = stringAt(record, 'customTitle') ?? reading.title;
+  else if (type === 'ai-title') reading.title ??= stringAt(record, 'aiTitle') ?? null;
+}
+
+function meterReply(reading: Reading, record: unknown): void {
+  const stopReason = stringAt(record, 'message', 'stop_reason');
+  reading.busy =
+    !isError(record) && (stopReason === undefined || stopReason === 'tool_use' || stopReason === 'pause_turn');
+  if (isError(record)) return;
+  // With iterations, the top level is their sum. Output is not in context until the next request.
+  const total = at(record, 'message', 'usage');
+  const usage = arrayAt(total, 'iterations').findLast((entry) => stringAt(entry, 'type') === 'message') ?? total;
+  const tokens = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'].reduce(
+    (sum, key) => sum + (numberAt(usage, key) ?? 0),
+    0,
+  );
+  if (tokens > 0) recordReply(reading, tokens);
+  // The API's own model name drops the `[1m]` that decides the window.
+  const served = stringAt(record, 'message', 'model');
+  reading.model =
+    stringAt(record, 'requestedModel') ??
+    (served === undefined || reading.model === `${served}[1m]` ? reading.model : served);
+}
+
+function meterSystem(reading: Reading, record: unknown): void {
+  const subtype = stringAt(record, 'subtype');
+  if (subtype === 'turn_duration') reading.busy = false;
+  if (subtype === 'compact_boundary') {
+    recordCompaction(
+      reading,
+      stringAt(record, 'uuid') ?? stringAt(record, 'timestamp') ?? 'compacted',
+      numberAt(record, 'compactMetadata', 'postTokens') ?? null,
+    );
+  }
+  const size = numberAt(record, 'contextUsage', 'raw_max_tokens');
+  if (size) {
+    reading.reported = {
+      size,
+      tokens: numberAt(record, 'contextUsage', 'total_tokens') ?? 0,
+      model: stringAt(record, 'contextUsage', 'model') ?? reading.model,
+    };
+  }
+}
+
+function digest(result: Digest, record: unknown): void {
+  for (const call of blocksOf(record, 'tool_use')) result.calls.set(stringAt(call, 'id') ?? '', call);
+  for (const answer of blocksOf(record, 'tool_result')) {
+    const id = stringAt(answer, 'tool_use_id') ?? '';
+    // Only a call that succeeded did anything.
+    if (at(answer, 'is_error') !== true) digestCall(result, result.calls.get(id), record);
+    result.calls.delete(id);
+  }
+  if (at(record, 'isSidechain') === true) return;
+  recordRequest(result, promptOf(record));
+  if (stringAt(record, 'type') === 'assistant' && !isError(record)) {
+    result.lastWords = textsOf(record).at(-1) ?? result.lastWords;
+  }
+}
+
+function digestCall(result: Digest, call: unknown, answer: unknown): void {
+  const name = stringAt(call, 'name') ?? '';
+  const input = at(call, 'input');
+  const file = stringAt(input, 'file_path') ?? stringAt(input, 'notebook_path');
+  if (EDIT_TOOLS.includes(name) && file !== undefined) result.edited.add(file);
+  if (at(answer, 'isSidechain') === true) return;
+
+  const id =
+    stringAt(input, 'taskId') ?? stringAt(answer, 'toolUseResult', 'task', 'id') ?? String(result.tasks.size + 1);
+  const text = stringAt(input, 'subject') ?? result.tasks.get(id)?.text;
+  if ((name === 'TaskCreate' || name === 'TaskUpdate') && text !== undefined) {
+    result.tasks.set(id, { text, status: stringAt(input, 'status') ?? result.tasks.get(id)?.status ?? 'pending' });
+  }
+  if (name === 'TodoWrite') {
+    result.tasks = new Map(
+      arrayAt(input, 'todos').map((todo, index) => [
+        String(index),
+        { text: stringAt(todo, 'content') ?? '', status: stringAt(todo, 'status') ?? '' },
+      ]),
+    );
+  }
+}
+
+function narrate(record: unknown): Passage[] {
+  if (at(record, 'isSidechain') === true || isError(record)) return [];
+  if (at(record, 'isCompactSummary') === true) return passage('summary', textsOf(record).join('\n'));
+  // A result has the shape of a message: text, or blocks.
+  const results = blocksOf(record, 'tool_result').map((message) => textsOf({ message }).join('\n'));
+  return [
+    ...results.flatMap((text) => passage('result', text)),
+    ...passage('user', promptOf(record)),
+    ...(stringAt(record, 'type') === 'assistant' ? passage('agent', textsOf(record).join('\n')) : []),
+    ...blocksOf(record, 'tool_use').flatMap((call) => toolCall(stringAt(call, 'name'), at(call, 'input'))),
+  ];
+}
+
+function promptOf(record: unknown): string | undefined {
+  if (
+    stringAt(record, 'type') !== 'user' ||
+    ['isMeta', 'isCompactSummary', 'isSidechain'].some((flag) => at(record, flag) === true)
+  ) {
+    return undefined;
+  }
+  return (
+    textsOf(record)
+      .filter((text) => !NOT_TYPED.test(text))
+      .join('\n') || undefined
+  );
+}
+
+function isError(record: unknown): boolean {
+  return stringAt(record, 'message', 'model') === '<synthetic>' || at(record, 'isApiErrorMessage') === true;
+}
+
+function blocksOf(record: unknown, type: string): unknown[] {
+  return arrayAt(record, 'message', 'content').filter((block) => stringAt(block, 'type') === type);
+}
+
+function textsOf(record: unknown): string[] {
+  const texts = [
+    stringAt(record, 'message', 'content'),
+    ...blocksOf(record, 'text').map((block) => stringAt(block, 'text')),
+  ];
+  return texts.map((text) => text?.trim() ?? '').filter(Boolean);
+}

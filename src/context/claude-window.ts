@@ -1,0 +1,133 @@
+// The size that Claude Code's `/context` divides by. Its transcript rarely states it, so it is derived as Claude Code
+// derives it: from the model, then the auto-compact settings.
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { at, isRecord, numberAt, tryParse } from '../base/json';
+import type { WindowSize } from './agent';
+import type { Reading } from './reading';
+
+const SMALL = 200_000;
+const LARGE = 1_000_000;
+const AUTO_COMPACT = 400_000;
+const LEAST_AUTO_COMPACT = 100_000;
+
+/** Models with a 1M window that compact at 400k. */
+const COMPACTING_MODELS = /(?:opus-(?:4-[78]|5)|sonnet-5|haiku-5|fable-5)(?!\d)/;
+/** Models with a 200k window, or 1M when asked for as `[1m]`. */
+const SMALL_MODELS = /(?:opus|sonnet|haiku)-4(?!\d)|claude-3/;
+
+const MANAGED_SETTINGS: Partial<Record<NodeJS.Platform, string>> = {
+  linux: '/etc/claude-code/managed-settings.json',
+  darwin: '/Library/Application Support/ClaudeCode/managed-settings.json',
+  win32: 'C:\\Program Files\\ClaudeCode\\managed-settings.json',
+};
+
+interface Settings {
+  values: Record<string, unknown>;
+  variable(name: string): string;
+}
+
+export async function claudeWindows(reading: Reading, home: string, cwd: string): Promise<WindowSize[]> {
+  const settings = await readSettings(home, cwd);
+  const model = reading.model ?? '';
+  const whole = modelWindow(model, settings);
+  const derived = autoCompactWindow(model, whole, settings);
+  const larger = [whole.size, LARGE].map((size): WindowSize => ({
+    size,
+    source: 'assumed',
+    detail: 'assumed, since the session holds more than its usual window',
+  }));
+
+  const { reported } = reading;
+  if (!reported || withoutSuffix(reported.model ?? '') !== withoutSuffix(model)) return [derived, ...larger];
+  const stated: WindowSize = { size: reported.size, source: 'reported', detail: 'reported by /context' };
+  // After resuming above 200k, `/context` shows a larger window for a while, but the session still compacts at 400k.
+  const isInflated = COMPACTING_MODELS.test(model) && reported.tokens > SMALL && reported.size > derived.size;
+  return isInflated ? [derived, stated, ...larger] : [stated, derived, ...larger];
+}
+
+function modelWindow(model: string, settings: Settings): WindowSize {
+  const known = COMPACTING_MODELS.test(model) || SMALL_MODELS.test(model);
+  const stated = parseTokens(settings.variable('CLAUDE_CODE_MAX_CONTEXT_TOKENS'));
+  if (!known && stated) return setBy('CLAUDE_CODE_MAX_CONTEXT_TOKENS', stated);
+  if (isOn(settings.variable('CLAUDE_CODE_DISABLE_1M_CONTEXT'))) return setBy('CLAUDE_CODE_DISABLE_1M_CONTEXT', SMALL);
+  if (!known) {
+    return {
+      size: LARGE,
+      source: 'assumed',
+      detail: 'assumed, as Claude Code assumes it for a model that it does not know',
+    };
+  }
+  return {
+    size: COMPACTING_MODELS.test(model) || model !== withoutSuffix(model) ? LARGE : SMALL,
+    source: 'model',
+    detail: 'the model’s window',
+  };
+}
+
+function autoCompactWindow(model: string, whole: WindowSize, settings: Settings): WindowSize {
+  const switchedOff =
+    ['DISABLE_AUTO_COMPACT', 'DISABLE_COMPACT'].find((name) => isOn(settings.variable(name))) ??
+    (settings.values.autoCompactEnabled === false ? 'autoCompactEnabled' : undefined);
+  if (switchedOff) return COMPACTING_MODELS.test(model) && whole.size === LARGE ? setBy(switchedOff, LARGE) : whole;
+
+  // A variable that is too small is raised; a setting that is too small is ignored.
+  const variable = parseTokens(settings.variable('CLAUDE_CODE_AUTO_COMPACT_WINDOW'));
+  const setting = numberAt(settings.values, 'autoCompactWindow') ?? 0;
+  let wanted: WindowSize | undefined;
+  if (variable) wanted = setBy('CLAUDE_CODE_AUTO_COMPACT_WINDOW', Math.max(variable, LEAST_AUTO_COMPACT));
+  else if (setting >= LEAST_AUTO_COMPACT) wanted = setBy('autoCompactWindow', setting);
+  else if (COMPACTING_MODELS.test(model)) {
+    wanted = { size: AUTO_COMPACT, source: 'model', detail: 'the model’s auto-compact window' };
+  }
+  return wanted && wanted.size <= whole.size ? wanted : whole;
+}
+
+function setBy(name: string, size: number): WindowSize {
+  return { size, source: 'setting', detail: `set by Claude Code’s ${name}` };
+}
+
+/** Later files win. */
+export function claudeSettingsFiles(home: string, cwd: string): string[] {
+  return [
+    path.join(home, 'settings.json'),
+    path.join(cwd, '.claude', 'settings.json'),
+    path.join(cwd, '.claude', 'settings.local.json'),
+    MANAGED_SETTINGS[process.platform] ?? '',
+  ];
+}
+
+/** The files' `env` wins over the environment. */
+async function readSettings(home: string, cwd: string): Promise<Settings> {
+  const layers = (
+    await Promise.all(
+      claudeSettingsFiles(home, cwd).map((file) =>
+        readFile(file, 'utf8').then(
+          (text) => tryParse(text.trim()),
+          () => undefined,
+        ),
+      ),
+    )
+  ).filter(isRecord);
+  return {
+    values: Object.fromEntries(layers.flatMap((layer) => Object.entries(layer))),
+    variable(name) {
+      const value =
+        layers.map((layer) => at(layer, 'env', name)).findLast((found) => found !== undefined) ?? process.env[name];
+      return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean' ? String(value) : '';
+    },
+  };
+}
+
+function withoutSuffix(model: string): string {
+  return model.replace(/\[1m\]$/i, '');
+}
+
+function isOn(value: string): boolean {
+  return /^(?:1|true|yes|on)$/i.test(value.trim());
+}
+
+function parseTokens(value: string): number | undefined {
+  const [, digits, unit = ''] = /^(\d+(?:\.\d+)?)([km]?)$/.exec(value.trim().toLowerCase()) ?? [];
+  return digits === undefined ? undefined : Math.round(Number(digits) * ({ k: 1000, m: 1_000_000 }[unit] ?? 1));
+}

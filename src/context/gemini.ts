@@ -1,0 +1,166 @@
+// Gemini CLI's chats: `.gemini/tmp/<project's slug>/chats/session-….jsonl` in its home. A message is written again
+// whenever it changes, and `$set`, `$patch` and `$rewindTo` lines amend what came before.
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { arrayAt, at, isRecord, numberAt, stringAt, tryParse } from '../base/json';
+import { isInside, resolveLinks } from '../base/paths';
+import type { Agent, Identity, Reach } from './agent';
+import { recordRequest, type Digest } from './digest';
+import { geminiSettingsFiles, geminiWindows } from './gemini-window';
+import { passage, toolCall, type Narrator } from './passage';
+import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
+import { findInHead } from './records';
+import { transcriptsIn } from './transcript-folders';
+
+/** A compression has no record of its own. It writes the summary, this reply, and the messages that it keeps. */
+const AFTER_SUMMARY = 'Got it. Thanks for the additional context!';
+const EDIT_TOOLS = ['write_file', 'replace'];
+/** Text that Gemini CLI itself sends in the user's name. */
+const NOT_TYPED = /^(?:<session_context>|<state_snapshot>|System: |Here is (?:the user's editor context|a summary of))/;
+
+export const gemini: Agent = {
+  id: 'gemini-cli',
+  name: 'Gemini CLI',
+  command: 'gemini',
+  promptFlag: '--prompt-interactive',
+  // The variable stands in for the home folder, not for `.gemini` in it.
+  home: { variable: 'GEMINI_CLI_HOME', folder: '' },
+  sessionVariable: 'GEMINI_SESSION_ID',
+  shellVariables: ['GEMINI_CLI'],
+  compactCommand: '/compress',
+  compactTakesInstruction: false,
+  compactionMark: AFTER_SUMMARY,
+  listTranscripts,
+  identify,
+  listSubagents,
+  meter,
+  digest,
+  promptOf,
+  narrator,
+  windows: geminiWindows,
+  windowFiles: geminiSettingsFiles,
+  percent: (tokens, window) => Math.min(100, plainPercent(tokens, window)),
+};
+
+/** Each project's folder, with its slug. */
+async function readProjects(geminiFolder: string): Promise<[string, unknown][]> {
+  const text = await readFile(path.join(geminiFolder, 'projects.json'), 'utf8').catch(() => '');
+  const projects = at(tryParse(text), 'projects');
+  return Object.entries(isRecord(projects) ? projects : {});
+}
+
+async function listTranscripts(home: string, root: string, reach: Reach): Promise<string[]> {
+  const folder = path.join(home, '.gemini');
+  const lists = (await readProjects(folder)).map(async ([cwd, slug]) =>
+    typeof slug === 'string' && isInside(root, reach === 'quick' ? cwd : await resolveLinks(cwd).catch(() => cwd))
+      ? transcriptsIn(path.join(folder, 'tmp', slug, 'chats'))
+      : [],
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+async function identify(file: string): Promise<Identity | 'subagent' | undefined> {
+  const header = await findInHead(file, Infinity, (record) => record);
+  const id = stringAt(header, 'sessionId');
+  if (id === undefined || stringAt(header, 'projectHash') === undefined) return undefined;
+  if (stringAt(header, 'kind') === 'subagent') return 'subagent';
+  // The file holds only a hash of its folder, so one that was copied elsewhere no longer tells.
+  const own = path.resolve(file, '..', '..');
+  const project = (await readProjects(path.resolve(own, '..', '..'))).find(([, slug]) => slug === path.basename(own));
+  return { id, cwd: project?.[0] ?? path.dirname(file) };
+}
+
+async function listSubagents(file: string): Promise<string[]> {
+  const id = await findInHead(file, Infinity, (record) => stringAt(record, 'sessionId')).catch(() => undefined);
+  return id ? transcriptsIn(path.join(path.dirname(file), path.basename(id))) : [];
+}
+
+function meter(reading: Reading, record: unknown): void {
+  reading.title = stringAt(record, '$set', 'summary') ?? reading.title;
+  // After a rewind the context is smaller, by an amount that only the next reply shows.
+  if (at(record, '$rewindTo') !== undefined) Object.assign(reading, { estimated: true, busy: false });
+  const type = stringAt(record, 'type');
+  if (type === 'error') reading.busy = false;
+  if (type === 'user') reading.busy ||= promptOf(record) !== undefined || resultsOf(record).length > 0;
+  if (type !== 'gemini') return;
+  reading.busy = arrayAt(record, 'toolCalls').length > 0;
+  reading.model = stringAt(record, 'model') ?? reading.model;
+  // Input includes what was cached.
+  const tokens = numberAt(record, 'tokens', 'input');
+  if (tokens) recordReply(reading, tokens);
+  else if (isCompression(record)) recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
+}
+
+function digest(result: Digest, record: unknown): void {
+  // Subagents' files are read after the session's, and only their headers tell them apart.
+  result.inSubagent ||= stringAt(record, 'kind') === 'subagent';
+  for (const call of arrayAt(record, 'toolCalls').filter((made) => stringAt(made, 'status') === 'success')) {
+    const [name = '', file] = [stringAt(call, 'name'), stringAt(call, 'args', 'file_path')];
+    if (EDIT_TOOLS.includes(name) && file !== undefined) result.edited.add(file);
+    if (name === 'write_todos' && !result.inSubagent) {
+      result.tasks = new Map(
+        arrayAt(call, 'args', 'todos').map((todo, index) => [
+          String(index),
+          { text: stringAt(todo, 'description') ?? '', status: stringAt(todo, 'status') ?? '' },
+        ]),
+      );
+    }
+  }
+  if (result.inSubagent) return;
+  recordRequest(result, promptOf(record));
+  result.lastWords = replyOf(record) ?? result.lastWords;
+}
+
+function narrator(): Narrator {
+  const told = new Set<string | undefined>();
+  const isNew = (item: unknown): boolean => told.size < told.add(stringAt(item, 'id')).size;
+  let isReplaying = false;
+  return (record) => {
+    // What a compression keeps is written again under new ids, up to the next amendment.
+    isReplaying = isCompression(record) || (isReplaying && stringAt(record, 'id') !== undefined);
+    if (isReplaying) return [];
+    const reply = replyOf(record);
+    const [first = ''] = stringAt(record, 'type') === 'user' ? textsOf(record) : [];
+    return [
+      ...passage('summary', first.startsWith('<state_snapshot>') ? first : undefined),
+      ...passage('user', promptOf(record)),
+      ...passage('agent', reply !== undefined && isNew(record) ? reply : undefined),
+      ...arrayAt(record, 'toolCalls')
+        .filter(isNew)
+        .flatMap((call) => toolCall(stringAt(call, 'name'), at(call, 'args'))),
+      ...resultsOf(record).flatMap((result) =>
+        passage('result', stringAt(result, 'output') ?? stringAt(result, 'error')),
+      ),
+    ];
+  };
+}
+
+function promptOf(record: unknown): string | undefined {
+  if (stringAt(record, 'type') !== 'user') return undefined;
+  // Where `@file` has pulled a file into the content, what was typed is kept beside it.
+  const typed = textsOf(record, at(record, 'displayContent') === undefined ? 'content' : 'displayContent')
+    .map((text) => text.replace(/<hook_context>[\s\S]*?<\/hook_context>/g, '').trim())
+    .filter((text) => text && !NOT_TYPED.test(text));
+  return typed.join('\n') || undefined;
+}
+
+/** Replies that Gemini CLI makes up or repeats name no model. */
+function replyOf(record: unknown): string | undefined {
+  const isReply = stringAt(record, 'type') === 'gemini' && stringAt(record, 'model') !== undefined;
+  return (isReply && textsOf(record).join('\n')) || undefined;
+}
+
+function isCompression(record: unknown): boolean {
+  return stringAt(record, 'type') === 'gemini' && !at(record, 'model') && textsOf(record)[0] === AFTER_SUMMARY;
+}
+
+function resultsOf(record: unknown): unknown[] {
+  return arrayAt(record, 'content').flatMap((part) => at(part, 'functionResponse', 'response') ?? []);
+}
+
+function textsOf(record: unknown, key = 'content'): string[] {
+  const parts = arrayAt(record, key).filter((part) => !at(part, 'thought'));
+  return [stringAt(record, key), ...parts.map((part) => stringAt(part, 'text'))]
+    .map((text) => text?.trim() ?? '')
+    .filter(Boolean);
+}

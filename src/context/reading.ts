@@ -1,0 +1,56 @@
+// The state of a session's context, as its records change it.
+
+export const KEPT_TURNS = 12;
+
+export interface Reading {
+  /** In context after the last reply. Null while that is unknown. */
+  tokens: number | null;
+  estimated: boolean;
+  model: string | null;
+  /** A window that the transcript states, and the tokens in use when it did. */
+  reported: { size: number; tokens: number; model: string | null; isAssumed?: boolean } | null;
+  /** Tokens after each of the latest replies since the last compaction. */
+  turns: number[];
+  /** Names the last compaction among the records read. */
+  compaction: string | null;
+  /** The agent is in mid-turn. */
+  busy: boolean;
+  title: string | null;
+}
+
+export function emptyReading(): Reading {
+  return {
+    tokens: null,
+    estimated: false,
+    model: null,
+    reported: null,
+    turns: [],
+    compaction: null,
+    busy: false,
+    title: null,
+  };
+}
+
+export function recordReply(reading: Reading, tokens: number): void {
+  reading.tokens = tokens;
+  reading.estimated = false;
+  // One reply is written as several records, each with the same count.
+  if (reading.turns.at(-1) !== tokens) reading.turns = [...reading.turns.slice(1 - KEPT_TURNS), tokens];
+}
+
+export function recordCompaction(reading: Reading, id: string, estimate: number | null): void {
+  reading.tokens = estimate;
+  reading.estimated = true;
+  reading.turns = [];
+  reading.compaction = id;
+}
+
+/** The mean growth of the latest replies. Null until there are enough of them to say. */
+export function tokensPerTurn({ turns }: Reading): number | null {
+  const growth = (turns.at(-1) ?? 0) - (turns[0] ?? 0);
+  return turns.length >= 2 && growth > 0 ? Math.ceil(growth / (turns.length - 1)) : null;
+}
+
+export function plainPercent(tokens: number, window: number): number {
+  return Math.round((100 * tokens) / window);
+}

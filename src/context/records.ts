@@ -1,0 +1,119 @@
+// Reads JSON Lines by byte range, so that no reader needs a whole transcript in memory.
+import { open, type FileHandle } from 'node:fs/promises';
+import { tryParse } from '../base/json';
+import { readRange } from '../base/read-range';
+
+const NEWLINE = 10;
+const FIRST_CHUNK = 32 * 1024;
+const LARGEST_CHUNK = 4 * 1024 * 1024;
+
+export async function withFile<T>(file: string, work: (handle: FileHandle) => Promise<T>): Promise<T> {
+  const handle = await open(file);
+  try {
+    return await work(handle);
+  } finally {
+    await handle.close();
+  }
+}
+
+/**
+ * Visits the records between two offsets until `visit` returns true. A line that does not parse is skipped, which also
+ * disposes of one that `start` cuts. Returns where to go on: before a last line that is still being written.
+ */
+export async function visitRecords(
+  handle: FileHandle,
+  start: number,
+  end: number,
+  visit: (record: unknown) => unknown,
+): Promise<number> {
+  let pending: Buffer[] = [];
+  let resume = start;
+  for (let position = start, size = FIRST_CHUNK; position < end; size = Math.min(size * 4, LARGEST_CHUNK)) {
+    const chunk = await readRange(handle, position, Math.min(end, position + size));
+    if (chunk.length === 0) break;
+    let from = 0;
+    for (let stop = chunk.indexOf(NEWLINE); stop >= 0; stop = chunk.indexOf(NEWLINE, from)) {
+      const record = parseLine([...pending, chunk.subarray(from, stop)]);
+      pending = [];
+      from = stop + 1;
+      resume = position + from;
+      if (record !== undefined && visit(record) === true) return resume;
+    }
+    pending.push(chunk.subarray(from));
+    position += chunk.length;
+  }
+  const last = parseLine(pending);
+  if (last === undefined) return resume;
+  visit(last);
+  return end;
+}
+
+function parseLine(parts: Buffer[]): unknown {
+  const line = Buffer.concat(parts).toString().trim();
+  return line.startsWith('{') ? tryParse(line) : undefined;
+}
+
+/** The first value that `pick` finds in the file's first `limit` bytes. */
+export function findInHead<T>(
+  file: string,
+  limit: number,
+  pick: (record: unknown) => T | undefined,
+): Promise<T | undefined> {
+  return withFile(file, async (handle) => {
+    let found: T | undefined;
+    await visitRecords(
+      handle,
+      0,
+      Math.min(limit, (await handle.stat()).size),
+      (record) => (found = pick(record)) !== undefined,
+    );
+    return found;
+  });
+}
+
+/** The records between two offsets that hold one of `marks`, in order. The others are not parsed. */
+export async function recordsMarked(
+  handle: FileHandle,
+  start: number,
+  end: number,
+  marks: readonly string[],
+): Promise<unknown[]> {
+  const chunk = await readRange(handle, start, end);
+  const lineStarts = new Set<number>();
+  for (const mark of marks) {
+    for (let hit = chunk.indexOf(mark); hit >= 0; hit = chunk.indexOf(mark, hit + 1)) {
+      lineStarts.add(chunk.lastIndexOf(NEWLINE, hit) + 1);
+    }
+  }
+  return [...lineStarts]
+    .sort((a, b) => a - b)
+    .map((from) => parseLine([chunk.subarray(from, chunk.indexOf(NEWLINE, from))]));
+}
+
+/** The last value that `pick` finds before `end`, parsing only the parts of the file in which `mark` occurs. */
+export async function findLast<T>(
+  handle: FileHandle,
+  end: number,
+  mark: string,
+  pick: (record: unknown) => T | undefined,
+): Promise<T | undefined> {
+  // `stop` is always the end of a line, so that each line is seen whole in some round.
+  for (let stop = end, size = LARGEST_CHUNK; stop > 0;) {
+    const start = Math.max(0, stop - size);
+    const chunk = await readRange(handle, start, stop);
+    const first = start === 0 ? 0 : chunk.indexOf(NEWLINE) + 1;
+    if (start > 0 && (first === 0 || first === chunk.length)) {
+      size *= 2;
+      continue;
+    }
+    for (let hit = chunk.lastIndexOf(mark); hit >= first;) {
+      const lineStart = chunk.lastIndexOf(NEWLINE, hit) + 1;
+      const lineEnd = chunk.indexOf(NEWLINE, hit);
+      const found = pick(parseLine([chunk.subarray(lineStart, lineEnd < 0 ? undefined : lineEnd)]));
+      if (found !== undefined) return found;
+      hit = lineStart === 0 ? -1 : chunk.lastIndexOf(mark, lineStart - 1);
+    }
+    stop = start + first;
+  }
+  return undefined;
+}

@@ -1,0 +1,112 @@
+// A session as the meter shows it.
+import type { Config } from '../base/config';
+import { excerpt } from './activity';
+import type { AgentHomes, AgentId, WindowSize } from './agent';
+import { AGENTS, homeOf } from './agents';
+import { tokensPerTurn } from './reading';
+import type { Transcript } from './transcript';
+
+const LIVE_MS = 30 * 60_000;
+const OVERSHOOTING_TURNS = 2;
+
+export interface Session {
+  agent: AgentId;
+  /** For people. A harness that reports its own use chooses it. */
+  agentName: string;
+  id: string;
+  /** Its name or first prompt. */
+  title: string | null;
+  model: string | null;
+  tokens: number | null;
+  window: number | null;
+  windowSource: WindowSize['source'] | null;
+  windowDetail: string;
+  percent: number | null;
+  /** The count is the agent's guess after a compaction, until its next reply. */
+  estimated: boolean;
+  tokensPerTurn: number | null;
+  live: boolean;
+  /** In mid-turn. */
+  busy: boolean;
+  lastActive: string;
+  cwd: string;
+  transcript: string;
+}
+
+export interface MeterOptions {
+  homes?: AgentHomes;
+  contextWindow?: Config['contextWindow'];
+}
+
+export type Level = 'calm' | 'handoff' | 'urgent';
+
+export async function describeSession(
+  transcript: Transcript,
+  { homes, contextWindow }: MeterOptions,
+): Promise<Session> {
+  const { agent, identity, reading, title } = transcript;
+  const { tokens, model } = reading;
+  const chosen =
+    typeof contextWindow === 'object'
+      ? (contextWindow[model ?? ''] ?? contextWindow[identity.name ?? agent.id])
+      : contextWindow;
+  const candidates = await agent.windows(reading, homeOf(agent, homes), identity.cwd);
+  if (chosen) candidates.unshift({ size: chosen, source: 'setting', detail: 'set by your contextWindow' });
+  // A window smaller than what the session has held is wrong, whoever states it.
+  const held = (isSoft = false): number[] =>
+    isSoft ? reading.turns.slice(0, -OVERSHOOTING_TURNS) : [tokens ?? 0, ...reading.turns];
+  const window = candidates.find(({ size, isSoft }) => held(isSoft).every((count) => count <= size));
+  const live = Date.now() - transcript.activeAt < LIVE_MS;
+  return {
+    agent: agent.id,
+    agentName: identity.name ?? agent.name,
+    id: identity.id,
+    title: title === undefined ? null : excerpt(title, 48),
+    model,
+    tokens,
+    window: window?.size ?? null,
+    windowSource: window?.source ?? null,
+    windowDetail:
+      window?.detail ??
+      (candidates.length > 0
+        ? 'unknown: the session holds more than its stated window'
+        : 'unknown: the transcript does not state it'),
+    percent: window && tokens !== null ? agent.percent(tokens, window.size) : null,
+    estimated: reading.estimated,
+    tokensPerTurn: tokensPerTurn(reading),
+    live,
+    busy: live && reading.busy,
+    lastActive: new Date(transcript.activeAt).toISOString(),
+    cwd: identity.cwd,
+    transcript: transcript.file,
+  };
+}
+
+export function levelOf({ percent }: Session, { handoffAt, urgentAt }: Pick<Config, 'handoffAt' | 'urgentAt'>): Level {
+  if (percent === null || percent < handoffAt) return 'calm';
+  return percent >= urgentAt ? 'urgent' : 'handoff';
+}
+
+/** About how many more replies fit below `percent`, at the recent pace. */
+export function turnsUntil({ agent, tokens, window, tokensPerTurn: pace }: Session, percent: number): number | null {
+  if (tokens === null || window === null || pace === null) return null;
+  // Each agent has its own formula, but all are straight lines up to a full window.
+  const now = AGENTS[agent].percent(tokens, window);
+  return now >= percent ? 0 : Math.ceil(((window - tokens) * (percent - now)) / (100 - now) / pace);
+}
+
+/** `Claude Code “Add a cart”`, or the start of the id where there is no title. */
+export function sessionName({ agentName, id, title }: Pick<Session, 'agentName' | 'id' | 'title'>): string {
+  return `${agentName} ${title === null ? id.slice(0, 8) : `“${title}”`}`;
+}
+
+/** For other programs, to which a harness that reports its own use goes by the name that it gave. */
+export function sessionJson(session: Session): object {
+  return session.agent === 'reported' ? { ...session, agent: session.agentName } : session;
+}
+
+/** 252k, 1M */
+export function shortCount(tokens: number): string {
+  if (tokens >= 999_500) return `${Number((tokens / 1_000_000).toFixed(1))}M`;
+  return tokens >= 1000 ? `${Number((tokens / 1000).toFixed(tokens < 10_000 ? 1 : 0))}k` : String(tokens);
+}

@@ -1,0 +1,18 @@
+// Getting a prompt to the user's agent. Baton never types into a terminal.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { launcherWord, posixWord } from '../../agent/baton-command';
+import type { AgentId } from '../../context/agent';
+import type { Project } from '../../git/project';
+import { notify } from '../notify';
+import type { Services } from '../services';
+
+/** By its full path, since an agent that is running already may not have `baton` on its PATH. */
+export async function batonCommand({ cli }: Services, { root }: Project, agent?: AgentId): Promise<string> {
+  return `${launcherWord(await cli, agent)} -C ${posixWord(root)}`;
+}
+
+export async function copyForAgent({ documents }: Services, prompt: string, message: string): Promise<void> {
+  await vscode.env.clipboard.writeText(prompt);
+  notify('info', message, { [t('Show Prompt')]: () => documents.show('Prompt.md', prompt) });
+}

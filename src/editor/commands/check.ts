@@ -1,0 +1,58 @@
+// Running the check, and looking at its result.
+import { t } from '@vscode/l10n';
+import { CONFIG_FILE } from '../../base/config';
+import { acceptFailures, runCheck } from '../../evidence/check';
+import { describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
+import { detectToolchain } from '../../handoff/init/toolchain';
+import { readJournal } from '../../journal/journal';
+import { readLog } from '../../journal/logs';
+import { saveSetting } from '../../notes/write';
+import { fromCore } from '../language/core-words';
+import { mention, notify, runs } from '../notify';
+import { chooseFolder, chooseProject } from './choose';
+import { askText } from './input';
+import { requireSaved } from './preconditions';
+import { withOutput } from './progress';
+import type { Command } from './table';
+
+export const check: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  let project = await folder.open();
+  if (project.config.check === undefined && project.problems.length === 0) {
+    const command = await askText({
+      title: t('Run Check'),
+      prompt: t('One command that tells whether the project is healthy. It is saved in {0}.', CONFIG_FILE),
+      value: (await detectToolchain(project)).check,
+    });
+    await requireSaved(folder, [CONFIG_FILE]);
+    await saveSetting(project, ['check'], command);
+    project = await folder.open();
+  }
+  const result = await withOutput(t('Running {0}', project.config.check ?? ''), (options) =>
+    runCheck(project, options),
+  );
+  const message = t('Check: {0}', fromCore(describeCheck(result)));
+  const where = { folder: folder.key };
+  if (isHealthy(result)) mention(message);
+  else if (result.reason !== 'cancelled') {
+    notify('warning', message, {
+      [t('Show Output')]: runs('baton.showCheckOutput', where),
+      ...(newFailures(result).length > 0 && { [t('Accept as Old Failures')]: runs('baton.acceptFailures', where) }),
+    });
+  }
+};
+
+export const acceptCheckFailures: Command = async (services, target) => {
+  mention(t('Check: {0}', fromCore(describeCheck(await acceptFailures(await chooseProject(services, target))))));
+};
+
+export const showCheckOutput: Command = async (services, target) => {
+  const project = await chooseProject(services, target);
+  const last = (await readJournal(project)).latest('check')?.data;
+  if (last) {
+    await services.documents.show(
+      'Check.log',
+      `$ ${last.command ?? ''}\n${fromCore(describeCheck(last, 100))}\n\n${await readLog(project, last.log)}`,
+    );
+  } else notify('info', t('The check has not been run here yet.'), { [t('Run Check')]: runs('baton.check', target) });
+};

@@ -1,0 +1,101 @@
+// Connect Agent, Disconnect Agent, and the check of a connection.
+import { t } from '@vscode/l10n';
+import { applyPlan } from '../../agent/connect/apply';
+import { CLIENTS, type Client } from '../../agent/connect/clients';
+import { describeGrant, describeWrites } from '../../agent/connect/describe';
+import { isChange, planConnect, planDisconnect } from '../../agent/connect/plan';
+import { describeFinding, diagnose } from '../../agent/doctor';
+import { BatonError } from '../../base/errors';
+import { AGENTS } from '../../context/agents';
+import { closeTabs } from '../close-tabs';
+import { fromCore } from '../language/core-words';
+import { mention, notify, runs } from '../notify';
+import { chooseFolder } from './choose';
+import { Cancelled, firstWhere, pick } from './input';
+import { requireSaved } from './preconditions';
+import type { Command } from './table';
+
+const PREVIEW = 'Connect Agent.md';
+
+export const connect: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const lastUsed = services.meter.sessionsOf(folder)[0]?.agent;
+  const clients = firstWhere(Object.values(CLIENTS), ({ id }) => id === lastUsed);
+  const client = clients.find(({ id }) => id === target.id) ?? (await chooseClient(clients, t('Connect Agent')));
+  await requireSaved(
+    folder,
+    client.files.map(({ name }) => name),
+  );
+  const project = await folder.open();
+  const plan = await planConnect(project, client);
+  const { name } = AGENTS[client.id];
+
+  // Not a modal, which would keep the user from scrolling through what they agree to.
+  const preview = [
+    `# ${t('Connect {0}', name)}`,
+    '',
+    `## ${t('What it allows')}`,
+    '',
+    ...describeGrant(plan).map(fromCore),
+    '',
+    `## ${t('What it writes')}`,
+    '',
+    '```diff',
+    ...describeWrites(plan),
+    '```',
+  ];
+  await services.documents.show(PREVIEW, preview.join('\n'));
+  try {
+    const detail = t(
+      'Files to write: {0}. Commands to allow: {1}.',
+      plan.steps.filter(isChange).length,
+      plan.grant.allowed.length,
+    );
+    const { agrees } = await pick(
+      [
+        { label: `$(plug) ${t('Connect')}`, description: detail, agrees: true },
+        { label: `$(close) ${t('Cancel')}`, agrees: false },
+      ],
+      { placeHolder: t('Connect {0}, as shown below?', name) },
+    );
+    if (!agrees) throw new Cancelled();
+  } finally {
+    await closeTabs(PREVIEW);
+  }
+  await requireSaved(
+    folder,
+    plan.steps.map(({ file }) => file),
+  );
+  await services.cli;
+  await applyPlan(project, plan);
+  notify('info', `${t('{0} is connected.', name)} ${fromCore(client.nextStep)}`, {
+    [t('Check Connection')]: runs('baton.doctor', { folder: folder.key }),
+  });
+};
+
+export const disconnect: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await folder.reload();
+  const [first, ...others] = folder.connections.map(({ client }) => client);
+  if (!first) throw new BatonError('usage', t('No agent is connected to {0}.', folder.name));
+  const client = others.length === 0 ? first : await chooseClient([first, ...others], t('Disconnect Agent'));
+  const project = await folder.open();
+  await requireSaved(
+    folder,
+    (await planDisconnect(project, client)).steps.map(({ file }) => file),
+  );
+  await applyPlan(project, await planDisconnect(project, client));
+  mention(t('{0} is disconnected.', AGENTS[client.id].name));
+};
+
+export const doctor: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await services.documents.show('Agent Connection.md', async () =>
+    (await diagnose(await folder.open())).findings.map(describeFinding).map(fromCore).join('\n'),
+  );
+};
+
+async function chooseClient(clients: readonly Client[], title: string): Promise<Client> {
+  const items = clients.map((client) => ({ label: AGENTS[client.id].name, client }));
+  return (await pick(items, { title, placeHolder: t('Which agent?') })).client;
+}

@@ -1,0 +1,97 @@
+// Adding, marking and filtering features.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { expandGoalPrompt } from '../../handoff/prompts';
+import { readStateFiles } from '../../notes/state-files';
+import { markFeature, recordFeature, writableFile } from '../../notes/write';
+import { mention } from '../notify';
+import type { FeatureFilter } from '../sidebar/feature-rows';
+import { batonCommand, copyForAgent } from './agent-prompt';
+import { chooseFolder } from './choose';
+import { askText, pick } from './input';
+import { requireSaved, stateFiles } from './preconditions';
+import type { Command } from './table';
+
+export const addFeature: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const project = await folder.open();
+  const state = await readStateFiles(project);
+  // Before the user has typed anything that a refusal would waste.
+  writableFile(state, 'features');
+  const title = t('Add Feature');
+  const description = await askText({ title, prompt: t('What can a user do when it works?') });
+  const category = await askText({
+    title,
+    prompt: t('Its category. Optional.'),
+    value: state.features?.items.at(-1)?.category ?? undefined,
+    optional: true,
+  });
+  const steps: string[] = [];
+  for (;;) {
+    const step = await askText({
+      title,
+      prompt: t('Step {0} to verify it. Leave it empty to finish.', steps.length + 1),
+      optional: true,
+    });
+    if (!step) break;
+    steps.push(step);
+  }
+  await requireSaved(folder, stateFiles(folder, 'features'));
+  mention(
+    t(
+      'Added to {0}',
+      (await recordFeature(project, { title: description, category: category || undefined, steps })).file,
+    ),
+  );
+};
+
+export function mark(passes: boolean): Command {
+  return async (services, target) => {
+    if (target.id === undefined || target.text === undefined) return;
+    const folder = await chooseFolder(services, target);
+    await requireSaved(folder, stateFiles(folder, 'features'));
+    await markFeature(await folder.open(), { id: target.id, title: target.text, line: target.line }, passes);
+  };
+}
+
+export const expandGoal: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const project = await folder.open();
+  const state = await readStateFiles(project);
+  const goal = await askText({
+    title: t('Expand a Goal into Features'),
+    prompt: t('What do you want built?'),
+    value: state.progress?.goal[0]?.text,
+  });
+  await copyForAgent(
+    services,
+    expandGoalPrompt(state, goal, await batonCommand(services, project)),
+    t('The prompt is copied. Paste it into your agent.'),
+  );
+};
+
+export const filterFeatures: Command = async ({ sidebar }) => {
+  const title = t('Filter Features');
+  const { passes, onlyClaimed } = await pick<vscode.QuickPickItem & Omit<FeatureFilter, 'text'>>(
+    [
+      { label: `$(search) ${t('By text…')}`, passes: undefined },
+      { label: `$(circle-large-outline) ${t('Not passing')}`, passes: false },
+      { label: `$(pass) ${t('Passing')}`, passes: true },
+      { label: `$(unverified) ${t('Only claimed')}`, passes: true, onlyClaimed: true },
+    ],
+    { title },
+  );
+  const text =
+    passes === undefined
+      ? await askText({
+          title,
+          prompt: t('Words in a feature’s id, title, category or steps'),
+          value: sidebar.filter?.text,
+          optional: true,
+        })
+      : '';
+  sidebar.setFilter(text || passes !== undefined ? { text, passes, onlyClaimed } : undefined);
+  await vscode.commands.executeCommand('baton.features.focus');
+};
+
+export const clearFilter: Command = ({ sidebar }) => sidebar.setFilter(undefined);

@@ -1,0 +1,46 @@
+// Settling what the guard reports.
+import { t } from '@vscode/l10n';
+import { auditHistory, describeAudit } from '../../evidence/guard/history';
+import { repairList } from '../../evidence/guard/repair';
+import { shortId } from '../../git/history';
+import { acceptList } from '../../handoff/checkpoint';
+import { defaultName } from '../../notes/candidates';
+import { fromCore } from '../language/core-words';
+import { mention } from '../notify';
+import { chooseFolder } from './choose';
+import { confirmModal } from './input';
+import { requireSaved, stateFiles } from './preconditions';
+import { inView } from './progress';
+import type { Command } from './table';
+
+export const repair: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await requireSaved(folder, stateFiles(folder, 'features'));
+  const guard = await repairList(await folder.open());
+  mention(guard?.snapshot ? t('{0} is repaired.', guard.file) : t('There is nothing to repair.'));
+};
+
+export const accept: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await requireSaved(folder, stateFiles(folder, 'features'));
+  await folder.reload();
+  const { file = '', violations = [] } = folder.status?.guard ?? {};
+  if (violations.length > 0) {
+    const listed = violations.slice(0, 8).map(({ message }) => fromCore(message));
+    const rest = violations.length > listed.length ? [t('and {0} more', violations.length - listed.length)] : [];
+    await confirmModal(
+      t('Accept these changes to {0}?', file),
+      [[...listed, ...rest].join('\n'), t('Baton commits the list, and compares with it from now on.')],
+      t('Accept and Commit'),
+    );
+  }
+  const id = (await acceptList(await folder.open()))?.id;
+  mention(id ? t('Accepted in commit {0}.', shortId(id)) : t('There is nothing to accept.'));
+};
+
+export const audit: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const file = folder.status?.guard?.file ?? defaultName('features');
+  const found = await inView('features', auditHistory(await folder.open(), file));
+  await services.documents.show('Audit.md', fromCore(describeAudit(file, found).join('\n')));
+};

@@ -1,0 +1,166 @@
+// Hand Off, up to the review.
+import { t } from '@vscode/l10n';
+import type * as vscode from 'vscode';
+import { isHooked } from '../../agent/connect/connections';
+import { requestHandoff } from '../../agent/hook/notices';
+import { BatonError } from '../../base/errors';
+import { AGENT_NAMES } from '../../context/agents';
+import { sessionName, type Session } from '../../context/session';
+import { chooseSession } from '../../handoff/choose-session';
+import { hasConversation } from '../../handoff/claude/plan';
+import { prepareHandoff } from '../../handoff/prepare';
+import { askHandoffPrompt } from '../../handoff/prompts';
+import { readStateFiles } from '../../notes/state-files';
+import { withoutIcons } from '../escape';
+import type { Folder } from '../folder';
+import { notify } from '../notify';
+import type { Services } from '../services';
+import type { Target } from '../sidebar/row';
+import { batonCommand, copyForAgent } from './agent-prompt';
+import { chooseFolder } from './choose';
+import { agreeOnPlan, redraft } from './claude';
+import { firstWhere, pick } from './input';
+import { requireSaved } from './preconditions';
+import { withOutput } from './progress';
+import type { Command } from './table';
+import { offerFreshSession } from './resume';
+import { sessionItem } from './session';
+
+type Author = 'agent' | 'local' | 'claude';
+
+export const handoff: Command = (services, target) =>
+  services.reviews.startOnce(async () => {
+    const { folder, session } = await chooseSubject(services, target);
+    // The warning's button outlives the warning.
+    if (services.meter.in(folder).some((metered) => metered.session.id === target.session && metered.handoff)) {
+      await offerFreshSession(services, folder, t('It has handed off already'));
+      return;
+    }
+    const hooked = session?.live === true && isHooked(session.id, folder.connections, folder.status?.journal);
+    const author = session ? await chooseAuthor(session, hooked) : 'local';
+    if (session && author === 'agent') await askAgent(services, folder, session, hooked);
+    else await draftForReview(services, folder, session, author);
+  });
+
+/** It is mostly wanted for a session that has ended, so it offers those too. */
+export const draftWithClaude: Command = (services, target) =>
+  services.reviews.startOnce(async () => {
+    const items = services.meter.sessions.filter(({ session }) => hasConversation(session)).map(sessionItem);
+    const [first] = items;
+    if (!first) {
+      throw new BatonError('usage', t('No {0} session was found here for Claude to draft from.', AGENT_NAMES));
+    }
+    const named = items.length === 1 ? first : items.find(({ metered }) => metered.session.id === target.session);
+    const { metered } =
+      named ?? (await pick(items, { title: t('Draft with Claude'), placeHolder: t('Which session?') }));
+    await draftForReview(services, metered.folder, metered.session, 'claude');
+  });
+
+/** No hook fires in a session that waits for its user, so that one needs a message all the same. */
+async function askAgent(services: Services, folder: Folder, session: Session, hooked: boolean): Promise<void> {
+  const project = await folder.open();
+  const name = sessionName(session);
+  if (hooked) {
+    await requestHandoff(project, session);
+    notify(
+      'info',
+      session.busy
+        ? t('{0} will be asked after its current step.', name)
+        : t('{0} will be asked with your next message, whatever it says.', name),
+    );
+    return;
+  }
+  const prompt = askHandoffPrompt(
+    await readStateFiles(project),
+    session,
+    await batonCommand(services, project, session.agent),
+  );
+  await copyForAgent(services, prompt, t('The prompt is copied. Paste it into {0}.', name));
+}
+
+async function draftForReview(
+  services: Services,
+  folder: Folder,
+  session: Session | undefined,
+  author: Author,
+): Promise<void> {
+  await requireSaved(folder);
+  const project = await folder.open();
+  const plan = author === 'claude' && (await agreeOnPlan(services, project, session));
+  const steps = {
+    snapshot: t('taking a snapshot'),
+    check: t('running {0}; Cancel skips it', project.config.check ?? ''),
+    draft: t('drafting the notes'),
+  };
+  const draft = await withOutput(
+    session ? t('Handing off {0}', sessionName(session)) : t('Handing off'),
+    (options, say) =>
+      prepareHandoff(project, {
+        ...options,
+        session,
+        sessions: services.meter.sessionsOf(folder),
+        onStep: (step) => say(steps[step]),
+      }),
+  );
+  await services.reviews.open(folder, plan ? await redraft(project, draft, plan) : draft);
+}
+
+async function chooseSubject(
+  services: Services,
+  target: Target,
+): Promise<{ folder: Folder; session: Session | undefined }> {
+  const { meter, workspace } = services;
+  const named = meter.sessions.find(({ session }) => session.id === target.session);
+  if (named) return named;
+  // With several folders, the one to hand off may be one that has no live session.
+  const folder =
+    workspace.folders.length > 1 &&
+    workspace.folders.every((open) => meter.live.some((metered) => metered.folder === open))
+      ? undefined
+      : await chooseFolder(services, target);
+  const live = firstWhere(
+    meter.live.filter((metered) => !folder || metered.folder === folder),
+    (metered) => metered === meter.shown,
+  );
+  if (folder && live.length < 2) {
+    return { folder, session: chooseSession(meter.sessionsOf(folder), undefined, folder.status?.handoff?.time) };
+  }
+  return (await pick(live.map(sessionItem), { title: t('Hand Off'), placeHolder: t('Which session?') })).metered;
+}
+
+async function chooseAuthor(session: Session, hooked: boolean): Promise<Author> {
+  const name = session.agentName;
+  const choices: (vscode.QuickPickItem & { author: Author; applies: boolean })[] = [
+    {
+      label: `$(comment-discussion) ${t('Ask the Agent')}`,
+      detail: hooked
+        ? t('Only the agent still knows the reasons. Its hooks pass the request on.')
+        : t('Only the agent still knows the reasons. Copies a prompt that has it write the handoff.'),
+      author: 'agent',
+      applies: session.live,
+    },
+    {
+      label: `$(${session.busy ? 'warning' : 'edit'}) ${t('Hand Off Now')}`,
+      detail: session.busy
+        ? t('{0} is in mid-turn, so half-finished edits may be committed.', name)
+        : t('Baton drafts the notes from git, the check and the transcript, for you to review.'),
+      author: 'local',
+      applies: true,
+    },
+    {
+      label: `$(sparkle) ${t('Draft with Claude…')}`,
+      detail: t('For an agent that cannot answer. Sends the transcript to Claude, with your API key.'),
+      author: 'claude',
+      applies: hasConversation(session) && !hooked,
+    },
+  ];
+  const offered = choices.filter(({ applies }) => applies);
+  if (offered.length === 1) return 'local';
+  const { author } = await pick(offered, {
+    title: withoutIcons(t('Hand Off {0}', sessionName(session))),
+    placeHolder: session.busy
+      ? t('{0} is in mid-turn. It is best to let it finish.', name)
+      : t('Who writes the handoff?'),
+  });
+  return author;
+}

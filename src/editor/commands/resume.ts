@@ -1,0 +1,128 @@
+// Starting a fresh session with the brief.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { findExecutable } from '../../base/executable';
+import type { Agent } from '../../context/agent';
+import { AGENTS } from '../../context/agents';
+import { writeBrief } from '../../handoff/brief/brief';
+import { readStatus } from '../../handoff/status';
+import type { Folder } from '../folder';
+import { mention, notify } from '../notify';
+import type { Services } from '../services';
+import { agentVariables } from '../settings';
+import { chooseFolder } from './choose';
+import { firstWhere, pick } from './input';
+import type { Command } from './table';
+
+const CLAUDE_EXTENSION = 'anthropic.claude-code';
+/** For an agent whose hook gives it the brief. */
+const CARRY_ON = 'Baton: carry on from the brief.';
+
+type Destination = vscode.QuickPickItem & { start: (brief: string) => unknown };
+
+async function briefOf(folder: Folder): Promise<string> {
+  return writeBrief(await readStatus(await folder.open()));
+}
+
+export const showBrief: Command = async (services, target) =>
+  services.documents.show('Brief.md', await briefOf(await chooseFolder(services, target)));
+
+export const resume: Command = async (services, target) =>
+  offerFreshSession(services, await chooseFolder(services, target), t('Resume'));
+
+export async function offerFreshSession({ meter, documents }: Services, folder: Folder, title: string): Promise<void> {
+  const lastUsed = meter.sessionsOf(folder)[0]?.agent;
+  const agents = firstWhere(Object.values(AGENTS), ({ id }) => id === lastUsed);
+  const terminals = await Promise.all(
+    agents.flatMap((agent) => (agent.command ? [inTerminal(agent, agent.command, folder)] : [])),
+  );
+  const { start } = await pick<Destination>(
+    [
+      ...terminals.filter(({ description }) => !description),
+      ...inClaudesPanel(),
+      {
+        label: `$(clippy) ${t('Copy the Brief')}`,
+        start: (brief) => vscode.env.clipboard.writeText(brief).then(() => mention(t('The brief is copied.'))),
+      },
+      { label: `$(eye) ${t('Show the Brief')}`, start: (brief) => documents.show('Brief.md', brief) },
+      // The editor has a chat whether or not its user has Copilot, so it is never what Enter takes.
+      ...(await inCopilotChat()),
+      ...terminals.filter(({ description }) => description),
+    ],
+    { title, placeHolder: t('Start a fresh session with the brief') },
+  );
+  await start(await briefOf(folder));
+}
+
+async function inTerminal(agent: Agent, command: string, folder: Folder): Promise<Destination> {
+  const program = await findExecutable(command);
+  const isBriefed = folder.connections.some(
+    ({ client, missing, firedAt }) => client.id === agent.id && missing.length === 0 && firedAt !== null,
+  );
+  const start = async (brief: string): Promise<void> => {
+    // A batch file's arguments pass through cmd.exe, which would interpret the brief.
+    const takesArgument = program !== undefined && !program.endsWith('.cmd');
+    if (program !== undefined) {
+      vscode.window
+        .createTerminal({
+          name: agent.name,
+          cwd: folder.workspaceFolder.uri,
+          shellPath: program,
+          shellArgs: takesArgument
+            ? [...(agent.promptFlag ? [agent.promptFlag] : []), isBriefed ? CARRY_ON : asArgument(brief)]
+            : [],
+          env: agentVariables([agent]),
+          isTransient: true,
+        })
+        .show();
+    }
+    if (takesArgument) return;
+    await vscode.env.clipboard.writeText(brief);
+    notify(
+      'info',
+      program === undefined
+        ? t('“{0}” is not on the PATH. The brief is copied: start {1} and paste it.', command, agent.name)
+        : t('The brief is copied. Paste it into {0}.', agent.name),
+    );
+  };
+  return {
+    label: `$(terminal) ${t('{0} in a Terminal', agent.name)}`,
+    description: program === undefined ? t('not on the PATH') : undefined,
+    start,
+  };
+}
+
+/** The editor expands `${env:…}` and its like in a terminal's arguments. */
+function asArgument(brief: string): string {
+  return brief.replaceAll('${', '$\u200b{');
+}
+
+/** Puts the brief in the input box, for the user to send. */
+function inClaudesPanel(): Destination[] {
+  const claude: Destination = {
+    label: `$(comment-discussion) ${t('Claude’s Panel')}`,
+    start: (brief) =>
+      vscode.commands.executeCommand(
+        'vscode.open',
+        vscode.Uri.from({
+          scheme: vscode.env.uriScheme,
+          authority: CLAUDE_EXTENSION,
+          path: '/open',
+          query: `prompt=${encodeURIComponent(brief)}`,
+        }),
+      ),
+  };
+  return vscode.extensions.getExtension(CLAUDE_EXTENSION) ? [claude] : [];
+}
+
+async function inCopilotChat(): Promise<Destination[]> {
+  const copilot: Destination = {
+    label: `$(copilot) ${t('Copilot Chat')}`,
+    async start(brief) {
+      await vscode.commands.executeCommand('workbench.action.chat.newChat');
+      await vscode.commands.executeCommand('workbench.action.chat.open', { query: brief, isPartialQuery: true });
+    },
+  };
+  const hasChat = (await vscode.commands.getCommands(true)).includes('workbench.action.chat.open');
+  return hasChat ? [copilot] : [];
+}

@@ -1,0 +1,96 @@
+// What a click on the meter offers.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { BatonError } from '../../base/errors';
+import { AGENT_NAMES, AGENTS } from '../../context/agents';
+import { sessionName } from '../../context/session';
+import { saveBeforeCompact } from '../../handoff/compact';
+import { compactPrompt } from '../../handoff/prompts';
+import { readStateFiles } from '../../notes/state-files';
+import { withoutIcons } from '../escape';
+import type { Metered } from '../meter/meter';
+import { fillOf, useOf } from '../meter/meter-text';
+import type { Services } from '../services';
+import { meterFacts } from '../sidebar/palette-facts';
+import { ago, type Target } from '../sidebar/row';
+import { copyForAgent } from './agent-prompt';
+import { pick } from './input';
+import { requireSaved, stateFiles } from './preconditions';
+import type { Command } from './table';
+
+export function sessionItem(metered: Metered): vscode.QuickPickItem & { metered: Metered } {
+  const { session, folder } = metered;
+  return {
+    label: withoutIcons(sessionName(session)),
+    description: useOf(session),
+    detail: withoutIcons(`${folder.name} · ${session.id.slice(0, 8)} · ${ago(session.lastActive)}`),
+    metered,
+  };
+}
+
+function liveSession({ meter }: Services, target: Target): Metered {
+  const metered = meter.live.find(({ session }) => session.id === target.session) ?? meter.shown;
+  if (!metered) {
+    throw new BatonError(
+      'usage',
+      t(
+        'No {0} session is live in this workspace. If one is, set baton.claudeConfigDir, baton.codexHome or baton.geminiHome to its folder.',
+        AGENT_NAMES,
+      ),
+    );
+  }
+  return metered;
+}
+
+export const sessionMenu: Command = async (services, target) => {
+  const { session } = liveSession(services, target);
+  const { command } = await pick(
+    [
+      {
+        label: `$(arrow-swap) ${t('Hand Off')}`,
+        detail: t('The work will outlast this session: check, write the notes, commit, and start fresh.'),
+        command: 'baton.handoff',
+      },
+      {
+        label: `$(fold) ${t('Compact')}`,
+        detail: t('A short pause: save the notes, then compact in a way that keeps the reasons.'),
+        command: 'baton.compact',
+      },
+      ...(meterFacts(services.meter).canPin
+        ? [
+            {
+              label: `$(pin) ${t('Pin a Session…')}`,
+              detail: t('Choose which session the status bar shows.'),
+              command: 'baton.pinSession',
+            },
+          ]
+        : []),
+    ],
+    { title: withoutIcons(`${sessionName(session)}: ${useOf(session)}, ${fillOf(session)}`), ignoreFocusOut: false },
+  );
+  await vscode.commands.executeCommand(command, { session: session.id });
+};
+
+export const compact: Command = async (services, target) => {
+  const { session, folder } = liveSession(services, target);
+  await requireSaved(folder, stateFiles(folder, 'progress'));
+  const project = await folder.open();
+  const file = await saveBeforeCompact(project, session);
+  const { compactCommand, compactTakesInstruction } = AGENTS[session.agent];
+  const name = session.agentName;
+  const message = compactTakesInstruction
+    ? t('{0} is saved, and a /compact instruction is copied. Paste it into {1}.', file, name)
+    : compactCommand
+      ? t('{0} is saved, and an instruction is copied. Send it to {1}, then run {2}.', file, name, compactCommand)
+      : t('{0} is saved, and an instruction is copied. Send it to {1}, then have it compact.', file, name);
+  await copyForAgent(services, compactPrompt(await readStateFiles(project), session), message);
+};
+
+export const pinSession: Command = async ({ meter }) => {
+  const follow = { label: `$(history) ${t('The most recently active session')}`, metered: undefined };
+  const { metered } = await pick([...meter.live.map(sessionItem), follow], {
+    title: t('Pin a Session'),
+    placeHolder: t('What should the status bar show?'),
+  });
+  await meter.pin(metered?.session.id);
+};

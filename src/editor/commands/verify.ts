@@ -1,0 +1,150 @@
+// Verifying features, and looking at their receipts.
+import { t } from '@vscode/l10n';
+import { BatonError } from '../../base/errors';
+import { clip } from '../../base/text';
+import { cannotFail } from '../../evidence/cannot-fail';
+import { describeReceipt, type JudgedFeature } from '../../evidence/receipts';
+import { confirmFeature, listFeatures, verifyFeature, type Verification } from '../../evidence/verify';
+import { proposeCommandsPrompt } from '../../handoff/prompts';
+import { readLog } from '../../journal/logs';
+import { findAgain } from '../../notes/features/feature';
+import { readStateFiles } from '../../notes/state-files';
+import { withoutIcons } from '../escape';
+import type { Folder } from '../folder';
+import { fromCore } from '../language/core-words';
+import { mention, notify, runs } from '../notify';
+import type { Target } from '../sidebar/row';
+import { receiptText, standingLooks } from '../sidebar/standing';
+import { batonCommand, copyForAgent } from './agent-prompt';
+import { chooseFolder, chooseProject } from './choose';
+import { askText, pick } from './input';
+import { requireSaved } from './preconditions';
+import { withOutput } from './progress';
+import type { Command } from './table';
+
+export const verify: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  // The walkthrough leads here from any project.
+  const { status } = folder;
+  if (status && (status.sources.features.file === undefined || status.features?.items.length === 0)) {
+    notify('info', t('There are no features yet. Your agent can expand a goal into them.'), {
+      [t('Copy Prompt…')]: runs('baton.expandGoal', { folder: folder.key }),
+    });
+    return;
+  }
+  await requireSaved(folder);
+  const project = await folder.open();
+  const feature = await chooseFeature(await listFeatures(project), target);
+  const command = feature.command ?? (await askCommand(feature));
+  if (command === undefined) {
+    await confirm(services, targetOf(folder, feature));
+    return;
+  }
+  const verification = await withOutput(t('Verifying {0}', clip(feature.title, 80)), (watching) =>
+    verifyFeature(project, feature, { ...watching, command }),
+  );
+  if (verification) announce(folder, feature, verification);
+};
+
+/** Undefined if the user would rather walk through the steps. */
+async function askCommand({ title }: JudgedFeature): Promise<string | undefined> {
+  const { byCommand } = await pick(
+    [
+      {
+        label: `$(terminal) ${t('Run a Command…')}`,
+        detail: t('One that fails when the feature is broken. It is remembered.'),
+        byCommand: true,
+      },
+      {
+        label: `$(person) ${t('Walk Through the Steps')}`,
+        detail: t('Try it yourself. It is shown as confirmed by hand.'),
+        byCommand: false,
+      },
+    ],
+    { title: withoutIcons(t('Verify {0}', title)), placeHolder: t('This feature has no command yet') },
+  );
+  if (!byCommand) return undefined;
+  return askText({
+    title: withoutIcons(t('Verify {0}', title)),
+    prompt: t('A shell command that exits 0 only if the feature works'),
+    validateInput: (text) =>
+      cannotFail(text) ? t('Type a command that can fail. This one would pass whatever the code does.') : undefined,
+  });
+}
+
+export const verifyAll: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  if ((await listFeatures(await folder.open())).some(({ command }) => command !== null)) {
+    await services.tests.runAll(folder);
+  } else {
+    notify('info', t('No feature has a command yet.'), {
+      [t('Have the Agent Propose Commands')]: runs('baton.proposeCommands', { folder: folder.key }),
+    });
+  }
+};
+
+export const confirm: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const project = await folder.open();
+  const feature = await chooseFeature(await listFeatures(project), target);
+  const steps = feature.steps.length > 0 ? feature.steps : [feature.title];
+  let failedStep: string | undefined;
+  for (const [index, step] of steps.entries()) {
+    const { works } = await pick(
+      [
+        { label: `$(check) ${t('That worked')}`, detail: withoutIcons(step), works: true },
+        { label: `$(close) ${t('That did not work')}`, works: false },
+      ],
+      { title: withoutIcons(t('{0}: step {1} of {2}', feature.title, index + 1, steps.length)), placeHolder: step },
+    );
+    if (works) continue;
+    failedStep = step;
+    break;
+  }
+  await requireSaved(folder);
+  announce(folder, feature, await confirmFeature(project, feature, failedStep));
+};
+
+/** The document follows the status, so that it never calls a receipt current after the code has moved on. */
+export const showReceipt: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const withReceipt = (): JudgedFeature[] => folder.status?.features?.items.filter(({ receipt }) => receipt) ?? [];
+  const { id, key } = await chooseFeature(withReceipt(), target);
+  await services.documents.show(`Receipt ${id.replace(/[\\/]/g, '-')}.log`, async () => {
+    const feature = withReceipt().find((candidate) => candidate.key === key);
+    return folder.status && feature?.receipt
+      ? `${receiptText(feature, feature.receipt)}\n\n${await readLog(folder.status.project, feature.receipt.log)}`
+      : t('Feature {0} has changed, so this receipt no longer applies.', id);
+  });
+};
+
+export const proposeCommands: Command = async (services, target) => {
+  const project = await chooseProject(services, target);
+  const prompt = proposeCommandsPrompt(await readStateFiles(project), await batonCommand(services, project));
+  await copyForAgent(services, prompt, t('The prompt is copied. Paste it into your agent.'));
+};
+
+async function chooseFeature(features: readonly JudgedFeature[], { id, text, line }: Target): Promise<JudgedFeature> {
+  const found = findAgain(features, { id: id ?? '', title: text ?? '', line });
+  if (found) return found;
+  if (id !== undefined) {
+    throw new BatonError('usage', t('The list has changed, and no longer has feature {0} in these words.', id));
+  }
+  if (features.length === 0) throw new BatonError('usage', t('There is no feature to choose.'));
+  const items = features.map((feature) => ({
+    label: withoutIcons(`${feature.id}: ${feature.title}`),
+    description: feature.receipt ? undefined : standingLooks(feature).words,
+    feature,
+  }));
+  return (await pick(items, { placeHolder: t('Which feature?') })).feature;
+}
+
+function targetOf(folder: Folder, { id, title, line }: JudgedFeature): Target {
+  return { folder: folder.key, id, text: title, line };
+}
+
+function announce(folder: Folder, feature: JudgedFeature, { receipt, unmarked }: Verification): void {
+  const message = `${clip(feature.title, 80)}: ${fromCore(describeReceipt(receipt))}. ${fromCore(unmarked ?? '')}`;
+  if (receipt.outcome !== 'failed' && unmarked === undefined) mention(message);
+  else notify('warning', message, { [t('Show Receipt')]: runs('baton.showReceipt', targetOf(folder, feature)) });
+}

@@ -1,0 +1,139 @@
+// The features that have a command, in the editor's Testing view.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { BatonError, messageOf } from '../base/errors';
+import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
+import { listFeatures, verifyFeature } from '../evidence/verify';
+import { Cancelled } from './commands/input';
+import { checkTrust, requireSaved } from './commands/preconditions';
+import { withoutIcons } from './escape';
+import type { Folder } from './folder';
+import { fromCore } from './language/core-words';
+import { signalOf } from './signal';
+import type { Workspace } from './workspace';
+
+export class FeatureTests implements vscode.Disposable {
+  /** Made only when there is something to show, since it adds an icon to the activity bar. */
+  controller: vscode.TestController | undefined;
+  private readonly features = new WeakMap<vscode.TestItem, { folder: Folder; key: string }>();
+  private readonly subscription: vscode.Disposable;
+  private shown = '[]';
+
+  constructor(private readonly workspace: Workspace) {
+    this.subscription = workspace.onDidChange(() => this.refresh());
+  }
+
+  async runAll(folder: Folder): Promise<void> {
+    await folder.reload();
+    const include = this.leaves().filter((item) => this.features.get(item)?.folder === folder);
+    await vscode.commands.executeCommand('workbench.view.extension.test');
+    await this.run(new vscode.TestRunRequest(include));
+  }
+
+  private refresh(): void {
+    const lists = this.workspace.folders.flatMap((folder) => {
+      const { file = '', items = [] } = folder.status?.features ?? {};
+      const runnable = items.filter(({ command }) => command !== null);
+      return runnable.length > 0 ? [{ folder, file, runnable }] : [];
+    });
+    const shown = JSON.stringify(
+      lists.map(({ folder, file, runnable }) => [
+        folder.key,
+        file,
+        runnable.map(({ id, key, line, command }) => [id, key, line, command]),
+      ]),
+    );
+    if (shown === this.shown) return;
+    this.shown = shown;
+    const controller = (this.controller ??= this.createController());
+    const groups = lists.map(({ folder, file, runnable }) => {
+      const group = controller.createTestItem(
+        folder.key,
+        withoutIcons(lists.length > 1 ? folder.name : file),
+        folder.uriOf(file),
+      );
+      group.children.replace(
+        [...new Map(runnable.map((feature) => [feature.key, feature])).values()].map((feature) =>
+          this.itemOf(controller, folder, file, feature),
+        ),
+      );
+      return group;
+    });
+    controller.items.replace(groups);
+  }
+
+  private itemOf(
+    controller: vscode.TestController,
+    folder: Folder,
+    file: string,
+    feature: JudgedFeature,
+  ): vscode.TestItem {
+    const item = controller.createTestItem(feature.key, withoutIcons(feature.title), folder.uriOf(file));
+    item.description = withoutIcons(feature.command ?? '');
+    item.range = new vscode.Range(feature.line - 1, 0, feature.line - 1, 0);
+    this.features.set(item, { folder, key: feature.key });
+    return item;
+  }
+
+  private createController(): vscode.TestController {
+    const controller = vscode.tests.createTestController('baton.features', t('Baton Features'));
+    controller.createRunProfile(t('Verify'), vscode.TestRunProfileKind.Run, (request) => this.run(request), true);
+    return controller;
+  }
+
+  private leaves(from?: readonly vscode.TestItem[]): vscode.TestItem[] {
+    const members = (items: vscode.TestItemCollection | undefined): vscode.TestItem[] =>
+      Array.from(items ?? [], ([, item]) => item);
+    return (from ?? members(this.controller?.items)).flatMap((item) =>
+      item.children.size > 0 ? members(item.children) : [item],
+    );
+  }
+
+  /** One at a time: the commands may share a port or a database. */
+  private async run(request: vscode.TestRunRequest): Promise<void> {
+    if (!this.controller || !checkTrust()) return;
+    const excluded = new Set(this.leaves(request.exclude ?? []));
+    const items = this.leaves(request.include).filter((item) => !excluded.has(item));
+    const run = this.controller.createTestRun(request);
+    const signal = signalOf(run.token);
+    for (const item of items) run.enqueued(item);
+    try {
+      for (const item of items) if (!signal.aborted) await this.verify(run, item, signal);
+    } catch (error) {
+      if (!(error instanceof Cancelled)) throw error;
+    } finally {
+      run.end();
+    }
+  }
+
+  private async verify(run: vscode.TestRun, item: vscode.TestItem, signal: AbortSignal): Promise<void> {
+    const { folder, key } = this.features.get(item) ?? {};
+    if (!folder) return;
+    await requireSaved(folder);
+    const print = (text: string): void => run.appendOutput(text.replace(/\r?\n/g, '\r\n'), undefined, item);
+    run.started(item);
+    try {
+      const project = await folder.open();
+      const feature = (await listFeatures(project)).find((candidate) => candidate.key === key);
+      if (!feature) throw new BatonError('usage', t('The list no longer has this feature in these words.'));
+      print(`$ ${feature.command ?? ''}\n`);
+      const { receipt, output } = (await verifyFeature(project, feature, { signal, onOutput: print })) ?? {};
+      if (!receipt) run.skipped(item);
+      else if (receipt.outcome === 'passed') run.passed(item, receipt.durationMs);
+      else {
+        run.failed(
+          item,
+          new vscode.TestMessage(`${fromCore(describeReceipt(receipt))}\n\n${output ?? ''}`),
+          receipt.durationMs,
+        );
+      }
+    } catch (error) {
+      run.errored(item, new vscode.TestMessage(messageOf(error)));
+    }
+  }
+
+  dispose(): void {
+    this.subscription.dispose();
+    this.controller?.dispose();
+  }
+}

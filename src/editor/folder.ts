@@ -1,0 +1,133 @@
+// One workspace folder, and its status as it changes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { connectionInputs, readConnections, type Connection } from '../agent/connect/connections';
+import { messageOf } from '../base/errors';
+import { runningPid } from '../base/process';
+import { stampOf } from '../base/stamp';
+import { openProject, type Project } from '../git/project';
+import { listSnapshots, type Snapshot } from '../git/snapshot';
+import { readStatus, type Status } from '../handoff/status';
+import { inputsOf } from '../handoff/status-inputs';
+import { livingProcesses } from '../work/actions/action';
+import { repeat } from './repeat';
+import { configDefaults } from './settings';
+
+const POLL_MS = 500;
+/** A file that is caught in mid-write gets this long to become whole before it is called damaged. */
+const SETTLE_MS = 800;
+/** An agent edits in bursts, and each look at the code runs git. */
+const CODE_DELAY_MS = 3000;
+
+export class Folder implements vscode.Disposable {
+  /** Undefined until it has first been read. */
+  status: Status | undefined;
+  snapshots: Snapshot[] = [];
+  connections: Connection[] = [];
+  /** Why the last attempt to read it failed. */
+  failure: string | undefined;
+  private inputs: string[] = [];
+  private stamp: string | undefined;
+  private codeEditedAt: number | undefined;
+  private loading = Promise.resolve();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    readonly workspaceFolder: vscode.WorkspaceFolder,
+    private readonly log: vscode.LogOutputChannel,
+    private readonly onChange: () => void,
+  ) {
+    // A worktree's git directory and a link's target lie outside the folder, where the editor's watcher does not reach.
+    // So the few files that matter are polled, and the watcher only reports edits to everything else.
+    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(workspaceFolder, '**/*'));
+    const onEdit = (uri: vscode.Uri): void => {
+      const path = uri.path.slice(workspaceFolder.uri.path.length);
+      const matters =
+        typeof this.status?.code === 'string' ||
+        this.status?.drift.some(({ kind }) => kind === 'missing-path') === true ||
+        /\/(?:adr|decisions|specs)\//.test(path);
+      if (matters && !/\/(?:\.git|node_modules)(?:\/|$)/.test(path)) this.codeEditedAt ??= Date.now();
+    };
+    this.subscriptions = vscode.Disposable.from(
+      watcher,
+      watcher.onDidChange(onEdit),
+      watcher.onDidCreate(onEdit),
+      watcher.onDidDelete(onEdit),
+      repeat(POLL_MS, log, () => this.poll()),
+    );
+  }
+
+  get name(): string {
+    return this.workspaceFolder.name;
+  }
+
+  get key(): string {
+    return this.workspaceFolder.uri.toString();
+  }
+
+  /** Under the path by which the user opened the folder, so that a file does not open twice. */
+  uriOf(file: string): vscode.Uri {
+    return /^(?:[A-Za-z]:)?[\\/]/.test(file)
+      ? vscode.Uri.file(file)
+      : vscode.Uri.joinPath(this.workspaceFolder.uri, file);
+  }
+
+  /** Commands open the project afresh, since the config may have changed a moment ago. */
+  open(): Promise<Project> {
+    const { uri } = this.workspaceFolder;
+    return openProject(uri.fsPath, { defaults: configDefaults(uri), trusted: vscode.workspace.isTrusted });
+  }
+
+  /** Loads take turns, so a slow one cannot replace a newer result. */
+  reload(): Promise<void> {
+    this.loading = this.loading
+      .then(() => this.load())
+      .catch((error: unknown) => {
+        this.log.error(error instanceof Error ? error : messageOf(error));
+        this.failure = messageOf(error);
+        this.onChange();
+      });
+    return this.loading;
+  }
+
+  private async poll(): Promise<void> {
+    const isCodeDue = this.codeEditedAt !== undefined && Date.now() - this.codeEditedAt > CODE_DELAY_MS;
+    // A killed action or runner leaves no sign in any file.
+    const hasDied = this.status?.work.actions.some(
+      ({ state, attempt }) => state === 'running' && attempt && livingProcesses(attempt).length === 0,
+    );
+    const runner = this.status?.run?.isLive ? this.status.run.runner : null;
+    if (
+      isCodeDue ||
+      hasDied ||
+      (runner !== null && !runningPid(runner)) ||
+      this.stamp !== (await stampOf(this.inputs))
+    ) {
+      await this.reload();
+    }
+  }
+
+  private async load(): Promise<void> {
+    this.codeEditedAt = undefined;
+    // Taken before reading, so that a change made meanwhile is noticed by the next poll.
+    this.stamp = await stampOf(this.inputs);
+    const status = await readStatus(await this.open());
+    const isNewlyDamaged = status.problems.some(
+      ({ file, severity }) => severity === 'error' && !this.status?.problems.some((old) => old.file === file),
+    );
+    if (isNewlyDamaged && this.status) {
+      await sleep(SETTLE_MS);
+      if (this.stamp !== (await stampOf(this.inputs))) return;
+    }
+    this.snapshots = status.project.repo && status.git ? await listSnapshots(status.project.repo) : [];
+    this.connections = await readConnections(status.project, status.journal);
+    this.inputs = [...inputsOf(status), ...connectionInputs(status.project)];
+    this.status = status;
+    this.failure = undefined;
+    this.onChange();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+}

@@ -1,0 +1,25 @@
+import type * as vscode from 'vscode';
+import type { Documents } from './documents';
+import type { FeatureTests } from './feature-tests';
+import type { Meter } from './meter/meter';
+import type { ReportPanel } from './report/panel';
+import type { Reviews } from './review/reviews';
+import type { Sidebar } from './sidebar/sidebar';
+import type { Workspace } from './workspace';
+
+/** The long-lived parts of the extension, as commands get them. */
+export interface Services {
+  log: vscode.LogOutputChannel;
+  workspace: Workspace;
+  meter: Meter;
+  sidebar: Sidebar;
+  reviews: Reviews;
+  documents: Documents;
+  report: ReportPanel;
+  tests: FeatureTests;
+  /** What the last check of a request log found. */
+  breaks: vscode.DiagnosticCollection;
+  secrets: vscode.SecretStorage;
+  /** The path of the `baton` launcher, once it is installed. */
+  cli: Promise<string>;
+}

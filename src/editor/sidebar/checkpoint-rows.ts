@@ -1,0 +1,97 @@
+// The Checkpoints view: Baton's commits on this branch, and its snapshots.
+import { t } from '@vscode/l10n';
+import { checkOf } from '../../evidence/restore-points';
+import { shortId, type Commit } from '../../git/history';
+import { shortSnapshotId, type Snapshot } from '../../git/snapshot';
+import type { Status } from '../../handoff/status';
+import { fromCore } from '../language/core-words';
+import { ago, COLORS, groupRow, type Row } from './row';
+
+interface Point {
+  id: string;
+  shortId: string;
+  label: string;
+  time: string;
+  /** As in the trailers. */
+  check: string | null | undefined;
+  features: string | null | undefined;
+  icon: string;
+  remarks: string[];
+}
+
+export function checkpointRows(status: Status, snapshots: readonly Snapshot[]): Row[] {
+  const { repo, withoutGit } = status.project;
+  if (!repo) {
+    return [{ label: t('No checkpoints without git'), description: fromCore(withoutGit), icon: 'info' }];
+  }
+  return [
+    ...commitPoints(status).map(rowOf),
+    ...groupRow(t('Snapshots'), snapshots, (snapshot) => rowOf(snapshotPoint(snapshot, status))),
+  ];
+}
+
+/** Both kinds in one list, newest first. */
+export function checkpointChoices(status: Status, snapshots: readonly Snapshot[]): Row[] {
+  return [...commitPoints(status), ...snapshots.map((snapshot) => snapshotPoint(snapshot, status))]
+    .sort((a, b) => Date.parse(b.time) - Date.parse(a.time))
+    .map(rowOf);
+}
+
+function commitPoints({ git }: Status): Point[] {
+  const pointOf = ({ id, subject, time, trailers }: Commit): Point => ({
+    id,
+    shortId: shortId(id),
+    label: subject,
+    time,
+    check: trailers.Check,
+    features: trailers.Features,
+    icon: 'git-commit',
+    remarks: trailers.Check?.endsWith(' on-other-code') ? [t('The check did not run on exactly this code.')] : [],
+  });
+  return (git?.commits ?? []).filter(({ trailers }) => trailers.Checkpoint).map(pointOf);
+}
+
+function snapshotPoint(snapshot: Snapshot, { journal }: Status): Point {
+  const { id, label, time, features, skipped } = snapshot;
+  const remarks = skipped.slice(0, 10).map(({ path, reason }) => t('Left out: {0} ({1})', path, fromCore(reason)));
+  return {
+    id,
+    shortId: shortSnapshotId(id),
+    label: fromCore(label),
+    time,
+    check: checkOf(snapshot, journal),
+    features,
+    icon: 'device-camera',
+    remarks,
+  };
+}
+
+function rowOf({ id, shortId: name, label, time, check, features, icon, remarks }: Point): Row {
+  const [, outcome, counts = ''] = /^([\w-]+)(?: (\d+\/\d+))?/.exec(check ?? '') ?? [];
+  const looks =
+    outcome === 'passed'
+      ? { icon: 'pass', color: COLORS.good, state: t('Check passed {0}', counts).trim() }
+      : outcome === 'failed'
+        ? { icon: 'error', color: COLORS.bad, state: t('Check failed {0}', counts).trim() }
+        : { icon, state: outcome === 'no-tests' ? t('Check: exit 0, no tests seen') : t('Check: not run') };
+  return {
+    ...looks,
+    key: id,
+    label,
+    description: [ago(time), counts && t('check {0}', counts), features && t('features {0}', features)]
+      .filter(Boolean)
+      .join(' · '),
+    tooltip: [
+      label,
+      `${name}, ${new Date(time).toLocaleString()}`,
+      looks.state,
+      features && t('Features passing: {0}', features),
+      ...remarks,
+    ]
+      .filter(Boolean)
+      .join('\n'),
+    command: 'baton.openCheckpoint',
+    context: 'checkpoint',
+    id,
+  };
+}

@@ -1,0 +1,154 @@
+// The four views, over one folder or several.
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Status } from '../../handoff/status';
+import { taskState } from '../../handoff/task-state';
+import { countNeeds, isEmpty } from '../../work/work';
+import { setContext } from '../context-keys';
+import type { Folder } from '../folder';
+import { fromCore } from '../language/core-words';
+import type { Meter } from '../meter/meter';
+import type { Workspace } from '../workspace';
+import { checkpointRows } from './checkpoint-rows';
+import { decisionRows } from './decision-rows';
+import { featureRows, featuresSummary, type FeatureFilter } from './feature-rows';
+import { folderFacts, meterFacts } from './palette-facts';
+import { progressRows } from './progress-rows';
+import { COLORS, type Row } from './row';
+import { RowTree } from './row-tree';
+import { stateWords } from './work-rows';
+
+type Loaded = Folder & { status: Status };
+
+/** For "4 min ago". */
+const CLOCK_MS = 60_000;
+
+export class Sidebar implements vscode.Disposable {
+  readonly trees: Record<'progress' | 'features' | 'decisions' | 'checkpoints', RowTree>;
+  filter: FeatureFilter | undefined;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly meter: Meter,
+  ) {
+    const tree = (id: string, rows: (status: Status, folder: Folder) => Row[]): RowTree =>
+      new RowTree(id, () => this.byFolder(rows));
+    this.trees = {
+      progress: new RowTree('baton.progress', () => [
+        ...workspace.folders.flatMap(failureRow),
+        ...this.byFolder((status, folder) => progressRows(status, meter.in(folder), folder.connections)),
+      ]),
+      features: tree('baton.features', (status) => featureRows(status, this.filter)),
+      decisions: tree('baton.decisions', decisionRows),
+      checkpoints: tree('baton.checkpoints', (status, folder) => checkpointRows(status, folder.snapshots)),
+    };
+    const clock = setInterval(() => this.refresh(), CLOCK_MS);
+    this.subscriptions = vscode.Disposable.from(
+      ...Object.values(this.trees),
+      workspace.onDidChange(() => this.refresh()),
+      meter.onDidChange(() => {
+        setContext(meterFacts(meter));
+        this.showState();
+        this.trees.progress.refresh();
+      }),
+      { dispose: () => clearInterval(clock) },
+    );
+    this.refresh();
+  }
+
+  setFilter(filter: FeatureFilter | undefined): void {
+    this.filter = filter;
+    this.refresh();
+  }
+
+  private get loaded(): Loaded[] {
+    return this.workspace.folders.filter((folder): folder is Loaded => folder.status !== undefined);
+  }
+
+  private get inUse(): Loaded[] {
+    return this.loaded.filter(
+      ({ status: { problems, guard, work, run, sources } }) =>
+        problems.length > 0 ||
+        guard !== undefined ||
+        !isEmpty(work) ||
+        run !== undefined ||
+        Object.values(sources).some(({ file }) => file !== undefined),
+    );
+  }
+
+  private byFolder(rowsOf: (status: Status, folder: Folder) => Row[]): Row[] {
+    return this.inUse.flatMap((folder): Row[] => {
+      const rows = rowsOf(folder.status, folder).map((row) => ({ ...row, folder: folder.key }));
+      if (this.workspace.folders.length === 1 || rows.length === 0) return rows;
+      return [
+        {
+          key: folder.key,
+          folder: folder.key,
+          label: folder.name,
+          description: folder.status.git?.branch ?? undefined,
+          icon: 'root-folder',
+          expanded: true,
+          children: () => rows,
+        },
+      ];
+    });
+  }
+
+  private refresh(): void {
+    const { filter, inUse, trees, loaded } = this;
+    const features = inUse.flatMap(({ status }) => status.features?.items ?? []);
+    setContext({
+      ...folderFacts(loaded),
+      state: inUse.length > 0 ? 'ready' : loaded.length === this.workspace.folders.length ? 'empty' : 'loading',
+      filtered: filter !== undefined,
+    });
+    trees.features.view.description = features.length > 0 ? featuresSummary(features) : undefined;
+    const words = [
+      filter?.passes === undefined ? '' : filter.passes ? t('passing') : t('not passing'),
+      filter?.onlyClaimed ? t('only claimed') : '',
+      filter?.text ? `“${filter.text}”` : '',
+    ]
+      .filter(Boolean)
+      .join(', ');
+    trees.features.view.message =
+      filter && (trees.features.rows().length > 0 ? t('Filter: {0}', words) : t('No feature matches {0}.', words));
+    this.showState();
+    for (const tree of Object.values(trees)) tree.refresh();
+  }
+
+  /** The title says what the task is doing, and the badge how much needs the user. */
+  private showState(): void {
+    const { view } = this.trees.progress;
+    const words = this.inUse.flatMap((folder) => {
+      const sessions = this.meter
+        .in(folder)
+        .map(({ session, handoff }) => ({ session, isOver: handoff !== undefined }));
+      return stateWords(taskState(folder.status, sessions).state) ?? [];
+    });
+    const value = this.inUse.reduce((sum, { status }) => sum + countNeeds(status.work), 0);
+    view.description = [...new Set(words)].join(', ') || undefined;
+    view.badge =
+      value > 0
+        ? { value, tooltip: value === 1 ? t('1 thing needs you') : t('{0} things need you', value) }
+        : undefined;
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+}
+
+function failureRow({ name, failure }: Folder): Row[] {
+  if (failure === undefined) return [];
+  return [
+    {
+      label: t('Could not read {0}', name),
+      description: fromCore(failure),
+      tooltip: t('{0}\nClick to try again.', fromCore(failure)),
+      icon: 'error',
+      color: COLORS.bad,
+      command: 'baton.status',
+    },
+  ];
+}

@@ -1,0 +1,53 @@
+import { t } from '@vscode/l10n';
+import type { StateKind } from '../../base/config';
+import type { Status } from '../../handoff/status';
+import { fromCore } from '../language/core-words';
+import { COLORS, type Row } from './row';
+
+/** The problems of one kind of state file, and which file is shown if there is a choice. */
+export function sourceRows({ sources, problems, mergeable }: Status, kind: StateKind): Row[] {
+  const { file, others, owner } = sources[kind];
+  const isClaimed = (name: string, by: StateKind): boolean =>
+    name === sources[by].file || name.startsWith(`${sources[by].file ?? '\0'}/`);
+  // Problems of the config and the journal have no view of their own.
+  const own = problems.filter(
+    (problem) =>
+      isClaimed(problem.file, kind) ||
+      (kind === 'progress' && !isClaimed(problem.file, 'decisions') && !isClaimed(problem.file, 'features')),
+  );
+  const rows = own.map(({ file: name, line, message, severity }): Row => ({
+    label: line === null ? name : `${name}:${line}`,
+    description: fromCore(message),
+    icon: severity,
+    color: severity === 'error' ? COLORS.bad : COLORS.warning,
+    state: severity === 'error' ? t('Error') : t('Warning'),
+    file: name,
+    line: line ?? 1,
+  }));
+  if (mergeable.some((conflict) => conflict.kind === kind)) {
+    rows.push({
+      label: t('Keep Both'),
+      description: t('both sides only added entries'),
+      icon: 'git-merge',
+      command: 'baton.keepBoth',
+      file,
+    });
+  }
+  if (file !== undefined && (others.length > 0 || owner)) {
+    const description = [owner && t('read only'), others.length > 0 && t('1 of {0} files', others.length + 1)]
+      .filter(Boolean)
+      .join(', ');
+    const tooltip = owner
+      ? t('{0} belongs to {1}, so Baton only reads it.', file, fromCore(owner))
+      : t('Also found: {0}. Click to switch.', others.join(', '));
+    rows.push({
+      label: file,
+      description,
+      tooltip,
+      icon: owner ? 'lock-small' : 'files',
+      command: 'baton.chooseFile',
+      kind,
+    });
+  }
+  return rows;
+}

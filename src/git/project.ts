@@ -1,0 +1,109 @@
+// A project: one folder, its config, and the repository that holds it, if any.
+import { access, constants, mkdir, realpath } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { DEFAULT_CONFIG, readConfig, type Config } from '../base/config';
+import { BatonError, collectProblem, describeProblem, isReadOnly, type Problem } from '../base/errors';
+import { withLock } from '../base/lock';
+import type { Place } from '../base/text-file';
+import { adoptRecords } from './adopt';
+import { finishInterruptedCheckpoint } from './checkpoint';
+import { dataPlace, readLayout, type DataPlace } from './layout';
+import { removeLeftovers } from './leftovers';
+import { findRepository, shortHash, type Repository } from './repository';
+
+export interface Project extends Place, DataPlace {
+  config: Config;
+  /** What is wrong with the config. The defaults then stand in for reading, and writers stop. */
+  problems: Problem[];
+  repo: Repository | undefined;
+  /** Why there is no repository, with the remedy. */
+  withoutGit: string;
+  /** If not, nothing may be run or written. */
+  trusted: boolean;
+}
+
+export interface OpenOptions {
+  /** Personal settings, which the project's config overrides. */
+  defaults?: Partial<Config>;
+  /** In a folder that is not trusted not even git runs, since a repository's own config can make it run programs. */
+  trusted?: boolean;
+}
+
+export async function openProject(folder: string, { defaults, trusted = true }: OpenOptions = {}): Promise<Project> {
+  const root = await realpath(folder);
+  const { repo, withoutGit } = trusted
+    ? await locate(root)
+    : { repo: undefined, withoutGit: 'This folder is not trusted, so git does not run.' };
+  if (repo) await Promise.all([finishInterruptedCheckpoint(repo), adoptRecords(root, dataPlace(root, repo))]);
+  const place = { root, boundary: repo?.top ?? root };
+  const problems: Problem[] = [];
+  const config = { ...DEFAULT_CONFIG, ...defaults, ...(await collectProblem(problems, () => readConfig(place))) };
+  return {
+    ...place,
+    config,
+    problems,
+    repo,
+    withoutGit,
+    trusted,
+    ...dataPlace(root, trusted ? repo : readLayout(root)),
+  };
+}
+
+async function locate(root: string): Promise<Pick<Project, 'repo' | 'withoutGit'>> {
+  try {
+    return {
+      repo: await findRepository(root),
+      withoutGit: 'This folder is not in a git repository. Run `git init` to get checkpoints and snapshots.',
+    };
+  } catch (error) {
+    if (!(error instanceof BatonError)) throw error;
+    return { repo: undefined, withoutGit: error.output || error.message };
+  }
+}
+
+export function requireRepository(project: Project): Repository {
+  if (!project.repo) throw new BatonError('failed', project.withoutGit);
+  return project.repo;
+}
+
+/** With a damaged config, a writer could pick the wrong file or command. */
+export function requireValidConfig({ problems: [problem] }: Project): void {
+  if (problem) throw new BatonError('usage', describeProblem(problem));
+}
+
+/** Stops a writer before it acts, where it could not record what it did. */
+export async function requireWritableData(project: Project): Promise<void> {
+  try {
+    await mkdir(project.dataDir, { recursive: true, mode: 0o700 });
+    await access(project.dataDir, constants.W_OK);
+  } catch (error) {
+    if (!isReadOnly(error)) throw error;
+    const folder = project.repo?.commonDir ?? project.dataDir;
+    throw new BatonError(
+      'blocked',
+      `${folder} is read-only here, so nothing was done. Run this outside the agent’s sandbox, or start Codex with \`--add-dir ${folder}\`. \`baton note\` and \`baton decide\` still work.`,
+    );
+  }
+}
+
+/** Makes edits to the project's files take turns. */
+export async function withFilesLock<T>(project: Project, work: () => Promise<T>): Promise<T> {
+  requireValidConfig(project);
+  // The temporary folder is the one place that sandboxed agents and the editor can all write.
+  const shared = path.join(os.tmpdir(), `baton-${process.getuid?.() ?? 'user'}-${shortHash(project.root)}.lock`);
+  // Its path depends on the environment, so those who can write git's directory meet there as well.
+  const writable = await requireWritableData(project).then(
+    () => true,
+    () => false,
+  );
+  const tidyAndWork = async (wasAbandoned: boolean): Promise<T> => {
+    if (wasAbandoned) await removeLeftovers(project.root, project.repo).catch(() => undefined);
+    return work();
+  };
+  return withLock(shared, (wasAbandoned) =>
+    writable
+      ? withLock(path.join(project.dataDir, `${project.worktree}.lock`), (too) => tidyAndWork(wasAbandoned || too))
+      : tidyAndWork(wasAbandoned),
+  );
+}

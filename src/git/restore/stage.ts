@@ -1,0 +1,45 @@
+// A private folder into which stored files are checked out, before any of them goes near the work tree.
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { withLock } from '../../base/lock';
+import type { Repository } from '../repository';
+import { git, joinPaths } from '../run';
+import { inStore, PRIVATELY, privateStore } from '../store';
+
+export interface Stage {
+  repo: Repository;
+  folder: string;
+}
+
+/** Restores take turns. What a killed one left is cleared away. */
+export function withStage<T>(repo: Repository, work: (stage: Stage) => Promise<T>): Promise<T> {
+  const folder = path.join(repo.privateDir, 'restore');
+  return withLock(`${folder}.lock`, async () => {
+    await privateStore(repo);
+    await rm(folder, { recursive: true, force: true });
+    await mkdir(folder, { mode: 0o700 });
+    try {
+      return await work({ repo, folder });
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  });
+}
+
+/** A new index that holds `tree`, and an empty folder to go with it. */
+export async function openTree({ repo, folder }: Stage, tree: string): Promise<{ index: string; files: string }> {
+  const files = await mkdtemp(path.join(folder, 'files'));
+  const index = `${files}.index`;
+  await git([...PRIVATELY, 'read-tree', tree], inStore(repo, index, files));
+  return { index, files };
+}
+
+/** Writes the exact bytes of some of a tree's files into a new folder, and returns it. */
+export async function checkOut(stage: Stage, tree: string, names: readonly string[]): Promise<string> {
+  const { index, files } = await openTree(stage, tree);
+  await git([...PRIVATELY, 'checkout-index', '-z', '--stdin'], {
+    ...inStore(stage.repo, index, files),
+    input: joinPaths(names),
+  });
+  return files;
+}

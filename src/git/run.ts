@@ -1,0 +1,109 @@
+// Runs git from an argument array.
+import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BatonError, hasCode } from '../base/errors';
+import { findExecutable } from '../base/executable';
+import { gitEnvironment, QUIETLY } from './environment';
+
+export interface GitOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  /** It finishes even if Baton's process group is killed, and so leaves no lock file of git's behind. */
+  unkillable?: boolean;
+  /** For the one thing that is done in the user's name: a commit. */
+  withHooks?: boolean;
+}
+
+export class GitError extends BatonError {
+  constructor(command: string, output: string) {
+    super('failed', `git ${command} failed: ${output.split('\n')[0] ?? ''}`, output);
+  }
+}
+
+/** Standard output, or a `GitError`. */
+export async function git(args: readonly string[], options: GitOptions): Promise<string> {
+  return (await gitBytes(args, options)).toString();
+}
+
+let located: string | undefined;
+
+/** Given a bare name, Windows would prefer a `git.exe` in the repository. */
+export async function gitProgram(): Promise<string> {
+  if (process.platform !== 'win32') return 'git';
+  located ??= await findExecutable('git.exe');
+  if (located === undefined) throw gitMissing();
+  return located;
+}
+
+function gitMissing(): BatonError {
+  return new BatonError('failed', 'git was not found. Install it, or put it on the PATH.');
+}
+
+export async function gitBytes(
+  args: readonly string[],
+  { cwd, env, input, unkillable, withHooks }: GitOptions,
+): Promise<Buffer> {
+  const program = await gitProgram();
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, withHooks ? args : [...QUIETLY, ...args], {
+      cwd,
+      env: { ...gitEnvironment(), ...env },
+      windowsHide: true,
+      detached: unkillable && process.platform !== 'win32',
+    });
+    const out: Buffer[] = [];
+    const err: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => err.push(chunk));
+    child.stdin.on('error', () => undefined).end(input); // The exit code tells of a git that stopped reading.
+    child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? gitMissing() : error));
+    child.on('close', (code) => {
+      if (code === 0) resolve(Buffer.concat(out));
+      else {
+        reject(
+          new GitError(
+            subcommandOf(args),
+            Buffer.concat([...err, ...out])
+              .toString()
+              .trim(),
+          ),
+        );
+      }
+    });
+  });
+}
+
+/** One line of output, or undefined where git answers no by its exit code. */
+export async function ask(args: readonly string[], options: GitOptions): Promise<string | undefined> {
+  try {
+    return (await git(args, options)).trim();
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+/** Editors refresh the index all the time, so its lock is worth a short wait. */
+export async function gitPatiently(args: readonly string[], options: GitOptions): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await git(args, options);
+    } catch (error) {
+      if (attempt === 8 || !(error instanceof GitError) || !error.output.includes('.lock')) throw error;
+      await sleep(attempt * 50);
+    }
+  }
+}
+
+export async function listPaths(args: readonly string[], options: GitOptions): Promise<string[]> {
+  return (await git(args, options)).split('\0').filter(Boolean);
+}
+
+export function joinPaths(paths: readonly string[]): string {
+  return paths.map((name) => `${name}\0`).join('');
+}
+
+function subcommandOf(args: readonly string[]): string {
+  return args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c') ?? '';
+}

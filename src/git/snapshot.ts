@@ -1,0 +1,143 @@
+// A snapshot is a tag object on a tree, under a private ref. Unlike a commit it stays out of `git log --all`, and
+// unlike a bare tree it carries its label and skipped files. The ref's name holds its time.
+import { arrayAt, stringAt, tryParse } from '../base/json';
+import { oneLine } from '../base/text';
+import type { Capture } from './capture';
+import type { Repository } from './repository';
+import { ask, git, GitError } from './run';
+import type { Skipped } from './screen';
+
+const FORMAT = 1;
+/** Moving a ref rewrites `packed-refs`, which is not worth doing for the sake of a few minutes. */
+const FRESH_MS = 3_600_000;
+
+export interface Snapshot extends Subject {
+  id: string;
+  /** When the work tree was last seen like this. */
+  time: string;
+  /** The commit that was checked out. */
+  head: string | null;
+}
+
+/** What a snapshot is taken of. */
+export interface Subject extends Capture {
+  label: string;
+  /** The code in it. */
+  fingerprint: string | null;
+  /** Passing and listed, as in "113/202". */
+  features: string | null;
+}
+
+export interface Retention {
+  count: number;
+  /** Older ones go. */
+  since: number;
+  /** These stay whatever their age. */
+  spared: readonly (string | null | undefined)[];
+}
+
+/**
+ * If a snapshot of the same tree exists, that one is brought to the front instead, or with `relabel` replaced.
+ * Those that exist are listed while `subject` is still being stored.
+ */
+export async function pinTree(
+  repo: Repository,
+  subject: Subject | Promise<Subject>,
+  retention?: Retention,
+  relabel = false,
+): Promise<Snapshot & { isNew: boolean }> {
+  const [{ tree, skipped, ...description }, all, head = null] = await Promise.all([
+    subject,
+    listSnapshots(repo),
+    ask(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: repo.top }),
+  ]);
+  const twin = all.find((old) => old.tree === tree && JSON.stringify(old.skipped) === JSON.stringify(skipped));
+  const reused = relabel && retention?.spared.includes(twin?.id) === false ? undefined : twin;
+  if (twin && reused === all[0] && Date.now() - Date.parse(twin.time) < FRESH_MS) return { ...twin, isNew: false };
+
+  const time = new Date().toISOString();
+  const details = { ...description, time, label: oneLine(description.label), head, skipped };
+  const snapshot = reused ? { ...reused, time } : { id: await makeTag(repo, tree, details), tree, ...details };
+  await git(['update-ref', refOf(repo, snapshot), snapshot.id], { cwd: repo.top, unkillable: true });
+  const others = all.filter((old) => old !== twin);
+  const outdated = [...(twin ? [twin] : []), ...(retention ? expired([snapshot, ...others], retention) : [])];
+  // Another git may hold `packed-refs`. The next snapshot tries again.
+  await deleteSnapshots(repo, outdated).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+  });
+  return { ...snapshot, isNew: !twin };
+}
+
+async function makeTag(repo: Repository, tree: string, details: object): Promise<string> {
+  const tag = [
+    `object ${tree}`,
+    'type tree',
+    'tag baton-snapshot',
+    `tagger Baton <baton@localhost> ${Math.floor(Date.now() / 1000)} +0000`,
+    '',
+    JSON.stringify({ v: FORMAT, ...details }),
+    '',
+  ];
+  return (await git(['mktag'], { cwd: repo.top, input: tag.join('\n') })).trim();
+}
+
+/** `all` is newest first. */
+export function expired(all: readonly Snapshot[], { count, since, spared }: Retention): Snapshot[] {
+  return all.filter(({ id, time }, index) => !spared.includes(id) && (index >= count || Date.parse(time) < since));
+}
+
+export async function deleteSnapshots(repo: Repository, snapshots: readonly Snapshot[]): Promise<void> {
+  if (snapshots.length === 0) return;
+  const input = snapshots.map((snapshot) => `delete ${refOf(repo, snapshot)}\n`).join('');
+  await git(['update-ref', '--stdin'], { cwd: repo.top, input, unkillable: true });
+}
+
+/** Newest first. */
+export async function listSnapshots(repo: Repository): Promise<Snapshot[]> {
+  const format = '--format=%(refname:lstrip=-1) %(objectname) %(object) %(contents:subject)';
+  const output = await git(['for-each-ref', '--sort=-refname', format, refFolder(repo)], { cwd: repo.top });
+  return output.split('\n').flatMap((line) => {
+    const [, ms, id = '', tree = '', message = ''] = /^(\d{1,15})-\w+ (\w+) (\w+) (.*)$/s.exec(line) ?? [];
+    const details = tryParse(message);
+    const label = stringAt(details, 'label');
+    if (label === undefined) return [];
+    const text = (key: string): string | null => stringAt(details, key) ?? null;
+    const skipped = arrayAt(details, 'skipped').map((entry): Skipped => ({
+      path: stringAt(entry, 'path') ?? '',
+      reason: stringAt(entry, 'reason') ?? '',
+    }));
+    const time = new Date(Number(ms)).toISOString();
+    return [
+      {
+        id,
+        tree,
+        time,
+        label,
+        head: text('head'),
+        fingerprint: text('fingerprint'),
+        features: text('features'),
+        skipped,
+      },
+    ];
+  });
+}
+
+/** The repository as each worktree that has snapshots names them. Only for listing and deleting those. */
+export async function worktreesWithSnapshots(repo: Repository): Promise<Repository[]> {
+  const refs = await git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/baton'], { cwd: repo.top });
+  return [...new Set(refs.match(/^[^/\n]+/gm))].map((worktree) => ({ ...repo, worktree }));
+}
+
+/** Long enough to name one to a person. */
+export function shortSnapshotId(id: string): string {
+  return id.slice(0, 12);
+}
+
+function refOf(repo: Repository, { time, id }: Snapshot): string {
+  return `${refFolder(repo)}/${Date.parse(time)}-${shortSnapshotId(id)}`;
+}
+
+/** Not under `refs/worktree/`, which a gc run from another worktree does not protect. */
+function refFolder(repo: Repository): string {
+  return `refs/baton/${repo.worktree}/snapshots`;
+}

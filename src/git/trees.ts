@@ -1,0 +1,71 @@
+// Reads and compares stored trees. Paths here are from the top of the work tree.
+import type { Repository } from './repository';
+import { git, gitBytes, GitError, joinPaths, listPaths } from './run';
+
+export const MODES = { executable: '100755', link: '120000', submodule: '160000' };
+
+export interface Stored {
+  mode: string;
+  id: string;
+}
+
+export interface Difference {
+  name: string;
+  before: Stored | undefined;
+  after: Stored | undefined;
+}
+
+/** `from` and `to` are anything that names a tree. */
+export async function diffTrees(
+  repo: Repository,
+  from: string,
+  to: string,
+  scope: string[] = [],
+): Promise<Difference[]> {
+  const flags = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
+  const fields = await listPaths(['diff-tree', ...flags, `${from}^{tree}`, `${to}^{tree}`, ...scope], {
+    cwd: repo.top,
+  });
+  const stored = (mode = '', id = ''): Stored | undefined => (/^0+$/.test(mode) ? undefined : { mode, id });
+  return fields.flatMap((field, index) => {
+    if (index % 2 === 1) return [];
+    const [oldMode, newMode, oldId, newId] = field.slice(1).split(' ');
+    return [{ name: fields[index + 1] ?? '', before: stored(oldMode, oldId), after: stored(newMode, newId) }];
+  });
+}
+
+export async function emptyTree(repo: Repository): Promise<string> {
+  return (await git(['mktree'], { cwd: repo.top })).trim();
+}
+
+/** Undefined if `object` names no file. */
+export async function readBlob(repo: Repository, object: string): Promise<Buffer | undefined> {
+  try {
+    return await gitBytes(['cat-file', 'blob', object], { cwd: repo.top });
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+/** The tree less some files or folders. Only the folders on the way to them are read. */
+export async function treeWithout(repo: Repository, tree: string, names: readonly string[]): Promise<string> {
+  return (await prune(repo, tree, names)) ?? emptyTree(repo);
+}
+
+/** Undefined if nothing is left. */
+async function prune(repo: Repository, tree: string, names: readonly string[]): Promise<string | undefined> {
+  const entries = await listPaths(['ls-tree', '-z', tree], { cwd: repo.top });
+  const kept: string[] = [];
+  for (const entry of entries) {
+    const tab = entry.indexOf('\t');
+    const [name, [, type, id = '']] = [entry.slice(tab + 1), entry.slice(0, tab).split(' ')];
+    if (names.includes(name)) continue;
+    const below = names.filter((other) => other.startsWith(`${name}/`)).map((other) => other.slice(name.length + 1));
+    const rest = type === 'tree' && below.length > 0 ? await prune(repo, id, below) : id;
+    if (rest !== undefined) kept.push(entry.replace(id, rest));
+  }
+  if (kept.length === 0) return undefined;
+  if (kept.join() === entries.join()) return tree;
+  return (await git(['mktree', '-z'], { cwd: repo.top, input: joinPaths(kept) })).trim();
+}

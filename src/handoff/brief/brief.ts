@@ -1,0 +1,82 @@
+// What the next session must know: measured facts, then quoted claims, then the routine.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { clip, fill, oneLine } from '../../base/text';
+import { isHealthy } from '../../evidence/check-summary';
+import { shortId } from '../../git/history';
+import { workLines, type Room } from '../../work/describe';
+import type { Status } from '../status';
+import { taskState } from '../task-state';
+import { fitParts } from './budget';
+import { measuredFacts } from './facts';
+import { quotedParts } from './parts';
+import routine from './routine.md';
+
+/** Both agents cut what a hook gives them at about 10,000. */
+const BRIEF_BYTES = 8000;
+/** Work that waits gets the first of these with which it fills at most half of the space that is left. */
+const ROOMS: Room[] = [
+  { count: 12, width: 1000 },
+  { count: 12, width: 200 },
+  { count: 8, width: 100 },
+  { count: 4, width: 100 },
+  { count: 2, width: 80 },
+  { count: 1, width: 60 },
+];
+
+/** A run gives its sessions a routine of its own, and a feature that need not be the list's next. */
+export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'anyone'): Promise<string> {
+  const measured = `# Brief: ${titleOf(status)}\n\n## Checked by Baton\n${bullets(await measuredFacts(status))}`;
+  const tail = reader === 'anyone' ? `\n## Start here\n${fill(routine, { start: firstMoves(status) })}` : '';
+  const head = measured + workSection(status, (BRIEF_BYTES - Buffer.byteLength(measured + tail)) / 2);
+  const parts = quotedParts(reader === 'run' ? { ...status, features: undefined } : status);
+  const { body, leftOut } = fitParts(parts, BRIEF_BYTES - Buffer.byteLength(head + tail));
+  return head + body + tail + leftOut;
+}
+
+function bullets(lines: readonly string[]): string {
+  return lines.map((line) => `- ${line}\n`).join('');
+}
+
+function workSection(status: Status, bytes: number): string {
+  const { work, run, project } = status;
+  // The session that reads this is the one at work, so only a state that holds without it is worth saying.
+  const { state } = taskState(status, []);
+  const lead = [
+    ...(/^(?:waiting|blocked)/.test(state) ? [`The task’s state: ${state.replaceAll('-', ' ')}.`] : []),
+    ...(run && !run.merged && project.owner === undefined
+      ? [`An unattended run (${run.state}) has work on the branch ${run.plan.branch}, which is not merged.`]
+      : []),
+  ];
+  const render = (lines: string[]): string => (lines.length > 0 ? `\n## From Baton’s journal\n${bullets(lines)}` : '');
+  const fits = (text: string): boolean => Buffer.byteLength(text) <= bytes;
+  const versions = ROOMS.map((room) => [...lead, ...workLines(work, room)]);
+  const whole = versions.map(render).find(fits);
+  if (whole !== undefined) return whole;
+  const lines = versions.at(-1) ?? [];
+  const shortened = lines.map((_, cut) => render([...lines.slice(0, -cut - 1), '`baton status` lists more.']));
+  return shortened.find(fits) ?? '';
+}
+
+function titleOf({ project, git }: Status): string {
+  const name = clip(oneLine(path.basename(project.root)), 80);
+  if (!git) return name;
+  return `${name}, ${git.branch === null ? 'detached' : `branch ${clip(oneLine(git.branch), 80)}`}${git.head === null ? ', no commits yet' : ` at ${shortId(git.head)}`}`;
+}
+
+function firstMoves({ project, check, git, progress, problems, guard, features, work }: Status): string {
+  return [
+    git?.operation && `Finish or abort the ${git.operation} first.`,
+    problems.some(({ severity }) => severity === 'error') && 'Mend the unreadable file, keeping its content.',
+    work.actions.some(({ state }) => state === 'unconfirmed') && 'Do not repeat an unconfirmed action by other means.',
+    guard?.violations.length && 'Repair the feature list.',
+    existsSync(path.join(project.root, 'init.sh'))
+      ? 'Run ./init.sh and smoke-test before new work.'
+      : 'Smoke-test the project before new work.',
+    check?.outcome === 'failed' && !isHealthy(check) && 'The check is red: mend that first.',
+    features?.items.some(({ standing }) => standing === 'regressed') && 'Mend what has regressed before new features.',
+    !progress && 'There are no progress notes to go on.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

@@ -1,0 +1,129 @@
+// The part of the brief that Baton measured itself.
+import { describeProblem } from '../../base/errors';
+import { clip, listSome, localMinute, oneLine, plural, quoted } from '../../base/text';
+import { describeCheck } from '../../evidence/check-summary';
+import { describeViolations } from '../../evidence/guard/guard';
+import { describePasses, type JudgedFeature, type Standing } from '../../evidence/receipts';
+import { INTERRUPTED } from '../../evidence/restore';
+import { screenChanges } from '../../git/checkpoint';
+import { filesChanged, shortId } from '../../git/history';
+import type { Repository } from '../../git/repository';
+import type { TreeStatus } from '../../git/status';
+import { stateFileNames } from '../../notes/state-files';
+import { committedSinceHandoff } from '../changes';
+import type { Status } from '../status';
+
+const FILES_NAMED = 10;
+const DRIFT_SHOWN = 4;
+
+/** The most urgent first. */
+export async function measuredFacts(status: Status): Promise<string[]> {
+  const { git, project, features, problems, drift, guard, interrupted } = status;
+  const facts = [
+    ...drift
+      .slice(0, DRIFT_SHOWN)
+      .map(
+        ({ file, line, kind, message, remedy }) =>
+          `Drift (${clip(file, 60)}${kind === 'stale-notes' ? '' : `:${line}`}): ${clip(message, 200)} ${clip(remedy, 100)}`,
+      ),
+    drift.length > DRIFT_SHOWN && `\`baton status\` lists ${drift.length - DRIFT_SHOWN} more cases of drift.`,
+    guard && describeViolations(guard),
+    interrupted && INTERRUPTED,
+    ...problems
+      .slice(0, 3)
+      .map(
+        (problem) =>
+          `${problem.severity === 'error' ? 'Unreadable' : 'Warning'}: ${clip(describeProblem(problem), 240)}`,
+      ),
+    git?.operation && `A ${git.operation} is in progress.`,
+    checkFact(status),
+    git && project.repo ? treeFact(project.repo, git) : `No git facts. ${clip(project.withoutGit, 200)}`,
+    ...(await changeFacts(status)),
+    git?.head &&
+      `Last commits: ${git.commits
+        .slice(0, 3)
+        .map(({ id, subject }) => `${shortId(id)} ${quoted(subject, 90)}`)
+        .join(', ')}.`,
+    features?.items.length && `Features: ${describePasses(features.items)}.`,
+    ...failedFeatures(features?.items ?? []),
+  ];
+  return facts.filter((fact) => typeof fact === 'string').map(oneLine);
+}
+
+export function failedFeatures(features: readonly JudgedFeature[]): string[] {
+  const failed = (standing: Standing, lead: string): string[] => {
+    const named = features
+      .filter((feature) => feature.standing === standing)
+      .map(({ id, title }) => `${clip(id, 20)} ${quoted(title, 50)}`);
+    return named.length > 0 ? [`${lead}: ${listSome(named, 3)}.`] : [];
+  };
+  return [
+    ...failed('regressed', 'Regressed, having been verified before'),
+    ...failed('failed', 'Failed when last verified'),
+  ];
+}
+
+function checkFact({ check, project, git }: Status): string {
+  if (!check) {
+    const recorded = git?.commits[0]?.trailers.Check;
+    const inCommit = recorded?.startsWith('failed')
+      ? ` The last commit records a red check (${clip(recorded, 30)}).`
+      : '';
+    return (
+      (project.config.check === undefined
+        ? 'No check is set, so nothing has been tested.'
+        : `Check \`${clip(project.config.check, 120)}\`: not run here yet.`) + inCommit
+    );
+  }
+  const code =
+    check.current === null
+      ? `at ${localMinute(new Date(check.time))}`
+      : check.current
+        ? 'on this code'
+        : 'on older code';
+  return `Check \`${clip(check.command ?? '', 120)}\`, ${code}: ${describeCheck({ ...check, failures: check.failures.map((name) => clip(name, 110)), accepted: check.accepted.map((name) => clip(name, 110)) })}`;
+}
+
+function treeFact(repo: Repository, git: TreeStatus): string {
+  const { changes, skipped } = screenChanges(repo, git.changes);
+  const work =
+    changes.length > 0
+      ? `Uncommitted (${changes.length}): ${names(changes.map(({ path }) => path))}.`
+      : skipped.length > 0
+        ? 'No uncommitted work.'
+        : 'Tree clean.';
+  return skipped.length === 0
+    ? work
+    : `${work} Kept out of commits on purpose: ${listSome(
+        skipped.map(({ path, reason }) => `${clip(path, 60)} (${reason})`),
+        3,
+      )}.`;
+}
+
+async function changeFacts(status: Status): Promise<string[]> {
+  const {
+    git,
+    handoff,
+    project: { repo },
+  } = status;
+  if (!repo || !git?.head) return [];
+  const code = (files: string[]): string[] => files.filter((file) => !stateFileNames(status).includes(file));
+  const fact = (lead: string, files: string[]): string[] =>
+    code(files).length > 0 ? [`${lead} changed ${names(code(files))}.`] : [];
+  const age = git.commits.findIndex(({ trailers }) => trailers.Checkpoint === 'handoff');
+  const last = git.commits[age];
+  if (!last) return fact('The last commit', await filesChanged(repo, git.head));
+  // The journal also knows the session's own commits. A fresh clone has only the handoff's.
+  const handedOff = handoff?.data.commit === last.id ? handoff.data.files : await filesChanged(repo, last.id);
+  return [
+    ...fact('The last session, up to its handoff,', handedOff),
+    ...fact(`${plural(age, 'commit')} since the handoff`, await committedSinceHandoff(status)),
+  ];
+}
+
+function names(files: readonly string[]): string {
+  let shown = FILES_NAMED;
+  const short = files.map((file, index) => (index < FILES_NAMED ? clip(file, 100) : file));
+  while (shown > 3 && Buffer.byteLength(listSome(short, shown)) > 420) shown--;
+  return listSome(short, shown);
+}

@@ -1,0 +1,153 @@
+// Drafts a handoff's update to the notes from what git, the check and the transcript show. It invents nothing, and
+// labels each line with its source.
+import { listSome, oneLine } from '../base/text';
+import type { Activity } from '../context/activity';
+import type { Session } from '../context/session';
+import { describeCheck, newFailures, testsRun } from '../evidence/check-summary';
+import type { Drift } from '../evidence/drift/drift';
+import { shortId, type Commit } from '../git/history';
+import type { CheckRecord } from '../journal/events';
+import { inert } from '../notes/outline/inline';
+import { editNotes, ProgressEdit, type Note } from '../notes/progress/edit';
+import { copyOf, renderItems, type NewItem } from '../notes/progress/lists';
+import { matchSame, OPEN_KINDS } from '../notes/progress/match';
+import type { Progress } from '../notes/progress/read';
+import { updateState } from '../notes/progress/state';
+import { templateOf } from '../notes/templates';
+import { wordingOf, type Language, type Word, type Wording } from '../notes/wording';
+import { withClaim, type Claim } from './claude/claim';
+
+export interface Facts {
+  note: Note;
+  why: string | undefined;
+  check: CheckRecord | undefined;
+  head: Commit | undefined;
+  /** Since the last handoff, committed or not. */
+  changed: string[];
+  /** What the notes say that no longer holds. It stays where it is, and the entry corrects it. */
+  outdated: Drift[];
+  session: { session: Session; activity: Activity } | undefined;
+  /** What Claude made of the transcript, if the user asked. */
+  claim?: Claim;
+}
+
+const FILES_NAMED = 12;
+
+/** Notes that are absent or blank start from the template. */
+export function orTemplate(text: string | undefined): string {
+  return text?.trim() ? text : templateOf('progress');
+}
+
+export function draftNotes(file: string, text: string, facts: Facts, title: 'handoff' | 'note' = 'handoff'): string {
+  const edit = new ProgressEdit(file, text, new Date());
+  const say = wordingOf(edit.progress.language);
+  const { check, head, session, claim } = facts;
+  const note = withClaim(file, text, facts.note, claim);
+  const checked =
+    check && `${check.command === null ? '' : `${code(check.command)}, `}${resultOf(check, edit.progress.language)}`;
+  const body = [
+    ...line(say, 'why', facts.why),
+    ...line(say, 'check', checked),
+    ...line(say, 'changed', files(facts.changed)),
+    ...facts.outdated.flatMap(({ subject, message }) =>
+      line(
+        say,
+        'outdated',
+        message.replace(`“${subject}”`, subject).replace(subject, () => code(subject)),
+      ),
+    ),
+    ...quotation(edit.progress, session),
+    ...(claim ? [attribution(edit.progress, claim, note.done?.slice(facts.note.done?.length))] : []),
+  ];
+
+  // A handoff that is run again, as after a hook has rejected its commit, has nothing to add.
+  const isRepeat = isRecorded(edit.progress, body) && editNotes(file, text, note).text === text;
+  if (!isRepeat) {
+    const earlier = updateState(edit, { commit: head && `${shortId(head.id)} ${inert(head.subject)}`, tests: checked });
+    edit.openEntry(title, [
+      ...body,
+      ...(earlier.length > 0 ? [{ raw: say('earlierState') + say('colon').trim(), details: earlier }] : []),
+    ]);
+    edit.apply(note);
+  }
+  // Open tasks go where they stay until someone finishes them, not into a record that the next handoff replaces.
+  edit.apply({
+    doing: session?.activity.openTasks
+      .filter((task) => !edit.mentions(task))
+      .map((task) => `${task} (${say('openTask')})`),
+  });
+  return edit.text;
+}
+
+/** What the session does not supply is carried over from the last record, since that is still the freshest. */
+function quotation(progress: Progress, quoted: Facts['session']): NewItem[] {
+  const say = wordingOf(progress.language);
+  const recorded = (...words: Word[]): NewItem[] =>
+    progress.unsorted
+      .filter(({ raw, entry }) => entry && words.some((word) => raw.startsWith(say(word))))
+      .map((item) => copyOf(progress, item));
+  if (!quoted) return recorded('transcript');
+  const { session, activity } = quoted;
+  const earlier = recorded('request', 'earlierRequest')[0]?.raw.split(say('colon')).slice(1).join(say('colon'));
+  const excerpts = [
+    ...(activity.request === null ? line(say, 'earlierRequest', earlier) : line(say, 'request', activity.request)),
+    ...line(say, 'edited', files(activity.edited)),
+    ...line(say, 'lastWords', activity.lastWords),
+  ];
+  const source = `${session.agentName} ${inert(session.id.slice(0, 8))}`;
+  return excerpts.length === 0
+    ? []
+    : [{ raw: `${say('transcript')} (${source})${say('colon').trim()}`, details: renderItems(excerpts, '- ') }];
+}
+
+/** New items carry a label of their own. A step that was there already has none, so the entry names those that Claude finished. */
+function attribution(progress: Progress, { model, unlogged }: Claim, done: readonly string[] = []): NewItem {
+  const say = wordingOf(progress.language);
+  const ticked = done.filter((step) => matchSame(progress, OPEN_KINDS, step).length > 0);
+  const decisions = unlogged.map(({ title, why, rejected = [] }) => ({
+    raw: say('decision') + say('colon') + inert(title),
+    details: renderItems(
+      [...line(say, 'reason', why), ...rejected.flatMap((text) => line(say, 'rejected', text))],
+      '- ',
+    ),
+  }));
+  return {
+    raw: say('claim') + say('colon') + inert(model),
+    details: renderItems([...line(say, 'claimed', ticked.join('; ')), ...decisions], '- '),
+  };
+}
+
+function resultOf(check: CheckRecord, language: Language): string {
+  if (language === 'en') return describeCheck(check);
+  const say = wordingOf(language);
+  const [run, fresh] = [testsRun(check), newFailures(check)];
+  const outcome = say(check.outcome === 'passed' && run === 0 ? 'noTests' : check.outcome);
+  return [
+    run > 0 ? `${outcome} ${check.tests?.passed ?? 0}/${run}` : outcome,
+    ...(fresh.length > 0 ? [say('newFailures') + say('colon') + listSome(fresh, 5)] : []),
+  ].join('。');
+}
+
+function isRecorded({ log: { newest }, outline }: Progress, body: readonly NewItem[]): boolean {
+  const entry = newest?.isOwn ? outline.lines.slice(newest.node.first, newest.end + 1) : [];
+  return (
+    entry.length > 0 &&
+    body
+      .flatMap(({ raw, details }) => [raw, ...details])
+      .every((wanted) => entry.some((written) => written.endsWith(wanted)))
+  );
+}
+
+function line(say: Wording, word: Word, value: string | null | undefined): NewItem[] {
+  return value
+    ? [{ raw: say(word) + say('colon') + oneLine(value).replace(/(?<!\\)<!--/g, '\\<!--'), details: [] }]
+    : [];
+}
+
+function files(names: readonly string[]): string {
+  return listSome(names.map(code), FILES_NAMED);
+}
+
+function code(text: string): string {
+  return text.includes('`') ? text : `\`${text}\``;
+}

@@ -1,0 +1,71 @@
+// Guesses a project's check and set-up commands from the files in its folder. It runs nothing.
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import path from 'node:path';
+import { stringAt, tryParse } from '../../base/json';
+import { readTextFile, type Place } from '../../base/text-file';
+
+export interface Toolchain {
+  check?: string;
+  setup?: string;
+}
+
+const NODE_LOCKS = [
+  ['pnpm-lock.yaml', 'pnpm'],
+  ['yarn.lock', 'yarn'],
+  ['bun.lock', 'bun'],
+  ['bun.lockb', 'bun'],
+] as const;
+
+/** The first whose file exists. */
+const BY_FILE: [string, Toolchain][] = [
+  ['Cargo.toml', { check: 'cargo test --no-fail-fast', setup: 'cargo fetch' }],
+  ['go.mod', { check: 'go test -v ./...', setup: 'go mod download' }],
+  ['uv.lock', { check: 'uv run pytest', setup: 'uv sync' }],
+  ['poetry.lock', { check: 'poetry run pytest', setup: 'poetry install' }],
+  ...['pyproject.toml', 'pytest.ini', 'setup.py', 'tox.ini', 'requirements.txt', 'conftest.py'].map(
+    (file): [string, Toolchain] => [file, { check: 'pytest' }],
+  ),
+  ['mvnw', { check: './mvnw test' }],
+  ['pom.xml', { check: 'mvn test' }],
+  ['gradlew', { check: './gradlew test' }],
+  ['.rspec', { check: 'bundle exec rspec', setup: 'bundle install' }],
+  ['phpunit.xml', { check: 'vendor/bin/phpunit', setup: 'composer install' }],
+  ['mix.exs', { check: 'mix test', setup: 'mix deps.get' }],
+  ['Package.swift', { check: 'swift test' }],
+  ['deno.json', { check: 'deno test' }],
+];
+
+export async function detectToolchain(place: Place): Promise<Toolchain> {
+  const has = (file: string): boolean => existsSync(path.join(place.root, file));
+  const read = async (file: string): Promise<string> =>
+    (await readTextFile(place, file).catch(() => undefined))?.text ?? '';
+
+  const manifest = tryParse(await read('package.json'));
+  const manager = NODE_LOCKS.find(([lock]) => has(lock))?.[1] ?? 'npm';
+  // `npm init` writes a test script that only fails.
+  const script = ['test', 'check'].find(
+    (name) => !(stringAt(manifest, 'scripts', name) ?? 'no test specified').includes('no test specified'),
+  );
+  const node =
+    manifest === undefined
+      ? {}
+      : {
+          check: script && `${manager} ${script === 'test' && manager !== 'bun' ? 'test' : `run ${script}`}`,
+          setup: `${manager} install`,
+        };
+  const makefile = await read('Makefile');
+  const target = ['check', 'test'].find((name) => new RegExp(`^${name}:`, 'm').test(makefile));
+
+  const guesses: (Toolchain | undefined)[] = [
+    node,
+    { check: target && `make ${target}` },
+    BY_FILE.find(([file]) => has(file))?.[1],
+    {
+      check: (await readdir(path.join(place.root, 'tests')).catch(() => [])).some((name) => /^test_.*\.py$/.test(name))
+        ? 'pytest'
+        : undefined,
+    },
+  ];
+  return { check: guesses.find((guess) => guess?.check)?.check, setup: guesses.find((guess) => guess?.setup)?.setup };
+}

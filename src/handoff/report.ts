@@ -1,0 +1,145 @@
+// Results in words, for the command line and for agents' tools alike.
+import { describeProblem, type Problem } from '../base/errors';
+import type { Line } from '../base/lines';
+import { atMost, clip, listSome, plural } from '../base/text';
+import { sessionName } from '../context/session';
+import { describeCheck } from '../evidence/check-summary';
+import { describeViolations, type Guard } from '../evidence/guard/guard';
+import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
+import type { Verification } from '../evidence/verify';
+import type { Checkpoint } from '../git/checkpoint';
+import { shortId } from '../git/history';
+import type { Project } from '../git/project';
+import type { Skipped } from '../git/screen';
+import type { CheckRecord } from '../journal/events';
+import type { Outcome } from '../notes/progress/edit';
+import type { Item, Progress } from '../notes/progress/read';
+import type { recordNote } from '../notes/write';
+import type { HandoffResult } from './complete';
+import type { HandoffDraft } from './prepare';
+
+const LINES_SHOWN = 40;
+
+export function outputTail(output: string): string[] {
+  return output.trim() ? [...output.trimEnd().split('\n').slice(-LINES_SHOWN), ''] : [];
+}
+
+export function skippedLines(skipped: readonly Skipped[]): string[] {
+  return atMost(
+    skipped.map(({ path, reason }) => `Left out: ${path} (${reason})`),
+    LINES_SHOWN,
+  );
+}
+
+export function openItemLines({ doing, next, issues }: Progress, limit = Infinity): string[] {
+  const list = (label: string, items: readonly Item[], marker: (index: number) => string): string[] =>
+    items.length === 0
+      ? []
+      : [
+          `${label}:`,
+          ...atMost(
+            items.map(({ text }, index) => `${marker(index)} ${text}`),
+            limit,
+            '  ',
+          ),
+        ];
+  return [
+    ...list('In progress', doing, () => '-'),
+    ...list('Next steps', next, (index) => `${index + 1}.`),
+    ...list('Known issues', issues, () => '-'),
+  ];
+}
+
+export function outcomeLines(outcomes: readonly Outcome[]): string[] {
+  const labels = {
+    finished: 'Finished',
+    'added-as-done': 'Added as done, since no open item matches',
+    dropped: 'Dropped',
+  };
+  return outcomes.map(({ action, text }) => `${labels[action]}: ${text}`);
+}
+
+export function problemLines(problems: readonly Problem[]): string[] {
+  return problems.map(
+    (problem) => `${problem.severity === 'error' ? 'Problem' : 'Warning'}: ${describeProblem(problem)}`,
+  );
+}
+
+/** So that an agent can prune what no longer applies. */
+export function standingLines(progress: Progress): string[] {
+  const lines = openItemLines(progress);
+  return lines.length === 0
+    ? ['No steps are standing. Add the next one with `baton note --next TEXT`.']
+    : [...lines, 'These still stand. Finish one with `baton note --done TEXT`, or remove it with `--drop TEXT`.'];
+}
+
+export function checkLine(check: CheckRecord): string {
+  return `Check${check.command === null ? '' : ` \`${check.command}\``}: ${describeCheck(check, 20)}`;
+}
+
+export function verificationLines(
+  feature: JudgedFeature,
+  verification: Verification,
+  given: string | undefined,
+  withOutput: boolean,
+): Line[] {
+  const { receipt, output, unmarked, moved } = verification;
+  const verdict = receipt.outcome !== 'failed' ? 'Verified' : receipt.regressed ? 'Regressed' : 'Not passing';
+  return [
+    ...(withOutput && receipt.outcome === 'failed' ? outputTail(output) : []),
+    given !== undefined &&
+      given !== receipt.command &&
+      'The feature’s own "verify" command was run, not the one given.',
+    `${verdict}: feature ${feature.id}, ${clip(feature.title, 100)}`,
+    `  ${receipt.byHand ? '' : `\`${clip(receipt.command ?? '', 200)}\` `}${describeReceipt(receipt)}`,
+    unmarked && `  ${unmarked}`,
+    moved.length > 0 &&
+      `  Changed while it ran: ${listSome(moved, 3)}. If the command writes that, have git ignore it, or its receipt is always of older code.`,
+  ];
+}
+
+export function noteLines({ progress, changed, outcomes, warnings }: Awaited<ReturnType<typeof recordNote>>): Line[] {
+  return [
+    ...problemLines(warnings),
+    changed ? `Updated ${progress.file}.` : `${progress.file} needed no change.`,
+    ...outcomeLines(outcomes),
+    ...standingLines(progress),
+  ];
+}
+
+export function checkpointLines({ id, files, skipped }: Checkpoint, guard: Guard | undefined): Line[] {
+  return [
+    id === null ? 'There is nothing to commit.' : `Committed ${plural(files.length, 'file')} as ${shortId(id)}.`,
+    ...skippedLines(skipped),
+    guard && describeViolations(guard),
+  ];
+}
+
+/** What a handoff leaves uncommitted, and why. */
+export function leftOut({ skipped, changes }: HandoffDraft): Skipped[] {
+  const others = changes.flatMap(({ path, editedBy }) =>
+    editedBy ? [{ path, reason: `edited only by ${editedBy}, which is live` }] : [],
+  );
+  return [...skipped, ...others];
+}
+
+export function handoffLines(
+  project: Project,
+  draft: HandoffDraft,
+  { progress, commit, files }: HandoffResult,
+): Line[] {
+  const session = draft.facts.session?.session;
+  return [
+    session && `Session: ${sessionName(session)}`,
+    checkLine(draft.check),
+    ...problemLines(draft.problems),
+    draft.guard && describeViolations(draft.guard),
+    ...draft.facts.outdated.map(({ message, remedy }) => `Out of date: ${message} ${remedy}`),
+    draft.after === draft.before ? `${draft.file} needed no change.` : `Updated ${draft.file}.`,
+    ...outcomeLines(draft.outcomes),
+    commit !== null && `Committed ${plural(files.length, 'file')} as ${shortId(commit)}: ${draft.subject}`,
+    !project.repo && `No commit was made. ${project.withoutGit}`,
+    ...skippedLines(leftOut(draft)),
+    ...standingLines(progress),
+  ];
+}

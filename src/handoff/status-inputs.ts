@@ -1,0 +1,34 @@
+// Tells, without running git, whether a status has gone stale for any reason but an edit to the code.
+import path from 'node:path';
+import { CONFIG_FILE } from '../base/config';
+import { journalFile } from '../journal/journal';
+import { FOLDERS } from '../notes/candidates';
+import { ADR_FOLDERS, ADR_POINTER } from '../notes/decisions/adr';
+import { SPEC_KIT_STATE, TASKMASTER_FILE, TASKMASTER_STATE } from '../notes/features/other-tools';
+import { allowancesFolder } from '../work/polling';
+import type { Status } from './status';
+
+/** A folder's time changes when a file appears in it or leaves it. */
+export function inputsOf({ project, sources, git, work }: Status): string[] {
+  const { root, repo } = project;
+  const files = Object.values(sources).flatMap(({ file, others }) => [file ?? '', ...others]);
+  const local = [
+    ...FOLDERS,
+    ...ADR_FOLDERS,
+    'specs',
+    CONFIG_FILE,
+    ADR_POINTER,
+    TASKMASTER_FILE,
+    TASKMASTER_STATE,
+    SPEC_KIT_STATE,
+    ...files,
+    ...work.deliverables.map((deliverable) => deliverable.path),
+  ].map((name) => path.resolve(root, name));
+  const own = repo ? ['HEAD', 'logs/HEAD', 'MERGE_HEAD'].map((name) => path.join(repo.gitDir, name)) : [];
+  const shared = repo
+    ? [`refs/heads/${git?.branch ?? ''}`, `refs/baton/${repo.worktree}/snapshots`, 'packed-refs', 'reftable'].map(
+        (name) => path.join(repo.commonDir, name),
+      )
+    : [];
+  return [...new Set([...local, ...own, ...shared, journalFile(project), allowancesFolder(project)])];
+}

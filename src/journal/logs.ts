@@ -1,0 +1,59 @@
+// Commands' output. It stands beside the journal, so that it can be pruned while the record of the command stays.
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { writeAtomic } from '../base/atomic-file';
+import { DAY_MS } from '../base/duration';
+import { ifExists } from '../base/errors';
+import { maskSecrets } from '../base/secrets';
+import { withoutColour } from '../base/text';
+import type { Project } from '../git/project';
+
+const KEPT_CHARACTERS = 16_000;
+
+/** The end of the output, with secrets masked. */
+export function keptOutput(output: string): string {
+  // Masked before the last cut, which could otherwise take the word that gives a secret away.
+  const masked = maskSecrets(withoutColour(output.slice(-2 * KEPT_CHARACTERS)));
+  return masked.length > KEPT_CHARACTERS ? `[…]\n${masked.slice(-KEPT_CHARACTERS)}` : masked;
+}
+
+export function logsFolder({ dataDir }: Pick<Project, 'dataDir'>): string {
+  return path.join(dataDir, 'logs');
+}
+
+/** Returns the log's name; null if there was no output. */
+export async function writeLog(project: Project, output: string): Promise<string | null> {
+  if (!output.trim()) return null;
+  const name = `${randomUUID()}.log`;
+  await mkdir(logsFolder(project), { recursive: true, mode: 0o700 });
+  await writeAtomic(path.join(logsFolder(project), name), keptOutput(output), 0o600);
+  await pruneDaily(project);
+  return name;
+}
+
+export async function readLog(project: Project, name: string | null): Promise<string> {
+  if (name === null) return '';
+  const file = path.join(logsFolder(project), path.basename(name));
+  return (await ifExists(readFile(file, 'utf8'))) ?? '(The output has been pruned.)\n';
+}
+
+/** Removes the logs that were written before `since`, and returns how many. */
+export async function pruneLogs(project: Project, since: number): Promise<number> {
+  let removed = 0;
+  for (const name of (await ifExists(readdir(logsFolder(project)))) ?? []) {
+    const file = path.join(logsFolder(project), name);
+    if (((await ifExists(stat(file)))?.mtimeMs ?? Infinity) >= since) continue;
+    await rm(file, { force: true });
+    removed++;
+  }
+  return removed;
+}
+
+/** With a damaged config the retention is unknown, and nothing is pruned on a guess. */
+async function pruneDaily(project: Project): Promise<void> {
+  const marker = path.join(project.dataDir, 'pruned');
+  if (project.problems.length > 0 || Date.now() - ((await ifExists(stat(marker)))?.mtimeMs ?? 0) < DAY_MS) return;
+  await writeFile(marker, '', { mode: 0o600 });
+  await pruneLogs(project, Date.now() - project.config.retentionDays * DAY_MS);
+}

@@ -1,0 +1,91 @@
+// Moves the old part of long progress notes, word for word, to a file beside them.
+import path from 'node:path';
+import { lineEndOf, splitLines } from '../base/text';
+import { readTextFile, writeTextFile } from '../base/text-file';
+import { withFilesLock, type Project } from '../git/project';
+import { archiveName } from './candidates';
+import { decisionsInNotes } from './decisions/in-notes';
+import { readProgress, type Progress } from './progress/read';
+import { readStateFiles } from './state-files';
+import { writableFile } from './write';
+
+const LONG_BYTES = 20 * 1024;
+const KEPT_ENTRIES = 3;
+const KEPT_DONE = 10;
+
+/** Lines from `first` to `last`, counted from 0. */
+interface Span {
+  first: number;
+  last: number;
+}
+
+export function isWorthArchiving(progress: Progress): boolean {
+  return (
+    progress.outline.lines.reduce((bytes, line) => bytes + Buffer.byteLength(line) + 1, 0) > LONG_BYTES &&
+    oldSpans(progress).length > 0
+  );
+}
+
+/** All but the newest entries and the latest completed items, in file order. Open work and decisions stay. */
+function oldSpans(progress: Progress): Span[] {
+  const { log, outline, done, doing, next, issues, lessons } = progress;
+  const byAge = log.newestFirst ? log.entries : log.entries.toReversed();
+  const entries = byAge
+    .slice(KEPT_ENTRIES)
+    .filter((entry) => entry !== log.newest)
+    .map((entry) => ({ first: entry.node.first, last: entry.end }));
+  const items = done
+    .filter(({ entry, node, group }) => !entry && node.type === 'item' && node.indent === 0 && node !== group?.node)
+    .slice(0, -KEPT_DONE)
+    .map(({ node }) => ({ first: node.first, last: node.end }));
+
+  const staying = new Set(
+    [...doing, ...next, ...issues, ...lessons.filter(({ entry }) => !entry), ...decisionsInNotes(progress)].map(
+      ({ line }) => line - 1,
+    ),
+  );
+  const isFree = ({ first, last }: Span): boolean =>
+    !outline.lines.slice(first, last + 1).some((_, index) => staying.has(first + index));
+  // An entry takes the gap and the rule below it along.
+  const withGap = ({ first, last }: Span): Span => {
+    let end = last;
+    while (
+      /^(?:\s*|[-*_=]{3,}\s*)$/.test(outline.lines[end + 1] ?? 'end') &&
+      !/^={4}/.test(outline.lines[end + 1] ?? '')
+    ) {
+      end++;
+    }
+    return { first, last: end };
+  };
+  return [...entries.filter(isFree).map(withGap), ...items.filter(isFree)].sort((a, b) => a.first - b.first);
+}
+
+function splitNotes(file: string, text: string): { notes: string; moved: string; count: number } {
+  const spans = oldSpans(readProgress(file, text));
+  const lines = splitLines(text);
+  const isMoved = new Uint8Array(lines.length);
+  for (const { first, last } of spans) isMoved.fill(1, first, last + 1);
+  const pointer = `<!-- Older entries are in ${path.posix.basename(archiveName(file))}. -->`;
+  const notes = lines.map((line, index) =>
+    !isMoved[index] ? line : index === spans[0]?.first && !text.includes(pointer) ? pointer + lineEndOf(text) : '',
+  );
+  return { notes: notes.join(''), moved: lines.filter((_, index) => isMoved[index]).join(''), count: spans.length };
+}
+
+export function archiveNotes(project: Project): Promise<{ file: string; archive: string; moved: number }> {
+  return withFilesLock(project, async () => {
+    const file = writableFile(await readStateFiles(project), 'progress');
+    const archive = archiveName(file);
+    const [source, old] = await Promise.all([readTextFile(project, file), readTextFile(project, archive)]);
+    const { notes, moved, count } = splitNotes(file, source?.text ?? '');
+    if (count > 0) {
+      // The archive comes first, so a kill between the two writes leaves a copy too many, which the next run notices.
+      const end = lineEndOf(old?.text ?? moved);
+      if (!old?.text.endsWith(moved)) {
+        await writeTextFile(project, archive, old, (old?.text ? old.text + end : '') + moved);
+      }
+      await writeTextFile(project, file, source, notes);
+    }
+    return { file, archive, moved: count };
+  });
+}

@@ -1,0 +1,117 @@
+// Changes a feature list in its own words, touching only the value or entry concerned.
+import { BatonError, FileError } from '../../base/errors';
+import { appendChild, parseJsonc, replaceValue } from '../../base/jsonc';
+import { oneLine } from '../../base/text';
+import { findAgain, isWaiting, type Naming } from './feature';
+import { KEYS, member, readFeatures, type Entry, type FeatureList } from './read';
+
+export interface NewFeature {
+  title: string;
+  category?: string;
+  steps: readonly string[];
+}
+
+/** Words that go together, for a file that so far has only one of a pair. */
+const PAIRS = [
+  ['passing', 'failing'],
+  ['pass', 'fail'],
+  ['passed', 'failed'],
+  ['done', 'pending'],
+  ['completed', 'pending'],
+  ['complete', 'pending'],
+  ['true', 'false'],
+  ['已完成', '未开始'],
+] as const;
+
+export function setPasses(file: string, text: string, feature: Naming, passes: boolean): string {
+  const list = listIn(file, text);
+  const entry = findAgain(list.items, feature);
+  if (!entry) throw new BatonError('usage', `${file} has no feature ${feature.id} “${feature.title}” any more.`);
+  if (entry.passes === passes) return text;
+  const value = passValue(list, entry, passes);
+  return entry.passNode
+    ? replaceValue(text, entry.passNode, value)
+    : appendChild(text, entry.node, value, passKey(list));
+}
+
+export function addFeature(file: string, text: string, { title, category, steps }: NewFeature): string {
+  const list = listIn(file, text);
+  const model =
+    list.items.findLast((item) => item.category === category && item.parent !== list.container) ?? list.items.at(-1);
+  if (!model) {
+    return appendChild(text, list.container, {
+      category: category ?? 'functional',
+      description: oneLine(title),
+      steps,
+      passes: false,
+    });
+  }
+
+  const keyOf = (keys: readonly string[]): string | undefined => member(model.node, keys)?.[0];
+  const id = nextId(list, model);
+  const isGrouped = model.category === category && !keyOf(KEYS.category);
+  const values: [string | undefined, unknown][] = [
+    [keyOf(KEYS.id), member(model.node, KEYS.id)?.[1].type === 'number' ? Number(id) : id],
+    [isGrouped ? undefined : (keyOf(KEYS.category) ?? 'category'), category],
+    [keyOf(KEYS.title) ?? 'description', oneLine(title)],
+    [
+      member(model.node, KEYS.steps, ({ type }) => type === 'array')?.[0] ?? (steps.length > 0 ? 'steps' : undefined),
+      steps,
+    ],
+    [
+      member(model.node, ['priority'], ({ type }) => type === 'number')?.[0],
+      list.items.reduce((last, item) => Math.max(last, item.priority ?? 0), 0) + 1,
+    ],
+    [keyOf(KEYS.pass) ?? passKey(list), passValue(list, model, false)],
+  ];
+  const position = (key: string): number => member(model.node, [key])?.[1].offset ?? Infinity;
+  const entry = Object.fromEntries(
+    values
+      .flatMap(([key, value]) => (key === undefined || value === undefined ? [] : [[key, value] as const]))
+      .sort(([a], [b]) => position(a) - position(b) || 0),
+  );
+  const key = model.parent.type === 'object' ? nextKey(model, id) : undefined;
+  return appendChild(text, model.parent, entry, key);
+}
+
+function listIn(file: string, text: string): FeatureList {
+  const list = readFeatures(text, parseJsonc(file, text));
+  if (!list) throw new FileError(file, 1, 'This file holds no list of features, so nothing was written.');
+  return list;
+}
+
+function passKey({ items }: FeatureList): string {
+  return items.map(({ node }) => member(node, KEYS.pass)?.[0]).find((key) => key !== undefined) ?? 'passes';
+}
+
+/** The value that this file uses for a pass or its opposite. */
+function passValue({ items }: FeatureList, entry: Entry, passes: boolean): unknown {
+  const type = (entry.passNode ?? items.find((item) => item.passNode)?.passNode)?.type;
+  if (type === 'number') return Number(passes);
+  if (type !== 'string') return passes;
+  const written = items.flatMap(({ passNode, passes: passing }) =>
+    passNode?.type === 'string' ? [{ word: String(passNode.value), passing }] : [],
+  );
+  const own = written.find(({ word, passing }) => (passes ? passing : isWaiting(word)));
+  const pair = PAIRS.find((words) => written.some(({ word }) => word.toLowerCase() === words[passes ? 1 : 0]));
+  return own?.word ?? pair?.[passes ? 0 : 1] ?? (passes ? 'done' : 'pending');
+}
+
+/** One more than the highest id with the model's prefix, padded alike. */
+function nextId({ items }: FeatureList, model: Entry): string {
+  const [, prefix = 'feature-', digits = ''] =
+    /^(\D*)(\d+)(?:\.\d+)?$/.exec(model.id) ?? /^(.*\D)(\d+)$/.exec(model.id) ?? /^(\D*)(\d+)/.exec(model.id) ?? [];
+  const highest = items.reduce(
+    (most, { id }) => (id.startsWith(prefix) ? Math.max(most, parseInt(id.slice(prefix.length), 10) || 0) : most),
+    digits ? 0 : items.length,
+  );
+  return prefix + String(highest + 1).padStart(digits.length, '0');
+}
+
+/** In an object keyed "0", "1", … the key counts on; otherwise it is the id. */
+function nextKey({ parent }: Entry, id: string): string {
+  const keys = (parent.children ?? [])
+    .map((property) => Number(property.children?.[0]?.value))
+    .filter(Number.isInteger);
+  return keys.length > 0 ? String(keys.reduce((most, key) => Math.max(most, key)) + 1) : id;
+}

@@ -1,0 +1,220 @@
+// Applies a note to the text of the progress notes. Every line stays, but for an item that is moved or dropped.
+import { BatonError } from '../../base/errors';
+import { clip, localDay, oneLine } from '../../base/text';
+import { inert, matchKey, plainText, unlabelled, withoutPercent } from '../outline/inline';
+import { isProperHeading } from '../outline/node';
+import { restyle, spliceLines } from '../outline/splice';
+import { saysNothing } from '../vocabulary';
+import { wordingOf } from '../wording';
+import { addToGroup, copyOf, removeItem, tickItem, type NewItem } from './lists';
+import { withoutOtherMark } from './marks';
+import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
+import { openEntry } from './new-entry';
+import { belongsInEntry, placeItem } from './placement';
+import { readProgress, type Item, type ListKind, type Progress } from './read';
+import { addSection } from './sections';
+
+export interface Note {
+  goal?: string;
+  done?: readonly string[];
+  doing?: readonly string[];
+  next?: readonly string[];
+  issues?: readonly string[];
+  lessons?: readonly string[];
+  drop?: readonly string[];
+}
+
+/** What became of a `done` or a `drop`, which the writer cannot tell from what they typed. */
+export interface Outcome {
+  action: 'finished' | 'added-as-done' | 'dropped';
+  text: string;
+}
+
+/** The notes in mid-edit. Each step changes the text and reads it again, so no step works from stale positions. */
+export class ProgressEdit {
+  progress: Progress;
+  readonly outcomes: Outcome[] = [];
+  private entryIsOurs: boolean;
+
+  constructor(
+    private readonly file: string,
+    public text: string,
+    private readonly now: Date,
+  ) {
+    this.progress = readProgress(file, text);
+    // Old entries are history. Only one that Baton opened today is added to.
+    const { newest } = this.progress.log;
+    this.entryIsOurs = newest?.isOwn === true && newest.day === localDay(now);
+  }
+
+  replace(text: string): void {
+    this.text = text;
+    this.progress = readProgress(this.file, text);
+  }
+
+  openEntry(title: 'note' | 'handoff', body: readonly NewItem[]): void {
+    this.keepingOpenItems(() =>
+      this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now)),
+    );
+    this.entryIsOurs = true;
+  }
+
+  apply(note: Note): void {
+    const lines = (texts: readonly string[] = []): string[] =>
+      [...new Set(texts.map(oneLine))].filter((text) => !saysNothing(text));
+    // A number means a place in the list as it was shown, so all are looked up before anything moves.
+    const [drop, done] = [note.drop, note.done].map((texts = []) =>
+      texts.map((text) => stepAt(this.progress, text)?.raw ?? text),
+    );
+    for (const text of drop ?? []) this.drop(text);
+    if (note.goal !== undefined) this.setGoal(unlabelled(inert(note.goal)));
+    for (const text of lines(done)) this.finish(text);
+    for (const text of lines(note.doing)) this.put('doing', text, ['doing', 'next']);
+    for (const text of lines(note.issues)) this.put('issues', text, []);
+    for (const text of lines(note.lessons)) this.put('lessons', text, []);
+    for (const text of lines(note.next).reverse()) this.put('next', text, ['next']);
+  }
+
+  /** Whether the notes list this already, as open or as done. */
+  mentions(text: string): boolean {
+    return matchSame(this.progress, [...OPEN_KINDS, 'done'], text).length > 0;
+  }
+
+  private drop(text: string): void {
+    const candidates = (): Item[] => matchPart(this.progress, text);
+    const found = candidates();
+    const [first] = found;
+    if (first && found.every((item) => item.text === first.text)) {
+      this.take(candidates);
+      this.outcomes.push({ action: 'dropped', text: first.text });
+      return;
+    }
+    const choices = (first ? found : this.progress.next)
+      .slice(0, 10)
+      .map((item) => `\n  ${clip(item.text, 200)}`)
+      .join('');
+    const cause = first
+      ? 'matches several items. Give more of one'
+      : `matches no open item${choices && '. The next steps are'}`;
+    throw new BatonError(
+      'usage',
+      `Nothing was changed: “${clip(oneLine(text), 200)}” ${cause}${choices ? `:${choices}` : '.'}`,
+    );
+  }
+
+  private finish(text: string): void {
+    const candidates = (): Item[] => matchSame(this.progress, OPEN_KINDS, text);
+    const [match] = candidates();
+    const ticked = match && !match.entry ? tickItem(this.text, this.progress, match) : undefined;
+    const moved = ticked === undefined ? this.take(candidates) : undefined;
+    const isListed = (): boolean =>
+      this.progress.done.some(
+        (item) => (!item.entry || item.entry === this.progress.log.newest) && item.text === plainText(inert(text)),
+      );
+    if (ticked !== undefined) this.replace(ticked);
+    else if (moved) this.add('done', { ...moved, raw: unlabelled(withoutPercent(moved.raw)) });
+    else if (!isListed()) this.add('done', { raw: unlabelled(inert(text)), details: [] });
+    this.outcomes.push(match ? { action: 'finished', text: match.text } : { action: 'added-as-done', text });
+  }
+
+  /** Adds an item, unless it is there. The same item under one of the kinds in `from` is moved, with its detail. */
+  private put(kind: ListKind, text: string, from: readonly ListKind[]): void {
+    const raw = inert(text);
+    const standing = kind === 'next' ? this.progress.next.slice(0, 1) : this.progress[kind];
+    if (standing.some((item) => item.text === plainText(raw))) return;
+    this.add(kind, {
+      raw,
+      details:
+        this.take(() =>
+          matchSame(this.progress, from, text).filter((item) => matchKey(item.text) === matchKey(plainText(raw))),
+        )?.details ?? [],
+    });
+  }
+
+  /** Removes the matching items, and returns the first. */
+  private take(candidates: () => Item[]): NewItem | undefined {
+    if (candidates().some(({ entry }) => entry)) this.ownEntry();
+    const [first] = candidates();
+    const taken = first && copyOf(this.progress, first);
+    for (let left = candidates().length; left > 0; left--) {
+      const [item] = candidates();
+      if (item) this.replace(removeItem(this.text, this.progress, item));
+    }
+    return taken;
+  }
+
+  private add(kind: ListKind, { raw, details }: NewItem): void {
+    const item = { raw: withoutOtherMark(raw, kind), details };
+    const inEntry = belongsInEntry(this.progress, kind);
+    if (inEntry) this.ownEntry();
+    this.keepingOpenItems(() =>
+      this.replace(placeItem(this.text, this.progress, kind, item, inEntry ? this.progress.log.newest : undefined)),
+    );
+    const wanted = matchKey(plainText(item.raw));
+    const written = kind === 'next' ? this.progress.next.slice(0, 1) : this.progress[kind];
+    if (!written.some((other) => matchKey(other.text).startsWith(wanted))) throw this.unreadable();
+  }
+
+  /** The new goal goes first. The old one stays below it, under a label that takes it out of the brief. */
+  private setGoal(goal: string): void {
+    const raw = withoutOtherMark(goal, 'goal');
+    const { text, progress } = this;
+    const say = wordingOf(progress.language);
+    const group = progress.groups.find(({ kind, entry }) => kind === 'goal' && !entry);
+    const [old] = progress.goal;
+    if (old?.text === plainText(raw) || saysNothing(goal)) return;
+    if (!group) this.replace(addSection(text, progress, say('goal'), [`- ${raw}`], 'top'));
+    else if (group.node.field?.value) {
+      this.replace(
+        spliceLines(
+          text,
+          group.node.first,
+          group.node.last - group.node.first + 1,
+          [group.node.field.lead + raw, say('earlierGoal') + say('colon') + group.node.field.value].flatMap((line) =>
+            restyle(progress.outline, group.node, line),
+          ),
+        ),
+      );
+    } else if (!old) this.replace(addToGroup(text, progress, group, 'goal', [{ raw, details: [] }]));
+    else {
+      this.replace(
+        spliceLines(text, old.node.first, 0, [
+          `- ${raw}`,
+          '',
+          isProperHeading(group.node) && group.node.rank < 6
+            ? `${'#'.repeat(group.node.rank + 1)} ${say('earlierGoal')}`
+            : `**${say('earlierGoal')}**`,
+          '',
+        ]),
+      );
+    }
+  }
+
+  private ownEntry(): void {
+    if (!this.entryIsOurs) this.openEntry('note', []);
+  }
+
+  /** Notes come in endless shapes. Where an edit would hide something that was open, it is refused rather than written. */
+  private keepingOpenItems(change: () => void): void {
+    const openKeys = (): string[] =>
+      OPEN_KINDS.flatMap((kind) => this.progress[kind].map((item) => matchKey(item.text)));
+    const before = openKeys();
+    change();
+    const after = openKeys();
+    const exact = new Set(after);
+    if (!before.every((key) => exact.has(key) || after.some((other) => other.includes(key)))) throw this.unreadable();
+  }
+
+  private unreadable(): BatonError {
+    return new BatonError(
+      'failed',
+      `Baton could not add to ${this.file} in a way that reads back, so nothing was changed. Add a "## Next Steps" heading with a list below it, or edit the file by hand.`,
+    );
+  }
+}
+
+export function editNotes(file: string, text: string, note: Note): ProgressEdit {
+  const edit = new ProgressEdit(file, text, new Date());
+  edit.apply(note);
+  return edit;
+}

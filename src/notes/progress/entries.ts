@@ -1,0 +1,139 @@
+// Finds the entries of a log, and which of them is the newest.
+import { localDay } from '../../base/text';
+import { findDate, findSessionNumber, leadingDate } from '../dates';
+import { descendants, isProperHeading, labelOf, LOOSE, type Node } from '../outline/node';
+import { fieldKindOf, sectionKindOf } from '../vocabulary';
+import { translationsOf } from '../wording';
+
+const OWN_TITLE = new RegExp(` (?:${[...translationsOf('note'), ...translationsOf('handoff')].join('|')})[*\\]]*$`);
+
+export interface Entry {
+  node: Node;
+  /** Its last line, counting sections that follow it without being nested in it. The reader extends it. */
+  end: number;
+  day?: string;
+  number?: number;
+  /** It stands under Baton's own "Handoffs" heading, which does not make the file a log. */
+  isRecord: boolean;
+  /** Baton opened it. */
+  isOwn: boolean;
+}
+
+export interface Log {
+  /** In file order. */
+  entries: Entry[];
+  newest: Entry | undefined;
+  newestFirst: boolean;
+}
+
+export function findLog(root: Node, dayFirst: boolean): Log {
+  const headed: Entry[] = [];
+  const lined: Entry[] = [];
+  const today = localDay(new Date());
+  const entryOf = (node: Node, isRecord: boolean): Entry => {
+    const day = (findDate(node.raw, dayFirst) ?? findDate(dateLineOf(node), dayFirst))?.day;
+    return {
+      node,
+      end: node.end,
+      isRecord,
+      isOwn: OWN_TITLE.test(node.raw.slice(-20)),
+      // A mistyped year must not outrank everything written after it.
+      day: day !== undefined && day > today ? today : day,
+      number: node.type === 'heading' ? findSessionNumber(node.raw)?.number : undefined,
+    };
+  };
+
+  const search = (parent: Node, inRecords: boolean, inSection: boolean): void => {
+    const entries = entryHeadings(parent);
+    for (const node of parent.children) {
+      const kind = node.type === 'heading' ? sectionKindOf(labelOf(node) ?? '') : undefined;
+      if (entries.has(node)) headed.push(entryOf(node, inRecords));
+      else if (node.type !== 'heading') {
+        if (!inSection && node.type !== 'row' && leadingDate(node.raw)) lined.push(entryOf(node, false));
+      } else if (kind === undefined || ['handoffs', 'done', 'state', 'other'].includes(kind)) {
+        search(node, inRecords || kind === 'handoffs', kind !== undefined && node.rank > 1);
+      }
+    }
+  };
+  search(root, false, false);
+
+  // "Session 4 accomplishments" and "Session 4 status" are sections of one report.
+  const own = headed.filter(({ isRecord }) => !isRecord);
+  const isOneReport =
+    own.length > 1 &&
+    own.every(({ number, day }) => number !== undefined && number === own[0]?.number && day === own[0].day);
+  const entries = isOneReport
+    ? headed.filter(({ isRecord }) => isRecord)
+    : headed.length > 0 || lined.length < 2
+      ? headed
+      : lined;
+  const trend = entries.reduce((sum, entry, index) => sum + compare(entry, entries[index - 1] ?? entry), 0);
+  const newestFirst = trend < 0 || (trend === 0 && entries[0]?.isRecord === true);
+  const inOrder = newestFirst ? entries.toReversed() : entries;
+  return {
+    entries,
+    newestFirst,
+    newest: inOrder.reduce<Entry | undefined>(
+      (best, entry) => (best && compare(entry, best) < 0 ? best : entry),
+      undefined,
+    ),
+  };
+}
+
+/** The headings among a node's children that are entries: by their own words, or by standing among others like them. */
+function entryHeadings(parent: Node): Set<Node> {
+  const headings = parent.children.filter(
+    (node) => node.type === 'heading' && !(parent.type === 'root' && isTitle(node)),
+  );
+  const unnamed = headings.filter(
+    (node) => isProperHeading(node) && !sectionKindOf(labelOf(node) ?? '') && !/^\W*end of/i.test(node.raw),
+  );
+  const dated = unnamed.filter((node) => findDate(node.raw) ?? findDate(dateLineOf(node)));
+  const areDated = dated.length > 1 && dated.length * 2 >= headings.filter(isProperHeading).length;
+  // One "(day 45)" is a remark. One "Session 45" is an entry.
+  const numbered = unnamed.filter(({ raw }) => findSessionNumber(raw));
+  const sessions = numbered.filter(({ raw }) => numbered.length > 1 || /session|会话|會話|セッション/i.test(raw));
+  const entries = new Set([...headings.filter(opensEntry), ...sessions, ...(areDated ? dated : [])]);
+
+  // The first session often has no number. It shows in having next steps of its own, as the numbered ones do.
+  const hasNext = (node: Node): boolean =>
+    descendants(node).some((inner) => sectionKindOf(labelOf(inner) ?? '') === 'next');
+  if ([...entries].some(hasNext)) for (const node of unnamed.filter(hasNext)) entries.add(node);
+  return entries;
+}
+
+/** It holds entries, so it is none, unless they only repeat its own session number. */
+function isTitle(heading: Node): boolean {
+  const own = findSessionNumber(heading.raw)?.number;
+  return heading.children.some(
+    (child) =>
+      isProperHeading(child) &&
+      opensEntry(child) &&
+      (own === undefined || findSessionNumber(child.raw)?.number !== own),
+  );
+}
+
+/** A banner's second line, or a "Date:" at the top of a section. */
+function dateLineOf({ subtitle, children }: Node): string {
+  return (
+    subtitle ||
+    (children.slice(0, 4).find(({ field }) => field && fieldKindOf(field.label, true) === 'date')?.raw ?? '')
+  );
+}
+
+function opensEntry(heading: Node): boolean {
+  return (
+    leadingDate(heading.raw) !== undefined ||
+    findSessionNumber(heading.raw)?.leading === true ||
+    (/^\W{0,4}(?:session|会话|會話)/i.test(heading.raw) &&
+      (heading.field !== undefined || findDate(heading.raw) !== undefined) &&
+      heading.rank !== LOOSE &&
+      !sectionKindOf(labelOf(heading) ?? ''))
+  );
+}
+
+/** Positive if `a` is the newer, 0 if they do not say. */
+function compare(a: Entry, b: Entry): number {
+  if (a.day !== undefined && b.day !== undefined && a.day !== b.day) return a.day > b.day ? 1 : -1;
+  return a.number !== undefined && b.number !== undefined ? Math.sign(a.number - b.number) : 0;
+}

@@ -1,0 +1,104 @@
+// What a tick, a strike, an emoji or a status cell says about one item.
+import { entityOf } from '../../base/text';
+import { fieldOf } from '../outline/blocks';
+import { makeNode, type Node } from '../outline/node';
+import { isPlaceholder } from '../vocabulary';
+
+export type Mark = 'done' | 'doing' | 'open';
+
+const STATUS_CELLS: [Mark, RegExp][] = [
+  ['done', /^[*\s]*(?:[✅✓✔☑🟢]|\[x\]|(?:done|completed?|finished|passing|shipped)\b|已?完成|完了|済)/iu],
+  ['doing', /^[*\s]*(?:[🔄🚧🟡🔨]|(?:in[ _-]progress|wip|doing|partial)\b|[进進]行中|作業中|[开開][发發]中)/iu],
+  [
+    'open',
+    /^[*\s]*(?:[⬜☐⭕⏳🔲⚪🔴❌]|\[ \]|(?:todo|to do|pending|planned|not[ _-]started|open|next)\b|未[开開]始|待[办辦开開处處]|未着手)/iu,
+  ],
+];
+
+const COUNTER =
+  /^\W*\d+(?: ?\/ ?\d+)?(?:$|\W*$| ?[%(（个個项項件]| (?:tests?|features?|items?|tasks?|stories)\b(?: (?:passing|failing|remaining|left))?(?:\W*$| \())/i;
+
+/** "Completed: 39" and "Remaining: 12 features" are figures, not items. */
+export function isCounter({ field }: Node): boolean {
+  return field !== undefined && COUNTER.test(field.value);
+}
+
+export function markOf(node: Node): Mark | undefined {
+  if (node.table) {
+    const status = node.table.cells[statusColumn(node)] ?? '';
+    return titleOf(node).startsWith('~~') ? 'done' : STATUS_CELLS.find(([, pattern]) => pattern.test(status))?.[0];
+  }
+  if (/^[*\s]{0,4}~~/.test(node.raw) || node.box?.toLowerCase() === 'x') return 'done';
+  if (node.box !== undefined) return node.box === ' ' ? 'open' : 'doing';
+  // In a sentence only an emoji is a status: "Complete the form" is not done.
+  const emoji = /^[*\s]{0,4}([^\p{L}\p{N}\0-\x7f])/u.exec(node.raw)?.[1] ?? '';
+  return /[🔴❌🟡🟢]/u.test(emoji) ? undefined : STATUS_CELLS.find(([, pattern]) => pattern.test(emoji))?.[0];
+}
+
+/** A line of a form: a label with nothing after it, or "none". */
+export function isUnfilled({ field, children }: Node): boolean {
+  return field !== undefined && children.length === 0 && /^(?:|none\.?|[无無]|なし)$/i.test(field.value);
+}
+
+export function statusColumn({ table }: Node): number {
+  const named =
+    table?.header.findIndex((name) =>
+      /^\W*(?:status|state|done|progress|[状狀][态態況]|[进進]度|ステータス)/i.test(name),
+    ) ?? -1;
+  return named >= 0
+    ? named
+    : (table?.cells.findIndex((cell) => /^[✅⬜🔄⏳🟢⭕🚧]/u.test(cell) && cell.length < 16) ?? -1);
+}
+
+/** The column that says what a row is about. */
+export function titleColumn(node: Node): number {
+  const { header = [], cells = [] } = node.table ?? {};
+  const status = statusColumn(node);
+  const named = header.findIndex(
+    (name, index) =>
+      index !== status &&
+      /task|feature|item|step|action|issue|title|name|description|what|任[务務]|功能|事[项項]|[内內]容|[问問][题題]|タスク/i.test(
+        name,
+      ) &&
+      !/\bid\b|#/i.test(name),
+  );
+  return named >= 0
+    ? named
+    : Math.max(
+        0,
+        cells.findIndex(
+          (cell, index) => index !== status && /\p{L}{2}/u.test(cell) && !/^(?:high|medium|low)$/i.test(cell),
+        ),
+      );
+}
+
+/** An item's words, as Markdown. */
+export function titleOf(node: Node): string {
+  return node.table ? (node.table.cells[titleColumn(node)] ?? '') : node.raw;
+}
+
+/** "Phase 2 (done)", "✅ Setup", "Parser — in progress" */
+export function markOfHeading({ raw }: Node): Mark | undefined {
+  const tail = raw.slice(-40);
+  if (
+    /^\W{0,2}✅|✅/u.test(raw.slice(0, 4) + tail.slice(-4)) ||
+    /(?:[-–—(（:] ?(?:done|completed?|已完成|完成|完了)|(?<![%\d]|not|mostly|partially|almost) completed?)[)）:*]{0,4}$/i.test(
+      tail,
+    )
+  ) {
+    return 'done';
+  }
+  return /[-–—(（:] ?(?:in progress|wip|[进進]行中)[)）:*]{0,4}$/i.test(tail) ? 'doing' : undefined;
+}
+
+/**
+ * A leading ✅ would move an item to another list, a closing colon would make it an empty label, and "TBD - …" a
+ * placeholder. As entities they look the same, and mean nothing.
+ */
+export function withoutOtherMark(raw: string, list: string): string {
+  const node = makeNode('item', 0, 0, raw, { field: fieldOf(raw) });
+  const mark = markOf(node);
+  const filled = isUnfilled(node) ? raw.replace(/[:：]/g, entityOf) : raw;
+  const isMisread = isPlaceholder(raw) || (mark !== undefined && mark !== 'open' && mark !== list);
+  return isMisread ? filled.replace(/\\?([^*_\s\\])/u, (_, char: string) => entityOf(char)) : filled;
+}

@@ -1,0 +1,58 @@
+// Finds the item that someone means.
+import { inert, matchKey, plainText } from '../outline/inline';
+import { translationsOf } from '../wording';
+import type { Item, ListKind, Progress } from './read';
+
+export const OPEN_KINDS = ['doing', 'next', 'issues'] as const;
+
+const ORIGIN = new RegExp(` ?[(（](?:${(['openTask', 'byClaude'] as const).flatMap(translationsOf).join('|')})[)）]$`);
+
+function keyOf(text: string): string {
+  return matchKey(text.replace(ORIGIN, ''));
+}
+
+/** "Fixed the login" and "Fix login" are one thing. */
+function gistOf(text: string): string {
+  return keyOf(text)
+    .replace(/\b(?:the|an?) /g, '')
+    .replace(/^(\w{3,}?)(?:ed|e|ing)?\b/, '$1');
+}
+
+/** Items in old entries are history, even lessons. */
+function currentItems(progress: Progress, kinds: readonly ListKind[]): Item[] {
+  return kinds.flatMap((kind) => progress[kind]).filter(({ entry }) => !entry || entry === progress.log.newest);
+}
+
+/** The items that say the same as `text`. One that says more is another item: a step is not done because part of it is. */
+export function matchSame(progress: Progress, kinds: readonly ListKind[], text: string): Item[] {
+  const wanted = plainText(inert(text));
+  const items = currentItems(progress, kinds);
+  for (const simplify of [String, keyOf, gistOf]) {
+    const key = simplify(wanted);
+    const found = items.filter((item) => simplify(item.text) === key);
+    if (found.length > 0) return found;
+  }
+  // An aside may be left out, as long as it is not what tells two items apart.
+  const found = items.filter(
+    (item) => keyOf(item.text.replace(/ ?[(（][^()（）]*[)）]$| [–—] .*/, '')) === keyOf(wanted),
+  );
+  return found.length === 1 ? found : [];
+}
+
+/** The open items or lessons that say the same as `text`; failing that, those that hold its words. */
+export function matchPart(progress: Progress, text: string): Item[] {
+  const kinds = [...OPEN_KINDS, 'lessons'] as const;
+  const same = matchSame(progress, kinds, text);
+  const words = keyOf(plainText(inert(text)));
+  if (same.length > 0 || !/\p{L}/u.test(words)) return same;
+  // Chinese and Japanese have no spaces to mark where a word ends.
+  const part = /^[ -~]+$/.test(words) ? ` ${words} ` : words;
+  return currentItems(progress, kinds).filter((item) =>
+    ` ${keyOf(item.text).replace(/[ -~]+/g, ' $& ')} ${keyOf(item.text)} `.includes(part),
+  );
+}
+
+/** The next step with this number, if `text` is just a number. */
+export function stepAt(progress: Progress, text: string): Item | undefined {
+  return /^\d+$/.test(text.trim()) ? progress.next[Number(text) - 1] : undefined;
+}

@@ -1,0 +1,42 @@
+// Keeps the "Latest commit" and "Test status" lines of the current state true.
+import { oneLine } from '../../base/text';
+import { restyle, spliceLines } from '../outline/splice';
+import { wordingOf } from '../wording';
+import type { ProgressEdit } from './edit';
+import type { Item, Progress } from './read';
+
+const LABELS = {
+  commit: /^(?:latest commit|最新提交|最新コミット)$/i,
+  tests: /^(?:test status|测试状态|測試狀態|テスト状況)$/i,
+};
+const UNRECORDED = /^(?:not recorded|未记录|未記錄)$/;
+
+/** Changes only lines that are there. It returns those that someone else had written, for the caller to keep elsewhere. */
+export function updateState(edit: ProgressEdit, values: Record<keyof typeof LABELS, string | undefined>): string[] {
+  return (['commit', 'tests'] as const).flatMap((key) => {
+    const { progress } = edit;
+    const item = progress.state.find(({ entry, node }) => !entry && LABELS[key].test(node.field?.label ?? ''));
+    const value = values[key];
+    if (!item?.node.field || value === undefined) return [];
+    const { first, last } = item.node;
+    edit.replace(
+      spliceLines(
+        edit.text,
+        first,
+        last - first + 1,
+        restyle(progress.outline, item.node, item.node.field.lead + oneLine(value) + stampOf(progress)),
+      ),
+    );
+    return isBatonsOwn(progress, item) ? [] : progress.outline.lines.slice(first, last + 1);
+  });
+}
+
+/** A line of the state that the template or a handoff wrote. */
+export function isBatonsOwn(progress: Progress, { node }: Item): boolean {
+  const value = node.field?.value ?? '';
+  return UNRECORDED.test(value) || value.endsWith(stampOf(progress));
+}
+
+function stampOf({ language }: Progress): string {
+  return ` (${wordingOf(language)('atHandoff')})`;
+}

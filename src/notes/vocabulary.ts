@@ -1,0 +1,78 @@
+// Tells what a heading or label stands for.
+import { FIELDS, SECTIONS } from './phrases';
+
+export type { FieldKind, SectionKind } from './phrases';
+
+const QUALIFIERS =
+  "(?:(?:current|currently|recent|recently|latest|key|important|immediate|recommended|suggested|major|main|top|outstanding|confirmed|accepted|this session(?:'s)?|session) |[当當目]前的?|最近|近期|本次|本[轮輪]|主要|主な|重要|[关關][键鍵]|(?:建[议議]|推[荐薦])的?){0,3} ?";
+const LONGEST_HEADING = 120;
+const REMEMBERED = 2000;
+
+function compile<Kind extends string>(
+  table: Record<Kind, string[]>,
+): (text: string, strictly?: boolean) => Kind | undefined {
+  const patterns = Object.entries<string[]>(table).map(([kind, phrases]) => {
+    const build = (rest: string): RegExp =>
+      new RegExp(`^${QUALIFIERS}(?:${phrases.join('|').replace(/(?<!\.)\*/g, rest)})$`);
+    // A label starts a line of prose, so it gets only a few words of slack.
+    return {
+      kind: kind as Kind,
+      loose: build('(?![a-z]).*'),
+      strict: build('(?: [a-z]+){0,2}(?: for(?: [a-z]+){1,3})?[^ -~]{0,4}'),
+    };
+  });
+  // A log repeats the same few labels thousands of times.
+  const known = new Map<string, Kind | undefined>();
+  return (text, strictly = false) => {
+    if (text.length < 2 || text.length > LONGEST_HEADING) return undefined;
+    const key = (strictly ? '!' : '?') + text;
+    if (!known.has(key)) {
+      if (known.size >= REMEMBERED) known.clear();
+      const words = normalize(text);
+      known.set(key, patterns.find((pattern) => pattern[strictly ? 'strict' : 'loose'].test(words))?.kind);
+    }
+    return known.get(key);
+  };
+}
+
+/** Drops emoji, numbering, markup, asides and whatever follows a dash, colon or slash. */
+function normalize(text: string): string {
+  return (
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[*`_]/g, (mark) => (mark === '_' ? ' ' : ''))
+      .replace(/’/g, "'")
+      // In "Limitations / next steps", the steps are what the next session needs.
+      .replace(/^[^(:]*(?:\/|&| and|[与與和]) ?(?=next steps|下一步)/, '')
+      .replace(/^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[一二三四五六七八九十]+[、.])(?![\d-]))?[^\p{L}\p{N}]*/u, '')
+      .replace(/(?:[(:/|]| [-–—] |—).*$/, '')
+      .replace(/&/g, 'and')
+      .replace(/in-progress/, 'in progress')
+      .replace(/[^\p{L}\p{N}]+$/u, '')
+      .replace(/ +/g, ' ')
+  );
+}
+
+export const sectionKindOf = compile(SECTIONS);
+export const fieldKindOf = compile(FIELDS);
+
+/** An agent that has no issue to report may say so with the flag for one. */
+export function saysNothing(text: string): boolean {
+  return /^(?:none|n\/a|[暂暫]?[无無]|なし)[.。]?$/i.test(text);
+}
+
+/** "None", "なし" and unfilled templates are not items. */
+export function isPlaceholder(raw: string): boolean {
+  const text = raw.replace(/^[*_\s]+/, '');
+  if (!/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) return true;
+  return (
+    /^[(（]?(?:none|nothing|n\/a|tbd|empty|no (?:known |open |current )?(?:issues|blockers)|[暂暫]?[无無]|[没沒]有|(?:特に)?なし)(?: (?:yet|known|recorded|currently|so far|identified|for now|right now|at (?:this time|present|the moment)))?[)）]?[*_.。!]{0,4}(?: ?[(（].{0,200}[)）][.。]?| [-–—] .*)?$/i.test(
+      text,
+    ) ||
+    /^\[[^\]]{1,100}\][*_]{0,2}$/.test(text) ||
+    /^none (?:identified|found|known|for|from|at|in|currently|remaining)\b/i.test(text) ||
+    /^YYYY-MM-DD/.test(text) ||
+    /^(?:last updated|(?:最[后後]|上次)更新)\W*(?:[:：]|\d)/i.test(text)
+  );
+}

@@ -1,0 +1,152 @@
+// The edits that people and agents make to state files. Each locks, reads again and replaces atomically.
+import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
+import { BatonError, FileError, type Problem } from '../base/errors';
+import { readTextFile, writeTextFile } from '../base/text-file';
+import { withFilesLock, type Project } from '../git/project';
+import { defaultName } from './candidates';
+import { refuseConflicts } from './conflicts';
+import { appendDecision, type NewDecision } from './decisions/append';
+import { decisionsInNotes } from './decisions/in-notes';
+import { readDecisions, type DecisionLog } from './decisions/read';
+import { addFeature, setPasses, type NewFeature } from './features/edit';
+import type { Naming } from './features/feature';
+import { editNotes, type Note, type Outcome } from './progress/edit';
+import { readProgress, type Progress } from './progress/read';
+import { readStateFiles, type StateFiles } from './state-files';
+import { templateOf } from './templates';
+
+export interface Written {
+  file: string;
+  text: string;
+  changed: boolean;
+  /** Such as that the file's encoding is a guess. */
+  warnings: Problem[];
+}
+
+/** The file that a write of this kind goes to. It throws where that file must not be written. */
+export function writableFile({ sources, problems }: StateFiles, kind: StateKind): string {
+  const { file = defaultName(kind), owner } = sources[kind];
+  if (owner) {
+    throw new BatonError(
+      'usage',
+      `${file} belongs to ${owner}, so Baton only reads it. Make the change there, or name another file under "files" in ${CONFIG_FILE}.`,
+    );
+  }
+  const damage = problems.find((problem) => problem.file === file && problem.severity === 'error');
+  if (damage) throw new FileError(file, damage.line, `${damage.message} Nothing was written.`);
+  return file;
+}
+
+/** Changes one state file, which starts from its template if it does not exist. */
+export function editStateFile(
+  project: Project,
+  kindOf: StateKind | ((state: StateFiles) => StateKind),
+  change: (text: string, file: string, state: StateFiles) => string,
+): Promise<Written> {
+  return withFilesLock(project, async () => {
+    const state = await readStateFiles(project);
+    const kind = typeof kindOf === 'string' ? kindOf : kindOf(state);
+    const file = writableFile(state, kind);
+    const old = await readTextFile(project, file);
+    refuseConflicts(file, old?.text ?? '');
+    const text = change(old?.text.trim() ? old.text : templateOf(kind, state.progress?.language), file, state);
+    if (text !== old?.text) await writeTextFile(project, file, old, text);
+    return {
+      file,
+      text,
+      changed: text !== old?.text,
+      warnings: state.problems.filter((problem) => problem.file === file),
+    };
+  });
+}
+
+function textsOf(note: Note): string[] {
+  return (Object.values(note) as (string | string[] | undefined)[]).flat().filter((text) => text !== undefined);
+}
+
+export function requireWords(note: Note): void {
+  if (textsOf(note).some((text) => text.trim() === '')) {
+    throw new BatonError('usage', 'A note’s text is empty, so nothing was changed. Say what to record.');
+  }
+}
+
+export async function recordNote(
+  project: Project,
+  note: Note,
+): Promise<Written & { progress: Progress; outcomes: Outcome[] }> {
+  requireWords(note);
+  if (textsOf(note).length === 0) {
+    throw new BatonError(
+      'usage',
+      'There is nothing to note. Give at least one of --goal, --done, --doing, --next, --issue, --lesson and --drop.',
+    );
+  }
+  let outcomes: Outcome[] = [];
+  const written = await editStateFile(project, 'progress', (old, name) => {
+    const edit = editNotes(name, old, note);
+    outcomes = edit.outcomes;
+    return edit.text;
+  });
+  return { ...written, progress: readProgress(written.file, written.text), outcomes };
+}
+
+/** Where decisions go: the decision log, or the notes if the project keeps a list of them there and has no log. */
+export function decisionHome({ sources, progress }: StateFiles): StateKind {
+  const isKeptInNotes =
+    sources.decisions.file === undefined &&
+    progress?.groups.some(({ kind, entry }) => kind === 'decisions' && !entry) === true &&
+    standingDecisions(progress).items.length > 0;
+  return isKeptInNotes ? 'progress' : 'decisions';
+}
+
+function standingDecisions(progress: Progress): DecisionLog {
+  return {
+    file: progress.file,
+    outline: progress.outline,
+    items: decisionsInNotes({
+      ...progress,
+      groups: progress.groups.filter(({ entry, node }) => !entry && !node.field?.value),
+    }),
+  };
+}
+
+/** The `id` is the log's own for the new entry, else its position from 1. */
+export async function recordDecision(
+  project: Project,
+  decision: NewDecision,
+): Promise<Written & { id: string; line: number }> {
+  if (!decision.title.trim() || !decision.why.trim()) {
+    throw new BatonError(
+      'usage',
+      'A decision needs a title and a reason. The reason is what keeps the next session from reversing it.',
+    );
+  }
+  const filled = (values: readonly string[] = []): string[] => values.filter((value) => value.trim());
+  const complete = { ...decision, rejected: filled(decision.rejected), constraints: filled(decision.constraints) };
+  let added = { id: '', line: 1 };
+  const written = await editStateFile(project, decisionHome, (text, name, state) => {
+    const read = (source: string): DecisionLog =>
+      decisionHome(state) === 'progress' ? standingDecisions(readProgress(name, source)) : readDecisions(name, source);
+    const result = appendDecision(text, read, complete);
+    added = result;
+    return result.text;
+  });
+  return { ...written, id: added.id, line: added.line };
+}
+
+export async function recordFeature(project: Project, feature: NewFeature): Promise<Written> {
+  if (!feature.title.trim()) throw new BatonError('usage', 'A feature needs a description.');
+  return editStateFile(project, 'features', (text, file) => addFeature(file, text, feature));
+}
+
+export function markFeature(project: Project, feature: Naming, passes: boolean): Promise<Written> {
+  return editStateFile(project, 'features', (text, file) => setPasses(file, text, feature, passes));
+}
+
+/** Sets one value in the project's config, which the editor, the command line and agents all follow. */
+export function saveSetting(project: Project, key: [string, string?], value: unknown): Promise<void> {
+  return withFilesLock(project, async () => {
+    const old = await readTextFile(project, CONFIG_FILE);
+    await writeTextFile(project, CONFIG_FILE, old, withSetting(old?.text, key, value));
+  });
+}

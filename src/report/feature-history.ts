@@ -1,0 +1,77 @@
+// How many features passed, and how many of those were verified, along the branch's history.
+import { namesOfList, readList } from '../evidence/guard/past-lists';
+import { isVerified, judgeFeatures } from '../evidence/receipts';
+import { readCommits, type Commit } from '../git/history';
+import type { Status } from '../handoff/status';
+import type { JournalEvent } from '../journal/events';
+import { viewOf } from '../journal/journal';
+import { scopeOf, Shelves } from '../journal/shelves';
+import { countPassing, type Feature } from '../notes/features/feature';
+
+/** Each costs two calls of git, and a chart has no room for more. */
+const MOST_COMMITS = 100;
+/** Git keeps whole seconds. */
+const COMMIT_SLACK_MS = 999;
+
+export interface Tally {
+  /** Null for the work tree as it is now. */
+  commit: string | null;
+  time: string;
+  total: number;
+  passing: number;
+  /** By the receipts that this clone had at the time. Null before its first. */
+  verified: number | null;
+}
+
+/** Oldest first. `events` are the whole journal's. */
+export async function readFeatureHistory(status: Status, events: readonly JournalEvent[]): Promise<Tally[]> {
+  const { project, features, sources, git } = status;
+  const { file } = sources.features;
+  if (file === undefined) return [];
+  const { repo } = project;
+  const receipts = events.filter(({ type, worktree }) => type === 'receipt' && worktree === scopeOf(project, type));
+  const shelves = new Shelves();
+  let shelved = 0;
+  const tally = (commit: string | null, time: number, list: readonly Feature[]): Tally => {
+    for (let next = receipts[shelved]; next && isBy(next, time); next = receipts[++shelved]) shelves.add(next);
+    const verified = shelved > 0 ? judgeFeatures(list, viewOf(project, shelves), null).filter(isVerified).length : null;
+    return { commit, time: new Date(time).toISOString(), total: list.length, passing: countPassing(list), verified };
+  };
+
+  const tallies: Tally[] = [];
+  if (repo && git?.head) {
+    const names = await namesOfList(project, repo, file);
+    const line = ['--first-parent', '--reverse', 'HEAD'];
+    const [all, editing] = await Promise.all([
+      readCommits(repo, line),
+      readCommits(repo, line, ['--', ...names.map((name) => `:(literal)${name}`)]),
+    ]);
+    for (const { id, time } of spread(telling(all, editing, receipts), MOST_COMMITS)) {
+      const list = await readList(project, repo, id, names);
+      if (list?.length) tallies.push(tally(id, Date.parse(time), list));
+    }
+  }
+  return features?.items.length ? [...tallies, tally(null, Date.now(), features.items)] : tallies;
+}
+
+function isBy(receipt: JournalEvent, time: number): boolean {
+  return Date.parse(receipt.time) <= time + COMMIT_SLACK_MS;
+}
+
+/** The commits that changed the list, and the first after each receipt. */
+function telling(all: readonly Commit[], editing: readonly Commit[], receipts: readonly JournalEvent[]): Commit[] {
+  const ids = new Set(editing.map(({ id }) => id));
+  let passed = 0;
+  return all.filter(({ id, time }) => {
+    const before = passed;
+    for (let next = receipts[passed]; next && isBy(next, Date.parse(time));) next = receipts[++passed];
+    return passed > before || ids.has(id);
+  });
+}
+
+/** At most `count` items, at even distances from the first to the last. */
+function spread<T>(items: readonly T[], count: number): T[] {
+  const step = Math.max(1, (items.length - 1) / (count - 1));
+  const kept = new Set(Array.from({ length: count }, (_, index) => Math.round(index * step)));
+  return items.filter((_, index) => kept.has(index));
+}

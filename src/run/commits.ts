@@ -1,0 +1,67 @@
+// A run's commits, and the last of them that was judged good.
+import { readGrant, writeGrant } from '../agent/connect/grant';
+import { clip, oneLine } from '../base/text';
+import { cannotFail } from '../evidence/cannot-fail';
+import { notCode } from '../evidence/code';
+import type { Baseline } from '../evidence/guard/baseline';
+import { readGuard } from '../evidence/guard/guard';
+import { isVerified } from '../evidence/receipts';
+import { restore } from '../evidence/restore';
+import { pointNamed } from '../evidence/restore-points';
+import { listFeatures } from '../evidence/verify';
+import { shortId } from '../git/history';
+import { commitWith, inHouseStyle, type Message } from '../handoff/checkpoint';
+import { readStatus } from '../handoff/status';
+import { readStateFiles } from '../notes/state-files';
+import { testsInCheck } from './health';
+import type { Run } from './run';
+import { headOf } from './worktree';
+
+/** The run names its baseline itself, since an agent could write the trailer that the guard goes by. */
+export function baselineOf({ state, plan }: Run): Baseline {
+  return { commit: state.base ?? plan.origin, file: undefined };
+}
+
+export async function commit(
+  run: Run,
+  subject: string,
+  details: Pick<Message, 'verified' | 'evenIfEmpty'> & { why?: string } = {},
+): Promise<void> {
+  const status = await readStatus(run.project);
+  const { id } = await commitWith(
+    { ...status, guard: await readGuard(run.project, status, baselineOf(run)) },
+    {
+      ...details,
+      kind: 'run',
+      subject: clip(oneLine(inHouseStyle(subject, status.git?.commits)), 72),
+      paragraphs: [details.why],
+      check: status.check?.current ? status.check : undefined,
+    },
+  );
+  if (id !== null) run.log(`Committed ${shortId(id)}: ${subject}`);
+}
+
+/** HEAD as the new baseline. Its commands are the ones that the agent's tools may run. */
+export async function adoptHead(run: Run): Promise<Pick<Run['state'], 'base' | 'tests' | 'features'>> {
+  const { project, plan } = run;
+  const features = await listFeatures(project);
+  const allowed = [plan.config.check, ...features.map(({ verify }) => verify)].flatMap((command) =>
+    command && !cannotFail(command) ? command : [],
+  );
+  await writeGrant(project, { ...(await readGrant(project)), connected: { run: run.id }, allowed });
+  return {
+    base: await headOf(run),
+    tests: await testsInCheck(run),
+    features: { verified: features.filter(isVerified).length, total: features.length },
+  };
+}
+
+/** By a new commit, so that history keeps what was tried. The notes stay: they know what has failed. */
+export async function rollBack(run: Run, why: string): Promise<void> {
+  const { project } = run;
+  const state = await readStateFiles(project);
+  const list = state.sources.features.file;
+  const except = (await notCode(project, state)).filter((name) => name !== list);
+  const { changes } = await restore(project, { ...(await pointNamed(project, baselineOf(run).commit)), except });
+  await commit(run, 'Go back to the last green code', { why, evenIfEmpty: changes.length > 0 });
+}

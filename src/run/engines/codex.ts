@@ -1,0 +1,75 @@
+// Codex, in its `workspace-write` sandbox, with Baton's tools. It gets no hooks, since only the user can review those.
+import { codexServer } from '../../agent/connect/clients';
+import { RUN_VARIABLE } from '../../agent/in-run';
+import { arrayAt, at, stringAt } from '../../base/json';
+import { MARKS } from '../../base/process-tree';
+import { visitRecords, withFile } from '../../context/records';
+import { troubleOf, type Engine, type EngineEvent, type Turn } from './engine';
+import { playProgram } from './program';
+
+const TOOLS = ['command_execution', 'file_change', 'mcp_tool_call'];
+/** How the sandbox shows in a command's output. */
+const SANDBOXED = /^.{1,300}: (?:Read-only file system|Operation not permitted)\b.{0,100}$/gim;
+
+export const codex: Engine = {
+  name: 'Codex',
+  program: 'codex',
+  tellsOfThreshold: false,
+  reportsCost: false,
+  keepsConversation: false,
+  play: (turn) => playProgram('codex', argumentsOf(turn), turn, read),
+  denialsIn,
+};
+
+function argumentsOf({ run, resume }: Turn): string[] {
+  const { model } = run.plan;
+  const server = { ...codexServer(false), env_vars: ['BATON_HOME', 'CODEX_HOME', RUN_VARIABLE, MARKS] };
+  return [
+    ...['exec', '--json', '--sandbox', 'workspace-write'],
+    ...Object.entries(server).flatMap(([key, value]) => [
+      '--config',
+      `mcp_servers.baton.${key}=${JSON.stringify(value)}`,
+    ]),
+    ...(model === null ? [] : [`--model=${model}`]),
+    ...(resume === undefined ? [] : ['resume', resume]),
+    '-',
+  ];
+}
+
+function read(record: unknown): EngineEvent[] {
+  const type = stringAt(record, 'type');
+  if (type === 'thread.started') return [{ type: 'session', id: stringAt(record, 'thread_id') ?? '' }];
+  if (type === 'error' || type === 'turn.failed') {
+    const message = stringAt(record, 'message') ?? stringAt(record, 'error', 'message') ?? '';
+    return [{ type: 'trouble', kind: troubleOf(undefined, message), message, final: type === 'turn.failed' }];
+  }
+  const item = at(record, 'item');
+  const [kind = '', id = ''] = [stringAt(item, 'type'), stringAt(item, 'id')];
+  if (kind === 'agent_message' && type === 'item.completed') {
+    return [{ type: 'said', text: stringAt(item, 'text') ?? '' }];
+  }
+  if (!TOOLS.includes(kind)) return [];
+  const what =
+    stringAt(item, 'command') ??
+    stringAt(item, 'tool') ??
+    `Edit ${arrayAt(item, 'changes')
+      .map((change) => stringAt(change, 'path'))
+      .join(', ')}`;
+  if (type === 'item.started') return [{ type: 'tool-began', id, what }];
+  return type === 'item.completed' ? [{ type: 'tool-ended', id }] : [];
+}
+
+/** A command that the sandbox has stopped is missing from Codex's events altogether, but not from its rollout. */
+function denialsIn(rollout: string): Promise<string[]> {
+  return withFile(rollout, async (handle) => {
+    const denials: string[] = [];
+    await visitRecords(handle, 0, (await handle.stat()).size, (record) => {
+      const output = stringAt(record, 'payload', 'type')?.endsWith('_call_output')
+        ? at(record, 'payload', 'output')
+        : [];
+      const texts = typeof output === 'string' ? [output] : arrayAt(output).map((part) => stringAt(part, 'text') ?? '');
+      denials.push(...texts.flatMap((text) => text.match(SANDBOXED)?.slice(0, 1) ?? []));
+    });
+    return denials;
+  });
+}

@@ -1,0 +1,70 @@
+// Plays a turn with an agent's command line, which takes the prompt on standard input and prints JSON Lines.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BatonError } from '../../base/errors';
+import { findExecutable } from '../../base/executable';
+import { tryParse } from '../../base/json';
+import { signalChild } from '../../base/process-tree';
+import { clip, oneLine } from '../../base/text';
+import { invocationOf } from '../../base/windows-shells';
+import { troubleOf, type EngineEvent, type Turn } from './engine';
+
+const GRACE_MS = 3000;
+
+export async function requireProgram(name: string): Promise<string> {
+  const program = await findExecutable(name);
+  if (program === undefined) {
+    throw new BatonError(
+      'failed',
+      `“${name}” is not on the PATH. Install it${name === 'bash' ? '' : ', and log in to it once'}.`,
+    );
+  }
+  return program;
+}
+
+export async function playProgram(
+  name: string,
+  words: string[],
+  turn: Turn,
+  read: (record: unknown) => EngineEvent[],
+): Promise<void> {
+  const { run, prompt, env, signal, onEvent } = turn;
+  const { command, args, windowsVerbatimArguments } = invocationOf(await requireProgram(name), words);
+  const child = spawn(command, args, {
+    cwd: run.plan.root,
+    env: { ...env, ...run.keys },
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+    windowsVerbatimArguments,
+  });
+  if (child.pid !== undefined) run.track(child.pid);
+  let errors = '';
+  const seen = { failure: false };
+  child.stdin.on('error', () => undefined).end(prompt);
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-2000)));
+  const lines = createInterface({ input: child.stdout }).on('line', (line) => {
+    for (const event of [{ type: 'alive' } as const, ...read(tryParse(line))]) {
+      seen.failure ||= event.type === 'trouble' && event.final;
+      onEvent(event);
+    }
+  });
+  const [exited, drained] = [once(child, 'exit'), once(lines, 'close')];
+
+  // Both agents finish their transcript on SIGINT. What does not go then is ended with the run's other processes.
+  const grace = (): Promise<unknown> => sleep(GRACE_MS, undefined, { ref: false });
+  const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort'))
+    .then(() => signalChild(child, 'SIGINT'))
+    .then(grace);
+  await Promise.race([exited, interrupted]);
+  signalChild(child, 'SIGKILL');
+  // A process that the agent left behind may hold its output open.
+  await Promise.race([drained, grace()]);
+  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  if (child.exitCode === 0 || seen.failure || signal.aborted) return;
+  const message =
+    clip(oneLine(errors.slice(-500)), 500) ||
+    `${name} ended with ${child.signalCode ?? `exit ${child.exitCode ?? 'unknown'}`}.`;
+  onEvent({ type: 'trouble', kind: troubleOf(undefined, message), message, final: true });
+}

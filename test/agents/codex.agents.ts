@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import { eventually, repoWith, type TestProject } from '../support/project';
+import { DRIVERS } from './support/drivers';
+import { agentEnvironment, runAgent } from './support/rig';
+import { connectedAgent, countIn, NEXT_STEP } from './support/story';
+import { Terminal } from './support/terminal';
+
+const READY = /OpenAI Codex[^]*› (?!\d\.)/;
+
+async function inTerminal(project: TestProject, use: (terminal: Terminal) => Promise<void>) {
+  const terminal = new Terminal(project, 'codex');
+  try {
+    await use(terminal);
+  } finally {
+    terminal.close();
+  }
+}
+
+function trustAndReview(project: TestProject) {
+  return inTerminal(project, async (terminal) => {
+    await terminal.shows(/Trust this folder\?/);
+    await terminal.press('Enter');
+    await terminal.shows(/Hooks need review[^]*2\. Trust all/);
+    await terminal.press('2', 'Enter');
+    await eventually(() => assert.match(project.shell('cat "$CODEX_HOME/config.toml"'), /trusted_hash/));
+  });
+}
+
+const prompt = (project: TestProject, text: string, ...flags: string[]) =>
+  runAgent(project, ['codex', 'exec', '-s', 'workspace-write', ...flags, text]);
+
+describe('the real Codex, connected and reviewed in its own terminal', () => {
+  const { model, shop } = connectedAgent(DRIVERS.codex, {
+    connect(project) {
+      project.ok('connect', 'codex');
+      return trustAndReview(project);
+    },
+    prompt,
+  });
+
+  it('gets the brief after /compact, which takes a snapshot, and after /clear', async () => {
+    shop().write({ 'draft.js': '' });
+    model.play(...['First.', 'A summary.', 'Second.', 'Third.'].map((text) => ({ tokens: 20_000, text })));
+    await inTerminal(shop(), async (terminal) => {
+      await terminal.shows(READY);
+      await terminal.press('An old topic', 'Enter');
+      await terminal.shows(/First\./);
+      await terminal.press('/compact', 'Enter');
+      await terminal.shows(/compacted/i);
+      await terminal.press('Carry on', 'Enter');
+      await terminal.shows(/Second\./);
+      await terminal.shows(/^(?![^]*(?:failed|error))/i);
+      await terminal.press('/clear', 'Enter', 'Go on', 'Enter');
+      await terminal.shows(/Third\./);
+    });
+    assert.deepEqual(
+      model.requests.slice(2).map((request) => countIn(request, NEXT_STEP)),
+      [1, 1],
+    );
+    assert.equal(countIn(model.requests[3], 'An old topic'), 0);
+    // As the manual says, Codex does not pass the hook's words on to its summary.
+    assert.equal(countIn(model.requests[1], 'Keep every decision with its reason'), 0);
+    assert.equal(shop().json('snapshots').snapshots[0].label, 'Before a compaction');
+  });
+
+  it('skips hooks that are not reviewed, as the doctor then says', async () => {
+    const repo = repoWith();
+    repo.env = agentEnvironment(model);
+    repo.ok('connect', 'codex');
+    model.play({ tokens: 20_000, text: 'Hello.' });
+    await prompt(repo, 'Hello', '--trust');
+    assert.deepEqual(
+      model.requests.map((request) => countIn(request, '# Brief')),
+      [0],
+    );
+    assert.match(repo.ok('doctor'), /hooks have not fired yet.*until you have reviewed them/);
+  });
+
+  it('works through settings that are committed', async () => {
+    const repo = repoWith({ '.codex/hooks.json': '{}\n', '.codex/config.toml': '# Ours\n' });
+    repo.env = agentEnvironment(model);
+    repo.ok('connect', 'codex');
+    await trustAndReview(repo);
+    model.play(
+      { tokens: 20_000, call: DRIVERS.codex.tool('note', { next: [NEXT_STEP] }) },
+      { tokens: 21_000, text: 'Noted.' },
+    );
+    await prompt(repo, 'Note it');
+    assert.equal(countIn(model.requests[0], '# Brief'), 1);
+    assert.match(repo.read('PROGRESS.md'), new RegExp(NEXT_STEP));
+  });
+});

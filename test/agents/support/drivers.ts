@@ -1,0 +1,23 @@
+// How each agent's model calls tools, and how full its window is at 60%.
+export interface Driver {
+  /** Tokens just below and just past 60% of the agent's window. */
+  below: number;
+  past: number;
+  shell(command: string): { name: string; input: object | string };
+  tool(name: string, input: object): { name: string; input: object | string };
+}
+
+export const DRIVERS: Record<'claude' | 'codex', Driver> = {
+  claude: {
+    below: 236_000,
+    past: 242_000,
+    shell: (command) => ({ name: 'Bash', input: { command } }),
+    tool: (name, input) => ({ name: `mcp__baton__${name}`, input }),
+  },
+  codex: {
+    below: 157_000,
+    past: 161_000,
+    shell: (cmd) => ({ name: 'exec', input: `text((await tools.exec_command(${JSON.stringify({ cmd })})).output)` }),
+    tool: (name, input) => ({ name: 'exec', input: `text(await tools.mcp__baton__${name}(${JSON.stringify(input)}))` }),
+  },
+};

@@ -1,0 +1,41 @@
+// A program in a terminal, as a person uses it. The tmux server is this terminal's own, and ends with it.
+import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually, type TestProject } from '../../support/project';
+import { scratchFolder } from '../../support/scratch';
+
+/** Keys that follow each other faster than this are taken for a paste. */
+const KEY_PAUSE_MS = 600;
+
+export class Terminal {
+  private readonly socket = path.join(scratchFolder('t'), 's');
+
+  constructor(
+    private readonly project: TestProject,
+    command: string,
+  ) {
+    this.tmux('new-session', '-d', '-x', '160', '-y', '50', command);
+  }
+
+  shows(pattern: RegExp) {
+    return eventually(() => assert.match(this.tmux('capture-pane', '-p'), pattern), 40_000, 200);
+  }
+
+  async press(...keys: string[]) {
+    for (const key of keys) {
+      await sleep(KEY_PAUSE_MS);
+      this.tmux('send-keys', key);
+    }
+  }
+
+  close() {
+    spawnSync('tmux', ['-S', this.socket, 'kill-server']);
+  }
+
+  private tmux(...args: string[]) {
+    const { dir, env } = this.project;
+    return execFileSync('tmux', ['-u', '-S', this.socket, ...args], { cwd: dir, env, encoding: 'utf8' });
+  }
+}

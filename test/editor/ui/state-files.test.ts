@@ -1,0 +1,67 @@
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { useEditor } from '../../support/editor/session';
+import type { Workbench } from '../../support/editor/workbench';
+import { eventually, repoWith, type TestProject } from '../../support/project';
+
+const LIST = '[\n  { "description": "Login", "passes": true },\n  { "description": "Cart", "passes": false }\n]\n';
+const LOG = Array.from(
+  { length: 30 },
+  (_, index) => `--- Session ${index + 1} ---\n${'Worked on it. '.repeat(60)}\nNext: step ${index + 1}\n\n`,
+).join('');
+
+describe('existing state files, in the installed extension', () => {
+  const open = useEditor();
+  let repo: TestProject;
+  let editor: Workbench;
+
+  before(async () => {
+    repo = repoWith({
+      'claude-progress.txt': LOG,
+      'docs/progress.md': '# Plan\n\n## Storage\nOne file.\n',
+      'feature_list.json': LIST,
+      'DECISIONS.md': '## D1: Use SQLite\n',
+    });
+    editor = await (await open(repo.dir)).ready();
+  });
+
+  it('are offered an archive once', async () => {
+    await editor.toast('over 20 KB').getByRole('button', { name: 'Archive' }).click();
+    await eventually(() =>
+      assert.match(repo.read('claude-progress-archive.txt'), /^--- Session 1 ---[^]*step 27\n\n$/),
+    );
+    repo.write({ 'claude-progress.txt': LOG });
+    editor = await (await open(repo.dir)).ready();
+    await editor.row('step 30').waitFor();
+    await sleep(2000);
+    assert.equal(await editor.toast('over 20 KB').count(), 0);
+  });
+
+  it('can be switched, and show as an outline where no section fits', async () => {
+    await editor.row(/claude-progress\.txt\s*1 of 2/).click();
+    await editor.option('docs/progress.md').click();
+    await editor.row('Storage').waitFor();
+    assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), { files: { progress: 'docs/progress.md' } });
+  });
+
+  it('show broken JSON in the view and the Problems panel, and not as 0 of 0', async () => {
+    repo.write({ 'feature_list.json': LIST.replace('true },', 'true }') });
+    await editor.row(/feature_list\.json:3.*comma/).waitFor();
+    await editor.command('Problems: Focus on Problems View');
+    await editor.page.locator('.markers-panel').getByText('a comma is missing').waitFor();
+    assert.doesNotMatch(await editor.page.locator('.sidebar').innerText(), /0 of 0|No features yet/);
+    assert.ok(await editor.row('Use SQLite').isVisible());
+    await editor.screenshot('broken');
+  });
+
+  it('offer Keep Both for a conflict between two additions', async () => {
+    repo.write({
+      'DECISIONS.md':
+        '## D1: Use SQLite\n\n<<<<<<< HEAD\n## D2: Store cents\n=======\n## D2: Page by cursor\n>>>>>>> other\n',
+    });
+    await editor.row('Keep Both').waitFor();
+    await editor.screenshot('conflict');
+    await editor.row('Keep Both').click();
+    await Promise.all([editor.row('Store cents').waitFor(), editor.row('Page by cursor').waitFor()]);
+  });
+});

@@ -1,0 +1,158 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { useEditor } from '../../support/editor/session';
+import type { Workbench } from '../../support/editor/workbench';
+import { editList } from '../../support/features';
+import { eventually, folderWith, repoWith, TestProject } from '../../support/project';
+import { createShop } from '../../support/shop';
+import { ClaudeTranscript } from '../../support/transcripts';
+
+describe('workspaces, in the installed extension', () => {
+  const open = useEditor();
+
+  describe('an empty one', () => {
+    let repo: TestProject;
+    let editor: Workbench;
+
+    before(async () => {
+      repo = repoWith({ 'package.json': '{"scripts": {"test": "echo built"}}' });
+      editor = await (await open(repo.dir)).ready();
+    });
+
+    it('has one button, which writes the ticked files in the chosen language', async () => {
+      const buttons = editor.page.locator('.sidebar .monaco-button');
+      assert.deepEqual(
+        [await buttons.allInnerTexts(), repo.git('status', '--porcelain'), repo.has('.git/baton')],
+        [['Initialize Baton'], '', false],
+      );
+      await editor.screenshot('welcome');
+      await buttons.click();
+      await editor.option('简体中文').click();
+      await editor.answer('The check');
+      await editor.option('init.sh').click();
+      await editor.picker.getByRole('button', { name: 'OK' }).click();
+      await editor.toast('Baton is set up').getByRole('button', { name: 'Copy Prompt' }).click();
+      await editor.answer('What do you want built', '一个商店');
+      await eventually(async () => assert.match(await editor.clipboard(), /The goal: 一个商店/));
+      assert.deepEqual(
+        [repo.has('init.sh'), repo.read('PROGRESS.md').slice(0, 6), JSON.parse(repo.read('.baton/config.json'))],
+        [false, '# 项目进度', { check: 'npm test' }],
+      );
+    });
+
+    it('takes a note, a decision, a feature, a check and a checkpoint', async () => {
+      await editor.command('Baton: Add Note');
+      await editor.option('Next step').click();
+      await editor.answer('Next step', '实现购物车');
+      await editor.row('实现购物车').waitFor();
+
+      await editor.command('Baton: Record Decision');
+      for (const [prompt, text] of [
+        ['What was decided', '使用 SQLite'],
+        ['Why', '单机部署'],
+        ['Which alternative', 'Postgres'],
+        ['What must stay', ''],
+      ] as const) {
+        await editor.answer(prompt, text);
+      }
+      await editor.row('使用 SQLite').waitFor();
+
+      await editor.command('Baton: Add Feature');
+      for (const [prompt, text] of [
+        ['What can a user do', '加入购物车'],
+        ['category', '购物'],
+        ['Step 1', '点击按钮'],
+        ['Step 2', ''],
+      ] as const) {
+        await editor.answer(prompt, text);
+      }
+      await editor.row('Next: 加入购物车').waitFor();
+
+      await editor.command('Baton: Run Check');
+      await editor.row('exit 0, no tests seen').waitFor();
+
+      await editor.command('Baton: Create Checkpoint');
+      await editor.answer('What changed', '初始化');
+      await editor.answer('Why', '');
+      await editor.row('初始化').waitFor();
+      assert.match(repo.git('show', 'HEAD:DECISIONS.md'), /：使用 SQLite\n\n- 原因：单机部署\n- 被否决方案：Postgres$/);
+      assert.deepEqual(JSON.parse(repo.read('feature_list.json')), [
+        { category: '购物', description: '加入购物车', steps: ['点击按钮'], passes: false },
+      ]);
+      await editor.screenshot('chinese');
+    });
+
+    it('does not write under an unsaved buffer', async () => {
+      await editor.row('实现购物车').click();
+      await editor.page.locator('.monaco-editor .view-line').filter({ hasText: '已知问题' }).click();
+      await editor.page.keyboard.press('End');
+      await editor.page.keyboard.type(' (typed)');
+      await editor.rowAction('实现购物车', 'Mark as Done');
+      const dialog = editor.dialog.filter({ hasText: 'unsaved changes' });
+      await dialog.waitFor();
+      assert.equal(repo.git('status', '--porcelain'), '');
+      await dialog.getByRole('button', { name: 'Save and Continue' }).click();
+      await eventually(() => assert.match(repo.read('PROGRESS.md'), /\[x\] 实现购物车[^]*已知问题 \(typed\)/));
+    });
+  });
+
+  it('keeps a linked worktree apart from its repository in a multi-root one', async () => {
+    const shop = createShop();
+    shop.git('worktree', 'add', '-q', '-b', 'refunds', '../refunds');
+    const tree = new TestProject(shop.path('../refunds'));
+    for (const project of [shop, tree]) {
+      project.write({ 'PROGRESS.md': `## Next\n- Work in ${project === shop ? 'main' : 'the worktree'}\n` });
+    }
+    const workspace = folderWith({
+      'both.code-workspace': JSON.stringify({ folders: [{ path: tree.dir }, { path: shop.dir }] }),
+    });
+    const editor = await (await open(workspace.path('both.code-workspace'))).ready();
+    await editor.row('Work in main').waitFor();
+    await editor.rowAction('Work in the worktree', 'Mark as Done');
+    await eventually(() => assert.match(tree.read('PROGRESS.md'), /Completed\s+- Work in the worktree/));
+    tree.ok('checkpoint', '-m', 'Only on refunds');
+    await editor.row('Only on refunds').waitFor();
+    assert.deepEqual(
+      [await editor.row('Only on refunds').count(), shop.read('PROGRESS.md')],
+      [1, '## Next\n- Work in main\n'],
+    );
+    await editor.screenshot('multi-root');
+  });
+});
+
+describe('Restricted Mode', () => {
+  const open = useEditor({
+    trusted: false,
+    settings: { 'security.workspace.trust.enabled': true, 'security.workspace.trust.startupPrompt': 'never' },
+  });
+
+  it('shows the files and the meter, and runs nothing, not even git', async () => {
+    const shop = editList(createShop(), (list) => (list[0].verify = 'touch ../ran'));
+    shop.ok('verify', '1');
+    shop.write({ '.baton/config.json': '{"check": "touch ../ran"}' }).hook('monitor', 'touch ../ran');
+    shop.git('config', 'core.fsmonitor', '.git/hooks/monitor');
+    rmSync(shop.path('../ran'));
+    new ClaudeTranscript(shop.dir).reply(100_000);
+    const editor = await (await open(shop.dir)).ready();
+    await Promise.all([
+      editor.row('Fix the empty-page 500').waitFor(),
+      editor.row('No checkpoints without git').waitFor(),
+      editor.statusItem.filter({ hasText: '25%' }).waitFor(),
+    ]);
+    await editor.command('Baton: Run Check');
+    await editor.toast('In Restricted Mode').waitFor();
+    await editor.row(/^orders/).click();
+    await editor.row('List orders, newest firstverified').click();
+    await editor.page.locator('.monaco-editor .view-line').filter({ hasText: 'Result: passed' }).waitFor();
+    for (const attempt of [
+      () => editor.rowAction('List orders, newest firstverified', 'Verify Feature'),
+      () => editor.command('Test: Run All Tests'),
+    ]) {
+      await editor.command('Notifications: Clear All Notifications');
+      await attempt();
+      await editor.toast('In Restricted Mode').or(editor.dialog).first().waitFor();
+    }
+    await editor.screenshot('restricted');
+    assert.ok(!shop.has('../ran'));
+  });
+});

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { troubleOf } from '../../src/run/engines/engine';
+import { verdictIn } from '../../src/run/judge';
+import { projectFiles } from '../support/calculator';
+import { folderWith, repoWith, type TestProject } from '../support/project';
+
+describe('a run that cannot start', () => {
+  const listed = (files = {}) => repoWith({ ...projectFiles(), ...files });
+  const claude = ['--engine', 'claude'];
+  const cases: [string, () => TestProject, string[], number, RegExp][] = [
+    ['--allow with Codex', listed, ['--engine', 'codex', '--allow', 'npm *'], 2, /--allow is refused with Codex/],
+    ['a cost limit with Codex', listed, ['--engine', 'codex', '--max-cost', '5'], 2, /Codex reports no cost/],
+    ['a pattern that allows everything', listed, [...claude, '--allow', '*'], 2, /no pattern for --allow/],
+    ['a pattern that breaks out', listed, [...claude, '--allow', 'ls),Bash(*'], 2, /no pattern for --allow/],
+    ['a limit that is none', listed, [...claude, '--max-sessions', '0'], 2, /no number above 0/],
+    ['no goal and no list', repoWith, claude, 2, /Give --goal or --spec/],
+    ['a spec that is missing', repoWith, [...claude, '--spec', 'no.md'], 2, /spec could not be read/],
+    ['a list that is not committed', () => repoWith().write(projectFiles()), claude, 2, /Commit it first/],
+    [
+      'a file to copy that git would commit',
+      () => listed({ '.baton/config.json': '{"copyIgnored": ["key.txt"]}' }),
+      claude,
+      2,
+      /does not ignore/,
+    ],
+    [
+      'a file to copy from outside',
+      () => listed({ '.baton/config.json': '{"copyIgnored": ["../key"]}' }),
+      claude,
+      2,
+      /leads out/,
+    ],
+    ['no git', folderWith, [...claude, '--goal', 'A'], 1, /git init/],
+  ];
+  for (const [name, create, args, exit, cause] of cases) {
+    it(`says why, and records nothing: ${name}`, () => {
+      const project = create();
+      const { status, stderr } = project.baton('run', 'start', ...args);
+      assert.match(stderr, cause);
+      assert.deepEqual([status, project.json('run', 'status').state], [exit, 'idle']);
+    });
+  }
+
+  it('is not for an agent to start, resume, direct or merge', () => {
+    const repo = listed();
+    repo.env.CODEX_THREAD_ID = '1';
+    const exits = [['start', ...claude], ['resume'], ['tell', 'A'], ['merge']].map(
+      (args) => repo.baton('run', ...args).status,
+    );
+    assert.deepEqual(exits, [3, 3, 3, 3]);
+  });
+});
+
+describe('an agent’s error', () => {
+  const errors = {
+    refused: ['Invalid API key · Please run /login', 'unexpected status 401 Unauthorized', 'Credit balance is too low'],
+    busy: [
+      'exceeded retry limit, last status: 429 Too Many Requests',
+      'API Error: 529 Overloaded',
+      'You’ve hit your usage limit',
+      'stream disconnected before completion',
+    ],
+    other: ['Prompt is too long', 'There is no model of that name'],
+  };
+  for (const [kind, messages] of Object.entries(errors)) {
+    it(`is known as ${kind}`, () =>
+      assert.deepEqual(
+        messages.map((message) => troubleOf(undefined, message)),
+        messages.map(() => kind),
+      ));
+  }
+
+  it('goes by its status before its words', () =>
+    assert.equal(troubleOf(429, 'This API key has sent too much'), 'busy'));
+});
+
+describe('a reviewer’s verdict', () => {
+  it('is the last that stands on a line of its own', () => {
+    const messages = [
+      'It crashes, so I cannot give VERDICT: PASS',
+      'VERDICT: PASS\nNo, wait.\nVERDICT: FAIL',
+      'Fine.\n**Verdict: pass**.',
+    ];
+    assert.deepEqual(messages.map(verdictIn), [undefined, 'FAIL', 'PASS']);
+  });
+});

@@ -1,0 +1,10 @@
+// Runs before any test: replaces this process's environment with a scratch one.
+import fc from 'fast-check';
+import { enterScratchEnvironment } from './scratch';
+
+enterScratchEnvironment();
+
+fc.configureGlobal({
+  seed: Number(process.env.BATON_TEST_SEED ?? 60),
+  numRuns: Number(process.env.BATON_TEST_RUNS ?? 200),
+});

@@ -1,0 +1,142 @@
+// A real project in a scratch folder, with real git and the built command line.
+import assert from 'node:assert/strict';
+import { execFileSync, execSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { scratchFolder, writeFiles } from './scratch';
+
+export const CHECKOUT = path.resolve(__dirname, '..', '..');
+export const CLI = path.join(CHECKOUT, 'dist', 'cli.js');
+
+export class TestProject {
+  env: NodeJS.ProcessEnv = { ...process.env };
+
+  constructor(readonly dir: string) {}
+
+  path(name: string) {
+    return path.join(this.dir, name);
+  }
+
+  write(files: Record<string, string | Buffer>) {
+    writeFiles(this.dir, files);
+    return this;
+  }
+
+  read(name: string) {
+    return readFileSync(this.path(name), 'utf8');
+  }
+
+  bytes(name: string) {
+    return readFileSync(this.path(name));
+  }
+
+  has(name: string) {
+    return existsSync(this.path(name));
+  }
+
+  git(...args: string[]) {
+    return execFileSync('git', args, { cwd: this.dir, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  }
+
+  shell(command: string) {
+    return execSync(command, { cwd: this.dir, env: this.env, encoding: 'utf8' });
+  }
+
+  commit(subject = 'Work') {
+    this.git('add', '-A');
+    this.git('commit', '-q', '--allow-empty', '-m', subject);
+    return this;
+  }
+
+  hook(name: string, script: string) {
+    this.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+    chmodSync(this.path(`.git/hooks/${name}`), 0o755);
+  }
+
+  /** The files of a commit or snapshot. */
+  filesIn(id: string) {
+    return this.git('ls-tree', '-r', '-z', '--name-only', id).split('\0').filter(Boolean);
+  }
+
+  baton(...args: string[]) {
+    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
+      cwd: this.dir,
+      env: this.env,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+    });
+    assert.doesNotMatch(stderr, /^\s+at .*:\d+:\d+/m, 'a stack trace reached the user');
+    return { status, stdout, stderr };
+  }
+
+  /** The output of a command that must succeed. */
+  ok(...args: string[]) {
+    const { status, stdout, stderr } = this.baton(...args);
+    assert.equal(status, 0, stdout + stderr);
+    return stdout;
+  }
+
+  json(...args: string[]) {
+    return JSON.parse(this.ok(...args, '--json'));
+  }
+
+  /** Like `baton`, but leaves this process free to answer the command's requests. */
+  run(...args: string[]) {
+    const child = spawn(process.execPath, [CLI, ...args], {
+      cwd: this.dir,
+      env: this.env,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+    return Object.assign(
+      ended.then(([stdout, stderr, [status]]) => ({ status, stdout, stderr })),
+      { child },
+    );
+  }
+
+  /** Starts a command in a process group of its own, without waiting for it. */
+  start(...args: string[]) {
+    const child = spawn(process.execPath, [CLI, ...args], {
+      cwd: this.dir,
+      env: this.env,
+      stdio: 'ignore',
+      detached: true,
+    });
+    assert.ok(child.pid);
+    return { pid: child.pid, exit: new Promise((resolve) => child.on('exit', resolve)) };
+  }
+}
+
+export function folderWith(files: Record<string, string | Buffer> = {}, name = 'shop') {
+  return new TestProject(scratchFolder(name)).write(files);
+}
+
+export function emptyRepo(files: Record<string, string | Buffer> = {}, name = 'shop') {
+  const project = folderWith(files, name);
+  project.git('init', '-q');
+  return project;
+}
+
+export function repoWith(files: Record<string, string | Buffer> = {}, name = 'shop') {
+  return emptyRepo({ 'README.md': '# Shop\n', ...files }, name).commit('Start the shop');
+}
+
+export function texts(items: { text: string }[]) {
+  return items.map(({ text }) => text);
+}
+
+/** Retries `check` until it stops throwing. */
+export async function eventually<T>(check: () => T | Promise<T>, timeoutMs = 15_000, pauseMs = 50) {
+  const deadline = Date.now() + timeoutMs;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(pauseMs);
+    }
+  }
+}

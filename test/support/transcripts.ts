@@ -1,0 +1,184 @@
+// Writes transcripts record by record, in the shapes of the recorded ones in test/fixtures/transcripts.
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+const STARTED = Date.now();
+
+abstract class Writer {
+  private clock: number | undefined;
+
+  constructor(readonly file: string) {
+    mkdirSync(path.dirname(file), { recursive: true });
+  }
+
+  raw(text: string) {
+    appendFileSync(this.file, text);
+    return this;
+  }
+
+  /** Dates the records that follow this long ago. */
+  at(minutesAgo: number) {
+    this.clock = STARTED - minutesAgo * 60_000;
+    return this;
+  }
+
+  protected get timestamp() {
+    return new Date(this.clock ?? Date.now()).toISOString();
+  }
+
+  /** Makes the file look last written this long ago. */
+  age(minutes: number) {
+    const time = new Date(Date.now() - minutes * 60_000);
+    utimesSync(this.file, time, time);
+    return this;
+  }
+}
+
+export class ClaudeTranscript extends Writer {
+  constructor(
+    readonly cwd: string,
+    env: NodeJS.ProcessEnv = process.env,
+    readonly id = randomUUID(),
+  ) {
+    super(path.join(env.CLAUDE_CONFIG_DIR ?? '', 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${id}.jsonl`));
+  }
+
+  record(record: object) {
+    return this.raw(
+      `${JSON.stringify({ isSidechain: false, uuid: randomUUID(), timestamp: this.timestamp, cwd: this.cwd, sessionId: this.id, ...record })}\n`,
+    );
+  }
+
+  prompt(content: string | object[]) {
+    return this.record({ type: 'user', message: { role: 'user', content } });
+  }
+
+  reply(tokens: number, text = 'Done.', model = 'claude-opus-5-6') {
+    return this.assistant(tokens, { type: 'text', text }, 'end_turn', model);
+  }
+
+  /** A tool call and its result, which leaves the agent in mid-turn. */
+  tool(tokens: number, name: string, input: object, isError = false) {
+    const id = randomUUID();
+    return this.assistant(tokens, { type: 'tool_use', id, name, input }, 'tool_use', 'claude-opus-5-6').prompt([
+      { type: 'tool_result', tool_use_id: id, content: 'ok', is_error: isError },
+    ]);
+  }
+
+  edit(tokens: number, name: string, isError = false) {
+    return this.tool(tokens, 'Edit', { file_path: path.resolve(this.cwd, name) }, isError);
+  }
+
+  compact(postTokens = 3000) {
+    return this.record({
+      type: 'system',
+      subtype: 'compact_boundary',
+      compactMetadata: { trigger: 'manual', postTokens },
+    });
+  }
+
+  private assistant(tokens: number, block: object, stop_reason: string, requestedModel: string) {
+    const usage = {
+      input_tokens: 3,
+      cache_creation_input_tokens: 0,
+      cache_read_input_tokens: tokens - 3,
+      output_tokens: 500,
+    };
+    return this.record({
+      type: 'assistant',
+      requestedModel,
+      message: { role: 'assistant', model: requestedModel.replace('[1m]', ''), content: [block], stop_reason, usage },
+    });
+  }
+}
+
+export class CodexRollout extends Writer {
+  constructor(
+    cwd: string,
+    env: NodeJS.ProcessEnv = process.env,
+    day = new Date(),
+    readonly id = randomUUID(),
+  ) {
+    super(
+      path.join(env.CODEX_HOME ?? '', 'sessions', ...day.toISOString().slice(0, 10).split('-'), `rollout-${id}.jsonl`),
+    );
+    this.record('session_meta', { id, cwd, thread_source: 'user' }).record('turn_context', {
+      cwd,
+      model: 'gpt-6.3-astra',
+    });
+  }
+
+  record(type: string, payload: object) {
+    return this.raw(`${JSON.stringify({ timestamp: this.timestamp, type, payload })}\n`);
+  }
+
+  prompt(text: string) {
+    return this.record('event_msg', {
+      type: 'item_completed',
+      item: { type: 'UserMessage', content: [{ type: 'text', text }] },
+    });
+  }
+
+  edit(file: string) {
+    return this.record('event_msg', {
+      type: 'item_completed',
+      item: { type: 'FileChange', status: 'completed', changes: { [file]: { type: 'update' } } },
+    });
+  }
+
+  reply(tokens: number) {
+    const info = {
+      last_token_usage: { input_tokens: tokens - 100, total_tokens: tokens },
+      model_context_window: 258_400,
+    };
+    return this.record('event_msg', { type: 'token_count', info }).record('event_msg', { type: 'task_complete' });
+  }
+}
+
+export class GeminiChat extends Writer {
+  constructor(
+    cwd: string,
+    env: NodeJS.ProcessEnv = process.env,
+    parent?: GeminiChat,
+    readonly id = randomUUID(),
+  ) {
+    const home = path.join(env.GEMINI_CLI_HOME ?? env.HOME ?? '', '.gemini');
+    const registry = path.join(home, 'projects.json');
+    const { projects } = existsSync(registry) ? JSON.parse(readFileSync(registry, 'utf8')) : { projects: {} };
+    projects[cwd] ??= `project-${Object.keys(projects).length}`;
+    super(path.join(home, 'tmp', projects[cwd], 'chats', parent ? `${parent.id}/${id}.jsonl` : `session-${id}.jsonl`));
+    writeFileSync(registry, JSON.stringify({ projects }));
+    this.record({ sessionId: id, projectHash: 'c3b1', kind: parent ? 'subagent' : 'main' });
+  }
+
+  record(record: object) {
+    return this.raw(`${JSON.stringify(record)}\n`);
+  }
+
+  prompt(text: string) {
+    return this.message({ type: 'user', content: [{ text }] });
+  }
+
+  reply(tokens: number, content = 'Done.', model = 'gemini-2.5-pro') {
+    return this.message({ type: 'gemini', content, tokens: { input: tokens, total: tokens + 50 }, model });
+  }
+
+  tool(tokens: number, name: string, args: object, status = 'success') {
+    const toolCalls = [{ id: randomUUID(), name, args, status }];
+    return this.message({ type: 'gemini', content: '', tokens: { input: tokens }, model: 'gemini-2.5-pro', toolCalls });
+  }
+
+  compress() {
+    return this.prompt('<state_snapshot>So far.</state_snapshot>').message({
+      type: 'gemini',
+      content: [{ text: 'Got it. Thanks for the additional context!' }],
+    });
+  }
+
+  private message(fields: object) {
+    return this.record({ id: randomUUID(), timestamp: this.timestamp, ...fields }).record({
+      $set: { lastUpdated: new Date().toISOString() },
+    });
+  }
+}
