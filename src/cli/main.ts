@@ -78,8 +78,15 @@ function createProgram(): Command<[], { C?: string }> {
     .version(version)
     .option('-C <dir>', 'run as if started in this folder')
     .enablePositionalOptions()
+    .configureOutput({ outputError: (message, write) => write(withHint(message)) })
     .showHelpAfterError('Add --help for usage.')
     .exitOverride();
+}
+
+function withHint(usageError: string): string {
+  return usageError.startsWith("error: unknown option '-C")
+    ? `${usageError}It goes before the command: baton -C DIR COMMAND\n`
+    : usageError;
 }
 
 function exitCodeOf(error: unknown): number {

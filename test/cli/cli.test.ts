@@ -47,6 +47,16 @@ describe('the command line', () => {
     assert.equal(repo.git('status', '--porcelain'), '');
   });
 
+  it('says where -C goes when it follows the command', () => {
+    const project = folderWith();
+    for (const command of [['status'], ['context'], ['run', 'status']]) {
+      const { status, stderr } = project.baton(...command, '-C', '.');
+      assert.equal(status, 2);
+      assert.match(stderr, /before the command: baton -C DIR COMMAND/);
+    }
+    assert.doesNotMatch(project.baton('status', '-D').stderr, /before the command/);
+  });
+
   it('reports on an empty folder without creating anything', () => {
     const project = folderWith();
     const { progress, decisions, features, problems } = project.json('status');
