@@ -2,22 +2,19 @@
 
 import { BatonError } from '../base/errors';
 import { realName } from '../base/paths';
-import { readTextFile, writeTextFile } from '../base/text-file';
 import { readEpoch } from '../context/session-finder';
 import { takeSnapshot } from '../evidence/snapshots';
-import { withFilesLock, type Project } from '../git/project';
+import type { Project } from '../git/project';
 import { shortSnapshotId } from '../git/snapshot';
 import { appendEvent } from '../journal/journal';
-import { refuseConflicts } from '../notes/conflicts';
 import type { NewDecision } from '../notes/decisions/append';
 import { readProgress, type Progress } from '../notes/progress/read';
 import { ownPaths } from './changes';
 import { commitWith } from './checkpoint';
 import { recordDrafted } from './claude/decisions';
-import { draftNotes, orTemplate } from './draft';
-import { mergeTexts } from './merge';
 import type { HandoffDraft } from './prepare';
 import { readStatus } from './status';
+import { writeNotes } from './write-notes';
 
 /** What the user made of the draft. */
 export interface Review {
@@ -67,24 +64,6 @@ export async function completeHandoff(project: Project, draft: HandoffDraft, rev
   };
   await appendEvent(project, 'handoff', record, session?.id);
   return { progress, ...outcome };
-}
-
-/** The notes may have changed since the draft was made. Both sets of changes are kept, or nothing is written. */
-function writeNotes(project: Project, { file, before, after, facts }: HandoffDraft, reviewed: string): Promise<string> {
-  return withFilesLock(project, async () => {
-    const current = await readTextFile(project, file);
-    refuseConflicts(file, current?.text ?? '');
-    const redrafted = current?.text === before ? after : draftNotes(file, orTemplate(current?.text), facts);
-    const text = reviewed === after ? redrafted : mergeTexts(before ?? '', reviewed, current?.text ?? '');
-    if (text === undefined) {
-      throw new BatonError(
-        'blocked',
-        `${file} was changed in the same places as your draft, so nothing was written. Copy what you need from the draft, cancel, and hand off again.`,
-      );
-    }
-    await writeTextFile(project, file, current, text);
-    return text;
-  });
 }
 
 async function commit(
