@@ -6,7 +6,7 @@ import { isProperHeading } from '../outline/node';
 import { restyle, spliceLines } from '../outline/splice';
 import { saysNothing } from '../vocabulary';
 import { wordingOf } from '../wording';
-import { addToGroup, copyOf, removeItem, tickItem, type NewItem } from './lists';
+import { addToGroup, copyOf, dropStep, isDetailOf, removeItem, tickItem, type NewItem } from './lists';
 import { withoutOtherMark } from './marks';
 import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
 import { openEntry } from './new-entry';
@@ -19,6 +19,8 @@ export interface Note {
   done?: readonly string[];
   doing?: readonly string[];
   next?: readonly string[];
+  /** `next` is the whole list of next steps, and the others are dropped. */
+  replaceNext?: boolean;
   issues?: readonly string[];
   lessons?: readonly string[];
   drop?: readonly string[];
@@ -72,7 +74,8 @@ export class ProgressEdit {
     for (const text of lines(note.doing)) this.put('doing', text, ['doing', 'next']);
     for (const text of lines(note.issues)) this.put('issues', text, []);
     for (const text of lines(note.lessons)) this.put('lessons', text, []);
-    for (const text of lines(note.next).reverse()) this.put('next', text, ['next']);
+    if (note.replaceNext) this.replaceNext(lines(note.next));
+    else for (const text of lines(note.next).reverse()) this.put('next', text, ['next']);
   }
 
   /** Whether the notes list this already, as open or as done. */
@@ -122,13 +125,43 @@ export class ProgressEdit {
     const raw = inert(text);
     const standing = kind === 'next' ? this.progress.next.slice(0, 1) : this.progress[kind];
     if (standing.some((item) => item.text === plainText(raw))) return;
-    this.add(kind, {
-      raw,
-      details:
-        this.take(() =>
-          matchSame(this.progress, from, text).filter((item) => matchKey(item.text) === matchKey(plainText(raw))),
-        )?.details ?? [],
-    });
+    const moved = this.take(() =>
+      matchSame(this.progress, from, text).filter((item) => matchKey(item.text) === matchKey(plainText(raw))),
+    );
+    this.add(kind, { details: [], ...moved, raw });
+  }
+
+  /** A step that is named again stays as it was written, and is moved only if the new order calls for that. */
+  private replaceNext(texts: readonly string[]): void {
+    const steps = new Map(
+      texts.map((text) => {
+        const [kept] = matchSame(this.progress, ['next'], text);
+        return [kept?.text ?? plainText(inert(text)), kept?.raw ?? inert(text)];
+      }),
+    );
+    const wanted = [...steps.keys()];
+    const shown = this.progress.next.map(({ text }) => text);
+    // New steps go in before old ones go out, so that they have a list to take their manner from.
+    const places = wanted.map((text) => shown.indexOf(text));
+    const lastMoved = places.findLastIndex((place, index) => place < 0 || place > (places[index + 1] ?? Infinity));
+    for (const [text, raw] of [...steps].slice(0, lastMoved + 1).reverse()) {
+      const moved = this.take(() => this.progress.next.filter((item) => item.text === text));
+      this.add('next', moved ?? { raw, details: [] });
+    }
+
+    const dropped = new Set<string>();
+    const unwanted = (): Item[] => {
+      const kept = this.progress.next.filter(({ text }) => steps.has(text) || !shown.includes(text));
+      return this.progress.next.filter((item) => !kept.some((step) => step === item || isDetailOf(step, item)));
+    };
+    if (unwanted().some(({ entry }) => entry)) this.ownEntry();
+    for (let item = unwanted().at(-1); item; item = unwanted().at(-1)) {
+      dropped.add(item.text);
+      const before = this.text;
+      this.replace(dropStep(before, this.progress, item));
+      if (this.text === before) throw this.unreadable();
+    }
+    for (const text of new Set(shown)) if (dropped.has(text)) this.outcomes.push({ action: 'dropped', text });
   }
 
   /** Removes the matching items, and returns the first. */
@@ -143,8 +176,8 @@ export class ProgressEdit {
     return taken;
   }
 
-  private add(kind: ListKind, { raw, details }: NewItem): void {
-    const item = { raw: withoutOtherMark(raw, kind), details };
+  private add(kind: ListKind, given: NewItem): void {
+    const item = { ...given, raw: withoutOtherMark(given.raw, kind) };
     const inEntry = belongsInEntry(this.progress, kind);
     if (inEntry) this.ownEntry();
     this.keepingOpenItems(() =>

@@ -10,6 +10,8 @@ import type { Group, Item, ListKind, Progress } from './read';
 export interface NewItem {
   raw: string;
   details: string[];
+  /** The row that it was, for a move within its table. */
+  table?: Node['table'];
 }
 
 /** The item as it would be written elsewhere. */
@@ -20,9 +22,15 @@ export function copyOf({ outline }: Progress, { raw, node, group }: Item): NewIt
   const cells = node.table?.cells.filter(
     (cell, index) => cell !== raw && index !== statusColumn(node) && /\p{L}/u.test(cell),
   );
+  // Prose right below a heading would run on from the item that the heading becomes.
+  const gap = node.type === 'heading' && node.children[0]?.type === 'text' && below[0]?.trim() ? [''] : [];
   return {
     raw,
-    details: cells?.map((cell) => `- ${cell}`) ?? below.map((line) => line.slice(indent).replace(/^#/, '\\#')),
+    details: cells?.map((cell) => `- ${cell}`) ?? [
+      ...gap,
+      ...below.map((line) => line.slice(indent).replace(/^#/, '\\#')),
+    ],
+    table: node.table,
   };
 }
 
@@ -72,7 +80,7 @@ export function addToGroup(
       text,
       at,
       0,
-      items.map((item) => renderRow(beside, item)),
+      items.map((item) => renderRow(beside, item, kind)),
     );
   }
   if (beside?.type === 'item' && beside !== group.node && at !== undefined && (beside.marker.trim() || beside.box)) {
@@ -100,12 +108,33 @@ export function addToGroup(
   return isProperHeading(node) ? insertBlock(text, outline, below, lines) : spliceLines(text, below, 0, lines);
 }
 
-function renderRow(model: Node, { raw }: NewItem): string {
+function renderRow(model: Node, { raw, table }: NewItem, kind: ListKind): string {
   const [title, status] = [titleColumn(model), statusColumn(model)];
-  const cells = (model.table?.cells ?? []).map((_, index) =>
-    index === title ? raw.replace(/(?<!\\)\|/g, '\\|') : index === status ? ' ' : '–',
-  );
-  return `| ${cells.join(' | ')} |`;
+  const own = table && table.header.join('|') === model.table?.header.join('|') ? table.cells : [];
+  const cells = (model.table?.cells ?? []).map((_, index) => {
+    if (index === title) return raw;
+    if (index !== status) return own[index] ?? '–';
+    // The status that a row had in another list would put it back there.
+    return (kind === 'next' && own[index]) || ' ';
+  });
+  return `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, '\\|')).join(' | ')} |`;
+}
+
+/** Whether `item` is nested in `step`, as a box can be in a checklist. */
+export function isDetailOf(step: Item, { node }: Item): boolean {
+  return step.node !== step.group?.node && node.first > step.node.first && node.first <= step.node.end;
+}
+
+/** Like `removeItem`, but what is nested in the step and listed in its own right takes the step's place. */
+export function dropStep(text: string, progress: Progress, step: Item): string {
+  const { done, doing, next, issues, lessons, outline } = progress;
+  const { node } = step;
+  if (![...done, ...doing, ...next, ...issues, ...lessons].some((item) => isDetailOf(step, item))) {
+    return removeItem(text, progress, step);
+  }
+  const indent = new RegExp(`^[ \\t]{0,${Math.max(0, (node.children[0]?.indent ?? 0) - node.indent)}}`);
+  const below = outline.lines.slice(node.last + 1, node.end + 1).map((line) => line.replace(indent, ''));
+  return spliceLines(text, node.first, node.end - node.first + 1, below);
 }
 
 export function removeItem(text: string, progress: Progress, { node, group }: Item): string {

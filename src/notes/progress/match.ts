@@ -1,6 +1,7 @@
 // Finds the item that someone means.
-import { inert, matchKey, plainText } from '../outline/inline';
+import { inert, matchKey, plainText, withoutPercent } from '../outline/inline';
 import { translationsOf } from '../wording';
+import { likeness } from './likeness';
 import type { Item, ListKind, Progress } from './read';
 
 export const OPEN_KINDS = ['doing', 'next', 'issues'] as const;
@@ -50,6 +51,17 @@ export function matchPart(progress: Progress, text: string): Item[] {
   return currentItems(progress, kinds).filter((item) =>
     ` ${keyOf(item.text).replace(/[ -~]+/g, ' $& ')} ${keyOf(item.text)} `.includes(part),
   );
+}
+
+/** The open steps that `text` may be a report of, the likeliest first. None if it names an open item outright. */
+export function resembling(progress: Progress, text: string): Item[] {
+  if (/^\d+$/.test(text.trim()) || matchSame(progress, OPEN_KINDS, text).length > 0) return [];
+  const said = plainText(inert(text));
+  return currentItems(progress, ['doing', 'next'])
+    .map((item) => ({ item, score: likeness(said, withoutPercent(item.text.replace(ORIGIN, ''))) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ item }) => item);
 }
 
 /** The next step with this number, if `text` is just a number. */

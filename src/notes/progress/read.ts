@@ -48,7 +48,7 @@ export function withTexts(sorted: Progress<Listed>): Progress {
 export function sortNotes(file: string, text: string): Progress<Listed> {
   const outline = parseOutline(file, text);
   const log = findLog(outline.root, putsDayFirst(text) ?? false);
-  const { groups, buckets } = sort(outline.root, log);
+  const { groups, buckets } = sort(outline, log);
   const isCurrent = ({ entry }: Listed): boolean => entry === undefined || entry === log.newest;
   const standingFirst = (items: Listed[]): Listed[] => [
     ...items.filter((item) => !item.entry),
@@ -79,7 +79,7 @@ export function sortNotes(file: string, text: string): Progress<Listed> {
   };
 }
 
-function sort(root: Node, log: Log): { groups: Group[]; buckets: Record<Bucket, Listed[]> } {
+function sort({ root, lines }: Outline, log: Log): { groups: Group[]; buckets: Record<Bucket, Listed[]> } {
   const groups: Group[] = [];
   const buckets: Record<Bucket, Listed[]> = {
     goal: [],
@@ -167,7 +167,7 @@ function sort(root: Node, log: Log): { groups: Group[]; buckets: Record<Bucket, 
     ) {
       // Some agents append a dated line for each thing that they did, below whichever section is last.
       put('done', node, node.raw, { entry });
-    } else if (group && !(group.kind === 'state' && node.table) && !isFooter(node, group)) {
+    } else if (group && !(group.kind === 'state' && node.table) && !isFooter(node, group, lines)) {
       list(node, titleOf(node), { group, entry });
       if (!LISTS.includes(group.kind)) {
         node.children
@@ -204,9 +204,10 @@ function kindOf(node: Node, group: Group | undefined): SectionKind | undefined {
   return isCounter(node) ? 'other' : kind;
 }
 
-/** Prose below a rule closes the file, and is not part of the list above it. */
-function isFooter(node: Node, { members }: Group): boolean {
-  return node.type === 'text' && node.belowRule === true && members.length > 0;
+/** Prose below a rule closes the file, and is not part of the list above it. A rule right under a heading only underlines it. */
+function isFooter(node: Node, group: Group, lines: readonly string[]): boolean {
+  const isDetached = group.members.length > 0 || lines[group.node.last + 1]?.trim() === '';
+  return node.type === 'text' && node.belowRule === true && isDetached;
 }
 
 /** In "## Next Steps: Phase 2", above a list, the value only says what the list is about. */

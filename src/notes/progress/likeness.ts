@@ -1,0 +1,103 @@
+// How much two wordings of a piece of work have in common. It only raises a question, and never settles a step.
+
+/** Grammar, and the verbs with which any work is planned or reported. */
+const EMPTY =
+  stems(`a an the and or but so to of for from in into on onto at by with without as via per up out off is are
+  was were be been it its this that these those there we i our now then also when if not no all each every any new has have
+  had can should will do does did done add implement fix make made write wrote written create build built finish complete
+  update get got set setup put use using work wire handle ensure support start need next todo properly correctly instead`);
+/** Words that most steps of any project could hold. */
+const COMMON =
+  stems(`test spec unit endpoint api route bug issue error file code function method module component feature
+  logic flow case step task check run user data list doc documentation change remove delete refactor move clean`);
+const EMPTY_EASTERN =
+  /[实實][现現]了?|完成|添加|新增|增加|加上|加入|修[复復正改好]|[编編撰][写寫]|[补補][充上齐齊]|支[持援]|[处處]理|改[为為成用]|使用|已[经經]|[现現]在|[进進]行|実装|追加|完了|対応|[的了给給把将將为為和与與及已]|按(?![钮鈕键鍵])|\p{sc=Hiragana}/gu;
+const COMMON_EASTERN =
+  /([单單]元|[测測][试試]|接口|介面|功能|[问問][题題]|[错錯][误誤]|文件|文[档檔]|[代程式]+[码碼]|模[块組]|[逻邏][辑輯]|[页頁]面|用[户戶]|列表|[数數][据據]|テスト|機能)/u;
+const EASTERN = /[\p{sc=Han}\p{sc=Katakana}ー]+/gu;
+const COMMON_WEIGHT = 0.3;
+
+/** A word, or one character of Chinese or Japanese. Another text has it too if it has one of its keys. */
+interface Term {
+  keys: string[];
+  weight: number;
+  isCommon: boolean;
+}
+
+/** From 0, for different work, to 1. */
+export function likeness(a: string, b: string): number {
+  if (differInNumber(a, b)) return 0;
+  const [ours, theirs] = [termsOf(a), termsOf(b)];
+  const [here, there] = [sharedBy(ours, theirs), sharedBy(theirs, ours)];
+  const shares = [weightOf(here) / weightOf(ours), weightOf(there) / weightOf(theirs)];
+  const telling = weightOf(here.filter(({ isCommon }) => !isCommon));
+  // A report says more than its step did, or less. One of the two must be mostly found in the other.
+  const most = Math.max(...shares);
+  const isAlike = telling >= 2 ? most >= 0.4 : telling > 0 ? most > 0.6 : Math.min(...shares) > 0.6;
+  return isAlike ? (most + Math.min(...shares)) / 2 : 0;
+}
+
+/** "Migrate shard 3" is not "Migrate shard 4". */
+function differInNumber(a: string, b: string): boolean {
+  const numbered = (text: string): string[][] =>
+    [...text.toLowerCase().matchAll(/([a-z]+|\p{L}|#) ?(\d+)/gu)].map((match) => match.slice(1));
+  const [ours, theirs] = [numbered(a), numbered(b)];
+  const pairs = ours.flatMap(([noun, number]) =>
+    theirs.filter(([other]) => other === noun).map(([, other]) => other === number),
+  );
+  return pairs.length > 0 && !pairs.includes(true);
+}
+
+function termsOf(text: string): Term[] {
+  const spaced = text
+    .normalize('NFKC')
+    .replace(/(?<=[a-z])(?=[A-Z][a-z])/g, ' ')
+    .toLowerCase()
+    .replace(EMPTY_EASTERN, ' ');
+  const words = [...stems(spaced.replace(EASTERN, ' '))].filter((word) => !EMPTY.has(word) && !/^[a-z]$/.test(word));
+  const runs: string[] = spaced.match(EASTERN) ?? [];
+  return [
+    ...words.map((word) => wordTerm(word, COMMON.has(word))),
+    ...runs.flatMap((run) =>
+      run.split(COMMON_EASTERN).flatMap((part, index) => (index % 2 ? [wordTerm(part, true)] : characterTerms(part))),
+    ),
+  ];
+}
+
+function wordTerm(word: string, isCommon: boolean): Term {
+  // The first letters join what no ending does, such as "validate" and "validation".
+  return { keys: [word, word.slice(0, 6)], weight: isCommon ? COMMON_WEIGHT : 1, isCommon };
+}
+
+/** Nothing marks where a word ends, and most have two characters, so each is known by the pairs that it is in. */
+function characterTerms(run: string): Term[] {
+  const chars: string[] = run.match(/./gu) ?? [];
+  if (chars.length < 2) return [];
+  const pairs = chars.slice(1).map((char, index) => `${chars[index] ?? ''}${char}`);
+  return chars.map((_, index) => ({
+    keys: pairs.slice(Math.max(0, index - 1), index + 1),
+    weight: 0.5,
+    isCommon: false,
+  }));
+}
+
+function stems(text: string): Set<string> {
+  return new Set(
+    text.match(/[\p{L}\p{N}]+/gu)?.map((word) =>
+      word
+        .replace(/(?<=..)ie[sd]$/, 'y')
+        .replace(/(?<=..[^s])s$/, '')
+        .replace(/(?<=...)(?:ing|ed|e)$/, '')
+        .replace(/(?<=.)([a-z])\1$/, '$1'),
+    ),
+  );
+}
+
+function sharedBy(terms: readonly Term[], others: readonly Term[]): Term[] {
+  const known = new Set(others.flatMap(({ keys }) => keys));
+  return terms.filter(({ keys }) => keys.some((key) => known.has(key)));
+}
+
+function weightOf(terms: readonly Term[]): number {
+  return terms.reduce((sum, { weight }) => sum + weight, 0);
+}
