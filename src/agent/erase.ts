@@ -4,7 +4,7 @@ import { BatonError, collectProblem } from '../base/errors';
 import { reportsFolder } from '../context/report';
 import { projectHome } from '../git/layout';
 import { requireWritableData, type Project } from '../git/project';
-import { deleteSnapshots, listSnapshots, worktreesWithSnapshots } from '../git/snapshot';
+import { listSnapshots, worktreesWithSnapshots } from '../git/snapshot';
 import { readJournal } from '../journal/journal';
 import { pruneLogs } from '../journal/logs';
 import { listActions } from '../work/actions/ledger';
@@ -27,9 +27,7 @@ export async function eraseData(project: Project): Promise<Pruned> {
   if (run?.isLive) throw new BatonError('blocked', 'A run is at work here, so nothing was deleted. Stop it first.');
   let snapshots = 0;
   for (const repo of project.repo ? await worktreesWithSnapshots(project.repo) : []) {
-    const all = await listSnapshots(repo);
-    await deleteSnapshots(repo, all);
-    snapshots += all.length;
+    snapshots += (await listSnapshots(repo)).length;
   }
   const logs = await pruneLogs(project, Infinity);
   await forgetSessionsOf(project.root);

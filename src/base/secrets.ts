@@ -31,18 +31,37 @@ const INTRODUCED_SECRETS = [
 ];
 
 /** Masks these, and nothing that only looks like a secret. */
-export function maskKnown(text: string, known: readonly string[], mask = MASK): string {
+export function maskKnown(text: string, known: readonly string[], mark = MASK): string {
   return known
     .filter((secret) => secret.length >= LEAST_KNOWN)
-    .reduce((result, secret) => result.replaceAll(secret, mask), text);
+    .reduce((result, secret) => result.replaceAll(secret, mark), text);
 }
 
-/** `known` secrets are masked whatever they look like. */
+/** For text that nobody wrote for keeping, such as output and transcripts. `known` secrets are masked whatever they look like. */
 export function maskSecrets(text: string, known: readonly string[] = []): string {
-  const marked = maskKnown(text.replaceAll('\0', ''), known, '\0');
+  return mask(maskKnown(text.replaceAll('\0', ''), known, '\0'), () => true);
+}
+
+/** For text that someone wrote for keeping, whose words must stay: “password: bcrypt” and `SORT_KEY=name` are no secrets. */
+export function maskTokens(text: string): string {
+  return mask(text.replaceAll('\0', ''), (value, lead) => {
+    const bare = value.replace(/^\W+|\W+$/g, '');
+    if (/^(?:true|false|secret|\d{1,5})?$/i.test(bare) || /^["']?[$<]/.test(value)) return false;
+    return (
+      /\d/.test(bare) ||
+      /(?:pass(?:word|wd)?|secret|token)=["']?$|:\/\/|-u |--user | -p$/i.test(lead) ||
+      /^[a-z]{20,}$/i.test(bare)
+    );
+  });
+}
+
+function mask(text: string, isSecret: (value: string, lead: string) => boolean): string {
   const masked = INTRODUCED_SECRETS.reduce(
-    (result, pattern) => result.replace(pattern, '$1\0'),
-    WHOLE_SECRETS.reduce((result, pattern) => result.replace(pattern, '\0'), marked),
+    (result, pattern) =>
+      result.replace(pattern, (found, lead: string) =>
+        isSecret(found.slice(lead.length), lead) ? `${lead}\0` : found,
+      ),
+    WHOLE_SECRETS.reduce((result, pattern) => result.replace(pattern, '\0'), text),
   );
   // The mark is spelled out last, or one pattern would find a secret in another's mask.
   return masked.replaceAll('\0', MASK);
@@ -63,10 +82,14 @@ const EXAMPLE_NAME = /(?:^|[.-])(?:example|sample|template|dist|defaults?)(?:\.|
 const SECRET_CONTENT =
   /^-----BEGIN [A-Z ]*PRIVATE KEY|PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+(?:[\w+/]{40}|Proc-Type)|:_authToken=[^$\s]/;
 
+export function hasSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !EXAMPLE_NAME.test(name);
+}
+
 /** Judges a file by its base name and its first few thousand characters. */
 export function looksLikeSecret(name: string, head: string): boolean {
   if (name === '.envrc') return maskSecrets(head) !== head;
-  return (SECRET_NAME.test(name) && !EXAMPLE_NAME.test(name)) || SECRET_CONTENT.test(head);
+  return hasSecretName(name) || SECRET_CONTENT.test(head);
 }
 
 const KEY_VARIABLE =

@@ -8,8 +8,9 @@ import { fromProject, scope, toProject, type Repository } from '../git/repositor
 import { applyPlan } from '../git/restore/apply';
 import { planRestore, type Plan, type Request } from '../git/restore/plan';
 import { withStage } from '../git/restore/stage';
-import { ask } from '../git/run';
+import { ask, git } from '../git/run';
 import type { Skipped } from '../git/screen';
+import { seeingStore } from '../git/store';
 import { diffTrees, emptyTree, type Difference } from '../git/trees';
 import { appendEvent, openJournalForWriting } from '../journal/journal';
 import type { RestorePoint } from './restore-points';
@@ -36,7 +37,7 @@ export async function narrowed(project: Project, point: RestorePoint, names: rea
     const inRepo = fromProject(repo, name);
     const isKnown =
       !/^\.\.(?:\/|$)/.test(name) &&
-      (entryAt(repo.top, inRepo) ?? (await ask(['cat-file', '-e', `${point.id}:${inRepo}`], { cwd: repo.top }))) !==
+      (entryAt(repo.top, inRepo) ?? (await ask(['cat-file', '-e', `${point.id}:${inRepo}`], seeingStore(repo)))) !==
         undefined;
     if (!isKnown) throw new BatonError('usage', `${name} is neither in the project nor in ${point.name}.`);
   }
@@ -84,6 +85,13 @@ export async function changesIn(project: Project, { id, base, source }: RestoreP
   return (await diffTrees(repo, from, id, scope(repo)))
     .map((difference) => fileChangeOf(repo, difference))
     .filter(({ path }) => !isWithin(path, skipped));
+}
+
+/** How a snapshot differs from a commit. */
+export async function patchOf(project: Project, id: string, commit = 'HEAD'): Promise<string> {
+  const repo = requireRepository(project);
+  const from = (await resolveCommit(repo, commit)) ?? (await emptyTree(repo));
+  return git(['diff-tree', '--patch', `${from}^{tree}`, `${id}^{tree}`, ...scope(repo)], seeingStore(repo));
 }
 
 function requestOf({ source, undoes, only, except }: RestorePoint): Request {

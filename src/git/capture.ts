@@ -10,7 +10,7 @@ import { withIndexCopy } from './index-copy';
 import { scope, toProject, type Repository } from './repository';
 import { ask, GitError, listPaths, type GitOptions } from './run';
 import { overAllowance, REASONS, screen, type Skipped } from './screen';
-import { addPaths, inStore, PRIVATELY, privateStore, removePaths, writeTree } from './store';
+import { addPaths, createStore, inStore, PRIVATELY, removePaths, writeTree } from './store';
 
 const ATTEMPTS = 4;
 const FILES_PER_BREATH = 500;
@@ -32,7 +32,8 @@ interface Suspect {
 
 /** `also` names files to hold even if git ignores them. */
 export async function captureTree(repo: Repository, also: readonly string[] = []): Promise<Capture> {
-  const index = path.join(await privateStore(repo), 'index');
+  await createStore(repo);
+  const index = indexOf(repo);
   for (let attempt = 1; ; attempt++) {
     try {
       return await withIndexCopy(repo, index, async (copy) => {
@@ -48,6 +49,16 @@ export async function captureTree(repo: Repository, also: readonly string[] = []
       if (attempt === ATTEMPTS - 1) await rm(index, { force: true });
     }
   }
+}
+
+/** Hashes every file again, which writes those whose borrowed objects the project's gc has pruned. */
+export async function recapture(repo: Repository): Promise<void> {
+  await rm(indexOf(repo), { force: true });
+  await captureTree(repo);
+}
+
+function indexOf(repo: Repository): string {
+  return path.join(repo.privateDir, 'index');
 }
 
 /** Brings the private index up to date with the work tree. */

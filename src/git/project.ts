@@ -10,6 +10,7 @@ import { adoptRecords } from './adopt';
 import { finishInterruptedCheckpoint } from './checkpoint';
 import { dataPlace, readLayout, type DataPlace } from './layout';
 import { removeLeftovers } from './leftovers';
+import { migrateSnapshots } from './migrate-snapshots';
 import { findRepository, shortHash, type Repository } from './repository';
 
 export interface Project extends Place, DataPlace {
@@ -35,7 +36,12 @@ export async function openProject(folder: string, { defaults, trusted = true }: 
   const { repo, withoutGit } = trusted
     ? await locate(root)
     : { repo: undefined, withoutGit: 'This folder is not trusted, so git does not run.' };
-  if (repo) await Promise.all([finishInterruptedCheckpoint(repo), adoptRecords(root, dataPlace(root, repo))]);
+  if (repo)
+    await Promise.all([
+      finishInterruptedCheckpoint(repo),
+      adoptRecords(root, dataPlace(root, repo)),
+      migrateSnapshots(repo),
+    ]);
   const place = { root, boundary: repo?.top ?? root };
   const problems: Problem[] = [];
   const config = { ...DEFAULT_CONFIG, ...defaults, ...(await collectProblem(problems, () => readConfig(place))) };

@@ -1,11 +1,13 @@
-// A snapshot is a tag object on a tree, under a private ref. Unlike a commit it stays out of `git log --all`, and
-// unlike a bare tree it carries its label and skipped files. The ref's name holds its time.
+// A snapshot is a tag object on a tree, in Baton's store. The tag carries its label and skipped files, and the name of
+// its ref holds its time.
+import { existsSync } from 'node:fs';
 import { arrayAt, stringAt, tryParse } from '../base/json';
 import { oneLine } from '../base/text';
-import type { Capture } from './capture';
+import { recapture, type Capture } from './capture';
 import type { Repository } from './repository';
 import { ask, git, GitError } from './run';
 import type { Skipped } from './screen';
+import { compactStore, copyIntoStore, createStore, inStore, storeAlone, storeOf } from './store';
 
 const FORMAT = 1;
 /** Moving a ref rewrites `packed-refs`, which is not worth doing for the sake of a few minutes. */
@@ -58,13 +60,14 @@ export async function pinTree(
   const time = new Date().toISOString();
   const details = { ...description, time, label: oneLine(description.label), head, skipped };
   const snapshot = reused ? { ...reused, time } : { id: await makeTag(repo, tree, details), tree, ...details };
-  await git(['update-ref', refOf(repo, snapshot), snapshot.id], { cwd: repo.top, unkillable: true });
+  await git(['update-ref', refOf(repo, snapshot), snapshot.id], { ...storeAlone(repo), unkillable: true });
   const others = all.filter((old) => old !== twin);
   const outdated = [...(twin ? [twin] : []), ...(retention ? expired([snapshot, ...others], retention) : [])];
   // Another git may hold `packed-refs`. The next snapshot tries again.
   await deleteSnapshots(repo, outdated).catch((error: unknown) => {
     if (!(error instanceof GitError)) throw error;
   });
+  await compactStore(repo, 'due');
   return { ...snapshot, isNew: !twin };
 }
 
@@ -78,7 +81,14 @@ async function makeTag(repo: Repository, tree: string, details: object): Promise
     JSON.stringify({ v: FORMAT, ...details }),
     '',
   ];
-  return (await git(['mktag'], { cwd: repo.top, input: tag.join('\n') })).trim();
+  await createStore(repo);
+  const id = (await git(['mktag'], { ...inStore(repo), input: tag.join('\n') })).trim();
+  await copyIntoStore(repo, [id]).catch(async (error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    await recapture(repo);
+    await copyIntoStore(repo, [id]);
+  });
+  return id;
 }
 
 /** `all` is newest first. */
@@ -89,13 +99,13 @@ export function expired(all: readonly Snapshot[], { count, since, spared }: Rete
 export async function deleteSnapshots(repo: Repository, snapshots: readonly Snapshot[]): Promise<void> {
   if (snapshots.length === 0) return;
   const input = snapshots.map((snapshot) => `delete ${refOf(repo, snapshot)}\n`).join('');
-  await git(['update-ref', '--stdin'], { cwd: repo.top, input, unkillable: true });
+  await git(['update-ref', '--stdin'], { ...storeAlone(repo), input, unkillable: true });
 }
 
 /** Newest first. */
 export async function listSnapshots(repo: Repository): Promise<Snapshot[]> {
   const format = '--format=%(refname:lstrip=-1) %(objectname) %(object) %(contents:subject)';
-  const output = await git(['for-each-ref', '--sort=-refname', format, refFolder(repo)], { cwd: repo.top });
+  const output = await listRefs(repo, ['--sort=-refname', format, refFolder(repo)]);
   return output.split('\n').flatMap((line) => {
     const [, ms, id = '', tree = '', message = ''] = /^(\d{1,15})-\w+ (\w+) (\w+) (.*)$/s.exec(line) ?? [];
     const details = tryParse(message);
@@ -124,8 +134,12 @@ export async function listSnapshots(repo: Repository): Promise<Snapshot[]> {
 
 /** The repository as each worktree that has snapshots names them. Only for listing and deleting those. */
 export async function worktreesWithSnapshots(repo: Repository): Promise<Repository[]> {
-  const refs = await git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/baton'], { cwd: repo.top });
+  const refs = await listRefs(repo, ['--format=%(refname:lstrip=2)', 'refs/baton']);
   return [...new Set(refs.match(/^[^/\n]+/gm))].map((worktree) => ({ ...repo, worktree }));
+}
+
+async function listRefs(repo: Repository, selection: string[]): Promise<string> {
+  return existsSync(storeOf(repo)) ? git(['for-each-ref', ...selection], storeAlone(repo)) : '';
 }
 
 /** Long enough to name one to a person. */
@@ -137,7 +151,6 @@ function refOf(repo: Repository, { time, id }: Snapshot): string {
   return `${refFolder(repo)}/${Date.parse(time)}-${shortSnapshotId(id)}`;
 }
 
-/** Not under `refs/worktree/`, which a gc run from another worktree does not protect. */
 function refFolder(repo: Repository): string {
   return `refs/baton/${repo.worktree}/snapshots`;
 }

@@ -1,6 +1,7 @@
 // Reads and compares stored trees. Paths here are from the top of the work tree.
 import type { Repository } from './repository';
 import { git, gitBytes, GitError, joinPaths, listPaths } from './run';
+import { inStore, seeingStore } from './store';
 
 export const MODES = { executable: '100755', link: '120000', submodule: '160000' };
 
@@ -23,9 +24,10 @@ export async function diffTrees(
   scope: string[] = [],
 ): Promise<Difference[]> {
   const flags = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-  const fields = await listPaths(['diff-tree', ...flags, `${from}^{tree}`, `${to}^{tree}`, ...scope], {
-    cwd: repo.top,
-  });
+  const fields = await listPaths(
+    ['diff-tree', ...flags, `${from}^{tree}`, `${to}^{tree}`, ...scope],
+    seeingStore(repo),
+  );
   const stored = (mode = '', id = ''): Stored | undefined => (/^0+$/.test(mode) ? undefined : { mode, id });
   return fields.flatMap((field, index) => {
     if (index % 2 === 1) return [];
@@ -41,21 +43,21 @@ export async function emptyTree(repo: Repository): Promise<string> {
 /** Undefined if `object` names no file. */
 export async function readBlob(repo: Repository, object: string): Promise<Buffer | undefined> {
   try {
-    return await gitBytes(['cat-file', 'blob', object], { cwd: repo.top });
+    return await gitBytes(['cat-file', 'blob', object], seeingStore(repo));
   } catch (error) {
     if (error instanceof GitError) return undefined;
     throw error;
   }
 }
 
-/** The tree less some files or folders. Only the folders on the way to them are read. */
+/** A captured tree less some files or folders. Only the folders on the way to them are read. */
 export async function treeWithout(repo: Repository, tree: string, names: readonly string[]): Promise<string> {
   return (await prune(repo, tree, names)) ?? emptyTree(repo);
 }
 
 /** Undefined if nothing is left. */
 async function prune(repo: Repository, tree: string, names: readonly string[]): Promise<string | undefined> {
-  const entries = await listPaths(['ls-tree', '-z', tree], { cwd: repo.top });
+  const entries = await listPaths(['ls-tree', '-z', tree], inStore(repo));
   const kept: string[] = [];
   for (const entry of entries) {
     const tab = entry.indexOf('\t');
@@ -67,5 +69,5 @@ async function prune(repo: Repository, tree: string, names: readonly string[]): 
   }
   if (kept.length === 0) return undefined;
   if (kept.join() === entries.join()) return tree;
-  return (await git(['mktree', '-z'], { cwd: repo.top, input: joinPaths(kept) })).trim();
+  return (await git(['mktree', '-z'], { ...inStore(repo), input: joinPaths(kept) })).trim();
 }

@@ -1,6 +1,7 @@
 // Tells, without running git, whether a status has gone stale for any reason but an edit to the code.
 import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
+import { storeOf } from '../git/store';
 import { journalFile } from '../journal/journal';
 import { FOLDERS } from '../notes/candidates';
 import { ADR_FOLDERS, ADR_POINTER } from '../notes/decisions/adr';
@@ -25,10 +26,13 @@ export function inputsOf({ project, sources, git, work }: Status): string[] {
     ...work.deliverables.map((deliverable) => deliverable.path),
   ].map((name) => path.resolve(root, name));
   const own = repo ? ['HEAD', 'logs/HEAD', 'MERGE_HEAD'].map((name) => path.join(repo.gitDir, name)) : [];
+  const refs = (gitDir: string, name: string): string[] =>
+    [name, 'packed-refs', 'reftable'].map((file) => path.join(gitDir, file));
   const shared = repo
-    ? [`refs/heads/${git?.branch ?? ''}`, `refs/baton/${repo.worktree}/snapshots`, 'packed-refs', 'reftable'].map(
-        (name) => path.join(repo.commonDir, name),
-      )
+    ? [
+        ...refs(repo.commonDir, `refs/heads/${git?.branch ?? ''}`),
+        ...refs(storeOf(repo), `refs/baton/${repo.worktree}/snapshots`),
+      ]
     : [];
   return [...new Set([...local, ...own, ...shared, journalFile(project), allowancesFolder(project)])];
 }

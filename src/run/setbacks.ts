@@ -1,7 +1,9 @@
 // What a failed attempt leads to: another, a question for the user, or the end of the run.
 import { BatonError } from '../base/errors';
-import { clip, oneLine } from '../base/text';
+import { maskTokens } from '../base/secrets';
+import { clip, clipMiddle, oneLine } from '../base/text';
 import { SessionFinder } from '../context/session-finder';
+import { patchOf } from '../evidence/restore';
 import { keepAs } from '../evidence/snapshots';
 import { shortSnapshotId } from '../git/snapshot';
 import { completeHandoff, unreviewed } from '../handoff/complete';
@@ -9,11 +11,14 @@ import { prepareHandoff } from '../handoff/prepare';
 import { readJournal } from '../journal/journal';
 import type { RunRecord, Step } from '../journal/run-records';
 import { openMatter, readMatters, type Matter } from '../work/matters';
+import { baselineOf } from './commits';
 import { takeBackPasses } from './rules';
 import { subjectOf, type Job, type Run } from './run';
 
 export const MOST_ATTEMPTS = 3;
 export const LEAVE_OUT = 'Leave it out';
+
+const PATCH_BYTES = 4000;
 
 export interface Fault {
   text: string;
@@ -34,9 +39,14 @@ export async function setBack(run: Run, step: Step, { text, broke }: Fault): Pro
     return { feedback: { about: subjectOf(step), text: told, carriesOn: true } };
   }
   const subject = step.feature ? `feature ${step.feature.id}` : `the ${step.role}`;
-  const snapshot = shortSnapshotId((await keepAs(run.project, `A failed attempt at ${subject}`)).id);
+  const { id } = await keepAs(run.project, `A failed attempt at ${subject}`);
+  const snapshot = shortSnapshotId(id);
+  // The agent may not be allowed the command, so it is given the patch too.
+  const patch = broke
+    ? clipMiddle(maskTokens(await patchOf(run.project, id, baselineOf(run).commit)), PATCH_BYTES)
+    : '';
   const fate = broke
-    ? `That broke the project, so the code is back at the last green. \`git diff HEAD ${snapshot}\` shows the attempt.`
+    ? `That broke the project, so the code is back at the last green. \`baton snapshots --diff ${snapshot}\` shows the attempt:\n${patch}`
     : 'Its code is still in place.';
   const awaited = (await readMatters(run.project)).find(
     ({ closed, isApproval, opened }) => !closed && !isApproval && opened >= step.began,

@@ -3,6 +3,7 @@ import { DAY_MS } from '../base/duration';
 import { retentionOf } from '../evidence/snapshots';
 import { requireValidConfig, type Project } from '../git/project';
 import { deleteSnapshots, expired, listSnapshots, worktreesWithSnapshots } from '../git/snapshot';
+import { compactStore } from '../git/store';
 import { pruneConversations } from '../journal/conversations';
 import { openJournalForWriting } from '../journal/journal';
 import { pruneLogs } from '../journal/logs';
@@ -27,5 +28,6 @@ export async function prune(project: Project, ageMs = project.config.retentionDa
     await deleteSnapshots(repo, old);
     snapshots += old.length;
   }
+  if (project.repo && snapshots > 0) await compactStore(project.repo, 'now');
   return { logs: await pruneLogs(project, since), snapshots };
 }

@@ -139,7 +139,7 @@ describe('the hook', () => {
       assert.deepEqual(labels(repo), []);
       for (const text of ['one', 'two', 'two']) hook(repo.write({ 'a.js': text }), session, 'Stop');
       assert.deepEqual(labels(repo), ['After a turn', 'After a turn']);
-      assert.equal(repo.git('show', `${repo.json('snapshots').snapshots[0].id}:a.js`), 'two');
+      assert.equal(repo.gitWithSnapshots('show', `${repo.json('snapshots').snapshots[0].id}:a.js`), 'two');
     });
   });
 
@@ -204,7 +204,7 @@ describe('the hook', () => {
       const before = repo.read('feature_list.json');
       const told = hook(repo.write(listOf([])), session);
       assert.match(told, /“List all orders”, was deleted/);
-      assert.equal(repo.shell(/`(git show \w+)`/.exec(told)?.[1] ?? assert.fail()), before);
+      assert.equal(repo.shell(/`(git \S+ show \w+)`/.exec(told)?.[1] ?? assert.fail()), before);
       assert.equal(hook(repo, session), '');
     });
 

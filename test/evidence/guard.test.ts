@@ -133,7 +133,10 @@ describe('the guard', () => {
     }).read('feature_list.json');
     const { id } = repo.json('guard', '--repair');
     assert.deepEqual(JSON.parse(repo.read('feature_list.json')), JSON.parse(expected));
-    assert.deepEqual([violations(repo), `${repo.git('show', `${id}:feature_list.json`)}\n`], [[], damaged]);
+    assert.deepEqual(
+      [violations(repo), `${repo.gitWithSnapshots('show', `${id}:feature_list.json`)}\n`],
+      [[], damaged],
+    );
   });
 
   it('accepts a change in a commit of the list alone, also one that is committed already', () => {

@@ -90,7 +90,7 @@ describe('a restore', () => {
     });
     const { id } = repo.json('restore', 'HEAD');
     assert.deepEqual(
-      [repo.has('report.csv'), repo.git('show', `${id}:report.csv`), repo.has('build/out')],
+      [repo.has('report.csv'), repo.gitWithSnapshots('show', `${id}:report.csv`), repo.has('build/out')],
       [false, 'hours of work', true],
     );
   });

@@ -38,10 +38,7 @@ describe('a checkpoint', () => {
     const repo = repoWith().write({ 'README.md': 'staged' });
     repo.git('add', 'README.md');
     repo.write({ 'README.md': 'later' }).ok('checkpoint', '-m', 'Go');
-    assert.equal(
-      repo.git('show', `${repo.git('for-each-ref', '--format=%(refname)', 'refs/baton')}:README.md`),
-      'staged',
-    );
+    assert.equal(repo.gitWithSnapshots('show', `${repo.json('snapshots').snapshots[0].id}:README.md`), 'staged');
   });
 
   it('leaves a staged `git rm --cached` staged, and commits no more of a secret that was taken out so', () => {

@@ -29,7 +29,10 @@ describe('a snapshot', () => {
     repo.git('init', '-q', 'vendor');
     const { id, skipped } = repo.json('snapshot');
     assert.deepEqual(skipped.map(({ path }) => path).sort(), ['.env', 'big.bin', 'deploy', 'vendor']);
-    assert.deepEqual([repo.filesIn(id), repo.git('show', `${id}:test.env`)], [['README.md', 'test.env'], 'A=2']);
+    assert.deepEqual(
+      [repo.filesIn(id), repo.gitWithSnapshots('show', `${id}:test.env`)],
+      [['README.md', 'test.env'], 'A=2'],
+    );
   });
 
   it('keeps exact bytes whatever the attributes and index flags say', () => {
@@ -38,7 +41,7 @@ describe('a snapshot', () => {
     repo.git('update-index', '--assume-unchanged', 'hidden.js');
     const { id } = repo.write({ 'crlf.txt': 'a\r\nb', 'a.f': 'kept', 'hidden.js': 'new' }).json('snapshot');
     assert.deepEqual(
-      ['crlf.txt', 'a.f', 'hidden.js'].map((file) => repo.git('cat-file', 'blob', `${id}:${file}`)),
+      ['crlf.txt', 'a.f', 'hidden.js'].map((file) => repo.gitWithSnapshots('cat-file', 'blob', `${id}:${file}`)),
       ['a\r\nb', 'kept', 'new'],
     );
   });
@@ -66,7 +69,10 @@ describe('a snapshot', () => {
     other.write({ 'seen.js': '2' }).ok('check');
     repo.git('gc', '-q', '--prune=now');
     assert.deepEqual(
-      [other.git('show', `${id}:new.js`), other.git('show', `${other.json('snapshot').id}:seen.js`)],
+      [
+        other.gitWithSnapshots('show', `${id}:new.js`),
+        other.gitWithSnapshots('show', `${other.json('snapshot').id}:seen.js`),
+      ],
       ['1', '2'],
     );
   });
@@ -90,8 +96,9 @@ describe('a snapshot', () => {
         .snapshots.map(({ label }) => label)
         .join(' ');
     const old = take('old');
-    repo.git('update-ref', '-d', repo.git('for-each-ref', '--format=%(refname)', 'refs/baton'));
-    repo.git('update-ref', `refs/baton/main/snapshots/${Date.now() - 8 * 86_400_000}-${old.slice(0, 12)}`, old);
+    const inStore = (...args: string[]) => repo.git('--git-dir', repo.store, ...args);
+    inStore('update-ref', '-d', inStore('for-each-ref', '--format=%(refname)'));
+    inStore('update-ref', `refs/baton/main/snapshots/${Date.now() - 8 * 86_400_000}-${old.slice(0, 12)}`, old);
     assert.equal(labels(), 'old');
     take('a');
     assert.equal(labels(), 'a');
@@ -127,7 +134,7 @@ describe('a snapshot', () => {
     const second = Math.ceil(Date.now() / 1000) + 2;
     for (const a of ['1', '2', '3']) {
       utimesSync(repo.write({ a }).path('a'), second, second);
-      assert.equal(repo.git('show', `${repo.json('snapshot').id}:a`), a);
+      assert.equal(repo.gitWithSnapshots('show', `${repo.json('snapshot').id}:a`), a);
     }
   });
 
@@ -150,14 +157,51 @@ describe('a snapshot', () => {
     assert.deepEqual([repo.filesIn(id), skipped], [['README.md'], [{ path: 'pipe', reason: 'cannot be read' }]]);
   });
 
-  it('stays behind in a push, and in its own worktree', () => {
+  it('stays behind in a mirror, a clone and a bundle, and in its own worktree', () => {
     const repo = repoWith();
-    repo.ok('snapshot');
-    repo.git('init', '-q', '--bare', '../remote');
-    repo.git('push', '-q', '--all', '--follow-tags', '../remote');
+    repo.write({ 'diary.txt': 'never committed' }).ok('snapshot');
+    repo.git('init', '-q', '--bare', '../pushed');
+    repo.git('push', '-q', '--mirror', '../pushed');
+    repo.git('clone', '-q', '--mirror', '.', '../cloned');
+    repo.git('bundle', 'create', '-q', '../all.bundle', '--all');
+    repo.git('clone', '-q', '--mirror', '../all.bundle', '../bundled');
+    for (const copy of ['../pushed', '../cloned', '../bundled']) {
+      const objects = repo.git('-C', copy, 'cat-file', '--batch-all-objects', '--batch');
+      assert.deepEqual([objects.includes('# Shop'), objects.includes('never committed')], [true, false], copy);
+    }
     repo.git('worktree', 'add', '-q', '../other');
-    assert.equal(repo.git('-C', '../remote', 'for-each-ref', '--format=%(refname)'), 'refs/heads/main');
     assert.deepEqual(repo.json('-C', '../other', 'snapshots').snapshots, []);
+  });
+
+  it('outlives the commits whose files it holds', () => {
+    const repo = repoWith({}, 'a "shop": 新').write({ 'a.js': 'first' }).commit();
+    const first = repo.json('snapshot').id;
+    const second = repo.write({ 'b.js': 'second' }).commit().json('snapshot').id;
+    repo.git('reset', '-q', '--hard', 'HEAD~2');
+    repo.git('reflog', 'expire', '--expire=now', '--all');
+    rmSync(repo.path('.git/ORIG_HEAD'));
+    repo.git('gc', '-q', '--prune=now');
+    repo.git('--git-dir', repo.store, 'gc', '-q', '--prune=now');
+    repo.ok('restore', second);
+    assert.deepEqual([repo.read('a.js'), repo.read('b.js')], ['first', 'second']);
+    repo.ok('restore', first);
+    assert.deepEqual([repo.read('a.js'), repo.has('b.js')], ['first', false]);
+  });
+
+  it('holds a file that was seen while it was staged, and has been pruned since', () => {
+    const repo = repoWith({ '.baton/config.json': '{"check": "ls", "autoSnapshots": false}' });
+    utimesSync(repo.write({ 'lib/a.js': 'staged once' }).path('lib/a.js'), 1e9, 1e9);
+    repo.git('add', 'lib');
+    repo.ok('check');
+    repo.git('reset', '-q');
+    repo.git('gc', '-q', '--prune=now');
+    const { id } = repo.json('snapshot');
+    assert.equal(repo.git('--git-dir', repo.store, 'show', `${id}:lib/a.js`), 'staged once');
+  });
+
+  it('is shown as a patch', () => {
+    const repo = repoWith().write({ 'new.js': 'fresh\n' });
+    assert.match(repo.ok('snapshots', '--diff', repo.json('snapshot').id.slice(0, 8)), /b\/new\.js\n@@.*\n\+fresh\n$/);
   });
 
   it('names the remedy without git', () => {

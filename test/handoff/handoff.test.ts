@@ -37,7 +37,7 @@ describe('a handoff', () => {
       shop.ok('brief'),
       /on this code: failed \(red\)[^]*Tree clean[^]*changed src\/paginate\.js, test\/paginate\.test\.js/,
     );
-    assert.equal(shop.git('show', `${snapshot}:PROGRESS.md`), shop.git('show', 'HEAD^:PROGRESS.md'));
+    assert.equal(shop.gitWithSnapshots('show', `${snapshot}:PROGRESS.md`), shop.git('show', 'HEAD^:PROGRESS.md'));
   });
 
   it('quotes the transcript as such, with secrets masked, and keeps that through later handoffs', () => {
@@ -152,7 +152,7 @@ describe('a handoff', () => {
     ]) {
       assert.equal(repo.baton('handoff', ...args).status, 2);
     }
-    assert.deepEqual([repo.git('status', '--porcelain'), repo.git('for-each-ref', 'refs/baton')], ['', '']);
+    assert.deepEqual([repo.git('status', '--porcelain'), repo.json('snapshots').snapshots], ['', []]);
   });
 
   it("updates the current state, and keeps a person's old lines in its record", () => {
@@ -209,7 +209,7 @@ describe('a handoff', () => {
       const [, snapshot] =
         new RegExp(`git ${operation} --continue.*snapshot (\\w+)`).exec(stderr) ?? assert.fail(stderr);
       assert.deepEqual([status, repo.git('rev-parse', 'HEAD')], [1, head]);
-      assert.match(repo.git('show', `${snapshot}:PROGRESS.md`), /Resolve it/);
+      assert.match(repo.gitWithSnapshots('show', `${snapshot}:PROGRESS.md`), /Resolve it/);
       assert.match(repo.ok('brief'), new RegExp(`A ${operation} is in progress`));
     });
   }

@@ -56,9 +56,20 @@ export class TestProject {
     chmodSync(this.path(`.git/hooks/${name}`), 0o755);
   }
 
+  /** Baton's own repository, which holds the snapshots. */
+  get store() {
+    return path.resolve(this.dir, this.git('rev-parse', '--git-common-dir'), 'baton', 'store');
+  }
+
+  /** Like `git`, but it can also read snapshots by their ids. */
+  gitWithSnapshots(...args: string[]) {
+    const env = { ...this.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: path.join(this.store, 'objects') };
+    return execFileSync('git', args, { cwd: this.dir, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  }
+
   /** The files of a commit or snapshot. */
   filesIn(id: string) {
-    return this.git('ls-tree', '-r', '-z', '--name-only', id).split('\0').filter(Boolean);
+    return this.gitWithSnapshots('ls-tree', '-r', '-z', '--name-only', id).split('\0').filter(Boolean);
   }
 
   baton(...args: string[]) {

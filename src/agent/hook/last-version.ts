@@ -7,6 +7,7 @@ import { currentBranch, isAncestor, resolveCommit } from '../../git/history';
 import type { Project } from '../../git/project';
 import type { Repository } from '../../git/repository';
 import { ask } from '../../git/run';
+import { createStore, storeAlone } from '../../git/store';
 import type { Feature } from '../../notes/features/feature';
 
 export interface LastVersion {
@@ -17,8 +18,9 @@ export interface LastVersion {
 }
 
 export async function storeVersion({ root }: Project, repo: Repository, file: string): Promise<LastVersion> {
+  await createStore(repo);
   const [blob, head, branch] = await Promise.all([
-    ask(['hash-object', '-w', '--no-filters', '--', await realName(root, file)], { cwd: root }),
+    ask(['hash-object', '-w', '--no-filters', '--', await realName(root, file)], { ...storeAlone(repo), cwd: root }),
     resolveCommit(repo, 'HEAD'),
     currentBranch(repo),
   ]);

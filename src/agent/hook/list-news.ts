@@ -6,9 +6,11 @@ import { readGuard } from '../../evidence/guard/guard';
 import { passingInBaseline } from '../../evidence/guard/old-passes';
 import { isOnlyClaimed, judgeFeatures, type JudgedFeature } from '../../evidence/receipts';
 import type { Project } from '../../git/project';
+import { storeOf } from '../../git/store';
 import type { Journal } from '../../journal/journal';
 import { defaultName } from '../../notes/candidates';
 import type { StateFiles } from '../../notes/state-files';
+import { posixWord } from '../baton-command';
 import claimed from '../prompts/claimed.md';
 import damaged from '../prompts/damaged.md';
 import lostEntries from '../prompts/lost.md';
@@ -53,6 +55,7 @@ export async function listNews(
           fill(template, {
             file: oneLine(file || defaultName('features')),
             blob: last?.blob ?? '',
+            store: repo ? posixWord(storeOf(repo)) : '',
             baton,
             lines: bullets(lines),
           }),

@@ -1,5 +1,6 @@
 import { localMinute } from '../../base/text';
-import { checkOf } from '../../evidence/restore-points';
+import { patchOf } from '../../evidence/restore';
+import { checkOf, pointNamed } from '../../evidence/restore-points';
 import { takeSnapshot } from '../../evidence/snapshots';
 import { requireRepository } from '../../git/project';
 import { listSnapshots, shortSnapshotId } from '../../git/snapshot';
@@ -12,7 +13,7 @@ import { JSON_FLAG, report } from '../output';
 export function addSnapshot(program: Program): void {
   program
     .command('snapshot')
-    .description('save a copy of the working tree under a private ref, touching nothing of yours')
+    .description('save a private copy of the working tree, touching nothing of yours')
     .option('-m, --message <label>', 'a label', 'Snapshot')
     .option(...JSON_FLAG)
     .action(async (options) => {
@@ -31,9 +32,15 @@ export function addSnapshots(program: Program): void {
   program
     .command('snapshots')
     .description('list the snapshots, newest first')
+    .option('--diff <id>', 'instead, show how that snapshot differs from HEAD')
     .option(...JSON_FLAG)
     .action(async (options) => {
       const project = await locateProject(program);
+      if (options.diff !== undefined) {
+        const patch = await patchOf(project, (await pointNamed(project, options.diff)).id);
+        report(options, { patch }, [patch.trimEnd() || 'It does not differ from HEAD.']);
+        return;
+      }
       const journal = await readJournal(project);
       const snapshots = (await listSnapshots(requireRepository(project))).map((snapshot) => ({
         ...snapshot,

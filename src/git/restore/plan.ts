@@ -7,6 +7,7 @@ import { captureTree, type Capture } from '../capture';
 import { fromProject, scope, toProject, type Repository } from '../repository';
 import { git, GitError, joinPaths, listPaths } from '../run';
 import { REASONS, type Skipped } from '../screen';
+import { inStore } from '../store';
 import { diffTrees, type Difference } from '../trees';
 import { asCheckedOut } from './commit-tree';
 import { checkOut, type Stage } from './stage';
@@ -73,7 +74,7 @@ export async function planRestore(stage: Stage, { source, wants, undoes }: Reque
 }
 
 function namesIn(repo: Repository, tree: string): Promise<string[]> {
-  return listPaths(['ls-tree', '-r', '-z', '--name-only', tree], { cwd: repo.top });
+  return listPaths(['ls-tree', '-r', '-z', '--name-only', tree], inStore(repo));
 }
 
 function skippedBy(repo: Repository, { skipped }: Capture): Map<string, string> {

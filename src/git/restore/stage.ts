@@ -4,7 +4,7 @@ import path from 'node:path';
 import { withLock } from '../../base/lock';
 import type { Repository } from '../repository';
 import { git, joinPaths } from '../run';
-import { inStore, PRIVATELY, privateStore } from '../store';
+import { createStore, inStore, PRIVATELY } from '../store';
 
 export interface Stage {
   repo: Repository;
@@ -15,9 +15,9 @@ export interface Stage {
 export function withStage<T>(repo: Repository, work: (stage: Stage) => Promise<T>): Promise<T> {
   const folder = path.join(repo.privateDir, 'restore');
   return withLock(`${folder}.lock`, async () => {
-    await privateStore(repo);
+    await createStore(repo);
     await rm(folder, { recursive: true, force: true });
-    await mkdir(folder, { mode: 0o700 });
+    await mkdir(folder, { recursive: true, mode: 0o700 });
     try {
       return await work({ repo, folder });
     } finally {
