@@ -11,6 +11,7 @@ import { claudeSettingsFiles } from '../context/claude-window';
 import type { Project } from '../git/project';
 import { readJournal } from '../journal/journal';
 import { readConnections, type Connection } from './connect/connections';
+import { describeUntouched } from './connect/describe';
 import { readGrant } from './connect/grant';
 import { commandsOf } from './connect/plan';
 import { hookLog, lastFailure } from './hook/log';
@@ -42,6 +43,7 @@ export async function diagnose(project: Project): Promise<Diagnosis> {
       ),
       project.repo ? finding('ok', 'git works here.') : finding('note', project.withoutGit),
       ...connections.map(hookFinding),
+      ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
       ...(connections.some(({ client }) => client.id === 'claude-code') ? await disabledHooks(project) : []),
       ...(first
         ? (more ?? [])

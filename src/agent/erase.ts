@@ -15,7 +15,7 @@ import { forgetFailures } from './hook/log';
 import { forgetSessionsOf } from './hook/remember';
 
 export const ERASES =
-  'This deletes the journal with its receipts, questions and action keys, and all logs and snapshots, for every worktree of this repository; and what you have allowed here. An action that was done can then run again. Your files and commits stay.';
+  'This deletes the journal with its receipts, questions and action keys, and all logs, snapshots and earlier versions of private notes, for every worktree of this repository; and what you have allowed here. An action that was done can then run again. Your files and commits stay.';
 
 export async function eraseData(project: Project): Promise<Pruned> {
   await requireWritableData(project);

@@ -9,12 +9,16 @@ import { lineFinder } from './text';
 import { readTextFile, type Place } from './text-file';
 
 export const CONFIG_FILE = '.baton/config.json';
+/** Overrides the config. Private mode writes here where the config is committed. */
+export const LOCAL_CONFIG_FILE = '.baton/config.local.json';
 export const STATE_KINDS = ['progress', 'decisions', 'features'] as const;
 export type StateKind = (typeof STATE_KINDS)[number];
 
 export interface Config {
   check?: string;
   checkTimeoutMinutes: number;
+  /** Whether a handoff makes a commit. */
+  commit: boolean;
   handoffAt: number;
   urgentAt: number;
   /** Tokens: one size for all, or sizes by model or agent id. */
@@ -32,6 +36,7 @@ export interface Config {
 
 export const DEFAULT_CONFIG: Config = {
   checkTimeoutMinutes: 30,
+  commit: true,
   handoffAt: 60,
   urgentAt: 80,
   files: {},
@@ -42,6 +47,7 @@ export const DEFAULT_CONFIG: Config = {
 };
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
+const isFlag = (value: unknown): boolean => typeof value === 'boolean';
 const between =
   (low: number, high: number) =>
   (value: unknown): boolean =>
@@ -53,6 +59,7 @@ const isLocalPath = (value: unknown): boolean =>
 const RULES: Record<keyof Config, [(value: unknown) => boolean, string]> = {
   check: [isText, 'a shell command, such as "npm test"'],
   checkTimeoutMinutes: [between(0.01, 1440), 'a number of minutes, at most 1440'],
+  commit: [isFlag, 'true or false'],
   handoffAt: [between(1, 100), 'a percentage from 1 to 100'],
   urgentAt: [between(1, 100), 'a percentage from 1 to 100'],
   contextWindow: [
@@ -64,7 +71,7 @@ const RULES: Record<keyof Config, [(value: unknown) => boolean, string]> = {
     (value) => isRecord(value) && STATE_KINDS.every((kind) => value[kind] === undefined || isLocalPath(value[kind])),
     'an object whose progress, decisions and features are relative paths',
   ],
-  autoSnapshots: [(value) => typeof value === 'boolean', 'true or false'],
+  autoSnapshots: [isFlag, 'true or false'],
   keepSnapshots: [between(1, 10_000), 'a number from 1 to 10000'],
   retentionDays: [between(1, 3650), 'a number of days from 1 to 3650'],
   copyIgnored: [(value) => Array.isArray(value) && value.every(isLocalPath), 'an array of relative paths'],
@@ -84,14 +91,19 @@ export function validSettings(
 }
 
 export async function readConfig(place: Place): Promise<Partial<Config>> {
-  const file = await readTextFile(place, CONFIG_FILE);
+  const [shared, local] = [await readSettings(place, CONFIG_FILE), await readSettings(place, LOCAL_CONFIG_FILE)];
+  return { ...shared, ...local, ...(local.files && { files: { ...shared.files, ...local.files } }) };
+}
+
+async function readSettings(place: Place, name: string): Promise<Partial<Config>> {
+  const file = await readTextFile(place, name);
   if (!file) return {};
-  const tree = parseJsonc(CONFIG_FILE, file.text);
+  const tree = parseJsonc(name, file.text);
   const values: unknown = getNodeValue(tree);
-  if (!isRecord(values)) throw new FileError(CONFIG_FILE, 1, 'The config must be a JSON object.');
+  if (!isRecord(values)) throw new FileError(name, 1, 'The config must be a JSON object.');
   return validSettings(values, (key, expected) => {
     throw new FileError(
-      CONFIG_FILE,
+      name,
       lineFinder(file.text)(findNodeAtLocation(tree, [key])?.offset ?? 0),
       `"${key}" must be ${expected}.`,
     );

@@ -15,6 +15,8 @@ export interface Place {
   /** No link or configured path may lead out of this folder: the repository's, else the project's. */
   boundary: string;
   config?: { encoding?: LegacyEncoding };
+  /** It throws for a file that must not be written. */
+  beforeWrite?: (name: string) => Promise<void>;
 }
 
 export interface TextFile extends Decoded {
@@ -70,6 +72,7 @@ export async function writeTextFile(
       'A line to be changed holds bytes that cannot be decoded, so nothing was written. Mend the � in it, and try again.',
     );
   }
+  await place.beforeWrite?.(name);
   try {
     await writeAtomic(await resolveInside(place.boundary, place.root, name), bytes, mode);
   } catch (error) {

@@ -8,12 +8,12 @@ export function collect(value: string, previous: string[] | undefined): string[]
 }
 
 const LIST_FLAGS = {
-  done: 'finished; a matching open item is moved',
+  done: 'finished: an open step’s number or words, or something else',
   doing: 'under way',
   next: 'a next step; new ones go first',
   issue: 'a known issue',
   lesson: 'a lesson, or an approach that failed',
-  drop: 'remove the matching open item',
+  drop: 'remove the open item with this number or these words',
 };
 
 export function addNoteFlags(command: {
@@ -23,9 +23,10 @@ export function addNoteFlags(command: {
   for (const [name, help] of Object.entries(LIST_FLAGS)) {
     command.addOption(new Option<string>(`--${name} <text>`, `${help} (repeatable)`).argParser(collect));
   }
+  command.addOption(new Option<string>('--replace-next', 'replace the list of next steps with those given by --next'));
 }
 
 /** The flags are added at run time, so the options’ type does not have them. */
 export function noteFrom(options: object): Note {
-  return noteOf(options);
+  return { ...noteOf(options), replaceNext: 'replaceNext' in options };
 }

@@ -1,4 +1,4 @@
-// What a session did, in a form that may be shown and written down.
+// What a session did. Its words are masked, and may be shown.
 import path from 'node:path';
 import { ifExists } from '../base/errors';
 import { isInside, relativeName, resolveLinks } from '../base/paths';
@@ -6,11 +6,13 @@ import { maskSecrets } from '../base/secrets';
 import { clip, oneLine } from '../base/text';
 import { AGENTS } from './agents';
 import { emptyDigest } from './digest';
-import { visitRecords, withFile } from './records';
+import { findInHead, visitRecords, withFile } from './records';
 import type { Session } from './session';
+import { timeOf, Timeline, type Turn } from './timeline';
 
 /** Many windows' worth of work. */
 const READ_BYTES = 64 * 1024 * 1024;
+const CALL_LENGTH = 2000;
 
 export interface Activity {
   request: string | null;
@@ -18,16 +20,27 @@ export interface Activity {
   /** Files inside the project that the agent's edit tools changed. Edits made through its shell do not show. */
   edited: string[];
   openTasks: string[];
+  /** Undefined where the transcript holds no conversation, and so does not tell. */
+  began: number | undefined;
+  turns: Turn[];
+  /** The start of each tool call, not masked. */
+  calls: string[];
 }
 
 export async function readActivity(session: Session, root: string): Promise<Activity> {
   const agent = AGENTS[session.agent];
   const digest = emptyDigest();
+  const [timeline, narrate, calls] = [new Timeline(agent), agent.narrator?.(), [] as string[]];
   for (const file of [session.transcript, ...(await agent.listSubagents(session.transcript))]) {
     await ifExists(
       withFile(file, async (handle) => {
         const { size } = await handle.stat();
-        await visitRecords(handle, Math.max(0, size - READ_BYTES), size, (record) => agent.digest(digest, record));
+        await visitRecords(handle, Math.max(0, size - READ_BYTES), size, (record) => {
+          agent.digest(digest, record);
+          if (file === session.transcript) timeline.add(record);
+          for (const { kind, text } of narrate?.(record) ?? [])
+            if (kind === 'call') calls.push(text.slice(0, CALL_LENGTH));
+        });
       }),
     );
   }
@@ -41,6 +54,9 @@ export async function readActivity(session: Session, root: string): Promise<Acti
     openTasks: [...digest.tasks.values()]
       .filter(({ text, status }) => text && ['pending', 'in_progress'].includes(status))
       .map(({ text }) => excerpt(text, 300)),
+    began: narrate && (await ifExists(findInHead(session.transcript, READ_BYTES, timeOf))),
+    turns: timeline.close(Date.parse(session.lastActive)),
+    calls,
   };
 }
 

@@ -60,6 +60,8 @@ export interface Agent {
   promptOf(record: unknown): string | undefined;
   /** Starts a reading of the conversation. Absent where the files hold none. */
   narrator?(): Narrator;
+  /** Whether the session may only plan, for an agent whose hooks do not say. */
+  isPlanning?(file: string): Promise<boolean>;
   /** Bytes that every compaction record holds, to find one without parsing the rest. */
   compactionMark: string;
   /** The same for the rare records that state a title or a window, which hold long after they are written. */

@@ -9,7 +9,7 @@ import { withMeter, type Agent, type Identity, type Meter, type Reach } from './
 import { recordRequest, type Digest } from './digest';
 import { passage, toolCall, type Passage } from './passage';
 import { recordCompaction, recordReply, type Reading } from './reading';
-import { findInHead } from './records';
+import { findInHead, findLast, withFile } from './records';
 
 /** `/status` takes this much off both the tokens and the window, as the cost of an empty session. */
 const BASELINE = 12_000;
@@ -31,6 +31,7 @@ export const codex: Agent = /* @__PURE__ */ withMeter(codexMeter, {
   digest,
   promptOf,
   narrator: () => narrate,
+  isPlanning,
   windows: ({ reported }) =>
     Promise.resolve(
       reported
@@ -78,6 +79,15 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
     at(first, 'payload', 'source', 'subagent') !== undefined
     ? 'subagent'
     : { id, cwd };
+}
+
+function isPlanning(file: string): Promise<boolean> {
+  return withFile(file, async (handle) => {
+    const context = await findLast(handle, (await handle.stat()).size, '"turn_context"', (record) =>
+      kindOf(record) === 'turn_context' ? record : undefined,
+    );
+    return stringAt(context, 'payload', 'collaboration_mode', 'mode') === 'plan';
+  });
 }
 
 /** An event's own type, or else the record's. */

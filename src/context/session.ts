@@ -6,7 +6,7 @@ import { AGENTS, homeOf } from './agents';
 import { tokensPerTurn } from './reading';
 import type { Transcript } from './transcript';
 
-const LIVE_MS = 30 * 60_000;
+export const LIVE_MS = 30 * 60_000;
 const OVERSHOOTING_TURNS = 2;
 
 export interface Session {

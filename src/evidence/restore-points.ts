@@ -4,7 +4,11 @@ import { oneLine } from '../base/text';
 import { readCommits, recentCommits, resolveCommit, shortId, unmergedBranches, type Commit } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
 import type { Request } from '../git/restore/plan';
+import { toProject, type Repository } from '../git/repository';
+import { listPaths } from '../git/run';
 import { listSnapshots, shortSnapshotId, type Snapshot } from '../git/snapshot';
+import { storeAlone } from '../git/store';
+import { readRecordedVersion } from '../git/version-record';
 import { readJournal, type Journal } from '../journal/journal';
 import { readStateFiles } from '../notes/state-files';
 import { notCode } from './code';
@@ -24,7 +28,7 @@ export interface RestorePoint extends Pick<Request, 'source' | 'undoes'> {
   only?: readonly string[];
 }
 
-/** A snapshot by the start of its id, or a commit by any name that git knows. */
+/** A snapshot or a version of the ignored state files by the start of its id, or a commit by any name that git knows. */
 export async function pointNamed(project: Project, name: string): Promise<RestorePoint> {
   const repo = requireRepository(project);
   const all = name.length >= SHORTEST_ID ? await listSnapshots(repo) : [];
@@ -39,6 +43,8 @@ export async function pointNamed(project: Project, name: string): Promise<Restor
   const id = await resolveCommit(repo, name);
   const [commit] = id === undefined ? [] : await readCommits(repo, ['--max-count=1', id]);
   if (commit) return commitPoint(commit);
+  const version = /^[0-9a-f]+$/.test(name) ? await readRecordedVersion(repo, name) : undefined;
+  if (version) return versionPoint(repo, version);
   throw new BatonError(
     'usage',
     `There is no snapshot or commit “${oneLine(name)}” here. \`baton snapshots\` lists those that can be restored.`,
@@ -95,6 +101,12 @@ function snapshotPoint(snapshot: Snapshot): RestorePoint {
     base: snapshot.head,
     source: snapshot,
   };
+}
+
+async function versionPoint(repo: Repository, { id }: Commit): Promise<RestorePoint> {
+  const files = await listPaths(['ls-tree', '-r', '-z', '--name-only', id], storeAlone(repo));
+  const only = files.map((file) => toProject(repo, file));
+  return { id, name: `version ${shortId(id)} of the notes`, base: null, source: { tree: id, skipped: [] }, only };
 }
 
 function commitPoint({ id, parents, subject }: Commit): RestorePoint {

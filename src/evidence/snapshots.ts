@@ -3,10 +3,12 @@ import { DAY_MS } from '../base/duration';
 import { collectProblem } from '../base/errors';
 import { captureTree, type Capture } from '../git/capture';
 import { requireRepository, requireWritableData, type Project } from '../git/project';
+import { fromProject } from '../git/repository';
 import { pinTree, type Retention, type Snapshot, type Subject } from '../git/snapshot';
 import type { JournalEvent } from '../journal/events';
 import { readJournal, type Journal } from '../journal/journal';
 import { passRatio } from '../notes/features/feature';
+import { ignoredStateFiles } from '../notes/ignored-files';
 import { readStateFiles } from '../notes/state-files';
 import { fingerprintOf, wherePossible } from './code';
 
@@ -22,7 +24,8 @@ export async function takeSnapshot(
   await requireWritableData(project);
   const retention = await retentionOf(project, inUse);
   const store = async (): Promise<Subject> => {
-    const [held, state] = await Promise.all([capture ?? captureTree(repo), readStateFiles(project)]);
+    const ignored = capture ? [] : (await ignoredStateFiles(project, repo)).map((name) => fromProject(repo, name));
+    const [held, state] = await Promise.all([capture ?? captureTree(repo, ignored), readStateFiles(project)]);
     const fingerprint = await fingerprintOf(project, repo, state, held);
     return { tree: held.tree, skipped: held.skipped, label, fingerprint, features: passRatio(state.features?.items) };
   };

@@ -9,7 +9,7 @@ export interface GitFolders {
   commonDir: string;
 }
 
-/** `folder` is a real path. */
+/** `folder` is a real path. Not any `.git` counts: Codex's sandbox leaves empty ones behind when it is killed. */
 export function readGitFolders(folder: string): GitFolders | undefined {
   try {
     for (const top of foldersUp(folder)) {

@@ -11,6 +11,8 @@ export const DEPTH = 200;
 /** Undoes the settings that would change what `git log` prints. */
 export const PLAIN_LOG = ['--no-show-signature', '--encoding=UTF-8', '--no-color', '--no-relative'];
 
+export const LOG_FORMAT = '--format=%H %P%n%cI%n%s%n%(trailers:only,unfold)';
+
 export interface Commit {
   id: string;
   parents: string[];
@@ -27,15 +29,12 @@ export function recentCommits(repo: Repository): Promise<Commit[]> {
 
 /** The commits that `git log` lists for these arguments. */
 export async function readCommits(repo: Repository, selection: string[], paths: string[] = []): Promise<Commit[]> {
-  const format = '--format=%H %P%n%cI%n%s%n%(trailers:only,unfold)';
-  const log = await porcelain(repo, [
-    'log',
-    '-z',
-    ...PLAIN_LOG,
-    format,
-    ...selection,
-    ...(paths.length > 0 ? paths : ['--']),
-  ]);
+  const limit = paths.length > 0 ? paths : ['--'];
+  return parseCommits(await porcelain(repo, ['log', '-z', ...PLAIN_LOG, LOG_FORMAT, ...selection, ...limit]));
+}
+
+/** What `git log -z` prints with `LOG_FORMAT`. */
+export function parseCommits(log: string): Commit[] {
   return log
     .split('\0')
     .filter(Boolean)

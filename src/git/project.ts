@@ -1,17 +1,22 @@
 // A project: one folder, its config, and the repository that holds it, if any.
+import { existsSync } from 'node:fs';
 import { access, constants, mkdir, realpath } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { DEFAULT_CONFIG, readConfig, type Config } from '../base/config';
+import { CONFIG_FILE, DEFAULT_CONFIG, LOCAL_CONFIG_FILE, readConfig, type Config } from '../base/config';
 import { BatonError, collectProblem, describeProblem, isReadOnly, type Problem } from '../base/errors';
 import { withLock } from '../base/lock';
+import { realName } from '../base/paths';
 import type { Place } from '../base/text-file';
 import { adoptRecords } from './adopt';
-import { finishInterruptedCheckpoint } from './checkpoint';
+import { canExclude } from './exclude';
 import { dataPlace, readLayout, type DataPlace } from './layout';
 import { removeLeftovers } from './leftovers';
 import { migrateSnapshots } from './migrate-snapshots';
+import { finishInterruptedCommit } from './pending-commit';
+import { hideFile, isPrivate } from './private-mode';
 import { findRepository, shortHash, type Repository } from './repository';
+import { restoreCleanedFiles, updateSpareCopies } from './spare-copies';
 
 export interface Project extends Place, DataPlace {
   config: Config;
@@ -22,6 +27,8 @@ export interface Project extends Place, DataPlace {
   withoutGit: string;
   /** If not, nothing may be run or written. */
   trusted: boolean;
+  /** Git sees none of Baton's files, and a handoff makes no commit. */
+  isPrivate: boolean;
 }
 
 export interface OpenOptions {
@@ -38,13 +45,18 @@ export async function openProject(folder: string, { defaults, trusted = true }: 
     : { repo: undefined, withoutGit: 'This folder is not trusted, so git does not run.' };
   if (repo)
     await Promise.all([
-      finishInterruptedCheckpoint(repo),
+      finishInterruptedCommit(repo),
       adoptRecords(root, dataPlace(root, repo)),
       migrateSnapshots(repo),
     ]);
+  if (repo && isPrivate(repo)) {
+    await restoreCleanedFiles(repo, root);
+    await updateSpareCopies(repo, root);
+  }
   const place = { root, boundary: repo?.top ?? root };
   const problems: Problem[] = [];
   const config = { ...DEFAULT_CONFIG, ...defaults, ...(await collectProblem(problems, () => readConfig(place))) };
+  const layout = trusted ? repo : readLayout(root);
   return {
     ...place,
     config,
@@ -52,8 +64,25 @@ export async function openProject(folder: string, { defaults, trusted = true }: 
     repo,
     withoutGit,
     trusted,
-    ...dataPlace(root, trusted ? repo : readLayout(root)),
+    isPrivate: isPrivate(layout),
+    // The mode may begin while this project is open.
+    beforeWrite: async (name) => {
+      if (repo && isPrivate(repo)) await hideFile(repo, await realName(root, name));
+    },
+    ...dataPlace(root, layout),
   };
+}
+
+/** Whether a handoff ends in a commit. */
+export function makesCommits({ isPrivate, config }: Project): boolean {
+  return !isPrivate && config.commit;
+}
+
+/** The config file that Baton writes settings to. */
+export async function settingsFile({ root, repo, isPrivate }: Project): Promise<string> {
+  if (!repo || !isPrivate) return CONFIG_FILE;
+  const isLocal = existsSync(path.join(root, LOCAL_CONFIG_FILE)) || !(await canExclude(repo, CONFIG_FILE));
+  return isLocal ? LOCAL_CONFIG_FILE : CONFIG_FILE;
 }
 
 async function locate(root: string): Promise<Pick<Project, 'repo' | 'withoutGit'>> {
@@ -105,7 +134,9 @@ export async function withFilesLock<T>(project: Project, work: () => Promise<T>)
   );
   const tidyAndWork = async (wasAbandoned: boolean): Promise<T> => {
     if (wasAbandoned) await removeLeftovers(project.root, project.repo).catch(() => undefined);
-    return work();
+    const result = await work();
+    if (project.repo && isPrivate(project.repo)) await updateSpareCopies(project.repo, project.root);
+    return result;
   };
   return withLock(shared, (wasAbandoned) =>
     writable

@@ -13,6 +13,7 @@ export interface GitOptions {
   unkillable?: boolean;
   /** For the one thing that is done in the user's name: a commit. */
   withHooks?: boolean;
+  beforeInput?: (pid: number) => Promise<void>;
 }
 
 export class GitError extends BatonError {
@@ -42,7 +43,7 @@ function gitMissing(): BatonError {
 
 export async function gitBytes(
   args: readonly string[],
-  { cwd, env, input, unkillable, withHooks }: GitOptions,
+  { cwd, env, input, unkillable, withHooks, beforeInput }: GitOptions,
 ): Promise<Buffer> {
   const program = await gitProgram();
   return new Promise((resolve, reject) => {
@@ -56,21 +57,24 @@ export async function gitBytes(
     const err: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
     child.stderr.on('data', (chunk: Buffer) => err.push(chunk));
-    child.stdin.on('error', () => undefined).end(input); // The exit code tells of a git that stopped reading.
+    child.stdin.on('error', () => undefined); // The exit code tells of a git that stopped reading.
+    const fed = Promise.resolve(child.pid === undefined ? undefined : beforeInput?.(child.pid)).then(
+      () => void child.stdin.end(input),
+      (error: Error) => (child.stdin.end(), reject(error)),
+    );
     child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? gitMissing() : error));
-    child.on('close', (code) => {
-      if (code === 0) resolve(Buffer.concat(out));
-      else {
-        reject(
-          new GitError(
-            subcommandOf(args),
-            Buffer.concat([...err, ...out])
-              .toString()
-              .trim(),
-          ),
-        );
-      }
-    });
+    const settle = (code: number | null): void =>
+      code === 0
+        ? resolve(Buffer.concat(out))
+        : reject(
+            new GitError(
+              subcommandOf(args),
+              Buffer.concat([...err, ...out])
+                .toString()
+                .trim(),
+            ),
+          );
+    child.on('close', (code) => void fed.then(() => settle(code)));
   });
 }
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { hasCode } from '../base/errors';
 import { looksLikeSecret } from '../base/secrets';
 
-const MAX_BYTES = 10 * 1024 * 1024;
+export const MAX_BYTES = 10 * 1024 * 1024;
 const MAX_UNTRACKED_BYTES = 200 * 1024 * 1024;
 const head = Buffer.alloc(8192);
 
@@ -15,6 +15,9 @@ export const REASONS = {
   unreadable: 'cannot be read',
   excess: 'untracked files exceed 200 MB',
   sparse: 'outside the sparse checkout',
+  key: 'its change holds a key',
+  generated: 'a dependency or build folder that git does not ignore',
+  submodule: 'inside a submodule; commit it there',
 } as const;
 
 export interface Skipped {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
-import { fromProject, scope, toProject, type Repository } from './repository';
+import { findRepository, fromProject, scope, toProject, type Repository } from './repository';
 import { ask, joinPaths, listPaths } from './run';
 
 export interface Change {
@@ -10,6 +10,11 @@ export interface Change {
   kind: 'added' | 'modified' | 'deleted' | 'conflicted';
   /** The index holds a version that is in neither HEAD nor the work tree. */
   stagedApart: boolean;
+  /** The id of HEAD's version, if git tracks the file. */
+  committed?: string;
+  /** It has become executable, or is so no longer. */
+  hasNewMode?: boolean;
+  isSubmodule: boolean;
 }
 
 export interface TreeStatus {
@@ -18,6 +23,8 @@ export interface TreeStatus {
   /** Null before the first commit. */
   head: string | null;
   changes: Change[];
+  /** Uncommitted files inside submodules, which no commit of this repository can take. */
+  inSubmodules: string[];
   operation: Operation | null;
 }
 
@@ -27,6 +34,7 @@ const OPERATIONS = {
   MERGE_HEAD: 'merge',
   CHERRY_PICK_HEAD: 'cherry-pick',
   REVERT_HEAD: 'revert',
+  BISECT_START: 'bisect',
 } as const;
 export type Operation = (typeof OPERATIONS)[keyof typeof OPERATIONS];
 
@@ -42,7 +50,7 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     '--no-ahead-behind',
     '--no-renames',
     '--untracked-files=all',
-    '--ignore-submodules=dirty',
+    '--ignore-submodules=none',
   ];
   const records = await listPaths(['status', ...flags, ...scope(repo)], { cwd: repo.top });
   const header = (name: string, absent: string): string | null => {
@@ -50,16 +58,25 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     return value === undefined || value === absent ? null : value;
   };
   const changes = new Map<string, Change>();
+  const inSubmodules: string[] = [];
   for (const record of records) {
     const fields = record.split(' ');
-    const [type = '', letters = ''] = fields;
+    const [type = '', letters = '', submodule = '', oldMode, , newMode, committed] = fields;
     const count = FIELDS_BEFORE_PATH[type];
     if (count === undefined) continue;
     const name = toProject(repo, fields.slice(count).join(' '));
     if (isTemporary(name)) continue;
+    if (type === '1' && /^S.(?:M.|.U)$/.test(submodule)) {
+      inSubmodules.push(...(await changesInside(repo, name)));
+      // Its commit is the one that HEAD names.
+      if (letters === '.M' && submodule[1] !== 'C') continue;
+    }
     // A file taken out of the index and left on disk is listed twice. It is screened as a new one.
     const kind = changes.has(name) ? 'added' : kindOf(type, letters);
-    changes.set(name, { path: name, kind, stagedApart: type === '1' && !letters.includes('.') });
+    const isSubmodule = type === '1' && submodule.startsWith('S');
+    const stagedApart = type === '1' && !letters.includes('.') && !isSubmodule;
+    const tracked = type === '1' && kind !== 'added' && { committed, hasNewMode: oldMode !== newMode };
+    changes.set(name, { path: name, kind, stagedApart, isSubmodule, ...tracked });
   }
   const operation =
     Object.entries(OPERATIONS).find(([marker]) => existsSync(path.join(repo.gitDir, marker)))?.[1] ?? null;
@@ -67,8 +84,19 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     branch: header('branch.head', '(detached)'),
     head: header('branch.oid', '(initial)'),
     changes: [...changes.values()],
+    inSubmodules,
     operation,
   };
+}
+
+async function changesInside(repo: Repository, submodule: string): Promise<string[]> {
+  const inner = await findRepository(path.join(repo.top, fromProject(repo, submodule)));
+  return inner ? uncommitted(await readTreeStatus(inner)).map((name) => `${submodule}/${name}`) : [];
+}
+
+/** Empty only for a clean tree. */
+export function uncommitted({ changes, inSubmodules }: TreeStatus): string[] {
+  return [...changes.map((change) => change.path), ...inSubmodules];
 }
 
 function kindOf(type: string, letters: string): Change['kind'] {
@@ -101,10 +129,12 @@ export async function ignoredPaths(repo: Repository): Promise<string[]> {
 }
 
 export async function isIgnored(repo: Repository, name: string): Promise<boolean> {
-  return (
-    (await ask(['check-ignore', '-z', '--stdin'], {
-      cwd: repo.top,
-      input: joinPaths([fromProject(repo, name)]),
-    })) !== undefined
-  );
+  return (await ignoredAmong(repo, [name])).length > 0;
+}
+
+/** A tracked file is never ignored. The files need not exist. */
+export async function ignoredAmong(repo: Repository, names: readonly string[]): Promise<string[]> {
+  const input = joinPaths(names.map((name) => fromProject(repo, name)));
+  const ignored = await ask(['check-ignore', '-z', '--stdin'], { cwd: repo.top, input });
+  return (ignored ?? '').split('\0').flatMap((name) => (name ? [toProject(repo, name)] : []));
 }

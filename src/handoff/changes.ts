@@ -1,53 +1,111 @@
-// What a session changed, and which of the uncommitted changes are its own.
-import { readActivity } from '../context/activity';
-import { sessionName, type Session } from '../context/session';
-import { screenChanges } from '../git/checkpoint';
-import { filesChanged } from '../git/history';
+// Which of the uncommitted changes a handoff or a checkpoint takes.
+import path from 'node:path';
+import { BatonError } from '../base/errors';
+import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
+import { notCode } from '../evidence/code';
+import { filesChanged, type Commit } from '../git/history';
+import type { Project } from '../git/project';
 import type { Skipped } from '../git/screen';
-import { isIgnored, type Change } from '../git/status';
-import { handoffOf, isOver } from './handed-off';
+import { screenChanges } from '../git/screen-changes';
+import { readTreeStatus, type Change } from '../git/status';
+import { foreignChanges, type Scene, type Worker } from './session-work';
 import type { Status } from './status';
 
-export interface ProposedChange extends Change {
-  /** The other live session that alone edited this file. Such a file is left out unless the user includes it. */
-  editedBy: string | undefined;
+/** What overrides the session's work. Each names a file or folder from the project's folder. */
+export interface Selection {
+  include?: readonly string[];
+  exclude?: readonly string[];
+  all?: boolean;
 }
 
-/** The uncommitted changes apart from `notes`. `own` is what the session itself edited, and `others` are the folder's other sessions. */
+/** From paths as they were typed in the folder `start`. */
+export async function selectionOf(
+  root: string,
+  start: string,
+  { include = [], exclude = [], all }: Selection,
+): Promise<Selection> {
+  const nameOf = async (typed: string): Promise<string> => {
+    if (typed === '') throw new BatonError('usage', 'A path to include or exclude is empty, so nothing was done.');
+    const file = path.resolve(start, typed);
+    return relativeName(root, path.join(await resolveLinks(path.dirname(file)), path.basename(file)));
+  };
+  return { include: await Promise.all(include.map(nameOf)), exclude: await Promise.all(exclude.map(nameOf)), all };
+}
+
+export interface ProposedChange extends Change {
+  /** Why it stays uncommitted, unless the user includes it. */
+  leftOut: string | undefined;
+}
+
+export interface Proposal {
+  changes: ProposedChange[];
+  /** What is never committed. */
+  skipped: Skipped[];
+}
+
+/** Without a session every change is taken. So it is in a run, whose worktree nobody else works in. */
 export async function proposeChanges(
   status: Status,
-  notes: string,
-  own: readonly string[],
-  others: readonly Session[],
-): Promise<{ changes: ProposedChange[]; skipped: Skipped[] }> {
-  const {
-    project: { repo, root },
-    git,
-    journal,
-  } = status;
+  own: Worker | undefined,
+  sessions: Scene['others'],
+  selection: Selection,
+): Promise<Proposal> {
+  const { project, git, journal } = status;
+  const { repo } = project;
   if (!repo || !git) return { changes: [], skipped: [] };
-  const owners = new Map<string, string>();
-  for (const other of others.filter(({ live }) => live)) {
-    if (isOver(other, await handoffOf(other, journal))) continue;
-    for (const file of (await readActivity(other, root)).edited) owners.set(file, sessionName(other));
-  }
-  for (const file of own) owners.delete(file);
-
-  const { changes, skipped } = screenChanges(repo, git.changes);
-  return {
-    changes: changes
-      .filter(({ path }) => path !== notes)
-      .map((change) => ({ ...change, editedBy: owners.get(change.path) })),
-    skipped: (await isIgnored(repo, notes)) ? [...skipped, { path: notes, reason: 'ignored by git' }] : skipped,
+  const { changes, skipped } = await screenChanges(repo, git, own?.activity.edited);
+  const stateFiles = new Set(await notCode(project, status));
+  const code = changes.filter(({ path }) => !isWithin(path, stateFiles));
+  const others = sessions.filter(({ id }) => id !== own?.session.id);
+  const foreign =
+    own && !selection.all && project.owner === undefined
+      ? await foreignChanges({ project, repo, journal, others }, own, code)
+      : undefined;
+  const reasonFor = (name: string): string | undefined => {
+    const choice = choiceFor(name, selection);
+    return choice === undefined ? foreign?.get(name) : choice === 'exclude' ? 'excluded' : undefined;
   };
+  return { changes: changes.map((change) => ({ ...change, leftOut: reasonFor(change.path) })), skipped };
 }
 
-export function ownPaths(changes: readonly ProposedChange[]): string[] {
-  return changes.filter(({ editedBy }) => !editedBy).map(({ path }) => path);
+/** The most specific path decides. */
+export function choiceFor(name: string, { include = [], exclude = [] }: Selection): 'include' | 'exclude' | undefined {
+  const named = ['', ...parentsOf(name), name].findLast((part) => include.includes(part) || exclude.includes(part));
+  return named === undefined ? undefined : exclude.includes(named) ? 'exclude' : 'include';
+}
+
+/** A mistyped `--exclude` would commit the very file that was meant to stay. */
+export async function requireKnownPaths(
+  { root, repo }: Project,
+  { include = [], exclude = [] }: Selection,
+): Promise<void> {
+  const named = [...include, ...exclude];
+  if (!repo || named.length === 0) return;
+  const changed = new Set((await readTreeStatus(repo)).changes.flatMap(({ path }) => [...parentsOf(path), path]));
+  const unknown = named.find((name) => /^\.\.(?:\/|$)/.test(name) || !(changed.has(name) || entryAt(root, name)));
+  if (unknown !== undefined) {
+    throw new BatonError('usage', `${unknown} is not a file or folder of this project, so nothing was done.`);
+  }
+}
+
+export function takenPaths(changes: readonly ProposedChange[]): string[] {
+  return changes.filter(({ leftOut }) => leftOut === undefined).map(({ path }) => path);
+}
+
+/** What stays uncommitted, and why. */
+export function leftOutOf({ changes, skipped }: Proposal): Skipped[] {
+  return [
+    ...skipped,
+    ...changes.flatMap(({ path, leftOut }) => (leftOut === undefined ? [] : [{ path, reason: leftOut }])),
+  ];
+}
+
+export function isHandoff({ trailers }: Commit): boolean {
+  return trailers.Checkpoint === 'handoff';
 }
 
 /** The files of the commits since the last handoff on this branch. */
 export async function committedSinceHandoff({ project: { repo }, git }: Status): Promise<string[]> {
-  const last = git?.commits.find(({ trailers }) => trailers.Checkpoint === 'handoff');
+  const last = git?.commits.find(isHandoff);
   return repo && git?.head && last ? filesChanged(repo, git.head, last.id) : [];
 }

@@ -2,24 +2,27 @@
 import { BatonError } from '../base/errors';
 import { realName } from '../base/paths';
 import { oneLine } from '../base/text';
+import { readActivity } from '../context/activity';
 import { checkResult, describeCheck } from '../evidence/check-summary';
 import { guardTrailer, type Baseline } from '../evidence/guard/baseline';
 import { isClean, readGuard, type Guard } from '../evidence/guard/guard';
 import { unreadable } from '../evidence/guard/repair';
+import { acceptRecorded } from '../evidence/notes-record';
 import { takeSnapshot } from '../evidence/snapshots';
-import { commitChanges, commitObstacle, type Checkpoint } from '../git/checkpoint';
-import type { Commit } from '../git/history';
+import { commitChanges, type Checkpoint } from '../git/checkpoint';
 import { requireRepository, requireValidConfig, requireWritableData, type Project } from '../git/project';
+import { screenFiles } from '../git/screen-changes';
 import { shortSnapshotId } from '../git/snapshot';
 import { isIgnored } from '../git/status';
 import type { CheckRecord } from '../journal/events';
 import { passRatio } from '../notes/features/feature';
+import { leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
+import type { Sessions } from './choose-session';
+import { composeMessage, inHouseStyle, type MessageText } from './commit-message';
 import { readStatus, type Status } from './status';
 
-export interface Message {
+export interface Message extends MessageText {
   kind: 'checkpoint' | 'handoff' | 'accept' | 'run';
-  subject: string;
-  paragraphs: (string | undefined)[];
   check: CheckRecord | undefined;
   /** The check did not run on exactly the code that is being committed. */
   onOtherCode?: boolean;
@@ -27,33 +30,51 @@ export interface Message {
   verified?: string;
   /** The commit says something even if it changes nothing. */
   evenIfEmpty?: boolean;
-  /** Whether a changed file goes into the commit. */
-  include?: (name: string) => boolean;
+  /** The branch that it is meant for. */
+  branch?: string | null;
 }
 
-export async function commitWith(status: Status, message: Message): Promise<Checkpoint> {
-  const { kind, subject, paragraphs, check, onOtherCode, verified, include, evenIfEmpty = kind === 'accept' } = message;
+/** In private mode the message holds only the words that were given for it. */
+export function commitWith(status: Status, message: Message, paths: Iterable<string>): Promise<Checkpoint> {
+  const { project, progress } = status;
+  const { kind, subject, why, check, remarks = [], branch, evenIfEmpty = kind === 'accept' } = message;
+  const checked = check && `Check${check.command === null ? '' : ` \`${check.command}\``}: ${describeCheck(check)}`;
+  return commitChanges(requireRepository(project), {
+    paths: new Set(paths),
+    message: async (files) =>
+      project.isPrivate
+        ? composeMessage({ subject, why }, progress, [])
+        : composeMessage(
+            { ...message, remarks: [...remarks, checked] },
+            progress,
+            await trailersOf(status, message, files),
+          ),
+    branch,
+    evenIfEmpty,
+  });
+}
+
+async function trailersOf(status: Status, message: Message, files: readonly string[]): Promise<string[]> {
+  const { kind, check, onOtherCode, verified } = message;
   const features = passRatio(status.features?.items);
-  const trailers = [
+  return [
     `Baton-Checkpoint: ${kind}`,
     `Baton-Check: ${checkResult(check)}${onOtherCode ? ' on-other-code' : ''}`,
     features && `Baton-Features: ${features}`,
     verified && `Baton-Verified: ${oneLine(verified)}`,
-    await verdictOnList(status, message),
-  ].filter(Boolean);
-  const checked =
-    check && `Check${check.command === null ? '' : ` \`${oneLine(check.command)}\``}: ${describeCheck(check)}`;
-  // Each paragraph is one line and the trailers come last, so no text can pass for a trailer.
-  const lines = [subject, ...paragraphs, checked].map((text) => oneLine(text ?? '')).filter(Boolean);
-  const text = `${[...lines, trailers.join('\n')].join('\n\n')}\n`;
-  return commitChanges(requireRepository(status.project), text, include, { evenIfEmpty });
+    await verdictOnList(status, kind, files),
+  ].flatMap((line) => line || []);
 }
 
 /** The guard has judged the work tree's list, so its verdict holds only for a commit that has that very list. */
-async function verdictOnList({ project, guard, git }: Status, { kind, include }: Message): Promise<string | undefined> {
+async function verdictOnList(
+  { project, guard, git }: Status,
+  kind: Message['kind'],
+  files: readonly string[],
+): Promise<string | undefined> {
   if (!guard || !project.repo) return undefined;
   const file = await realName(project.root, guard.file);
-  const isLeftOut = git?.changes.some(({ path }) => path === file) && include?.(file) === false;
+  const isLeftOut = git?.changes.some(({ path }) => path === file) && !files.includes(file);
   if (isLeftOut || (await isIgnored(project.repo, file))) return undefined;
   if (kind === 'accept' || isClean(guard)) return guardTrailer(project.repo, 'Accepted', file);
   return guard.baseline && guard.baseline.commit === git?.head
@@ -61,44 +82,62 @@ async function verdictOnList({ project, guard, git }: Status, { kind, include }:
     : undefined;
 }
 
-export async function createCheckpoint(
-  project: Project,
-  subject: string,
-  why?: string,
-): Promise<Checkpoint & { guard: Guard | undefined }> {
-  if (!subject.trim()) throw new BatonError('usage', 'A checkpoint needs a subject that says what changed.');
-  const status = await readyToCommit(project);
-  const { git, check, guard } = status;
-  const obstacle = git && (await commitObstacle(requireRepository(project), git));
-  if (obstacle) {
-    const { id } = await takeSnapshot(project, subject);
-    throw new BatonError('failed', `${obstacle} Your work is saved as snapshot ${shortSnapshotId(id)}.`);
-  }
-  const message = { subject, paragraphs: [why], check: check?.current ? check : undefined };
-  return { ...(await commitWith(status, { kind: 'checkpoint', ...message })), guard };
+export interface CheckpointRequest extends Selection, Partial<Sessions> {
+  subject: string;
+  why?: string;
 }
 
-/** Commits the feature list alone, as meant. A commit rather than a record, so that every clone agrees. */
+export async function createCheckpoint(
+  project: Project,
+  { subject, why, session, sessions = [], ...selection }: CheckpointRequest,
+): Promise<Checkpoint & { guard: Guard | undefined }> {
+  if (!subject.trim()) throw new BatonError('usage', 'A checkpoint needs a subject that says what changed.');
+  await requireKnownPaths(project, selection);
+  const status = await readyToCommit(project);
+  const own = session && { session, activity: await readActivity(session, project.root) };
+  const proposal = await proposeChanges(status, own, sessions, selection);
+  const taken = takenPaths(proposal.changes);
+  const check = status.check?.current ? status.check : undefined;
+  const onOtherCode = check !== undefined && taken.length < proposal.changes.length;
+  try {
+    const checkpoint = await commitWith(status, { kind: 'checkpoint', subject, why, check, onOtherCode }, taken);
+    return { ...checkpoint, skipped: [...leftOutOf(proposal), ...checkpoint.skipped], guard: status.guard };
+  } catch (error) {
+    if (!(error instanceof BatonError)) throw error;
+    const { id } = await takeSnapshot(project, subject);
+    const saved = `Then try again. Your files and staging are intact, and saved as snapshot ${shortSnapshotId(id)}.`;
+    throw new BatonError(error.kind, `${error.message} ${saved}`, error.output);
+  }
+}
+
+/**
+ * Commits the feature list alone, as meant: a commit, so that every clone agrees. A list that git ignores is accepted in
+ * Baton's record instead, and `id` is that version's.
+ */
 export async function acceptList(
   project: Project,
-  since?: Baseline,
+  { since, subject }: { since?: Baseline; subject?: string } = {},
 ): Promise<(Guard & { id: string | null }) | undefined> {
+  if (subject?.trim() === '')
+    throw new BatonError('usage', 'The subject is empty. Say why the list changed, or leave it out.');
   const status = await readyToCommit(project);
+  const repo = requireRepository(project);
   const guard = since ? await readGuard(project, status, since) : status.guard;
   if (guard?.damage) throw unreadable(guard);
   if (!guard || isClean(guard)) return guard && { ...guard, id: null };
   const file = await realName(project.root, guard.file);
-  const { id } = await commitWith(
-    { ...status, guard },
-    {
-      kind: 'accept',
-      subject: inHouseStyle('Accept the changes to the feature list', status.git?.commits),
-      paragraphs: guard.violations.slice(0, 20).map(({ message }) => message),
-      check: undefined,
-      include: (name) => name === file,
-    },
-  );
-  return { ...guard, id };
+  if (await isIgnored(repo, file)) return { ...guard, id: await acceptRecorded(project, file) };
+  const { skipped } = await screenFiles(repo, status.git?.changes.filter(({ path }) => path === file) ?? []);
+  if (skipped[0]) {
+    throw new BatonError('failed', `${file} cannot be committed (${skipped[0].reason}), so nothing was accepted.`);
+  }
+  const message: Message = {
+    kind: 'accept',
+    subject: subject ?? inHouseStyle('Accept the changes to the feature list', status.git?.commits),
+    remarks: guard.violations.slice(0, 20).map((violation) => violation.message),
+    check: undefined,
+  };
+  return { ...guard, id: (await commitWith({ ...status, guard }, message, [file])).id };
 }
 
 async function readyToCommit(project: Project): Promise<Status> {
@@ -106,12 +145,4 @@ async function readyToCommit(project: Project): Promise<Status> {
   requireValidConfig(project);
   await requireWritableData(project);
   return readStatus(project);
-}
-
-/** A project that writes conventional commits is likely to have a hook that insists on them. */
-export function inHouseStyle(subject: string, commits: readonly Commit[] = []): string {
-  const recent = commits.slice(0, 10);
-  const conventional = recent.filter((commit) => /^[a-z]+(?:\(.+\))?!?: /.test(commit.subject));
-  if (conventional.length * 2 <= recent.length) return subject;
-  return `chore: ${subject.charAt(0).toLowerCase()}${subject.slice(1).replace(':', '')}`;
 }

@@ -3,16 +3,21 @@
 import { BatonError } from '../base/errors';
 import { realName } from '../base/paths';
 import { readEpoch } from '../context/session-finder';
+import { recordNotes } from '../evidence/notes-record';
 import { takeSnapshot } from '../evidence/snapshots';
+import type { Checkpoint } from '../git/checkpoint';
 import type { Project } from '../git/project';
+import { REASONS } from '../git/screen';
 import { shortSnapshotId } from '../git/snapshot';
 import { appendEvent } from '../journal/journal';
 import type { NewDecision } from '../notes/decisions/append';
 import { readProgress, type Progress } from '../notes/progress/read';
-import { ownPaths } from './changes';
+import { checkedNote } from '../notes/write';
+import { choiceFor, leftOutOf, takenPaths } from './changes';
 import { commitWith } from './checkpoint';
 import { recordDrafted } from './claude/decisions';
 import type { HandoffDraft } from './prepare';
+import { saveQuotes } from './quotes';
 import { readStatus } from './status';
 import { writeNotes } from './write-notes';
 
@@ -26,10 +31,9 @@ export interface Review {
   decisions?: readonly NewDecision[];
 }
 
-export interface HandoffResult {
+export interface HandoffResult extends Omit<Checkpoint, 'id'> {
   progress: Progress;
   commit: string | null;
-  files: string[];
   /** Why there is no commit. The notes are written and the work is in a snapshot all the same. */
   failure: BatonError | undefined;
 }
@@ -38,7 +42,7 @@ export function unreviewed({ after, subject, changes, decisions }: HandoffDraft)
   return {
     text: after,
     subject,
-    include: new Set(ownPaths(changes)),
+    include: new Set(takenPaths(changes)),
     byPerson: false,
     decisions: decisions?.items,
   };
@@ -47,9 +51,12 @@ export function unreviewed({ after, subject, changes, decisions }: HandoffDraft)
 export async function completeHandoff(project: Project, draft: HandoffDraft, review: Review): Promise<HandoffResult> {
   const progress = readProgress(draft.file, await writeNotes(project, draft, review.text));
   const logs = await recordDrafted(project, review.decisions);
-  const outcome = await commit(project, draft, review, progress, logs);
+  if (draft.worker) await saveQuotes(project, draft.worker);
+  await recordNotes(project, 'guard');
+  const outcome = await commit(project, draft, review, logs);
   const files = [...new Set([...(outcome.commit ? outcome.files : review.include), ...draft.committed])];
-  const session = draft.facts.session?.session;
+  const session = draft.worker?.session;
+  const { drop = [], done = [] } = checkedNote(draft.request.note ?? {});
   const record = {
     session: session?.id ?? null,
     epoch: session ? await readEpoch(session) : null,
@@ -57,7 +64,8 @@ export async function completeHandoff(project: Project, draft: HandoffDraft, rev
     percent: session?.percent ?? null,
     reviewed: review.byPerson,
     refused: outcome.failure !== undefined,
-    dropped: draft.dropped,
+    dropped: drop,
+    done: { given: done, meant: draft.facts.note.done ?? [] },
     commit: outcome.commit,
     snapshot: draft.snapshot?.id ?? null,
     files,
@@ -69,46 +77,44 @@ export async function completeHandoff(project: Project, draft: HandoffDraft, rev
 async function commit(
   project: Project,
   draft: HandoffDraft,
-  { subject, include }: Review,
-  progress: Progress,
+  { subject, include, byPerson }: Review,
   logs: readonly string[],
 ): Promise<Omit<HandoffResult, 'progress'>> {
-  if (!project.repo) return { commit: null, files: [], failure: undefined };
-  const next = progress.next[0] && `Next: ${progress.next[0].text}`;
+  const none = { commit: null, files: [], skipped: [], failure: undefined };
+  if (draft.skipsCommit !== undefined) return none;
   const status = await readStatus(project);
-  const { check } = draft;
-  const isOutdated = check.fingerprint !== null && check.fingerprint !== status.code;
-  const isPartial = check.outcome !== 'not-run' && draft.changes.some((change) => !include.has(change.path));
-  const caveat = isOutdated
-    ? 'The code has changed since the check began.'
-    : isPartial
-      ? 'Some changes were left uncommitted; the check ran with them.'
-      : undefined;
+  const { check, why, branch, facts, request } = draft;
+  const left = draft.changes.filter(({ path }) => !include.has(path));
+  const caveat =
+    check.fingerprint !== null && check.fingerprint !== status.code
+      ? 'The code has changed since the check began.'
+      : check.outcome !== 'not-run' && (left.length > 0 || draft.skipped.some(({ reason }) => reason === REASONS.key))
+        ? 'Some changes were left uncommitted; the check ran with them.'
+        : undefined;
   // Notes behind a link are committed under the name of the link's target.
   const written = [draft.file, ...logs];
-  const notes = [...written, ...(await Promise.all(written.map((file) => realName(project.root, file))))];
+  const excluded = written.filter((file) => choiceFor(file, request) === 'exclude');
+  const wanted = written.filter((file) => !excluded.includes(file));
+  const notes = [...wanted, ...(await Promise.all(wanted.map((file) => realName(project.root, file))))];
+  const done = facts.note.done?.filter((item, _, all) => all.length > 1 || !subject.includes(item));
   try {
-    const { id, files } = await commitWith(status, {
-      kind: 'handoff',
-      subject,
-      paragraphs: [draft.why, next, caveat],
-      check,
-      onOtherCode: caveat !== undefined,
-      include: (name) => notes.includes(name) || include.has(name),
-    });
-    return { commit: id, files, failure: undefined };
+    const { id, ...checkpoint } = await commitWith(
+      status,
+      { kind: 'handoff', subject, why, done, remarks: [caveat], check, onOtherCode: caveat !== undefined, branch },
+      [...notes, ...include],
+    );
+    const skipped = [
+      ...checkpoint.skipped,
+      ...leftOutOf({ ...draft, changes: left.map((change) => ({ ...change, leftOut: change.leftOut ?? 'unticked' })) }),
+      ...excluded.map((path) => ({ path, reason: 'excluded' })),
+    ];
+    return { ...none, ...checkpoint, commit: id, skipped };
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
     // Aborting a merge or rebase would discard the notes.
     const { id } = await takeSnapshot(project, 'A handoff without a commit');
-    return {
-      commit: null,
-      files: [],
-      failure: new BatonError(
-        error.kind,
-        `${error.message} ${draft.file} is written, and the work is saved as snapshot ${shortSnapshotId(id)}.`,
-        error.output,
-      ),
-    };
+    const again = byPerson ? 'Then complete the handoff again.' : 'Then hand off again.';
+    const saved = `${draft.file} is written, and the work is saved as snapshot ${shortSnapshotId(id)}.`;
+    return { ...none, failure: new BatonError(error.kind, `${error.message} ${again} ${saved}`, error.output) };
   }
 }

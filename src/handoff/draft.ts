@@ -1,15 +1,14 @@
-// Drafts a handoff's update to the notes from what git, the check and the transcript show. It invents nothing, and
-// labels each line with its source.
+// Drafts a handoff's update to the notes from what it was told, and from what git and the check show. It invents
+// nothing, and labels each line with its source.
+import { maskTokens } from '../base/secrets';
 import { listSome, oneLine } from '../base/text';
-import type { Activity } from '../context/activity';
-import type { Session } from '../context/session';
 import { describeCheck, newFailures, testsRun } from '../evidence/check-summary';
 import type { Drift } from '../evidence/drift/drift';
 import { shortId, type Commit } from '../git/history';
 import type { CheckRecord } from '../journal/events';
 import { inert } from '../notes/outline/inline';
 import { editNotes, ProgressEdit, type Note } from '../notes/progress/edit';
-import { copyOf, renderItems, type NewItem } from '../notes/progress/lists';
+import { renderItems, type NewItem } from '../notes/progress/lists';
 import { matchSame, OPEN_KINDS } from '../notes/progress/match';
 import type { Progress } from '../notes/progress/read';
 import { updateState } from '../notes/progress/state';
@@ -26,7 +25,6 @@ export interface Facts {
   changed: string[];
   /** What the notes say that no longer holds. It stays where it is, and the entry corrects it. */
   outdated: Drift[];
-  session: { session: Session; activity: Activity } | undefined;
   /** What Claude made of the transcript, if the user asked. */
   claim?: Claim;
 }
@@ -38,13 +36,14 @@ export function orTemplate(text: string | undefined): string {
   return text?.trim() ? text : templateOf('progress');
 }
 
-export function draftNotes(file: string, text: string, facts: Facts, title: 'handoff' | 'note' = 'handoff'): string {
+export function draftNotes(file: string, text: string, facts: Facts): string {
   const edit = new ProgressEdit(file, text, new Date());
   const say = wordingOf(edit.progress.language);
-  const { check, head, session, claim } = facts;
+  const { check, head, claim } = facts;
   const note = withClaim(file, text, facts.note, claim);
   const checked =
-    check && `${check.command === null ? '' : `${code(check.command)}, `}${resultOf(check, edit.progress.language)}`;
+    check &&
+    `${check.command === null ? '' : `${code(maskTokens(check.command))}, `}${resultOf(check, edit.progress.language)}`;
   const body = [
     ...line(say, 'why', facts.why),
     ...line(say, 'check', checked),
@@ -56,7 +55,6 @@ export function draftNotes(file: string, text: string, facts: Facts, title: 'han
         message.replace(`“${subject}”`, subject).replace(subject, () => code(subject)),
       ),
     ),
-    ...quotation(edit.progress, session),
     ...(claim ? [attribution(edit.progress, claim, note.done?.slice(facts.note.done?.length))] : []),
   ];
 
@@ -64,40 +62,13 @@ export function draftNotes(file: string, text: string, facts: Facts, title: 'han
   const isRepeat = isRecorded(edit.progress, body) && editNotes(file, text, note).text === text;
   if (!isRepeat) {
     const earlier = updateState(edit, { commit: head && `${shortId(head.id)} ${inert(head.subject)}`, tests: checked });
-    edit.openEntry(title, [
+    edit.openEntry('handoff', [
       ...body,
       ...(earlier.length > 0 ? [{ raw: say('earlierState') + say('colon').trim(), details: earlier }] : []),
     ]);
     edit.apply(note);
   }
-  // Open tasks go where they stay until someone finishes them, not into a record that the next handoff replaces.
-  edit.apply({
-    doing: session?.activity.openTasks
-      .filter((task) => !edit.mentions(task))
-      .map((task) => `${task} (${say('openTask')})`),
-  });
   return edit.text;
-}
-
-/** What the session does not supply is carried over from the last record, since that is still the freshest. */
-function quotation(progress: Progress, quoted: Facts['session']): NewItem[] {
-  const say = wordingOf(progress.language);
-  const recorded = (...words: Word[]): NewItem[] =>
-    progress.unsorted
-      .filter(({ raw, entry }) => entry && words.some((word) => raw.startsWith(say(word))))
-      .map((item) => copyOf(progress, item));
-  if (!quoted) return recorded('transcript');
-  const { session, activity } = quoted;
-  const earlier = recorded('request', 'earlierRequest')[0]?.raw.split(say('colon')).slice(1).join(say('colon'));
-  const excerpts = [
-    ...(activity.request === null ? line(say, 'earlierRequest', earlier) : line(say, 'request', activity.request)),
-    ...line(say, 'edited', files(activity.edited)),
-    ...line(say, 'lastWords', activity.lastWords),
-  ];
-  const source = `${session.agentName} ${inert(session.id.slice(0, 8))}`;
-  return excerpts.length === 0
-    ? []
-    : [{ raw: `${say('transcript')} (${source})${say('colon').trim()}`, details: renderItems(excerpts, '- ') }];
 }
 
 /** New items carry a label of their own. A step that was there already has none, so the entry names those that Claude finished. */

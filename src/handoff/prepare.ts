@@ -1,5 +1,8 @@
 // The first half of a handoff: snapshot, check and draft. It changes none of the user's files.
+import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../base/errors';
+import { realName } from '../base/paths';
+import { maskTokens } from '../base/secrets';
 import type { Watching } from '../base/shell';
 import { clip, listSome, oneLine } from '../base/text';
 import { readTextFile } from '../base/text-file';
@@ -9,49 +12,61 @@ import { notRun, runCheck } from '../evidence/check';
 import { outdatedClaims } from '../evidence/drift/drift';
 import type { Guard } from '../evidence/guard/guard';
 import { autoSnapshot } from '../evidence/snapshots';
-import { commitObstacle } from '../git/checkpoint';
+import { commitObstacle } from '../git/commit-obstacle';
+import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
-import type { Skipped } from '../git/screen';
 import type { Snapshot } from '../git/snapshot';
+import { isIgnored } from '../git/status';
 import type { CheckRecord, HandoffRecord } from '../journal/events';
 import { openJournalForWriting, readJournal } from '../journal/journal';
-import { withoutPercent } from '../notes/outline/inline';
 import { editNotes, type Note, type Outcome } from '../notes/progress/edit';
-import { readProgress } from '../notes/progress/read';
+import { stepAt } from '../notes/progress/match';
+import { readProgress, type Progress } from '../notes/progress/read';
 import { readStateFiles, stateFileNames, type StateFiles } from '../notes/state-files';
-import { requireWords, writableFile } from '../notes/write';
-import { committedSinceHandoff, ownPaths, proposeChanges, type ProposedChange } from './changes';
-import { inHouseStyle } from './checkpoint';
+import { checkedNote, writableFile } from '../notes/write';
+import {
+  committedSinceHandoff,
+  proposeChanges,
+  requireKnownPaths,
+  takenPaths,
+  type Proposal,
+  type Selection,
+} from './changes';
+import type { Sessions } from './choose-session';
 import type { DraftedDecisions } from './claude/decisions';
+import { inHouseStyle } from './commit-message';
 import { draftNotes, orTemplate, type Facts } from './draft';
+import type { Worker } from './session-work';
 import { readStatus, type Status } from './status';
 
-export interface HandoffRequest extends Watching {
-  session: Session | undefined;
-  /** All of the folder's sessions, to tell whose each change is. */
-  sessions: readonly Session[];
+export interface HandoffRequest extends Watching, Sessions, Selection {
   note?: Note;
   subject?: string;
   why?: string;
   skipCheck?: boolean;
+  skipCommit?: boolean;
   /** Takes no snapshot, runs no check and records nothing. */
   dryRun?: boolean;
   onStep?: (step: 'snapshot' | 'check' | 'draft') => void;
 }
 
-export interface HandoffDraft {
+/** Its `changes` are those apart from the notes. */
+export interface HandoffDraft extends Proposal {
+  request: HandoffRequest;
+  worker: Worker | undefined;
   file: string;
   /** Undefined if there are no notes yet. */
   before: string | undefined;
   after: string;
-  /** Apart from the notes. */
-  changes: ProposedChange[];
-  skipped: Skipped[];
   subject: string;
   why: string;
   check: CheckRecord;
   snapshot: Snapshot | null;
-  /** Why no commit will be made, with the remedy. */
+  /** Where the handoff began. Null on a detached HEAD, and without git. */
+  branch: string | null;
+  /** Why no commit is wanted. */
+  skipsCommit: string | undefined;
+  /** Why no commit can be made, with the remedy. */
   obstacle: string | undefined;
   /** What the session has committed itself since the last handoff. */
   committed: string[];
@@ -59,8 +74,6 @@ export interface HandoffDraft {
   outcomes: Outcome[];
   problems: Problem[];
   guard: Guard | undefined;
-  /** The `drop` of the request, as it was given. */
-  dropped: readonly string[];
   /** Only a draft by Claude has any. */
   decisions?: DraftedDecisions;
 }
@@ -70,10 +83,12 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const { repo } = project;
   // Bad input and a damaged file stop the handoff before anything has run.
   requireValidConfig(project);
-  requireWords(request.note ?? {});
+  const given = checkedNote(request.note ?? {});
+  await requireKnownPaths(project, request);
+  const branch = (repo && (await currentBranch(repo))) ?? null;
   const early = await readNotes(project, await readStateFiles(project));
   const last = (await (dryRun ? readJournal(project) : openJournalForWriting(project))).latest('handoff')?.data;
-  const note = last?.commit === null ? withoutDropped(request.note ?? {}, last) : (request.note ?? {});
+  const note = withStepsNamed(last?.refused ? repeated(given, last) : given, readProgress(early.file, early.text));
   const { outcomes } = editNotes(early.file, early.text, note);
 
   onStep?.('snapshot');
@@ -87,46 +102,98 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   onStep?.('draft');
   const status = await readStatus(project);
   const { file, before, text } = await readNotes(project, status);
-  const activity = session && (await readActivity(session, project.root));
-  const others = request.sessions.filter(({ id }) => id !== session?.id);
-  const { changes, skipped } = await proposeChanges(status, file, activity?.edited ?? [], others);
+  const worker = session && { session, activity: await readActivity(session, project.root) };
+  const { changes, skipped } = await proposeBesideNotes(status, file, worker, request);
   const committed = await committedSinceHandoff(status);
-  const changed = [...new Set([...ownPaths(changes), ...committed])].filter(
+  const changed = [...new Set([...takenPaths(changes), ...committed])].filter(
     (name) => !stateFileNames(status).includes(name),
   );
+  const why = request.why?.trim() ? maskTokens(request.why) : undefined;
+  const skipsCommit = whyNoCommit(project, request);
   const known = {
     note,
-    why: request.why,
+    why,
     check,
     head: status.git?.commits[0],
     changed,
-    session: session && activity && { session, activity },
   };
   const drafted = draftNotes(file, text, { ...known, outdated: [] });
   const facts = { ...known, outdated: await outdatedClaims(status, readProgress(file, drafted)) };
   return {
+    request,
+    worker,
     file,
     before,
     after: facts.outdated.length > 0 ? draftNotes(file, text, facts) : drafted,
     changes,
     skipped,
-    subject: request.subject?.trim() ? request.subject : defaultSubject(status, facts),
-    why: request.why ?? defaultReason(session, file),
+    subject: request.subject?.trim() ? maskTokens(request.subject) : defaultSubject(status, facts),
+    why: why ?? defaultReason(session, file),
     check,
     snapshot,
-    obstacle: repo && status.git ? await commitObstacle(repo, status.git) : project.withoutGit,
+    branch,
+    skipsCommit,
+    obstacle:
+      skipsCommit === undefined && repo && status.git ? await commitObstacle(repo, status.git, branch) : undefined,
     committed,
     facts,
     outcomes,
     problems: status.problems,
     guard: status.guard,
-    dropped: request.note?.drop ?? [],
   };
 }
 
-/** A handoff whose commit was refused has written its notes. Running it again must not fail on what it dropped. */
-function withoutDropped(note: Note, { dropped }: HandoffRecord): Note {
-  return { ...note, drop: note.drop?.filter((text) => !dropped.includes(text)) };
+/** Lists the changes anew, for a review that has been open for a while. */
+export async function refreshChanges(project: Project, draft: HandoffDraft): Promise<HandoffDraft> {
+  const session = draft.worker?.session;
+  const worker = session && { session, activity: await readActivity(session, project.root) };
+  return {
+    ...draft,
+    worker,
+    ...(await proposeBesideNotes(await readStatus(project), draft.file, worker, draft.request)),
+  };
+}
+
+async function proposeBesideNotes(
+  status: Status,
+  file: string,
+  worker: Worker | undefined,
+  request: HandoffRequest,
+): Promise<Proposal> {
+  const { repo, root } = status.project;
+  const { changes, skipped } = await proposeChanges(status, worker, request.sessions, request);
+  const notes = [file, await realName(root, file)];
+  const ignored = repo && (await isIgnored(repo, file)) ? [{ path: file, reason: 'ignored by git' }] : [];
+  return {
+    changes: changes.filter(({ path }) => !notes.includes(path)),
+    // The notes are screened when they have been written.
+    skipped: [...skipped.filter(({ path }) => !notes.includes(path)), ...ignored],
+  };
+}
+
+function whyNoCommit(
+  { repo, withoutGit, isPrivate, config }: Project,
+  { skipCommit }: HandoffRequest,
+): string | undefined {
+  if (!repo) return withoutGit;
+  if (isPrivate) return 'This project is in private mode.';
+  if (!config.commit) return 'The config has "commit": false.';
+  return skipCommit ? 'You asked for none.' : undefined;
+}
+
+/** A handoff whose commit was refused has written its notes. Run again, it must not drop or finish anything else. */
+function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
+  return {
+    ...note,
+    drop: note.drop?.filter((text) => !dropped.includes(text)),
+    done: isDeepStrictEqual(note.done, done?.given) ? done?.meant : note.done,
+  };
+}
+
+/** A number means a step as it was listed before the check ran, and says nothing in a commit. */
+function withStepsNamed(note: Note, progress: Progress): Note {
+  const named = (texts: Note['done']): Note['done'] => texts?.map((text) => stepAt(progress, text)?.raw ?? text);
+  return { ...note, done: named(note.done), drop: named(note.drop) };
 }
 
 async function readNotes(
@@ -138,16 +205,9 @@ async function readNotes(
   return { file, before, text: orTemplate(before) };
 }
 
-function defaultSubject(
-  { git, progress }: Status,
-  { note: { done = [], doing = [] }, changed, session }: Facts,
-): string {
-  const topic =
-    done[0] ??
-    doing[0] ??
-    session?.activity.request ??
-    (progress?.doing[0] && withoutPercent(progress.doing[0].text)) ??
-    (changed.length > 0 ? `work on ${listSome(changed, 2)}` : 'update the notes');
+/** Only of what is done: the words of a step that is under way would read as a claim. */
+function defaultSubject({ git }: Status, { note: { done: [done] = [] }, changed }: Facts): string {
+  const topic = done ?? (changed.length > 0 ? `work on ${listSome(changed, 2)}` : 'update the notes');
   return clip(oneLine(inHouseStyle(`Hand off: ${topic}`, git?.commits)), 72);
 }
 

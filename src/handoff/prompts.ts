@@ -1,14 +1,19 @@
 // Prompts for the user to give their agent.
+import { maskTokens } from '../base/secrets';
 import { shellQuote } from '../base/shell';
-import { fill, oneLine } from '../base/text';
+import { atMost, clip, fill, oneLine } from '../base/text';
 import { AGENTS } from '../context/agents';
 import type { Session } from '../context/session';
+import { makesCommits, type Project } from '../git/project';
 import { defaultName } from '../notes/candidates';
+import { numberedSteps } from '../notes/progress/match';
 import type { StateFiles } from '../notes/state-files';
 import askHandoff from './prompts/ask-handoff.md';
 import compact from './prompts/compact.md';
 import expandGoal from './prompts/expand-goal.md';
 import proposeCommands from './prompts/propose-commands.md';
+
+const STEPS_LISTED = 20;
 
 export function fileNames({ sources }: StateFiles): Record<string, string> {
   return {
@@ -19,12 +24,28 @@ export function fileNames({ sources }: StateFiles): Record<string, string> {
 }
 
 /** `baton` is shell text that runs the command line on this project. */
-export function askHandoffPrompt(state: StateFiles, session: Session, baton: string): string {
-  return fill(askHandoff, { ...fileNames(state), baton, session: shellQuote(session.id) });
+export function askHandoffPrompt(project: Project, state: StateFiles, session: Session, baton: string): string {
+  return fill(askHandoff, { ...handoffFields(project, state, session.id), baton });
 }
 
-export function expandGoalPrompt(state: StateFiles, goal: string, baton: string): string {
-  return fill(expandGoal, { ...fileNames(state), baton, goal });
+/** What each request for a handoff says of this project. */
+export function handoffFields(project: Project, state: StateFiles, session: string): Record<string, string> {
+  const steps = (state.progress ? numberedSteps(state.progress) : []).map(
+    ({ text }, index) => `[${index + 1}] ${clip(oneLine(maskTokens(text)), 120)}`,
+  );
+  const settle =
+    'These steps are open in the notes. Settle them in that handoff: give the number of each finished one as `done` and of each obsolete one as `drop`, or give the whole new list as `next` with `--replace-next`.';
+  return {
+    ...fileNames(state),
+    session: shellQuote(session),
+    commit: makesCommits(project) ? 'commits your work' : 'makes no commit',
+    steps: steps.length > 0 ? `\n${settle}\n${atMost(steps, STEPS_LISTED).join('\n')}\n` : '',
+  };
+}
+
+export function expandGoalPrompt(project: Project, state: StateFiles, goal: string, baton: string): string {
+  const commit = makesCommits(project) ? `, and commit with \`${baton} checkpoint -m "Plan the features"\`` : '';
+  return fill(expandGoal, { ...fileNames(state), baton, goal, commit });
 }
 
 export function proposeCommandsPrompt(state: StateFiles, baton: string): string {

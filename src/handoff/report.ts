@@ -1,6 +1,7 @@
 // Results in words, for the command line and for agents' tools alike.
 import { describeProblem, type Problem } from '../base/errors';
 import type { Line } from '../base/lines';
+import { maskTokens } from '../base/secrets';
 import { atMost, clip, listSome, plural } from '../base/text';
 import { sessionName } from '../context/session';
 import { describeCheck } from '../evidence/check-summary';
@@ -9,8 +10,8 @@ import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
 import type { Verification } from '../evidence/verify';
 import type { Checkpoint } from '../git/checkpoint';
 import { shortId } from '../git/history';
-import type { Project } from '../git/project';
-import type { Skipped } from '../git/screen';
+import { REASONS, type Skipped } from '../git/screen';
+import { shortSnapshotId } from '../git/snapshot';
 import type { CheckRecord } from '../journal/events';
 import type { Outcome } from '../notes/progress/edit';
 import type { Item, Progress } from '../notes/progress/read';
@@ -19,6 +20,7 @@ import type { HandoffResult } from './complete';
 import type { HandoffDraft } from './prepare';
 
 const LINES_SHOWN = 40;
+const ALWAYS_LEFT_OUT = new Set<string>(Object.values(REASONS));
 
 export function outputTail(output: string): string[] {
   return output.trim() ? [...output.trimEnd().split('\n').slice(-LINES_SHOWN), ''] : [];
@@ -91,7 +93,7 @@ export function verificationLines(
       given !== receipt.command &&
       'The feature’s own "verify" command was run, not the one given.',
     `${verdict}: feature ${feature.id}, ${clip(feature.title, 100)}`,
-    `  ${receipt.byHand ? '' : `\`${clip(receipt.command ?? '', 200)}\` `}${describeReceipt(receipt)}`,
+    `  ${receipt.byHand ? '' : `\`${clip(maskTokens(receipt.command ?? ''), 200)}\` `}${describeReceipt(receipt)}`,
     unmarked && `  ${unmarked}`,
     moved.length > 0 &&
       `  Changed while it ran: ${listSome(moved, 3)}. If the command writes that, have git ignore it, or its receipt is always of older code.`,
@@ -107,28 +109,32 @@ export function noteLines({ progress, changed, outcomes, warnings }: Awaited<Ret
   ];
 }
 
-export function checkpointLines({ id, files, skipped }: Checkpoint, guard: Guard | undefined): Line[] {
+export function checkpointLines(checkpoint: Checkpoint, guard: Guard | undefined): Line[] {
+  const { id, files } = checkpoint;
   return [
     id === null ? 'There is nothing to commit.' : `Committed ${plural(files.length, 'file')} as ${shortId(id)}.`,
-    ...skippedLines(skipped),
+    ...fileLines(checkpoint),
     guard && describeViolations(guard),
   ];
 }
 
-/** What a handoff leaves uncommitted, and why. */
-export function leftOut({ skipped, changes }: HandoffDraft): Skipped[] {
-  const others = changes.flatMap(({ path, editedBy }) =>
-    editedBy ? [{ path, reason: `edited only by ${editedBy}, which is live` }] : [],
-  );
-  return [...skipped, ...others];
+/** What was committed, and what was not. */
+function fileLines({ files, skipped, replaced }: Omit<Checkpoint, 'id'>): Line[] {
+  const isByChoice = ({ reason }: Skipped): boolean =>
+    !/^excluded|^ignored/.test(reason) && !ALWAYS_LEFT_OUT.has(reason);
+  const snapshot = replaced && shortSnapshotId(replaced.snapshot);
+  return [
+    ...atMost(files, LINES_SHOWN, '  '),
+    replaced &&
+      `The staged version of ${listSome(replaced.files, 5)} differed from the file, and is kept: \`baton restore ${snapshot ?? ''} FILE\` brings it back.`,
+    ...skippedLines(skipped),
+    skipped.some(isByChoice) && 'If one of those belongs to this work, commit it with `--include PATH`.',
+  ];
 }
 
-export function handoffLines(
-  project: Project,
-  draft: HandoffDraft,
-  { progress, commit, files }: HandoffResult,
-): Line[] {
-  const session = draft.facts.session?.session;
+export function handoffLines(draft: HandoffDraft, result: HandoffResult): Line[] {
+  const { progress, commit, files } = result;
+  const session = draft.worker?.session;
   return [
     session && `Session: ${sessionName(session)}`,
     checkLine(draft.check),
@@ -138,8 +144,8 @@ export function handoffLines(
     draft.after === draft.before ? `${draft.file} needed no change.` : `Updated ${draft.file}.`,
     ...outcomeLines(draft.outcomes),
     commit !== null && `Committed ${plural(files.length, 'file')} as ${shortId(commit)}: ${draft.subject}`,
-    !project.repo && `No commit was made. ${project.withoutGit}`,
-    ...skippedLines(leftOut(draft)),
+    draft.skipsCommit !== undefined && `No commit was made. ${draft.skipsCommit}`,
+    ...fileLines(result),
     ...standingLines(progress),
   ];
 }

@@ -1,7 +1,9 @@
 // Tells, without running git, whether a status has gone stale for any reason but an edit to the code.
 import path from 'node:path';
-import { CONFIG_FILE } from '../base/config';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../base/config';
+import { excludeFile } from '../git/exclude';
 import { storeOf } from '../git/store';
+import { recordRef } from '../git/version-record';
 import { journalFile } from '../journal/journal';
 import { FOLDERS } from '../notes/candidates';
 import { ADR_FOLDERS, ADR_POINTER } from '../notes/decisions/adr';
@@ -18,6 +20,7 @@ export function inputsOf({ project, sources, git, work }: Status): string[] {
     ...ADR_FOLDERS,
     'specs',
     CONFIG_FILE,
+    LOCAL_CONFIG_FILE,
     ADR_POINTER,
     TASKMASTER_FILE,
     TASKMASTER_STATE,
@@ -32,6 +35,8 @@ export function inputsOf({ project, sources, git, work }: Status): string[] {
     ? [
         ...refs(repo.commonDir, `refs/heads/${git?.branch ?? ''}`),
         ...refs(storeOf(repo), `refs/baton/${repo.worktree}/snapshots`),
+        ...refs(storeOf(repo), recordRef(repo, 'accepted')),
+        excludeFile(repo),
       ]
     : [];
   return [...new Set([...local, ...own, ...shared, journalFile(project), allowancesFolder(project)])];

@@ -19,6 +19,7 @@ import { previewKeepBoth } from '../notes/keep-both';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { latestRun, type RunView } from '../work/run';
 import { readWork, type Work } from '../work/work';
+import { readQuotes, type Quotes } from './quotes';
 
 export interface LastCheck extends CheckRecord {
   time: string;
@@ -34,6 +35,7 @@ export interface Status extends StateFiles {
   code: string | null;
   check: LastCheck | undefined;
   handoff: JournalEvent<'handoff'> | undefined;
+  quotes: Quotes | undefined;
   guard: Guard | undefined;
   drift: Drift[];
   work: Work;
@@ -59,7 +61,7 @@ export async function readStatus(project: Project): Promise<Status> {
     hasEvidence ? codeFingerprint(project, state) : null,
     // In a project below the top of the repository, `git.commits` lacks some that the guard must see.
     git && readGuard(project, state, undefined, project.repo?.prefix ? undefined : git.commits),
-    commitsBehind({ ...state, project, git }),
+    commitsBehind({ ...state, project, git }, journal?.latest('handoff')?.data),
   ]);
   const check = event && { ...event.data, time: event.time, current: isSameCode(code, event.data.fingerprint) };
   const restore = journal?.latest('restore')?.data;
@@ -71,6 +73,7 @@ export async function readStatus(project: Project): Promise<Status> {
     code,
     check,
     handoff: journal?.latest('handoff'),
+    quotes: await readQuotes(project),
     guard,
     drift: await findDrift({ ...state, project, git, check }, lag),
     work: await readWork(project, journal),

@@ -88,6 +88,8 @@ export interface HandoffRecord {
   refused: boolean;
   /** The items that it was told to drop. */
   dropped: readonly string[];
+  /** What it was told is done, and the same with each number replaced by its step. */
+  done?: { given: readonly string[]; meant: readonly string[] };
   commit: string | null;
   snapshot: string | null;
   /** What the session changed, as far as git shows. */
@@ -99,6 +101,14 @@ export interface HookRecord {
   agent: string;
   event: string;
 }
+
+/** What was uncommitted when a hook saw a session begin. Its key is the session. */
+export interface StartRecord {
+  uncommitted: string[];
+}
+
+/** An agent was asked whether it has finished a step. Its key stands for the session and the step. */
+export type ReminderRecord = Record<string, never>;
 
 /** A session was told to hand off. Its key names the session, its stretch since a compaction, and the occasion. */
 export interface NoticeRecord {
@@ -117,6 +127,8 @@ export interface EventData {
   restore: RestoreRecord;
   handoff: HandoffRecord;
   hook: HookRecord;
+  start: StartRecord;
+  reminder: ReminderRecord;
   notice: NoticeRecord;
   request: RequestRecord;
   matter: MatterRecord;

@@ -20,6 +20,8 @@ const RULES: { [T in EventType]: Rule<T> } = {
   restore: { kept: 1 },
   handoff: { kept: 30 },
   hook: { kept: 50 },
+  start: { kept: 10 },
+  reminder: { kept: 50 },
   notice: { kept: 100 },
   request: { kept: 20 },
   told: { kept: 20 },

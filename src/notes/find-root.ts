@@ -1,20 +1,56 @@
-import { existsSync } from 'node:fs';
+// Finds the project that a folder is in.
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
-import { foldersUp } from '../base/paths';
-import { readGitFolders } from '../git/folders';
+import { foldersUp, relativeName } from '../base/paths';
+import { readGitFolders, type GitFolders } from '../git/folders';
+import { isPrivate } from '../git/private-mode';
+import { scopedTo } from '../git/repository';
 import { findCandidates, FOLDERS } from './candidates';
 
-/** The nearest folder with a config or state files; else the top of the repository; else the folder itself. */
+/** A submodule that is no project of its own is a part of the project around it, if there is one. */
 export async function findRoot(start: string): Promise<string> {
-  // Not any `.git`: Codex's sandbox leaves empty ones behind when it is killed, in the temporary folder too.
-  const top = readGitFolders(start)?.top;
-  for (const folder of foldersUp(start, top)) {
-    if (existsSync(path.join(folder, CONFIG_FILE))) return folder;
+  const repo = readGitFolders(start);
+  const own = await nearestProject(start, repo);
+  if (own !== undefined && (await hasOwnNotes(own))) return own;
+  for (let inner = repo, outer; inner && (outer = superprojectOf(inner)); inner = outer) {
+    const around = await nearestProject(path.dirname(inner.top), outer);
+    if (around !== undefined) return around;
+  }
+  return own ?? repo?.top ?? start;
+}
+
+/** The nearest folder with a config or state files; else the top of the repository; else the folder itself. */
+export async function findRootInRepository(start: string): Promise<string> {
+  const repo = readGitFolders(start);
+  return (await nearestProject(start, repo)) ?? repo?.top ?? start;
+}
+
+async function nearestProject(start: string, repo: GitFolders | undefined): Promise<string | undefined> {
+  for (const folder of foldersUp(start, repo?.top)) {
+    if (isSetUp(folder, repo)) return folder;
     // Without git nothing marks where the project ends, so stray notes further up must not claim it.
-    if (FOLDERS.includes(path.basename(folder)) || (top === undefined && folder !== start)) continue;
+    if (FOLDERS.includes(path.basename(folder)) || (!repo && folder !== start)) continue;
     const { progress, decisions, features } = await findCandidates(folder);
     if (progress.length + decisions.length > 0 || features.some((name) => /feature[-_]list/i.test(name))) return folder;
   }
-  return top ?? start;
+  return undefined;
+}
+
+/** A private project is one even after `git clean` has taken its files. */
+function isSetUp(folder: string, repo: GitFolders | undefined): boolean {
+  return existsSync(path.join(folder, CONFIG_FILE)) || isPrivate(repo && scopedTo(repo, folder));
+}
+
+/** A library may well have a log of decisions, which does not make it the project that an agent works on. */
+async function hasOwnNotes(folder: string): Promise<boolean> {
+  return isSetUp(folder, readGitFolders(folder)) || (await findCandidates(folder)).progress.length > 0;
+}
+
+function superprojectOf({ top }: GitFolders): GitFolders | undefined {
+  const outer = readGitFolders(path.dirname(top));
+  const list = outer && outer.top !== top ? path.join(outer.top, '.gitmodules') : undefined;
+  if (!outer || list === undefined || !existsSync(list)) return undefined;
+  const paths = Array.from(readFileSync(list, 'utf8').matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm), ([, name]) => name);
+  return paths.includes(relativeName(outer.top, top)) ? outer : undefined;
 }

@@ -1,8 +1,9 @@
 // The edits that people and agents make to state files. Each locks, reads again and replaces atomically.
 import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
 import { BatonError, FileError, type Problem } from '../base/errors';
+import { maskTokens } from '../base/secrets';
 import { readTextFile, writeTextFile } from '../base/text-file';
-import { withFilesLock, type Project } from '../git/project';
+import { settingsFile, withFilesLock, type Project } from '../git/project';
 import { defaultName } from './candidates';
 import { refuseConflicts } from './conflicts';
 import { appendDecision, type NewDecision } from './decisions/append';
@@ -60,22 +61,27 @@ export function editStateFile(
   });
 }
 
-function textsOf(note: Note): string[] {
-  return (Object.values(note) as (string | string[] | undefined)[]).flat().filter((text) => text !== undefined);
+function textsOf({ goal, done, doing, next, issues, lessons, drop }: Note): string[] {
+  return [goal, done, doing, next, issues, lessons, drop].flat().filter((text) => text !== undefined);
 }
 
-export function requireWords(note: Note): void {
+/** The note as it may be written: with its tokens masked. It throws for an empty text. */
+export function checkedNote(note: Note): Note {
   if (textsOf(note).some((text) => text.trim() === '')) {
     throw new BatonError('usage', 'A note’s text is empty, so nothing was changed. Say what to record.');
   }
+  const lists = (['done', 'doing', 'next', 'issues', 'lessons', 'drop'] as const).map(
+    (kind) => [kind, note[kind]?.map(maskTokens)] as const,
+  );
+  return { ...note, ...Object.fromEntries(lists), goal: note.goal && maskTokens(note.goal) };
 }
 
 export async function recordNote(
   project: Project,
-  note: Note,
+  given: Note,
 ): Promise<Written & { progress: Progress; outcomes: Outcome[] }> {
-  requireWords(note);
-  if (textsOf(note).length === 0) {
+  const note = checkedNote(given);
+  if (textsOf(note).length === 0 && !note.replaceNext) {
     throw new BatonError(
       'usage',
       'There is nothing to note. Give at least one of --goal, --done, --doing, --next, --issue, --lesson and --drop.',
@@ -121,8 +127,14 @@ export async function recordDecision(
       'A decision needs a title and a reason. The reason is what keeps the next session from reversing it.',
     );
   }
-  const filled = (values: readonly string[] = []): string[] => values.filter((value) => value.trim());
-  const complete = { ...decision, rejected: filled(decision.rejected), constraints: filled(decision.constraints) };
+  const filled = (values: readonly string[] = []): string[] => values.filter((value) => value.trim()).map(maskTokens);
+  const complete = {
+    ...decision,
+    title: maskTokens(decision.title),
+    why: maskTokens(decision.why),
+    rejected: filled(decision.rejected),
+    constraints: filled(decision.constraints),
+  };
   let added = { id: '', line: 1 };
   const written = await editStateFile(project, decisionHome, (text, name, state) => {
     const read = (source: string): DecisionLog =>
@@ -146,7 +158,8 @@ export function markFeature(project: Project, feature: Naming, passes: boolean):
 /** Sets one value in the project's config, which the editor, the command line and agents all follow. */
 export function saveSetting(project: Project, key: [string, string?], value: unknown): Promise<void> {
   return withFilesLock(project, async () => {
-    const old = await readTextFile(project, CONFIG_FILE);
-    await writeTextFile(project, CONFIG_FILE, old, withSetting(old?.text, key, value));
+    const file = await settingsFile(project);
+    const old = await readTextFile(project, file);
+    await writeTextFile(project, file, old, withSetting(old?.text, key, value));
   });
 }

@@ -10,7 +10,10 @@ import { restore } from '../evidence/restore';
 import { pointNamed } from '../evidence/restore-points';
 import { listFeatures } from '../evidence/verify';
 import { shortId } from '../git/history';
-import { commitWith, inHouseStyle, type Message } from '../handoff/checkpoint';
+import { leftOutOf, proposeChanges, takenPaths } from '../handoff/changes';
+import { commitWith, type Message } from '../handoff/checkpoint';
+import { inHouseStyle } from '../handoff/commit-message';
+import { skippedLines } from '../handoff/report';
 import { readStatus } from '../handoff/status';
 import { readStateFiles } from '../notes/state-files';
 import { testsInCheck } from './health';
@@ -25,19 +28,22 @@ export function baselineOf({ state, plan }: Run): Baseline {
 export async function commit(
   run: Run,
   subject: string,
-  details: Pick<Message, 'verified' | 'evenIfEmpty'> & { why?: string } = {},
+  { why, ...details }: Pick<Message, 'verified' | 'evenIfEmpty'> & { why?: string } = {},
 ): Promise<void> {
   const status = await readStatus(run.project);
+  const proposal = await proposeChanges(status, undefined, [], {});
   const { id } = await commitWith(
     { ...status, guard: await readGuard(run.project, status, baselineOf(run)) },
     {
       ...details,
       kind: 'run',
       subject: clip(oneLine(inHouseStyle(subject, status.git?.commits)), 72),
-      paragraphs: [details.why],
+      remarks: [why],
       check: status.check?.current ? status.check : undefined,
     },
+    takenPaths(proposal.changes),
   );
+  for (const line of skippedLines(leftOutOf(proposal))) run.log(line);
   if (id !== null) run.log(`Committed ${shortId(id)}: ${subject}`);
 }
 

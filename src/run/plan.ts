@@ -5,7 +5,7 @@ import { BatonError } from '../base/errors';
 import { batonHome, resolveInside, resolveLinks } from '../base/paths';
 import { localDay, visibly } from '../base/text';
 import { chooseBaseUrl, DEFAULT_MODEL } from '../claude/endpoint';
-import { hasIdentity } from '../git/checkpoint';
+import { hasIdentity } from '../git/commit-obstacle';
 import { requireRepository, requireValidConfig, type Project } from '../git/project';
 import { git } from '../git/run';
 import { isIgnored } from '../git/status';
@@ -110,6 +110,9 @@ async function requireStartable(status: Status, given: string | undefined): Prom
   const repo = requireRepository(project);
   if (project.owner !== undefined) {
     throw new BatonError('usage', 'This is a run’s own worktree. Start a run from your checkout.');
+  }
+  if (project.isPrivate) {
+    throw new BatonError('usage', 'A run commits its notes with each step, so it cannot start in private mode.');
   }
   if (run && !hasEnded(run)) {
     throw new BatonError(

@@ -1,6 +1,7 @@
 // A run as its runner holds it: its plan, its state, and the reasons to halt.
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { DEFAULT_CONFIG } from '../base/config';
 import { runningPid } from '../base/process';
 import { maskSecrets } from '../base/secrets';
 import type { Watching } from '../base/shell';
@@ -61,7 +62,7 @@ export class Run {
   /** The project in the run's worktree, under the pinned config whatever its file says. */
   get project(): Project {
     if (!this.opened) throw new Error('The worktree is not open yet.');
-    return { ...this.opened, config: this.plan.config, problems: [] };
+    return { ...this.opened, config: { ...DEFAULT_CONFIG, ...this.plan.config }, problems: [] };
   }
 
   get elapsedMs(): number {

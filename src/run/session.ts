@@ -56,7 +56,7 @@ export async function playSession(run: Run, step: Step): Promise<Pick<Step, 'end
     const hasHandedOff = (await readJournal(run.project)).latest('handoff', id) !== undefined;
     if (isPast && !tellsOfThreshold && !conversation.wasAsked && !hasHandedOff && step.role !== 'reviewer') {
       conversation.wasAsked = true;
-      prompt = threshold + handoffSteps(await readStateFiles(run.project), id, 'baton', true);
+      prompt = threshold + handoffSteps(run.project, await readStateFiles(run.project), id, 'baton', true);
       continue;
     }
     return { ending: isPast || end?.cause === 'spent' ? 'cut-short' : 'finished', said };

@@ -22,9 +22,9 @@ export async function applyPlan(project: Project, { client, steps, grant }: Plan
     if (isConnecting) await writeGrant(project, grant);
     for (const step of steps) {
       const { file, old, text, excluded } = step;
-      if (repo && excluded) await setExcluded(repo, file, true);
+      if (repo && excluded) await setExcluded(repo, 'connection', file, true);
       if (isChange(step)) await (text === undefined ? remove(root, file) : writeTextFile(project, file, old, text));
-      if (repo && !excluded) await setExcluded(repo, file, false);
+      if (repo && !excluded) await setExcluded(repo, 'connection', file, false);
     }
     if (!isConnecting) await writeGrant(project, grant);
   });

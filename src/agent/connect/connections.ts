@@ -7,12 +7,15 @@ import type { Journal } from '../../journal/journal';
 import { CLIENTS, type Client, type SettingsFile } from './clients';
 import { grantFile, readGrant } from './grant';
 import { hasEntry } from './json-entries';
+import { untouchableFiles } from './plan';
 import { serverIn } from './toml-table';
 
 export interface Connection {
   client: Client;
   /** Settings files that lack Baton's entries, or cannot be read. */
   missing: string[];
+  /** Those that lack them because private mode leaves them alone. */
+  untouched: string[];
   problems: Problem[];
   /** When a session last began to call the hooks as they are written now. */
   firedAt: string | null;
@@ -27,8 +30,10 @@ export async function readConnections(project: Project, journal: Journal | undef
     const since = grant?.connected[client.id];
     if (since === undefined && !present[0]) continue;
     const fired = journal?.all('hook').find(({ data, time }) => data.agent === client.id && time >= (since ?? ''));
-    const missing = client.files.filter((_, index) => !present[index]).map(({ name }) => name);
-    connections.push({ client, missing, problems, firedAt: fired?.time ?? null });
+    const lacking = client.files.filter((_, index) => !present[index]).map(({ name }) => name);
+    const untouched = (await untouchableFiles(project, client)).filter((name) => lacking.includes(name));
+    const missing = lacking.filter((name) => !untouched.includes(name));
+    connections.push({ client, missing, untouched, problems, firedAt: fired?.time ?? null });
   }
   return connections;
 }

@@ -2,6 +2,8 @@
 import { visibly } from '../../base/text';
 import { AGENTS } from '../../context/agents';
 import { changedLines } from '../../handoff/line-diff';
+import { batonInShell } from '../baton-command';
+import type { Client } from './clients';
 import { isChange, type Plan } from './plan';
 
 export function describeWrites({ steps }: Plan): string[] {
@@ -23,4 +25,14 @@ export function describeGrant({ client, grant: { allowed }, newlyAllowed }: Plan
     ...allowed.map((command) => `  ${visibly(command)}${isMixed && newlyAllowed.includes(command) ? '   (new)' : ''}`),
     `Any other command goes through ${name}’s own shell and its permission prompts. Connect again to allow new ones.`,
   ];
+}
+
+/** What the agent lacks because private mode leaves a settings file alone. */
+export function describeUntouched({ client, untouched }: { client: Client; untouched: readonly string[] }): string[] {
+  const { name } = AGENTS[client.id];
+  return untouched.map((file) =>
+    file === client.files[0].name
+      ? `Private mode leaves ${file} alone, since git sees it. ${name} gets no hooks here: begin each session with \`baton brief\`.`
+      : `Private mode leaves ${file} alone, since git sees it. ${name} uses Baton through its shell. For the MCP tools too, run \`${client.word} mcp add baton -- ${batonInShell()} mcp\`.`,
+  );
 }

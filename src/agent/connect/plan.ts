@@ -1,12 +1,14 @@
 // Works out what Connect and Disconnect would write. Nothing is written here.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { CONFIG_FILE, readConfig } from '../../base/config';
+import { readConfig } from '../../base/config';
 import { realName } from '../../base/paths';
 import { readTextFile, type TextFile } from '../../base/text-file';
 import { cannotFail } from '../../evidence/cannot-fail';
 import { judgeFeatures } from '../../evidence/receipts';
-import { isExcluded, isTracked } from '../../git/exclude';
-import { requireValidConfig, type Project } from '../../git/project';
+import { canExclude, excludedNames } from '../../git/exclude';
+import { requireValidConfig, settingsFile, type Project } from '../../git/project';
 import { isIgnored } from '../../git/status';
 import { readJournal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
@@ -32,6 +34,8 @@ export interface Plan {
   grant: Grant;
   /** The commands that were not allowed before. */
   newlyAllowed: string[];
+  /** The settings files that private mode leaves alone. */
+  untouched: string[];
 }
 
 export function isChange({ old, text }: FileStep): boolean {
@@ -62,7 +66,8 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
     grant.added[file] = [...new Set([...(grant.added[file] ?? []), ...(old ? [] : [WHOLE_FILE]), ...added])];
   };
 
-  for (const settings of client.files) {
+  const untouched = await untouchableFiles(project, client);
+  for (const settings of client.files.filter(({ name }) => !untouched.includes(name))) {
     const { name } = settings;
     const old = await readTextFile(project, name);
     const privacy = await privacyOf(project, settings, old !== undefined);
@@ -71,26 +76,30 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
       'entries' in settings
         ? withEntries(name, old?.text, settings.entries(portable))
         : { text: withServer(name, old?.text, settings.server(portable)), added: [] };
-    step(name, old, edit, privacy === 'excluded');
+    // Private mode keeps a spare copy of each file that Baton has excluded.
+    step(name, old, edit, privacy === 'excluded' || project.isPrivate);
   }
   const settings = await personalSettings(project);
   if (Object.keys(settings).length > 0) {
-    const old = await readTextFile(project, CONFIG_FILE);
-    step(CONFIG_FILE, old, withEntries(CONFIG_FILE, old?.text, settingEntries(settings, true)));
+    const file = await settingsFile(project);
+    const old = await readTextFile(project, file);
+    step(file, old, withEntries(file, old?.text, settingEntries(settings, true)));
     Object.assign(grant.settings, settings);
   }
   // Hooks that are written anew have not fired yet, and Codex wants them reviewed again.
-  const [hooks] = steps;
+  const hooks = steps.find(({ file }) => file === client.files[0].name);
   if (!grant.connected[client.id] || (hooks && isChange(hooks))) grant.connected[client.id] = new Date().toISOString();
   grant.allowed = await commandsOf(project);
-  return { client, steps, grant, newlyAllowed: grant.allowed.filter((command) => !before.allowed.includes(command)) };
+  const newlyAllowed = grant.allowed.filter((command) => !before.allowed.includes(command));
+  return { client, steps, grant, newlyAllowed, untouched };
 }
 
 export async function planDisconnect(project: Project, client: Client): Promise<Plan> {
   const { connected, added, ...rest } = await readGrant(project);
   const isLast = Object.keys(connected).every((id) => id === client.id);
-  const files: SettingsFile[] = [...client.files];
-  if (isLast) files.push({ name: CONFIG_FILE, entries: () => settingEntries(rest.settings, false) });
+  const untouched = await untouchableFiles(project, client);
+  const files = client.files.filter(({ name }) => !untouched.includes(name));
+  if (isLast) files.push({ name: await settingsFile(project), entries: () => settingEntries(rest.settings, false) });
 
   const steps: FileStep[] = [];
   for (const settings of files) {
@@ -110,7 +119,17 @@ export async function planDisconnect(project: Project, client: Client): Promise<
     Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
   const names = files.map(({ name }) => name);
   const grant = { ...rest, connected: without(connected, [client.id]), added: without(added, names) };
-  return { client, steps, grant, newlyAllowed: [] };
+  return { client, steps, grant, newlyAllowed: [], untouched };
+}
+
+/** In private mode, those whose change git would see. */
+export async function untouchableFiles(project: Project, { files }: Client): Promise<string[]> {
+  const names: string[] = [];
+  for (const settings of project.isPrivate ? files : []) {
+    const exists = existsSync(path.join(project.root, settings.name));
+    if ((await privacyOf(project, settings, exists)) === 'shared') names.push(settings.name);
+  }
+  return names;
 }
 
 /** A path of this machine may stand only in a file that git does not see. A file of the user's own is never hidden from git. */
@@ -120,8 +139,8 @@ async function privacyOf(
   exists: boolean,
 ): Promise<'shared' | 'ignored' | 'excluded'> {
   if (!repo) return 'ignored';
-  if ((await realName(root, name)) !== name || (await isTracked(repo, name))) return 'shared';
-  if (await isExcluded(repo, name)) return 'excluded';
+  if ((await realName(root, name)) !== name || !(await canExclude(repo, name))) return 'shared';
+  if (excludedNames(repo, 'connection').includes(name)) return 'excluded';
   if (await isIgnored(repo, name)) return 'ignored';
   return !exists || isPersonal ? 'excluded' : 'shared';
 }

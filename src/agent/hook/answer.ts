@@ -4,12 +4,15 @@ import os from 'node:os';
 import path from 'node:path';
 import { withLock } from '../../base/lock';
 import { stampNow } from '../../base/stamp';
+import { recordNotes } from '../../evidence/notes-record';
 import { autoSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
 import { stampTree } from '../../git/tree-stamp';
 import { writeBrief } from '../../handoff/brief/brief';
+import { routineNotInAgentsFile } from '../../handoff/init/routine';
 import { compactInstruction } from '../../handoff/prompts';
+import { recordStart } from '../../handoff/session-work';
 import { readStatus } from '../../handoff/status';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
@@ -70,8 +73,11 @@ async function look(call: HookCall, project: Project): Promise<string[]> {
   if (journal && (moment === 'start' || !journal.latest('hook', call.session))) {
     // So that the user can see that the hooks really fire.
     await attempt(appendEvent(project, 'hook', { agent: call.agent, event: call.event }, call.session));
+    if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
     [stamp, journal] = await read();
   }
+  // In the middle of a turn, a new entry of the feature list is still a draft.
+  await attempt(recordNotes(project, moment === 'tool' ? 'draft' : 'guard'));
   const awaited = transcript === undefined || call.subagent !== undefined ? [] : [transcript];
   const awaitedStamp = stampNow(awaited);
   const size = awaited.map((file) => statSync(file, { throwIfNoEntry: false })?.size)[0];
@@ -101,12 +107,15 @@ async function look(call: HookCall, project: Project): Promise<string[]> {
     gauge || awaited.length === 0
       ? { inputs, stamp }
       : { inputs: [...inputs, ...awaited], stamp: `${stamp},${awaitedStamp}` };
+  // No stamp equals this one, so the next hook looks again.
+  if (notice?.isPutOff) watched.stamp = '';
   const seen = news?.seen ?? memo?.seen ?? { violations: [], claims: [] };
   await attempt(writeMemo(call, { root: project.root, ...watched, gauge, tree, seen }));
 
-  const steps = handoffSteps(state, call.session, baton, isInRun());
+  const steps = handoffSteps(project, state, call.session, baton, isInRun());
   return [
     brief,
+    brief && call.agent === 'codex' ? await attempt(routineNotInAgentsFile(project)) : undefined,
     moment === 'compact' ? compactInstruction(state) : undefined,
     // What changed between turns was the user's doing, and is not for the agent to undo.
     ...(moment === 'tool' ? (news?.messages ?? []) : []),

@@ -25,6 +25,10 @@ export interface HookCall {
   cwd: string;
   /** The turn is one that a Stop hook has asked for. */
   wasSentBack: boolean;
+  /** The agent says that it may only plan. */
+  isPlanning: boolean;
+  /** The session begins with an empty context: it is not resumed or compacted. */
+  isFresh: boolean;
 }
 
 /** Undefined for anything that needs no answer, garbage included. `folder` replaces the agent's working folder. */
@@ -44,5 +48,7 @@ export function parseCall(text: string, folder?: string): HookCall | undefined {
     transcript,
     cwd: folder ?? (stringAt(input, 'cwd') || process.cwd()),
     wasSentBack: at(input, 'stop_hook_active') === true,
+    isPlanning: stringAt(input, 'permission_mode') === 'plan',
+    isFresh: event === 'SessionStart' && ['startup', 'clear'].includes(stringAt(input, 'source') ?? ''),
   };
 }

@@ -1,8 +1,13 @@
 // When a session is asked to hand off. Each occasion comes once for each stretch between compactions.
+import { ifExists } from '../../base/errors';
+import { readActivity } from '../../context/activity';
+import { AGENTS } from '../../context/agents';
 import type { Session } from '../../context/session';
-import { readEpoch } from '../../context/session-finder';
+import { readEpoch, SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
+import { readTreeStatus } from '../../git/status';
 import { handoffOf, isOver } from '../../handoff/handed-off';
+import { hasChangedFiles } from '../../handoff/session-work';
 import { appendEvent, type Journal } from '../../journal/journal';
 import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
@@ -15,6 +20,8 @@ export interface Notice {
   lead: string | undefined;
   /** There will be no notice before the next compaction. */
   isSettled: boolean;
+  /** The user's request waits until the agent may write. */
+  isPutOff?: boolean;
 }
 
 /** The user wants this session to hand off. Its next hook tells it. */
@@ -32,6 +39,13 @@ export async function dueNotice(
   if (call.moment === 'start' || call.moment === 'compact' || call.wasSentBack) {
     return { lead: undefined, isSettled: false };
   }
+  if (await isPlanning(call)) {
+    return {
+      lead: undefined,
+      isSettled: false,
+      isPutOff: journal.latest('request', call.session)?.data.delivered === false,
+    };
+  }
   const request = (await takeRequest(project, journal, call)) ? requested : undefined;
   if (!session || !isPast(session.tokens ?? 0, session.window ?? 0, session.percent ?? 0, project.config.handoffAt)) {
     return { lead: request, isSettled: false };
@@ -48,9 +62,30 @@ export async function dueNotice(
   const fresh = occasions
     .map((name) => `${call.session} ${epoch} ${name}`)
     .filter((key) => !journal.latest('notice', key));
+  if (call.moment === 'stop' && fresh.length > 0 && !(await hasWorkToHandOff(project, journal, session))) {
+    return { lead: request, isSettled: false };
+  }
   for (const key of fresh) await appendEvent(project, 'notice', { percent: session.percent }, key);
   const lead = call.moment === 'stop' ? sentBack : threshold;
   return { lead: request ?? (fresh.length > 0 ? lead : undefined), isSettled: true };
+}
+
+async function isPlanning({ isPlanning: isSaid, agent, transcript }: HookCall): Promise<boolean> {
+  const asked = transcript === undefined ? undefined : AGENTS[agent].isPlanning?.(transcript);
+  return isSaid || (asked !== undefined && (await ifExists(asked)) === true);
+}
+
+/** A session that has only read and answered is not sent back. */
+async function hasWorkToHandOff(project: Project, journal: Journal, session: Session): Promise<boolean> {
+  const { repo, root, config } = project;
+  const activity = await readActivity(session, root);
+  if (!repo) return activity.edited.length > 0;
+  const others = (await new SessionFinder(root).sessions(config)).filter(({ id }) => id !== session.id);
+  return hasChangedFiles(
+    { project, repo, journal, others },
+    { session, activity },
+    (await readTreeStatus(repo)).changes,
+  );
 }
 
 async function takeRequest(project: Project, journal: Journal, { session }: HookCall): Promise<boolean> {

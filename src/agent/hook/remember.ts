@@ -3,11 +3,12 @@ import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import { writeAtomic } from '../../base/atomic-file';
-import { CONFIG_FILE } from '../../base/config';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../../base/config';
 import { DAY_MS } from '../../base/duration';
 import { ifExists } from '../../base/errors';
 import { stringAt, tryParse } from '../../base/json';
 import { AGENTS, homeOf } from '../../context/agents';
+import { excludedNames } from '../../git/exclude';
 import type { Project } from '../../git/project';
 import { journalFile } from '../../journal/journal';
 import { FOLDERS, namesLike } from '../../notes/candidates';
@@ -22,9 +23,11 @@ export function inputsOf({ agent, cwd }: HookCall, project: Project): string[] {
   const lists = features
     ? [features]
     : FOLDERS.flatMap((folder) => namesLike('features', path.posix.join(folder, '_')));
+  // A full look keeps each version of a private file.
+  const hidden = project.repo && project.isPrivate ? excludedNames(project.repo, 'private') : [];
   return [
     journalFile(project),
-    ...[CONFIG_FILE, ...lists].map((name) => path.join(project.root, name)),
+    ...[CONFIG_FILE, LOCAL_CONFIG_FILE, ...lists, ...hidden].map((name) => path.join(project.root, name)),
     ...[...new Set([project.root, cwd])].flatMap(
       (folder) => AGENTS[agent].windowFiles?.(homeOf(AGENTS[agent]), folder) ?? [],
     ),

@@ -2,6 +2,7 @@
 import { BatonError, messageOf } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import { joinLines } from '../../base/lines';
+import { recordNotes } from '../../evidence/notes-record';
 import type { Caller, Parameter, Tool } from './tool';
 
 export interface Reply {
@@ -16,7 +17,11 @@ const EXPECTED = { text: 'a string', texts: 'an array of strings', flag: 'true o
 export async function callTool(tool: Tool, given: unknown, caller: () => Promise<Caller>): Promise<Reply> {
   try {
     const checked = checkArguments(tool, isRecord(given) ? given : {});
-    return { text: joinLines(await tool.run(checked, await caller())).trimEnd(), isError: false };
+    const calling = await caller();
+    await recordNotes(calling.project, 'guard');
+    const lines = await tool.run(checked, calling);
+    if (!tool.readOnly) await recordNotes(calling.project, 'guard');
+    return { text: joinLines(lines).trimEnd(), isError: false };
   } catch (error) {
     const output = error instanceof BatonError && error.output ? `${error.output}\n\n` : '';
     return { text: output + messageOf(error), isError: true };
@@ -24,8 +29,13 @@ export async function callTool(tool: Tool, given: unknown, caller: () => Promise
 }
 
 /** A misspelt name is refused, since what it held would otherwise be lost without a word. */
-function checkArguments({ parameters }: Tool, given: Record<string, unknown>): Record<string, Value> {
+function checkArguments({ parameters }: Tool, written: Record<string, unknown>): Record<string, Value> {
   const names = Object.keys(parameters);
+  // Agents know `replace_next` as the flag `--replace-next` too.
+  const fold = (name: string): string => name.replace(/[-_]/g, '').toLowerCase();
+  const given = Object.fromEntries(
+    Object.entries(written).map(([key, value]) => [names.find((name) => fold(name) === fold(key)) ?? key, value]),
+  );
   const unknown = Object.keys(given).find((name) => !names.includes(name));
   if (unknown !== undefined) {
     throw new BatonError(

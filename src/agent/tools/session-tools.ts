@@ -2,6 +2,7 @@
 import { BatonError } from '../../base/errors';
 import { joinLines } from '../../base/lines';
 import { levelOf } from '../../context/session';
+import { selectionOf } from '../../handoff/changes';
 import { completeHandoff, unreviewed } from '../../handoff/complete';
 import { prepareHandoff } from '../../handoff/prepare';
 import { handoffLines } from '../../handoff/report';
@@ -9,9 +10,11 @@ import type { Note } from '../../notes/progress/edit';
 import { closingWords } from '../closing-words';
 import { requireAllowed } from './allowed';
 import { sessionsOf } from './calling-session';
-import { tool } from './tool';
+import { askAboutResembling } from './settle-steps';
+import { tool, type Arguments } from './tool';
 
 const LIST = { kind: 'texts' } as const;
+const FLAG = { kind: 'flag' } as const;
 export const NOTE = {
   goal: { kind: 'text' },
   done: LIST,
@@ -20,12 +23,17 @@ export const NOTE = {
   issue: LIST,
   lesson: LIST,
   drop: LIST,
+  replace_next: FLAG,
+} as const;
+export const SELECTION = {
+  include: LIST,
+  exclude: LIST,
+  all: { kind: 'flag', about: 'Not only your own changes' },
 } as const;
 
-type NoteArguments = { goal: string | undefined } & Record<Exclude<keyof typeof NOTE, 'goal'>, string[] | undefined>;
-
-export function noteOf({ goal, done, doing, next, issue, lesson, drop }: Partial<NoteArguments>): Note {
-  return { goal, done, doing, next, issues: issue, lessons: lesson, drop };
+export function noteOf(given: Partial<Arguments<typeof NOTE>>): Note {
+  const { goal, done, doing, next, issue, lesson, drop, replace_next } = given;
+  return { goal, done, doing, next, issues: issue, lessons: lesson, drop, replaceNext: replace_next };
 }
 
 export const context = tool({
@@ -50,22 +58,35 @@ export const handoff = tool({
     message: { kind: 'text', about: 'Commit subject' },
     why: { kind: 'text' },
     ...NOTE,
+    ...SELECTION,
+    no_commit: FLAG,
     session: { kind: 'text' },
   },
   async run(given, caller) {
     const { project, signal } = caller;
     const { session, sessions } = await sessionsOf(caller, given.session);
+    const note = noteOf(given);
+    await askAboutResembling(project, session?.id, note);
     if (project.config.check !== undefined) {
-      const flags = Object.entries({ ...given, session: session?.id }).flatMap(([name, values = []]) =>
-        [values].flat().flatMap((value) => [`--${name}`, value]),
-      );
+      const flags = Object.entries({ ...given, session: session?.id }).flatMap(([name, values = []]) => {
+        const flag = `--${name.replace('_', '-')}`;
+        return [values].flat().flatMap((value) => (typeof value === 'string' ? [flag, value] : value ? [flag] : []));
+      });
       await requireAllowed(project, project.config.check, ['handoff', ...flags]);
     }
-    const request = { session, sessions, note: noteOf(given), subject: given.message, why: given.why, signal };
-    const draft = await prepareHandoff(project, request);
+    const draft = await prepareHandoff(project, {
+      session,
+      sessions,
+      note,
+      subject: given.message,
+      why: given.why,
+      ...(await selectionOf(project.root, project.root, given)),
+      skipCommit: given.no_commit,
+      signal,
+    });
     if (signal.aborted) throw new BatonError('failed', 'Cancelled. None of your files was changed.');
     const result = await completeHandoff(project, draft, unreviewed(draft));
-    const lines = handoffLines(project, draft, result);
+    const lines = handoffLines(draft, result);
     const { failure } = result;
     if (failure) throw new BatonError(failure.kind, failure.message, joinLines([...lines, failure.output]).trimEnd());
     return [...lines, await closingWords(project, session, caller.isInRun)];

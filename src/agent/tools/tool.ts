@@ -15,7 +15,7 @@ export interface Parameter {
   required?: true;
 }
 
-type Arguments<P extends Record<string, Parameter>> = {
+export type Arguments<P extends Record<string, Parameter>> = {
   [Name in keyof P]: Kinds[P[Name]['kind']] | (P[Name] extends { required: true } ? never : undefined);
 };
 

@@ -1,17 +1,21 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
 import { BatonError } from '../../base/errors';
+import { maskTokens } from '../../base/secrets';
 import { clip, oneLine, plural } from '../../base/text';
 import { repairList } from '../../evidence/guard/repair';
 import { describePasses } from '../../evidence/receipts';
 import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
 import { writeBrief } from '../../handoff/brief/brief';
+import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
 import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
 import { readStatus } from '../../handoff/status';
 import { nextFeature } from '../../notes/features/feature';
 import { recordDecision, recordNote } from '../../notes/write';
 import { requireAllowed } from './allowed';
-import { context, handoff, NOTE, noteOf } from './session-tools';
+import { sessionsOf } from './calling-session';
+import { context, handoff, NOTE, noteOf, SELECTION } from './session-tools';
+import { askAboutResembling } from './settle-steps';
 import { tool, type Tool } from './tool';
 import { ask, block, deliver, wait } from './work-tools';
 
@@ -39,15 +43,19 @@ export const TOOLS: Record<string, Tool> = {
         ...[`${next.id}: ${next.title}`, ...next.steps.map((step, index) => `${index + 1}. ${step}`)].map(
           (line) => `> ${clip(oneLine(line), 1000)}`,
         ),
-        next.command === null ? 'It has no verify command yet.' : `> verify: ${oneLine(next.command)}`,
+        next.command === null ? 'It has no verify command yet.' : `> verify: ${oneLine(maskTokens(next.command))}`,
       ];
     },
   }),
 
   note: tool({
-    about: 'Update the progress notes. done and drop take an open item off.',
+    about: 'Update the progress notes. done and drop take an open step’s number or words.',
     parameters: NOTE,
-    run: async (given, { project }) => noteLines(await recordNote(project, noteOf(given))),
+    async run(given, { project, session }) {
+      const note = noteOf(given);
+      await askAboutResembling(project, session, note);
+      return noteLines(await recordNote(project, note));
+    },
   }),
 
   decide: tool({
@@ -95,10 +103,16 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   checkpoint: tool({
-    about: 'Commit the work so far.',
-    parameters: { message: { kind: 'text', required: true }, why: { kind: 'text' } },
-    async run({ message, why }, { project }) {
-      const { guard, ...checkpoint } = await createCheckpoint(project, message, why);
+    about: 'Commit your work so far.',
+    parameters: { message: { kind: 'text', required: true }, why: { kind: 'text' }, ...SELECTION },
+    async run({ message, why, ...given }, caller) {
+      const { project } = caller;
+      const { guard, ...checkpoint } = await createCheckpoint(project, {
+        subject: message,
+        why,
+        ...(await sessionsOf(caller)),
+        ...(await selectionOf(project.root, project.root, given)),
+      });
       return checkpointLines(checkpoint, guard);
     },
   }),

@@ -1,7 +1,7 @@
 import { Argument } from '@commander-js/extra-typings';
 import { applyPlan } from '../../agent/connect/apply';
 import { CLIENTS, type Client } from '../../agent/connect/clients';
-import { describeGrant, describeWrites } from '../../agent/connect/describe';
+import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { isChange, planConnect, planDisconnect, type Plan } from '../../agent/connect/plan';
 import { BatonError } from '../../base/errors';
 import { installStableCli } from '../../base/stable-cli';
@@ -36,7 +36,7 @@ export function addConnect(program: Program): void {
       const project = await locateProject(program);
       const plan = await planConnect(project, client);
       const { name } = AGENTS[client.id];
-      announce(options, [...describeWrites(plan), ...describeGrant(plan), '']);
+      announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
       if (!options.dryRun) {
         await requireConsent(options, `Connect ${name}?`, 'Nothing was written.');
         await installStableCli(__dirname);
@@ -72,9 +72,10 @@ export function addDisconnect(program: Program): void {
     });
 }
 
-function planJson({ client, steps }: Plan): object {
+function planJson({ client, steps, untouched }: Plan): object {
   return {
     agent: client.id,
+    untouched,
     files: steps.filter(isChange).map(({ file, old, text, excluded }) => ({
       file,
       action: text === undefined ? 'removed' : old ? 'changed' : 'created',

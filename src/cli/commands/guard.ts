@@ -1,4 +1,5 @@
 import { Option } from '@commander-js/extra-typings';
+import { BatonError } from '../../base/errors';
 import { atMost, plural } from '../../base/text';
 import { SHALLOW } from '../../evidence/guard/baseline';
 import { baselineSince, readGuard, type Guard } from '../../evidence/guard/guard';
@@ -25,8 +26,12 @@ export function addGuard(program: Program): void {
     .addOption(new Option('--history', 'audit every commit to the list').conflicts(['since', 'repair', 'accept']))
     .addOption(new Option('--repair', 'restore the entries, keeping all other changes').conflicts('accept'))
     .option('--accept', 'commit the list, recording that the change was meant')
+    .option('-m, --message <subject>', 'the subject of the commit that --accept makes')
     .option(...JSON_FLAG)
     .action(async (options) => {
+      if (options.message !== undefined && !options.accept) {
+        throw new BatonError('usage', '-m is for --accept. Add that, or leave it out.');
+      }
       const project = await locateProject(program);
       const shallow = isShallow(requireRepository(project));
       requireValidConfig(project);
@@ -41,7 +46,7 @@ export function addGuard(program: Program): void {
       const since = options.since === undefined ? undefined : await baselineSince(project, options.since);
       if (options.accept) requirePerson('accept a change to the feature list');
       const guard: (Guard & { id?: string | null; snapshot?: string }) | undefined = await (options.accept
-        ? acceptList(project, since)
+        ? acceptList(project, { since, subject: options.message })
         : options.repair
           ? repairList(project, since)
           : readGuard(project, state, since));
@@ -73,13 +78,15 @@ function violationLines({ file, violations }: Guard): string[] {
 function closingLine({
   file,
   baseline,
+  isRecorded,
   violations,
   id,
   snapshot,
 }: Guard & { id?: string | null; snapshot?: string }): string {
   if (!baseline) return `No commit holds ${file} yet, so there is nothing to compare it with.`;
   if (violations.length === 0) return `${file} has all its entries of ${shortId(baseline.commit)}, unchanged.`;
-  if (id) return `Accepted as meant, in commit ${shortId(id)}.`;
+  if (id)
+    return isRecorded ? 'Accepted as meant, in Baton’s own record.' : `Accepted as meant, in commit ${shortId(id)}.`;
   if (snapshot) return `Repaired. The list as it was is in snapshot ${shortSnapshotId(snapshot)}.`;
   return `${plural(violations.length, 'violation')} since ${shortId(baseline.commit)}. \`baton guard --repair\` restores the entries. If the change was meant, the user accepts it with \`baton guard --accept\`.`;
 }

@@ -4,13 +4,12 @@ import { closingWords } from '../../agent/closing-words';
 import { BatonError } from '../../base/errors';
 import { listSome } from '../../base/text';
 import { DEFAULT_MODEL } from '../../claude/endpoint';
-import { SessionFinder } from '../../context/session-finder';
-import { chooseSession } from '../../handoff/choose-session';
+import { leftOutOf } from '../../handoff/changes';
+import { findSessions } from '../../handoff/choose-session';
 import { completeHandoff, unreviewed } from '../../handoff/complete';
 import { changedLines } from '../../handoff/line-diff';
 import { prepareHandoff, type HandoffDraft } from '../../handoff/prepare';
-import { handoffLines, leftOut, skippedLines } from '../../handoff/report';
-import { readJournal } from '../../journal/journal';
+import { handoffLines, skippedLines } from '../../handoff/report';
 import { readProgress } from '../../notes/progress/read';
 import { draftJson, draftLines, draftWithClaude } from '../claude-draft';
 import { interruptibly } from '../interrupt';
@@ -18,18 +17,23 @@ import { locateProject } from '../locate';
 import type { Program } from '../main';
 import { addNoteFlags, noteFrom } from '../note-flags';
 import { JSON_FLAG, report, standingJson } from '../output';
+import { ALL, EXCLUDE, INCLUDE, selectionFrom } from '../selection-flags';
 import { checkJson } from './check';
 
 export function addHandoff(program: Program): void {
   const command = program
     .command('handoff')
-    .description('take a snapshot, run the check, update the notes and commit')
+    .description('take a snapshot, run the check, update the notes and commit the session’s work')
     .option('-m, --message <subject>', 'the commit’s subject')
     .option('--why <text>', 'why the work was done this way');
   addNoteFlags(command);
   command
     .option('--session <id>', 'the session to hand off (default: this shell’s, else the most recently active)')
     .option('--no-check', 'do not run the check')
+    .option('--no-commit', 'do everything but commit')
+    .addOption(INCLUDE)
+    .addOption(EXCLUDE)
+    .addOption(ALL)
     .addOption(
       new Option('--draft <author>', 'who drafts the update; claude is sent the transcript').choices([
         'local',
@@ -44,15 +48,16 @@ export function addHandoff(program: Program): void {
         throw new BatonError('usage', '--model is for --draft claude. Add that, or leave it out.');
       }
       const project = await locateProject(program);
-      const sessions = await new SessionFinder(project.root).sessions(project.config);
-      const session = chooseSession(sessions, options.session, (await readJournal(project)).latest('handoff')?.time);
+      const { session, sessions } = await findSessions(project, options.session);
       const request = {
         session,
         sessions,
         note: noteFrom(options),
         subject: options.message,
         why: options.why,
+        ...(await selectionFrom(program, project, options)),
         skipCheck: !options.check,
+        skipCommit: !options.commit,
         dryRun: options.dryRun,
       };
       const prepare = (): Promise<HandoffDraft> =>
@@ -63,12 +68,10 @@ export function addHandoff(program: Program): void {
           : { draft: await prepare() };
       const { draft } = drafted;
       const review = unreviewed(draft);
-      const skipped = leftOut(draft);
       const common = {
         session: session?.id ?? null,
         snapshot: draft.snapshot?.id ?? null,
         check: checkJson(draft.check),
-        skipped,
         outcomes: draft.outcomes,
         problems: draft.problems,
         violations: draft.guard?.violations ?? [],
@@ -78,13 +81,17 @@ export function addHandoff(program: Program): void {
 
       if (options.dryRun) {
         const log = draft.decisions?.items.length ? [draft.decisions.file] : [];
-        const files = [...new Set([draft.file, ...log, ...review.include])];
+        const notes = [draft.file, ...log].filter((file) => !draft.skipped.some(({ path }) => path === file));
+        const commits = draft.skipsCommit === undefined;
+        const files = commits ? [...new Set([...notes, ...review.include])] : [];
+        const skipped = commits ? leftOutOf(draft) : [];
         report(
           options,
           {
             id: null,
             ...common,
             files,
+            skipped,
             subject: draft.subject,
             notes: draft.after,
             ...standingJson(readProgress(draft.file, draft.after)),
@@ -93,17 +100,19 @@ export function addHandoff(program: Program): void {
             `A dry run; nothing was changed. ${draft.file} would change like this:`,
             ...changedLines(draft.before ?? '', draft.after),
             ...draftLines(draft),
-            draft.obstacle ?? `It would commit ${listSome(files, 20)} as “${draft.subject}”.`,
+            commits
+              ? (draft.obstacle ?? `It would commit ${listSome(files, 20)} as “${draft.subject}”.`)
+              : `It would make no commit. ${draft.skipsCommit}`,
             ...skippedLines(skipped),
           ],
         );
         return;
       }
       const result = await completeHandoff(project, draft, review);
-      const { progress, commit, files, failure } = result;
-      report(options, { id: commit, ...common, files, ...standingJson(progress) }, [
+      const { progress, commit, files, skipped, failure } = result;
+      report(options, { id: commit, ...common, files, skipped, ...standingJson(progress) }, [
         ...draftLines(draft),
-        ...handoffLines(project, draft, result),
+        ...handoffLines(draft, result),
         !failure && isAgentsShell() && (await closingWords(project, session)),
       ]);
       if (failure) throw failure;

@@ -1,13 +1,13 @@
 import { createInterface } from 'node:readline/promises';
 import { Option } from '@commander-js/extra-typings';
-import { CONFIG_FILE } from '../../base/config';
-import { openProject } from '../../git/project';
+import { recordNotes } from '../../evidence/notes-record';
+import { openProject, settingsFile } from '../../git/project';
 import { initProject } from '../../handoff/init/init';
 import { detectToolchain } from '../../handoff/init/toolchain';
 import { expandGoalPrompt } from '../../handoff/prompts';
 import { readStateFiles } from '../../notes/state-files';
 import { TEMPLATE_LANGUAGES } from '../../notes/templates';
-import { findRoot } from '../../notes/find-root';
+import { findRootInRepository } from '../../notes/find-root';
 import { startFolder } from '../locate';
 import type { Program } from '../main';
 import { JSON_FLAG, report } from '../output';
@@ -16,6 +16,7 @@ export function addInit(program: Program): void {
   program
     .command('init')
     .description('write the state files that are missing, and add the routine to AGENTS.md')
+    .option('--private', 'keep Baton’s files out of git: no tracked file changes, and a handoff makes no commit')
     .option('--check <command>', 'the shell command that tells whether the project is healthy (default: detected)')
     .addOption(new Option('--lang <language>', 'the language of new files').choices(TEMPLATE_LANGUAGES))
     .option('--prompt <goal>', 'write nothing; print a prompt that has your agent expand this goal into features')
@@ -24,23 +25,36 @@ export function addInit(program: Program): void {
       const start = await startFolder(program);
       // A package in a monorepo is a project of its own; `src/` is not.
       const isPackage = Object.values(await detectToolchain({ root: start, boundary: start })).some(Boolean);
-      const project = await openProject(isPackage || program.opts().C !== undefined ? start : await findRoot(start));
+      const project = await openProject(
+        isPackage || program.opts().C !== undefined ? start : await findRootInRepository(start),
+      );
       if (options.prompt !== undefined) {
-        const prompt = expandGoalPrompt(await readStateFiles(project), options.prompt, 'baton');
+        const prompt = expandGoalPrompt(project, await readStateFiles(project), options.prompt, 'baton');
         report(options, { prompt }, [prompt.trimEnd()]);
         return;
       }
       const existing = project.config.check;
       const check = existing ?? options.check ?? (await confirm((await detectToolchain(project)).check, options.json));
-      const steps = await initProject(project, { check, language: options.lang });
+      const steps = await initProject(project, { check, language: options.lang, isPrivate: options.private });
+      const result = await openProject(project.root);
+      await recordNotes(result, 'guard');
+      const config = await settingsFile(result);
       const files = (added: boolean): string[] =>
         steps.filter(({ old }) => (old !== undefined) === added).map(({ file }) => file);
-      report(options, { root: project.root, created: files(false), updated: files(true), check: check ?? null }, [
-        ...steps.map(({ file, old }) => `${old ? 'Added to' : 'Created'} ${file}`),
-        steps.length === 0 && 'Everything is set up already; nothing was changed.',
+      const data = { root: project.root, private: result.isPrivate, created: files(false), updated: files(true) };
+      report(options, { ...data, check: check ?? null }, [
+        ...steps.map(
+          ({ file, old, copyOf }) =>
+            `${old ? 'Added to' : 'Created'} ${file}${copyOf ? `, in place of ${copyOf}` : ''}`,
+        ),
+        steps.length === 0 &&
+          result.isPrivate === project.isPrivate &&
+          'Everything is set up already; nothing was changed.',
+        result.isPrivate &&
+          'This project is in private mode: git does not see Baton’s files, and a handoff makes no commit.',
         check === undefined
-          ? `No check was found. Set "check" in ${CONFIG_FILE}, or run \`baton init --check COMMAND\`.`
-          : `The check is \`${check}\`. To change it, edit ${CONFIG_FILE}.`,
+          ? `No check was found. Set "check" in ${config}, or run \`baton init --check COMMAND\`.`
+          : `The check is \`${check}\`. To change it, edit ${config}.`,
         existing !== undefined &&
           options.check !== undefined &&
           options.check !== existing &&

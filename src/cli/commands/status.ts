@@ -6,6 +6,7 @@ import { describeViolations } from '../../evidence/guard/guard';
 import { describePasses, isOnlyClaimed, isVerified, type JudgedFeature } from '../../evidence/receipts';
 import { INTERRUPTED } from '../../evidence/restore';
 import { shortId } from '../../git/history';
+import { uncommitted } from '../../git/status';
 import { failedFeatures } from '../../handoff/brief/facts';
 import { openItemLines, problemLines } from '../../handoff/report';
 import { readStatus, type Status } from '../../handoff/status';
@@ -104,7 +105,7 @@ function statusJson({
           branch: git.branch,
           head: git.head,
           operation: git.operation,
-          uncommitted: git.changes.map(({ path }) => path),
+          uncommitted: uncommitted(git),
         }
       : null,
     check: check ? { ...checkJson(check), time: check.time, current: check.current } : null,
@@ -156,7 +157,7 @@ function statusLines({
     guard && describeViolations(guard),
     ...drift.map(({ file, line, message, remedy }) => `Drift (${file}:${line}): ${message} ${remedy}`),
     git
-      ? `${git.branch ?? 'Detached'}, ${git.head === null ? 'no commits yet' : `at ${shortId(git.head)}`}, ${git.changes.length === 0 ? 'tree clean' : `${plural(git.changes.length, 'file')} uncommitted`}${git.operation ? `, ${git.operation} in progress` : ''}`
+      ? `${git.branch ?? 'Detached'}, ${git.head === null ? 'no commits yet' : `at ${shortId(git.head)}`}, ${uncommitted(git).length === 0 ? 'tree clean' : `${plural(uncommitted(git).length, 'file')} uncommitted`}${git.operation ? `, ${git.operation} in progress` : ''}`
       : project.withoutGit,
     check && `Check${check.current === false ? ', on older code' : ''}: ${describeCheck(check)}`,
     features &&

@@ -22,7 +22,7 @@ export const checkpoint: Command = async (services, target) => {
   const subject = await askText({ title, prompt: t('What changed? This is the commit’s subject.') });
   const why = await askText({ title, prompt: t('Why? Optional.'), optional: true });
   await requireSaved(folder);
-  const { id, skipped } = await inStatusBar(t('Committing'), createCheckpoint(project, subject, why));
+  const { id, skipped } = await inStatusBar(t('Committing'), createCheckpoint(project, { subject, why }));
   announce(id === null ? t('There is nothing to commit.') : t('Committed {0}.', shortId(id)), skipped);
 };
 

@@ -65,7 +65,7 @@ export const expandGoal: Command = async (services, target) => {
   });
   await copyForAgent(
     services,
-    expandGoalPrompt(state, goal, await batonCommand(services, project)),
+    expandGoalPrompt(project, state, goal, await batonCommand(services, project)),
     t('The prompt is copied. Paste it into your agent.'),
   );
 };

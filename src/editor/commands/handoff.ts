@@ -71,6 +71,7 @@ async function askAgent(services: Services, folder: Folder, session: Session, ho
     return;
   }
   const prompt = askHandoffPrompt(
+    project,
     await readStateFiles(project),
     session,
     await batonCommand(services, project, session.agent),

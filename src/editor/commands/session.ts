@@ -75,7 +75,8 @@ export const compact: Command = async (services, target) => {
   const { session, folder } = liveSession(services, target);
   await requireSaved(folder, stateFiles(folder, 'progress'));
   const project = await folder.open();
-  const file = await saveBeforeCompact(project, session);
+  await saveBeforeCompact(project, session);
+  const file = t('The work');
   const { compactCommand, compactTakesInstruction } = AGENTS[session.agent];
   const name = session.agentName;
   const message = compactTakesInstruction

@@ -51,9 +51,9 @@ export function reviewRows(
   const others = changes.filter(({ path }) => path !== log);
   const fileRows = (): Row[] => [
     ...written,
-    ...others.map(({ path, kind, editedBy }) => ({
+    ...others.map(({ path, kind, leftOut }) => ({
       label: path,
-      description: editedBy ? t('edited by {0}', editedBy) : kinds[kind],
+      description: leftOut ? fromCore(leftOut) : kinds[kind],
       checked: include.has(path),
       id: path,
     })),

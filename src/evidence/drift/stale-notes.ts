@@ -1,10 +1,15 @@
 // Counts the commits to code since the notes last changed.
-import { stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { isWithin, realName } from '../../base/paths';
 import { commitsWithFiles, DEPTH, type Commit } from '../../git/history';
 import type { Project } from '../../git/project';
+import { fromProject, scope, toProject, type Repository } from '../../git/repository';
+import { listSnapshots } from '../../git/snapshot';
 import { isIgnored, type TreeStatus } from '../../git/status';
+import { diffTrees, readBlob } from '../../git/trees';
+import { readRecord, recordRef } from '../../git/version-record';
+import type { HandoffRecord } from '../../journal/events';
 import { stateFileNames, type StateFiles } from '../../notes/state-files';
 
 export interface Situation extends StateFiles {
@@ -23,7 +28,7 @@ export interface Lag {
 }
 
 /** Undefined if the notes are not behind. */
-export async function commitsBehind(situation: Situation): Promise<Lag | undefined> {
+export async function commitsBehind(situation: Situation, last: HandoffRecord | undefined): Promise<Lag | undefined> {
   const { project, git, progress } = situation;
   const { repo, root } = project;
   if (!repo || !git?.head || !progress) return undefined;
@@ -37,14 +42,35 @@ export async function commitsBehind(situation: Situation): Promise<Lag | undefin
   const handoff = git.commits.find(({ trailers }) => trailers.Checkpoint === 'handoff');
   if (handoff?.id === git.head) return undefined;
 
-  // Git does not know when uncommitted notes were written. Its times are whole seconds.
   const isUncommitted = git.changes.some((change) => change.path === notes) || (await isIgnored(repo, notes));
-  const since = isUncommitted ? [`--max-age=${Math.ceil((await stat(path.join(root, file))).mtimeMs / 1000)}`] : [];
+  const since = isUncommitted ? await sinceWritten(repo, root, notes) : [];
   const range = [git.head, ...since, ...(handoff ? [`^${handoff.id}`] : [])];
   const recent = await commitsWithFiles(repo, range);
   if (recent[0]?.id === git.head && recent[0].files.includes(notes)) return undefined;
   const updates = recent.filter(({ files }) => files.includes(notes)).map(({ id }) => `^${id}`);
   const later = updates.length > 0 ? await commitsWithFiles(repo, [...range, ...updates]) : recent;
-  const count = later.filter(({ files }) => files.some(isCode)).length;
+  const unseen = later.length > 0 ? await changedSinceHandoff(repo, git.head, last) : undefined;
+  const count = later.filter(({ files }) => files.some((name) => isCode(name) && (unseen?.has(name) ?? true))).length;
   return count > 0 ? { count, isMore: later.length === DEPTH } : undefined;
+}
+
+/** Limits a log to the commits after notes that no commit holds. Git's times are whole seconds. */
+async function sinceWritten(repo: Repository, root: string, notes: string): Promise<string[]> {
+  const [file, name] = [path.join(root, notes), fromProject(repo, notes)];
+  const [version] = await readRecord(repo, ['--max-count=1', recordRef(repo, 'latest')], [name]);
+  const isCurrent = version && (await readBlob(repo, `${version.id}:${name}`))?.equals(await readFile(file));
+  if (!isCurrent) return [`--max-age=${Math.ceil((await stat(file)).mtimeMs / 1000)}`];
+  const { Head: head } = version.trailers;
+  return [`--max-age=${Date.parse(version.time) / 1000}`, ...(head ? ['--ignore-missing', `^${head}`] : [])];
+}
+
+/** After a handoff that made no commit, the user commits the work that the notes tell of already. */
+async function changedSinceHandoff(
+  repo: Repository,
+  head: string,
+  last: HandoffRecord | undefined,
+): Promise<Set<string> | undefined> {
+  const snapshot = last?.commit === null && (await listSnapshots(repo)).find(({ id }) => id === last.snapshot);
+  if (!snapshot) return undefined;
+  return new Set((await diffTrees(repo, snapshot.tree, head, scope(repo))).map(({ name }) => toProject(repo, name)));
 }

@@ -9,6 +9,8 @@ import { resolveCommit, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import { fromProject, type Repository } from '../../git/repository';
 import { ask } from '../../git/run';
+import { isIgnored } from '../../git/status';
+import { readRecordedVersion, recordRef } from '../../git/version-record';
 import { defaultName } from '../../notes/candidates';
 import { refuseConflicts } from '../../notes/conflicts';
 import type { StateFiles } from '../../notes/state-files';
@@ -21,6 +23,8 @@ export interface Guard {
   file: string;
   /** Undefined if no commit holds a list to compare with. */
   baseline: (StoredVersion & { commit: string }) | undefined;
+  /** Git ignores the list, so the baseline is a version in Baton's own record. */
+  isRecorded: boolean;
   violations: Violation[];
   /** Why the list cannot be compared. */
   damage: Problem | undefined;
@@ -39,6 +43,31 @@ export async function readGuard(
   const { repo } = project;
   const { file: current, owner } = state.sources.features;
   if (!repo || owner) return undefined;
+  const { file, baseline, isRecorded } =
+    (since ? undefined : await recordedBaseline(project, repo, current)) ??
+    (await committedBaseline(project, repo, current, since, recent));
+  if (current === undefined && !baseline) return undefined;
+
+  const problems: Problem[] = [];
+  const items = state.features?.items ?? (await collectProblem(problems, () => readVersion(project, file)))?.items;
+  return {
+    file,
+    baseline,
+    isRecorded,
+    violations: baseline && items ? compareLists(baseline.items, items) : [],
+    damage: problems[0],
+  };
+}
+
+type Found = Pick<Guard, 'file' | 'baseline' | 'isRecorded'>;
+
+async function committedBaseline(
+  project: Project,
+  repo: Repository,
+  current: string | undefined,
+  since: Baseline | undefined,
+  recent: Commit[] | undefined,
+): Promise<Found> {
   const head = recent ? recent[0]?.id : await resolveCommit(repo, 'HEAD');
   const start = since ?? (head === undefined ? undefined : await findBaseline(repo, head, recent));
   const file = current ?? start?.file ?? defaultName('features');
@@ -47,16 +76,26 @@ export async function readGuard(
       ? ((await listAt(project, repo, start, file)) ??
         (since ? undefined : await listAt(project, repo, { commit: head, file: undefined }, file)))
       : undefined;
-  if (current === undefined && !baseline) return undefined;
+  return { file, baseline, isRecorded: false };
+}
 
-  const problems: Problem[] = [];
-  const items = state.features?.items ?? (await collectProblem(problems, () => readVersion(project, file)))?.items;
-  return {
-    file,
-    baseline,
-    violations: baseline && items ? compareLists(baseline.items, items) : [],
-    damage: problems[0],
-  };
+/** Undefined unless git ignores the list. */
+async function recordedBaseline(
+  project: Project,
+  repo: Repository,
+  current: string | undefined,
+): Promise<Found | undefined> {
+  const isRecorded = async (name: string): Promise<boolean> => isIgnored(repo, await realName(project.root, name));
+  if (current !== undefined && !(await isRecorded(current))) return undefined;
+  const version = await readRecordedVersion(repo, recordRef(repo, 'accepted'));
+  const start = version && { commit: version.id, file: version.trailers.Accepted };
+  const file = current ?? start?.file;
+  if (file === undefined || (current === undefined && !(await isRecorded(file)))) return undefined;
+  // Until the record has a baseline, a list that was committed once is held against that commit.
+  const baseline = start
+    ? await listAt(project, repo, start, file)
+    : (await committedBaseline(project, repo, file, undefined, undefined)).baseline;
+  return { file, baseline, isRecorded: true };
 }
 
 /** A file that is absent, empty or without a list has no entries. */

@@ -1,12 +1,12 @@
 // Audits every commit that has changed the feature list.
 import { atMost, clip, localDay, plural } from '../../base/text';
-import { isShallow, readCommits, resolveCommit, shortId } from '../../git/history';
+import { isShallow, shortId } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import type { Feature } from '../../notes/features/feature';
 import { SHALLOW } from './baseline';
 import { compareLists, type Violation } from './compare';
 import { matchEntries } from './match';
-import { namesOfList, readList } from './past-lists';
+import { historyOfList, readList } from './past-lists';
 
 /** More passes than one commit is likely to have earned. */
 const MANY_FLIPS = 5;
@@ -30,10 +30,7 @@ export interface Audit {
 export async function auditHistory(project: Project, file: string): Promise<Audit> {
   const repo = requireRepository(project);
   const audit: Audit = { commits: 0, shallow: isShallow(repo), violations: [], flips: [] };
-  if (!(await resolveCommit(repo, 'HEAD'))) return audit;
-  const names = await namesOfList(project, repo, file);
-  const selection = ['--full-history', '--topo-order', '--reverse', 'HEAD'];
-  const commits = await readCommits(repo, selection, ['--', ...names.map((name) => `:(literal)${name}`)]);
+  const { names, commits } = await historyOfList(project, repo, file);
   // Commits in a row share a version, so the last few are kept.
   const known = new Map<string, readonly Feature[] | undefined>();
   const listAt = async (commit: string): Promise<readonly Feature[] | undefined> => {

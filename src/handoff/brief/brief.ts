@@ -1,9 +1,11 @@
 // What the next session must know: measured facts, then quoted claims, then the routine.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { maskTokens } from '../../base/secrets';
 import { clip, fill, oneLine } from '../../base/text';
 import { isHealthy } from '../../evidence/check-summary';
 import { shortId } from '../../git/history';
+import { makesCommits, type Project } from '../../git/project';
 import { workLines, type Room } from '../../work/describe';
 import type { Status } from '../status';
 import { taskState } from '../task-state';
@@ -27,7 +29,10 @@ const ROOMS: Room[] = [
 /** A run gives its sessions a routine of its own, and a feature that need not be the list's next. */
 export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'anyone'): Promise<string> {
   const measured = `# Brief: ${titleOf(status)}\n\n## Checked by Baton\n${bullets(await measuredFacts(status))}`;
-  const tail = reader === 'anyone' ? `\n## Start here\n${fill(routine, { start: firstMoves(status) })}` : '';
+  const tail =
+    reader === 'anyone'
+      ? `\n## Start here\n${fill(routine, { start: firstMoves(status), end: lastMoves(status.project) })}`
+      : '';
   const head = measured + workSection(status, (BRIEF_BYTES - Buffer.byteLength(measured + tail)) / 2);
   const parts = quotedParts(reader === 'run' ? { ...status, features: undefined } : status);
   const { body, leftOut } = fitParts(parts, BRIEF_BYTES - Buffer.byteLength(head + tail));
@@ -50,7 +55,7 @@ function workSection(status: Status, bytes: number): string {
   ];
   const render = (lines: string[]): string => (lines.length > 0 ? `\n## From Baton’s journal\n${bullets(lines)}` : '');
   const fits = (text: string): boolean => Buffer.byteLength(text) <= bytes;
-  const versions = ROOMS.map((room) => [...lead, ...workLines(work, room)]);
+  const versions = ROOMS.map((room) => [...lead, ...workLines(work, room).map(maskTokens)]);
   const whole = versions.map(render).find(fits);
   if (whole !== undefined) return whole;
   const lines = versions.at(-1) ?? [];
@@ -62,6 +67,17 @@ function titleOf({ project, git }: Status): string {
   const name = clip(oneLine(path.basename(project.root)), 80);
   if (!git) return name;
   return `${name}, ${git.branch === null ? 'detached' : `branch ${clip(oneLine(git.branch), 80)}`}${git.head === null ? ', no commits yet' : ` at ${shortId(git.head)}`}`;
+}
+
+function lastMoves(project: Project): string {
+  if (makesCommits(project)) {
+    return 'update the notes, run the check and commit: `baton handoff --done … --next …` does all three.';
+  }
+  const ending =
+    'update the notes and run the check: `baton handoff --done … --next …` does both, and makes no commit.';
+  return project.isPrivate
+    ? `${ending} The notes are private: never commit them, or quote them in a commit message.`
+    : ending;
 }
 
 function firstMoves({ project, check, git, progress, problems, guard, features, work }: Status): string {

@@ -1,4 +1,5 @@
 // Fits quoted parts into a number of bytes, giving up the least valuable thing at each step.
+import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
 import type { Part } from './parts';
 
@@ -22,7 +23,7 @@ export function fitParts(parts: readonly Part[], bytes: number): { body: string;
   const all = parts.map((part): Fitting => {
     const texts = part.entries
       .slice(0, part.role === 'background' ? BACKGROUND_ENTRIES : MOST_ENTRIES)
-      .map((entry) => clip(oneLine(entry.text().slice(0, 2000)), 2000));
+      .map((entry) => clip(oneLine(maskTokens(entry.text().slice(0, 2200))), 2000));
     return { part, texts, shown: texts.length, full: texts.length };
   });
   const of = (role: Part['role']): Fitting[] => all.filter(({ part }) => part.role === role);
@@ -68,23 +69,26 @@ export function fitParts(parts: readonly Part[], bytes: number): { body: string;
 function render(all: readonly Fitting[], width: number): { body: string; leftOut: string } {
   const lines: string[] = [];
   const omitted: string[] = [];
-  let file: string | undefined;
+  let heading: string | undefined;
   let isClipped = false;
   for (const { part, texts, shown, full } of all) {
-    const where = (index: number): string => `(${clip(oneLine(part.file), 80)}:${part.entries[index]?.line ?? 1})`;
+    const where = (index: number): string =>
+      part.file === undefined ? '' : ` (${clip(oneLine(part.file), 80)}:${part.entries[index]?.line ?? 1})`;
     if (part.role === 'decisions' && full < shown) {
-      omitted.push(`the reasons of ${shown - full} decisions ${where(full)}`);
+      omitted.push(`the reasons of ${shown - full} decisions${where(full)}`);
     }
-    if (shown < part.entries.length) omitted.push(`${part.entries.length - shown} ${part.noun} ${where(shown)}`);
+    if (shown < part.entries.length) omitted.push(`${part.entries.length - shown} ${part.noun}${where(shown)}`);
     if (shown === 0) continue;
-    if (part.file !== file) lines.push('', `## From ${clip(oneLine(part.file), 80)}, as written`);
-    file = part.file;
+    const own =
+      part.file === undefined ? '## The last session’s words' : `## From ${clip(oneLine(part.file), 80)}, as written`;
+    if (own !== heading) lines.push('', own);
+    heading = own;
     const entries = texts
       .slice(0, shown)
-      .map((text, index) => (index < full ? text : oneLine(part.entries[index]?.title ?? text)));
+      .map((text, index) => (index < full ? text : oneLine(maskTokens(part.entries[index]?.title ?? text))));
     const clipped = entries.map((text, index) => clip(text, index < full ? width : Math.min(width, 160)));
     isClipped ||= clipped.some((text, index) => text !== entries[index]);
-    const label = `> ${clip(oneLine(part.label), 100)}:`;
+    const label = `> ${clip(oneLine(maskTokens(part.label)), 100)}:`;
     lines.push(
       ...(part.entries.length === 1
         ? [`${label} ${clipped.join('')}`]

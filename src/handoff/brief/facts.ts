@@ -1,16 +1,17 @@
 // The part of the brief that Baton measured itself.
 import { describeProblem } from '../../base/errors';
+import { maskTokens } from '../../base/secrets';
 import { clip, listSome, localMinute, oneLine, plural, quoted } from '../../base/text';
 import { describeCheck } from '../../evidence/check-summary';
 import { describeViolations } from '../../evidence/guard/guard';
 import { describePasses, type JudgedFeature, type Standing } from '../../evidence/receipts';
 import { INTERRUPTED } from '../../evidence/restore';
-import { screenChanges } from '../../git/checkpoint';
+import { screenChanges } from '../../git/screen-changes';
 import { filesChanged, shortId } from '../../git/history';
 import type { Repository } from '../../git/repository';
 import type { TreeStatus } from '../../git/status';
 import { stateFileNames } from '../../notes/state-files';
-import { committedSinceHandoff } from '../changes';
+import { committedSinceHandoff, isHandoff } from '../changes';
 import type { Status } from '../status';
 
 const FILES_NAMED = 10;
@@ -37,7 +38,7 @@ export async function measuredFacts(status: Status): Promise<string[]> {
       ),
     git?.operation && `A ${git.operation} is in progress.`,
     checkFact(status),
-    git && project.repo ? treeFact(project.repo, git) : `No git facts. ${clip(project.withoutGit, 200)}`,
+    git && project.repo ? await treeFact(project.repo, git) : `No git facts. ${clip(project.withoutGit, 200)}`,
     ...(await changeFacts(status)),
     git?.head &&
       `Last commits: ${git.commits
@@ -47,7 +48,7 @@ export async function measuredFacts(status: Status): Promise<string[]> {
     features?.items.length && `Features: ${describePasses(features.items)}.`,
     ...failedFeatures(features?.items ?? []),
   ];
-  return facts.filter((fact) => typeof fact === 'string').map(oneLine);
+  return facts.filter((fact) => typeof fact === 'string').map((fact) => oneLine(maskTokens(fact)));
 }
 
 export function failedFeatures(features: readonly JudgedFeature[]): string[] {
@@ -72,7 +73,7 @@ function checkFact({ check, project, git }: Status): string {
     return (
       (project.config.check === undefined
         ? 'No check is set, so nothing has been tested.'
-        : `Check \`${clip(project.config.check, 120)}\`: not run here yet.`) + inCommit
+        : `Check \`${clip(maskTokens(project.config.check), 120)}\`: not run here yet.`) + inCommit
     );
   }
   const code =
@@ -81,17 +82,18 @@ function checkFact({ check, project, git }: Status): string {
       : check.current
         ? 'on this code'
         : 'on older code';
-  return `Check \`${clip(check.command ?? '', 120)}\`, ${code}: ${describeCheck({ ...check, failures: check.failures.map((name) => clip(name, 110)), accepted: check.accepted.map((name) => clip(name, 110)) })}`;
+  return `Check \`${clip(maskTokens(check.command ?? ''), 120)}\`, ${code}: ${describeCheck({ ...check, failures: check.failures.map((name) => clip(name, 110)), accepted: check.accepted.map((name) => clip(name, 110)) })}`;
 }
 
-function treeFact(repo: Repository, git: TreeStatus): string {
-  const { changes, skipped } = screenChanges(repo, git.changes);
+async function treeFact(repo: Repository, git: TreeStatus): Promise<string> {
+  const { changes, skipped } = await screenChanges(repo, { ...git, inSubmodules: [] });
   const work =
-    changes.length > 0
-      ? `Uncommitted (${changes.length}): ${names(changes.map(({ path }) => path))}.`
-      : skipped.length > 0
-        ? 'No uncommitted work.'
-        : 'Tree clean.';
+    [
+      changes.length > 0 && `Uncommitted (${changes.length}): ${names(changes.map(({ path }) => path))}.`,
+      git.inSubmodules.length > 0 && `Uncommitted inside submodules: ${names(git.inSubmodules)}.`,
+    ]
+      .filter(Boolean)
+      .join(' ') || (skipped.length > 0 ? 'No uncommitted work.' : 'Tree clean.');
   return skipped.length === 0
     ? work
     : `${work} Kept out of commits on purpose: ${listSome(
@@ -108,15 +110,22 @@ async function changeFacts(status: Status): Promise<string[]> {
   } = status;
   if (!repo || !git?.head) return [];
   const code = (files: string[]): string[] => files.filter((file) => !stateFileNames(status).includes(file));
-  const fact = (lead: string, files: string[]): string[] =>
-    code(files).length > 0 ? [`${lead} changed ${names(code(files))}.`] : [];
-  const age = git.commits.findIndex(({ trailers }) => trailers.Checkpoint === 'handoff');
+  const fact = (who: string, files: string[]): string[] =>
+    code(files).length > 0 ? [`${who} changed ${names(code(files))}.`] : [];
+  const lead = 'The last session, up to its handoff,';
+  if (
+    handoff?.data.commit === null &&
+    Date.parse(handoff.time) >= Date.parse(git.commits.find(isHandoff)?.time ?? '0')
+  ) {
+    return fact(lead, handoff.data.files);
+  }
+  const age = git.commits.findIndex(isHandoff);
   const last = git.commits[age];
   if (!last) return fact('The last commit', await filesChanged(repo, git.head));
   // The journal also knows the session's own commits. A fresh clone has only the handoff's.
   const handedOff = handoff?.data.commit === last.id ? handoff.data.files : await filesChanged(repo, last.id);
   return [
-    ...fact('The last session, up to its handoff,', handedOff),
+    ...fact(lead, handedOff),
     ...fact(`${plural(age, 'commit')} since the handoff`, await committedSinceHandoff(status)),
   ];
 }

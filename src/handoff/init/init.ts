@@ -1,25 +1,23 @@
 // Sets a project up: writes the files that are missing, and adds to instruction files without changing what they say.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE, readConfig, STATE_KINDS, withSetting } from '../../base/config';
+import { readConfig, STATE_KINDS, withSetting, type Config, type StateKind } from '../../base/config';
 import { BatonError } from '../../base/errors';
-import { resolveLinks } from '../../base/paths';
+import { realName, resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
-import { withFilesLock, type Project } from '../../git/project';
-import { defaultName } from '../../notes/candidates';
-import { readStateFiles } from '../../notes/state-files';
+import { canExclude } from '../../git/exclude';
+import { beginPrivateMode, PRIVATE_FOLDER } from '../../git/private-mode';
+import { requireRepository, requireWritableData, settingsFile, withFilesLock, type Project } from '../../git/project';
+import { spareFolder } from '../../git/spare-copies';
+import { archiveName, defaultName } from '../../notes/candidates';
+import { readStateFiles, type StateFiles } from '../../notes/state-files';
 import { templateOf, type TemplateLanguage } from '../../notes/templates';
 import { decisionHome } from '../../notes/write';
-import agentsEn from './agents.en.md';
-import agentsZhCn from './agents.zh-cn.md';
-import agentsZhTw from './agents.zh-tw.md';
+import { AGENTS_FILE, BEGIN, END, PRIVATE_ROUTINE, routineFor } from './routine';
 import script from './script.md';
 import { detectToolchain } from './toolchain';
 
-const AGENTS_FILE = 'AGENTS.md';
-const [BEGIN, END] = ['<!-- baton:begin -->', '<!-- baton:end -->'];
-const ROUTINES = { en: agentsEn, 'zh-cn': agentsZhCn, 'zh-tw': agentsZhTw };
 const SCRIPT_PURPOSE = {
   en: 'Each session runs this first. Make it install what the project needs, and start what a smoke test needs.',
   'zh-cn': '每个会话先运行此脚本。让它安装项目所需的依赖，并启动冒烟测试所需的服务。',
@@ -30,6 +28,8 @@ export interface InitOptions {
   check: string | undefined;
   /** By default that of the existing notes, else English. */
   language?: TemplateLanguage;
+  /** Begins private mode. A project that is private stays so. */
+  isPrivate?: boolean;
 }
 
 export interface InitStep {
@@ -38,55 +38,99 @@ export interface InitStep {
   /** Set when the step adds to a file that exists. */
   old: TextFile | undefined;
   text: string;
+  /** The tracked file of which this is the private copy. */
+  copyOf?: string;
 }
 
 /** What is missing. Nothing is written. */
-export async function planInit(project: Project, { check, language: chosen }: InitOptions): Promise<InitStep[]> {
+export async function planInit(
+  opened: Project,
+  { check, language: chosen, isPrivate }: InitOptions,
+): Promise<InitStep[]> {
   if (check?.trim() === '') {
     throw new BatonError('usage', 'The check command is empty. Give one, such as "npm test", or leave it out.');
   }
+  const project = { ...opened, isPrivate: opened.isPrivate || isPrivate === true };
+  if (project.isPrivate) requireRepository(project);
   const state = await readStateFiles(project);
   const existing = state.progress?.language;
   const language = chosen ?? (existing === undefined || existing === 'ja' ? 'en' : existing);
-  const isAbsent = (file: string): boolean => !existsSync(path.join(project.root, file));
-  const names = { progress: '', decisions: '', features: '' };
-  const steps: InitStep[] = [];
-
-  for (const kind of STATE_KINDS) {
-    const home = kind === 'decisions' ? decisionHome(state) : kind;
-    names[kind] = state.sources[home].file ?? defaultName(kind);
-    if (isAbsent(names[kind])) {
-      steps.push({ file: names[kind], role: kind, old: undefined, text: templateOf(kind, language) });
-    }
-  }
-  if (isAbsent('init.sh')) {
+  const { names, moved, steps } = await planStateFiles(project, state, language);
+  if (await canCreate(project, 'init.sh')) {
     const commands = (await detectToolchain(project)).setup ?? 'echo "init.sh has no set-up steps yet."';
-    steps.push({
-      file: 'init.sh',
-      role: 'script',
-      old: undefined,
-      text: fill(script, { purpose: SCRIPT_PURPOSE[language], commands }),
-    });
+    const text = fill(script, { purpose: SCRIPT_PURPOSE[language], commands });
+    steps.push({ file: 'init.sh', role: 'script', old: undefined, text });
   }
-  const config = await readTextFile(project, CONFIG_FILE);
-  if (!config || (check !== undefined && (await readConfig(project)).check === undefined)) {
-    steps.push({
-      file: CONFIG_FILE,
-      role: 'config',
-      old: config,
-      text: check === undefined ? '{}\n' : withSetting(config?.text, ['check'], check),
-    });
+  steps.push(...(await planConfig(project, check, moved)));
+
+  const routine = `${BEGIN}\n${routineFor(language, names, project.isPrivate)}${END}\n`;
+  if (project.isPrivate) {
+    for (const file of [AGENTS_FILE, PRIVATE_ROUTINE]) {
+      if (await canCreate(project, file)) steps.push({ file, role: 'routine', old: undefined, text: routine });
+    }
+    return steps;
   }
   const agents = await readTextFile(project, AGENTS_FILE);
   if (!agents?.text.includes(BEGIN)) {
-    steps.push({
-      file: AGENTS_FILE,
-      role: 'routine',
-      old: agents,
-      text: append(agents, `${BEGIN}\n${fill(ROUTINES[language], names)}${END}\n`),
-    });
+    steps.push({ file: AGENTS_FILE, role: 'routine', old: agents, text: append(agents, routine) });
   }
   return [...steps, ...(await planImport(project))];
+}
+
+/** `moved` are those that get a private copy, since git would see them change. */
+async function planStateFiles(
+  project: Project,
+  state: StateFiles,
+  language: TemplateLanguage,
+): Promise<{ names: Record<StateKind, string>; moved: Config['files']; steps: InitStep[] }> {
+  const names = { progress: '', decisions: '', features: '' };
+  const moved: Config['files'] = {};
+  const steps: InitStep[] = [];
+  for (const kind of STATE_KINDS) {
+    const home = kind === 'decisions' ? decisionHome(state) : kind;
+    const { file = defaultName(kind), owner } = state.sources[home];
+    const template = templateOf(kind, language);
+    if (home !== kind) {
+      names[kind] = names[home];
+    } else if (owner !== undefined || (await mayWrite(project, file))) {
+      names[kind] = file;
+      if (isAbsent(project, file)) steps.push({ file, role: kind, old: undefined, text: template });
+    } else {
+      const copy = (moved[kind] = names[kind] = `${PRIVATE_FOLDER}/${path.posix.basename(file)}`);
+      const text = (await privateText(project, file)) ?? template;
+      if (isAbsent(project, copy)) steps.push({ file: copy, role: kind, old: undefined, text, copyOf: file });
+    }
+  }
+  return { names, moved, steps };
+}
+
+/** If a checkout has put a tracked file in the place of a private one, that is the private one's spare copy. */
+async function privateText(project: Project, file: string): Promise<string | undefined> {
+  const folder = spareFolder(requireRepository(project));
+  const spare = await readTextFile({ ...project, root: folder, boundary: folder }, file);
+  return (spare ?? (await readTextFile(project, file)))?.text;
+}
+
+async function planConfig(project: Project, check: string | undefined, moved: Config['files']): Promise<InitStep[]> {
+  const file = await settingsFile(project);
+  const old = await readTextFile(project, file);
+  let text = old?.text ?? '{}\n';
+  if (check !== undefined && (await readConfig(project)).check === undefined)
+    text = withSetting(text, ['check'], check);
+  for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name);
+  return text === old?.text ? [] : [{ file, role: 'config', old, text }];
+}
+
+function isAbsent({ root }: Project, file: string): boolean {
+  return !existsSync(path.join(root, file));
+}
+
+async function canCreate(project: Project, file: string): Promise<boolean> {
+  return isAbsent(project, file) && mayWrite(project, file);
+}
+
+async function mayWrite({ root, repo, isPrivate }: Project, file: string): Promise<boolean> {
+  return !repo || !isPrivate || canExclude(repo, await realName(root, file));
 }
 
 /**
@@ -118,6 +162,7 @@ export function initProject(
 ): Promise<InitStep[]> {
   return withFilesLock(project, async () => {
     const chosen = (await planInit(project, options)).filter(wanted);
+    if (options.isPrivate || project.isPrivate) await hideOwnFiles(project);
     const hasAgentsFile =
       chosen.some(({ role }) => role === 'routine') || existsSync(path.join(project.root, AGENTS_FILE));
     const steps = chosen.filter(({ role }) => role !== 'import' || hasAgentsFile);
@@ -126,4 +171,21 @@ export function initProject(
     }
     return steps;
   });
+}
+
+/** Also those that exist already, and those that a later note may create. */
+async function hideOwnFiles(opened: Project): Promise<void> {
+  const project = { ...opened, isPrivate: true };
+  await requireWritableData(project);
+  const { sources } = await readStateFiles(project);
+  const files = STATE_KINDS.flatMap((kind) => (sources[kind].owner ? [] : (sources[kind].file ?? defaultName(kind))));
+  const hidden: string[] = [];
+  for (const file of [
+    ...files,
+    archiveName(sources.progress.file ?? defaultName('progress')),
+    await settingsFile(project),
+  ]) {
+    if (await mayWrite(project, file)) hidden.push(await realName(project.root, file));
+  }
+  await beginPrivateMode(requireRepository(project), hidden);
 }

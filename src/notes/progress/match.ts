@@ -64,7 +64,16 @@ export function resembling(progress: Progress, text: string): Item[] {
     .map(({ item }) => item);
 }
 
-/** The next step with this number, if `text` is just a number. */
+/** The open steps in the order of their numbers: the next steps from 1, and then those in progress. */
+export function numberedSteps({ next, doing }: Progress): Item[] {
+  return [...next, ...doing];
+}
+
+export function numberOf(progress: Progress, step: Item): number {
+  return numberedSteps(progress).indexOf(step) + 1;
+}
+
+/** The open step with this number, if `text` is just a number. */
 export function stepAt(progress: Progress, text: string): Item | undefined {
-  return /^\d+$/.test(text.trim()) ? progress.next[Number(text) - 1] : undefined;
+  return /^\d+$/.test(text.trim()) ? numberedSteps(progress)[Number(text) - 1] : undefined;
 }

@@ -80,6 +80,6 @@ export class Notices {
       (await this.finder.sessions(project.config)).find(({ id }) => id === session) ?? {};
     if (!window || !isPast(tokens ?? 0, window, percent ?? 0, project.config.handoffAt)) return undefined;
     if ((await readJournal(project)).latest('handoff', session)) return undefined;
-    return lead + handoffSteps(await readStateFiles(project), session, 'baton', true);
+    return lead + handoffSteps(project, await readStateFiles(project), session, 'baton', true);
   }
 }

@@ -1,0 +1,120 @@
+// A commit that is staged in a copy of the index is not finished until the real index has caught up: before that, the
+// user's next commit would revert it. A marker file lets the next command finish the job after a kill.
+import { existsSync } from 'node:fs';
+import { readFile, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { writeAtomic } from '../base/atomic-file';
+import { BatonError, ifExists, isReadOnly } from '../base/errors';
+import { arrayAt, stringAt, tryParse } from '../base/json';
+import { withLock } from '../base/lock';
+import { runningPid } from '../base/process';
+import { indexLock, refLocks } from './commit-obstacle';
+import { filesChanged } from './history';
+import { fromProject, type Repository } from './repository';
+import { ask, GitError, gitPatiently, joinPaths } from './run';
+
+const PATIENCE_MS = 30_000;
+/** A git that is alive holds the lock of a ref for much less. */
+const STALE_LOCK_MS = 1000;
+
+export interface PendingCommit {
+  before: string | null;
+  branch: string;
+  paths: string[];
+  /** The `git commit`, which outlives a Baton that is killed alone. */
+  process: string;
+}
+
+export function markPending(repo: Repository, commit: PendingCommit): Promise<void> {
+  return writeAtomic(markerOf(repo), JSON.stringify(commit));
+}
+
+export function forgetPending(repo: Repository): Promise<void> {
+  return rm(markerOf(repo), { force: true });
+}
+
+/** Commits take turns, and each first finishes one that was killed. */
+export function withCommitLock<T>(repo: Repository, work: () => Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+  const recoverAndWork = async (): Promise<T> => {
+    await recover(repo, patienceMs);
+    return work();
+  };
+  return withLock(path.join(repo.privateDir, 'checkpoint.lock'), recoverAndWork, patienceMs);
+}
+
+/** It leaves a commit that is still running alone. */
+export async function finishInterruptedCommit(repo: Repository): Promise<void> {
+  if (!existsSync(markerOf(repo))) return;
+  try {
+    await withCommitLock(repo, () => Promise.resolve(), 0);
+  } catch (error) {
+    if (!(error instanceof BatonError) && !isReadOnly(error)) throw error;
+  }
+}
+
+/** The caller holds the lock. */
+export async function recover(repo: Repository, patienceMs = PATIENCE_MS): Promise<void> {
+  const marker = tryParse((await ifExists(readFile(markerOf(repo), 'utf8'))) ?? '');
+  if (marker === undefined) return;
+  const deadline = Date.now() + patienceMs;
+  for (let pid; (pid = runningPid(stringAt(marker, 'process') ?? '')) !== undefined; await sleep(50)) {
+    if (Date.now() >= deadline) {
+      throw new BatonError('blocked', `An earlier commit is still running, as process ${pid}. Wait for it, or end it.`);
+    }
+  }
+  await removeOwnLocks(repo, stringAt(marker, 'branch') ?? '');
+  const id = await commitAfter(repo, stringAt(marker, 'before') ?? null);
+  if (id !== null && !(await updateIndex(repo, id, arrayAt(marker, 'paths').map(String)))) {
+    throw new BatonError(
+      'blocked',
+      `The checkpoint is committed, but git’s index is locked. When no git is running, delete ${indexLock(repo)}; the next Baton command then brings the index up to date.`,
+    );
+  }
+  await forgetPending(repo);
+}
+
+/** A lock that appeared after the marker, and that nobody lets go of, was left by the git that is dead. */
+async function removeOwnLocks(repo: Repository, branch: string): Promise<void> {
+  const began = (await stat(markerOf(repo))).mtimeMs;
+  for (const lock of refLocks(repo, branch)) {
+    const time = (await ifExists(stat(lock)))?.mtimeMs;
+    if (time === undefined || time < began) continue;
+    await sleep(Math.min(STALE_LOCK_MS, Math.max(0, time + STALE_LOCK_MS - Date.now())));
+    if ((await ifExists(stat(lock)))?.mtimeMs === time) await rm(lock, { force: true });
+  }
+}
+
+/** HEAD, if it is the commit that follows `before`. */
+async function commitAfter({ top }: Repository, before: string | null): Promise<string | null> {
+  const [head = null, parent = null] = await Promise.all(
+    ['HEAD', 'HEAD^'].map((name) => ask(['rev-parse', '-q', '--verify', name], { cwd: top })),
+  );
+  return parent === before ? head : null;
+}
+
+/** Resets what the commit changed in the real index. False if that is locked. */
+export async function updateIndex(repo: Repository, id: string, paths: readonly string[]): Promise<boolean> {
+  // A hook may have added files of its own.
+  const names = new Set([...paths, ...(await filesChanged(repo, id))]);
+  // With no paths, git would reset them all.
+  if (names.size === 0) return true;
+  try {
+    await gitPatiently(
+      ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', id],
+      {
+        cwd: repo.top,
+        input: joinPaths([...names].map((name) => fromProject(repo, name))),
+        unkillable: true,
+      },
+    );
+    return true;
+  } catch (error) {
+    if (error instanceof GitError && error.output.includes('.lock')) return false;
+    throw error;
+  }
+}
+
+function markerOf(repo: Repository): string {
+  return path.join(repo.privateDir, 'checkpoint.json');
+}

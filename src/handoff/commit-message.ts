@@ -1,0 +1,59 @@
+// The text of Baton's commits.
+import { maskTokens } from '../base/secrets';
+import { oneLine } from '../base/text';
+import type { Commit } from '../git/history';
+import { OPEN_KINDS } from '../notes/progress/match';
+import type { Progress } from '../notes/progress/read';
+
+const ISSUE = String.raw`(?:(?:[\w.-]+(?:/[\w.-]+)*)?#|\bGH-|https?://\S+?/issues/)\d+`;
+/** What GitHub, GitLab and Gitea take as an order to close issues. */
+const CLOSING = new RegExp(
+  String.raw`\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):?) *((?:issues? +)?${ISSUE}(?:(?: *,? +and +| *, *| +)${ISSUE})*)`,
+  'gi',
+);
+
+export interface MessageText {
+  subject: string;
+  /** What the agent or the user says of the work. */
+  why?: string;
+  done?: readonly string[];
+  /** What Baton adds. */
+  remarks?: readonly (string | undefined)[];
+}
+
+/** Each paragraph and item is one line and the trailers come last, so no text can pass for a trailer. */
+export function composeMessage(
+  { subject, why = '', done = [], remarks = [] }: MessageText,
+  progress: Progress | undefined,
+  trailers: readonly string[],
+): string {
+  const open = new Set(OPEN_KINDS.flatMap((kind) => progress?.[kind] ?? []).flatMap(({ raw }) => issueNumbers(raw)));
+  const said = (text: string): string => safeLine(text, (number) => open.has(number));
+  const paragraphs = [
+    said(subject),
+    said(why),
+    done.map((item) => `- ${said(item)}`).join('\n'),
+    ...remarks.map((text = '') => safeLine(text, () => true)),
+    trailers.join('\n'),
+  ];
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** “Fix (#43)” links the issue, and does not close it. */
+function safeLine(text: string, isOpen: (issue: string) => boolean): string {
+  return oneLine(maskTokens(text)).replace(CLOSING, (found, verb: string, issues: string) =>
+    issueNumbers(issues).some(isOpen) ? `${verb} (${issues})` : found,
+  );
+}
+
+function issueNumbers(text: string): string[] {
+  return Array.from(text.matchAll(/(?:#|\bGH-|\/issues\/|\bissue )(\d+)/gi), ([, number = '']) => number);
+}
+
+/** A project that writes conventional commits is likely to have a hook that insists on them. */
+export function inHouseStyle(subject: string, commits: readonly Commit[] = []): string {
+  const recent = commits.filter(({ parents }) => parents.length < 2).slice(0, 10);
+  const conventional = recent.filter((commit) => /^[a-z]+(?:\(.+\))?!?: /.test(commit.subject));
+  if (conventional.length * 2 <= recent.length) return subject;
+  return `chore: ${subject.charAt(0).toLowerCase()}${subject.slice(1).replace(':', '')}`;
+}
