@@ -2,7 +2,7 @@
 // what another live session changed. Edit tools name their files. A shell's changes are known by their times.
 import { readActivity, type Activity } from '../context/activity';
 import { LIVE_MS, sessionName, type Session } from '../context/session';
-import { commitsWithFiles } from '../git/history';
+import { commitsWithFiles, recentCommits } from '../git/history';
 import type { Project } from '../git/project';
 import { fromProject, type Repository } from '../git/repository';
 import { ask } from '../git/run';
@@ -83,13 +83,14 @@ export async function foreignChanges(
 
 /** Whether the session itself has changed a file, committed since or not. */
 export async function hasChangedFiles(scene: Scene, own: Worker, changes: readonly Change[]): Promise<boolean> {
-  const { edited, began } = own.activity;
+  const { edited, calls, turns } = own.activity;
   if (edited.length > 0) return true;
   const isOwn = madeSinceStart(own, scene.journal);
   const recent = changes.filter((change) => isOwn({ ...change, ...timeOfChange(scene.project.root, change) }));
   if ((await foreignChanges(scene, own, recent)).size < recent.length) return true;
-  // Only a tool can have made a commit.
-  return began !== undefined && own.activity.calls.length > 0 && (await committedSince(scene.repo, began)).size > 0;
+  // Only a tool can have made a commit, and only during a turn.
+  const times = calls.length > 0 ? (await recentCommits(scene.repo)).map(({ time }) => Date.parse(time)) : [];
+  return times.some((time) => turns.some(({ from, to }) => from <= time && time <= to));
 }
 
 function madeSinceStart({ session, activity }: Worker, journal: Journal | undefined): (change: Timed) => boolean {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, execSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,6 +22,14 @@ export class TestProject {
 
   write(files: Record<string, string | Buffer>) {
     writeFiles(this.dir, files);
+    return this;
+  }
+
+  /** Like `write`, as if it had been done this long ago. */
+  wrote(minutesAgo: number, files: Record<string, string | Buffer>) {
+    const time = new Date(Date.now() - minutesAgo * 60_000);
+    this.write(files);
+    for (const name of Object.keys(files)) utimesSync(this.path(name), time, time);
     return this;
   }
 
@@ -65,6 +73,19 @@ export class TestProject {
   gitWithSnapshots(...args: string[]) {
     const env = { ...this.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: path.join(this.store, 'objects') };
     return execFileSync('git', args, { cwd: this.dir, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+  }
+
+  /** The files that the last commit changed. */
+  get committed() {
+    return this.git('show', '--format=', '--no-renames', '--name-only', '-z').split('\0').filter(Boolean);
+  }
+
+  /** Every object that `git push --mirror` sends, as text. */
+  mirrored() {
+    const remote = new TestProject(scratchFolder('remote'));
+    remote.git('init', '-q', '--bare');
+    this.git('push', '-q', '--mirror', remote.dir);
+    return remote.git('cat-file', '--batch-all-objects', '--batch');
   }
 
   /** The files of a commit or snapshot. */
