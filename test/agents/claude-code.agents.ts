@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { repoWith, type TestProject } from '../support/project';
 import { DRIVERS } from './support/drivers';
+import { agentInPrivateMode } from './support/private-story';
 import { agentEnvironment, runAgent } from './support/rig';
-import { connectedAgent, countIn, NEXT_STEP } from './support/story';
+import { connectedAgent, countIn, NEXT_STEP, type User } from './support/story';
 
 const CLAUDE = ['claude', '-p', '--allowedTools', 'Bash'];
 
@@ -13,11 +14,15 @@ function converse(shop: TestProject, ...prompts: string[]) {
   return runAgent(shop, [...CLAUDE, ...flags], input.join(''));
 }
 
+const USER: User = {
+  connect: (project) => void project.ok('connect', 'claude'),
+  prompt: (project, text) => runAgent(project, CLAUDE, text),
+};
+
+describe('the real Claude Code, in private mode', () => agentInPrivateMode(DRIVERS.claude, USER));
+
 describe('the real Claude Code, connected', () => {
-  const { model, shop } = connectedAgent(DRIVERS.claude, {
-    connect: (project) => void project.ok('connect', 'claude'),
-    prompt: (project, text) => runAgent(project, CLAUDE, text),
-  });
+  const { model, shop } = connectedAgent(DRIVERS.claude, USER);
 
   it('gets the brief after /clear, and its tools then know the new session', async () => {
     model.play(

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { eventually, repoWith, type TestProject } from '../support/project';
 import { DRIVERS } from './support/drivers';
+import { agentInPrivateMode } from './support/private-story';
 import { agentEnvironment, runAgent } from './support/rig';
-import { connectedAgent, countIn, NEXT_STEP } from './support/story';
+import { connectedAgent, countIn, NEXT_STEP, type User } from './support/story';
 import { Terminal } from './support/terminal';
 
 const READY = /OpenAI Codex[^]*› (?!\d\.)/;
@@ -29,14 +30,18 @@ function trustAndReview(project: TestProject) {
 const prompt = (project: TestProject, text: string, ...flags: string[]) =>
   runAgent(project, ['codex', 'exec', '-s', 'workspace-write', ...flags, text]);
 
+const USER: User = {
+  connect(project) {
+    project.ok('connect', 'codex');
+    return trustAndReview(project);
+  },
+  prompt,
+};
+
+describe('the real Codex, in private mode', () => agentInPrivateMode(DRIVERS.codex, USER));
+
 describe('the real Codex, connected and reviewed in its own terminal', () => {
-  const { model, shop } = connectedAgent(DRIVERS.codex, {
-    connect(project) {
-      project.ok('connect', 'codex');
-      return trustAndReview(project);
-    },
-    prompt,
-  });
+  const { model, shop } = connectedAgent(DRIVERS.codex, USER);
 
   it('gets the brief after /compact, which takes a snapshot, and after /clear', async () => {
     shop().write({ 'draft.js': '' });

@@ -11,7 +11,7 @@ export const SENT_BACK = 'before you stop, please hand';
 export const REASON = '退款只能原路退回, because the bank forbids anything else';
 export const NEXT_STEP = 'Wire refundOrder into the router';
 
-interface User {
+export interface User {
   /** Connects the agent, as a user would. */
   connect(shop: TestProject): Promise<void> | void;
   /** One prompt in a fresh session. */
@@ -46,7 +46,8 @@ export function connectedAgent(driver: Driver, user: User) {
     assert.equal(shop.json('doctor').agents[0].fired, true);
   });
 
-  it('is told once after 60%, and its handoff through MCP makes the commit', async () => {
+  it('is told once after 60%, and its handoff through MCP commits its work and the last session’s', async () => {
+    shop.wrote(600, { 'diary.txt': 'The user’s own.\n' });
     const head = shop.git('rev-parse', 'HEAD');
     model.play(
       { tokens: below, call: work() },
@@ -64,7 +65,9 @@ export function connectedAgent(driver: Driver, user: User) {
     assert.match(model.requests[5] ?? '', /ask the user to run \/clear: the fresh session gets the brief/);
     assert.equal(shop.git('rev-parse', 'HEAD^'), head);
     assert.match(shop.git('log', '-1'), /Start on refunds[^]*handed off at 6\d%[^]*Baton-Check: passed 2\/2/);
-    assert.equal(shop.git('status', '--porcelain'), '');
+    assert.equal(shop.git('status', '--porcelain'), '?? diary.txt');
+    assert.doesNotMatch(shop.git('log', '-1', '--patch'), /Add refunds/);
+    shop.git('clean', '-fq');
     assert.deepEqual(
       shop.filesIn('HEAD').filter((name) => /^\.(?:claude|codex|mcp)|refund/.test(name)),
       ['refund.js'],
@@ -85,7 +88,7 @@ export function connectedAgent(driver: Driver, user: User) {
 
   it('is sent back once if it stops past 60% without a handoff', async () => {
     model.play(
-      { tokens: past, call: work() },
+      { tokens: past, call: work('echo 3 > refund.js') },
       { tokens: past + 1000, text: 'Done.' },
       { tokens: past + 2000, text: 'No.' },
     );
@@ -94,6 +97,7 @@ export function connectedAgent(driver: Driver, user: User) {
       model.requests.map((request) => request.includes(SENT_BACK)),
       [false, false, true],
     );
+    shop.git('checkout', '-q', '.');
   });
 
   for (const [how, ending] of Object.entries({ 'a shell command': '', 'a command that then fails': '; exit 1' })) {
