@@ -1,5 +1,6 @@
 // Which of the uncommitted changes a handoff or a checkpoint takes.
 import path from 'node:path';
+import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
 import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
 import { notCode } from '../evidence/code';
@@ -8,6 +9,7 @@ import type { Project } from '../git/project';
 import type { Skipped } from '../git/screen';
 import { screenChanges } from '../git/screen-changes';
 import { readTreeStatus, type Change } from '../git/status';
+import { setupFiles } from './init/setup-files';
 import { foreignChanges, type Scene, type Worker } from './session-work';
 import type { Status } from './status';
 
@@ -54,8 +56,8 @@ export async function proposeChanges(
   const { repo } = project;
   if (!repo || !git) return { changes: [], skipped: [] };
   const { changes, skipped } = await screenChanges(repo, git, own?.activity.edited);
-  const stateFiles = new Set(await notCode(project, status));
-  const code = changes.filter(({ path }) => !isWithin(path, stateFiles));
+  const batons = new Set([CONFIG_FILE, ...(await notCode(project, status)), ...(await setupFiles(project, journal))]);
+  const code = changes.filter(({ path }) => !isWithin(path, batons));
   const others = sessions.filter(({ id }) => id !== own?.session.id);
   const foreign =
     own && !selection.all && project.owner === undefined

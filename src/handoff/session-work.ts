@@ -13,6 +13,8 @@ import { handoffOf, isOver } from './handed-off';
 
 /** File times come from a clock that lags by up to one tick. */
 const TICK_MS = 20;
+/** An agent still writes to its transcript while it exits. */
+const EXIT_MS = 10_000;
 const MOST_RECORDED = 500;
 
 export interface Worker {
@@ -52,7 +54,7 @@ export async function foreignChanges(
 
   const earlier: Session[] = [];
   for (const session of scene.others) {
-    if (!session.live || isOver(session, await handoffOf(session, journal))) {
+    if (await hasEnded(session, journal)) {
       earlier.push(session);
       continue;
     }
@@ -79,6 +81,14 @@ export async function foreignChanges(
     foreign.set(path, unsure === undefined ? 'changed outside this session' : 'deleted, perhaps before this session');
   }
   return foreign;
+}
+
+/** It has gone quiet, its hook has said that it ends, or it has handed off. */
+async function hasEnded(session: Session, journal: Journal | undefined): Promise<boolean> {
+  const last = journal?.latest('hook', session.id);
+  const hasSaidSo =
+    last?.data.event === 'SessionEnd' && Date.parse(session.lastActive) < Date.parse(last.time) + EXIT_MS;
+  return !session.live || hasSaidSo || isOver(session, await handoffOf(session, journal));
 }
 
 /** Whether the session itself has changed a file, committed since or not. */

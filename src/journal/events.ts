@@ -107,6 +107,12 @@ export interface StartRecord {
   uncommitted: string[];
 }
 
+/** Initialize wrote a file, which held no other uncommitted change. Its key is the file. */
+export interface SetupRecord {
+  /** Of the text that it left. */
+  hash: string;
+}
+
 /** An agent was asked whether it has finished a step. Its key stands for the session and the step. */
 export type ReminderRecord = Record<string, never>;
 
@@ -128,6 +134,7 @@ export interface EventData {
   handoff: HandoffRecord;
   hook: HookRecord;
   start: StartRecord;
+  setup: SetupRecord;
   reminder: ReminderRecord;
   notice: NoticeRecord;
   request: RequestRecord;

@@ -21,6 +21,7 @@ const RULES: { [T in EventType]: Rule<T> } = {
   handoff: { kept: 30 },
   hook: { kept: 50 },
   start: { kept: 10 },
+  setup: { kept: 10 },
   reminder: { kept: 50 },
   notice: { kept: 100 },
   request: { kept: 20 },

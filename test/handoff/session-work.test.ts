@@ -49,6 +49,26 @@ describe('what a handoff commits', () => {
     assert.deepEqual(repo.committed, [NOTES, 'left-by-shell.js', 'left.js']);
   });
 
+  it('includes what a session left that has just ended, and not what one left that is still open', () => {
+    const repo = repoWith();
+    const [ended] = ['ended.js', 'open.js'].map((name) =>
+      new ClaudeTranscript(repo.dir).at(9).prompt('Start').edit(1000, name).reply(2000),
+    );
+    hook(repo.wrote(9, { 'ended.js': '1\n', 'open.js': '1\n' }), ended ?? assert.fail(), 'SessionEnd');
+    const { id } = new ClaudeTranscript(repo.dir).at(1).prompt('Go on').reply(1000);
+    assert.match(reasons(repo.json('handoff', '--session', id))['open.js'] ?? '', /which is live/);
+    assert.deepEqual(repo.committed, [NOTES, 'ended.js']);
+  });
+
+  it('includes what Initialize wrote, but no file that also holds the user’s uncommitted words', () => {
+    const repo = repoWith({ 'AGENTS.md': '# Ours\n' }).write({ 'CLAUDE.md': 'My own thoughts\n' });
+    repo.ok('init');
+    repo.shell('touch -t 202001010000 AGENTS.md CLAUDE.md init.sh .baton/config.json');
+    new ClaudeTranscript(repo.dir).prompt('Start').reply(1000);
+    repo.ok('handoff');
+    assert.equal(repo.git('status', '--porcelain'), '?? CLAUDE.md');
+  });
+
   it('excludes what the user changed while a resumed session was not live', () => {
     const repo = repoWith();
     new ClaudeTranscript(repo.dir).at(600).prompt('Start').reply(1000).at(10).prompt('Go on').at(0).reply(2000);

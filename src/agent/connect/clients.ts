@@ -29,7 +29,7 @@ export interface Client {
   whySilent: string;
 }
 
-const EVENTS: HookEvent[] = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PreCompact', 'Stop'];
+const EVENTS: HookEvent[] = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PreCompact', 'Stop', 'SessionEnd'];
 /** A command that fails may have damaged the list first. */
 const CLAUDE_EVENTS: HookEvent[] = [...EVENTS, 'PostToolUseFailure'];
 /** Without `${…}`, which Claude Code would expand before its settings' variables are set. */

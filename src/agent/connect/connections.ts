@@ -6,7 +6,7 @@ import type { Project } from '../../git/project';
 import type { Journal } from '../../journal/journal';
 import { CLIENTS, type Client, type SettingsFile } from './clients';
 import { grantFile, readGrant } from './grant';
-import { hasEntry } from './json-entries';
+import { hasEntry, type JsonEntry } from './json-entries';
 import { untouchableFiles } from './plan';
 import { serverIn } from './toml-table';
 
@@ -50,10 +50,14 @@ export function isHooked(session: string, connections: readonly Connection[], jo
   return connections.some(({ client, missing }) => client.id === agent && !missing.includes(client.files[0].name));
 }
 
-/** A user may take the permission back, and be asked each time. */
 async function isIn(project: Project, settings: SettingsFile): Promise<boolean> {
   const text = (await readTextFile(project, settings.name))?.text ?? '';
   return 'entries' in settings
-    ? settings.entries(true).every((entry) => entry.path[0] === 'permissions' || hasEntry(settings.name, text, entry))
+    ? settings.entries(true).every((entry) => isOptional(entry) || hasEntry(settings.name, text, entry))
     : serverIn(settings.name, text) !== undefined;
+}
+
+/** A user may take the permission back, and be asked each time. Without `SessionEnd`, a session ends by going quiet. */
+function isOptional({ path: [key, event] }: JsonEntry): boolean {
+  return key === 'permissions' || event === 'SessionEnd';
 }

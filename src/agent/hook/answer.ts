@@ -36,6 +36,7 @@ export async function answerHook(call: HookCall): Promise<string> {
   try {
     const project = await projectOf(call);
     folder = project.root;
+    if (call.moment === 'end') return await recordCall(call, project).then(() => '');
     // Tools that run side by side end in hooks that do, and only one of them may give a notice.
     const lock = path.join(os.tmpdir(), `baton-hook-${shortHash(memoFile(call))}.lock`);
     const said = await withLock(lock, () => look(call, project), PATIENCE_MS);
@@ -44,6 +45,10 @@ export async function answerHook(call: HookCall): Promise<string> {
     await logFailure(folder, call.event, error);
     return '';
   }
+}
+
+async function recordCall({ agent, event, session }: HookCall, project: Project): Promise<void> {
+  await appendEvent(project, 'hook', { agent, event }, session);
 }
 
 function inAgentsFormat({ moment, event }: HookCall, text: string): string {
@@ -72,7 +77,7 @@ async function look(call: HookCall, project: Project): Promise<string[]> {
   let [stamp, journal] = await read();
   if (journal && (moment === 'start' || !journal.latest('hook', call.session))) {
     // So that the user can see that the hooks really fire.
-    await attempt(appendEvent(project, 'hook', { agent: call.agent, event: call.event }, call.session));
+    await attempt(recordCall(call, project));
     if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
     [stamp, journal] = await read();
   }

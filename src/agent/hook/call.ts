@@ -10,6 +10,7 @@ const MOMENTS = {
   PostToolBatch: 'tool',
   PreCompact: 'compact',
   Stop: 'stop',
+  SessionEnd: 'end',
 } as const;
 
 export type HookEvent = keyof typeof MOMENTS;

@@ -16,7 +16,7 @@ const MOST_BYTES = 8 * 1024 * 1024;
 const NEWLINE = 10;
 
 export async function isQuiet(call: HookCall): Promise<boolean> {
-  if (call.moment === 'start' || call.moment === 'compact') return false;
+  if (call.moment === 'start' || call.moment === 'compact' || call.moment === 'end') return false;
   const memo = readMemo(call);
   if (memo?.cwd !== call.cwd || memo.transcript !== call.transcript) return false;
   if (memo.stamp !== stampNow(memo.inputs)) return false;

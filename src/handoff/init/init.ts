@@ -16,6 +16,7 @@ import { templateOf, type TemplateLanguage } from '../../notes/templates';
 import { decisionHome } from '../../notes/write';
 import { AGENTS_FILE, BEGIN, END, PRIVATE_ROUTINE, routineFor } from './routine';
 import script from './script.md';
+import { recordSetup } from './setup-files';
 import { detectToolchain } from './toolchain';
 
 const SCRIPT_PURPOSE = {
@@ -166,6 +167,7 @@ export function initProject(
     const hasAgentsFile =
       chosen.some(({ role }) => role === 'routine') || existsSync(path.join(project.root, AGENTS_FILE));
     const steps = chosen.filter(({ role }) => role !== 'import' || hasAgentsFile);
+    if (!options.isPrivate && !project.isPrivate) await recordSetup(project, steps);
     for (const { file, role, old, text } of steps) {
       await writeTextFile(project, file, old, text, role === 'script' ? 0o777 : undefined);
     }
