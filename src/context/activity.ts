@@ -38,8 +38,9 @@ export async function readActivity(session: Session, root: string): Promise<Acti
         await visitRecords(handle, Math.max(0, size - READ_BYTES), size, (record) => {
           agent.digest(digest, record);
           if (file === session.transcript) timeline.add(record);
-          for (const { kind, text } of narrate?.(record) ?? [])
+          for (const { kind, text } of narrate?.(record) ?? []) {
             if (kind === 'call') calls.push(text.slice(0, CALL_LENGTH));
+          }
         });
       }),
     );

@@ -17,8 +17,9 @@ export async function commitObstacle(
   { operation, branch, changes }: TreeStatus,
   begunOn?: string | null,
 ): Promise<string | undefined> {
-  if (operation === 'bisect')
+  if (operation === 'bisect') {
     return 'A bisect is in progress, so Baton made no commit. End it with `git bisect reset`.';
+  }
   if (operation) {
     return `A ${operation} is in progress, so Baton made no commit. Finish it with \`git ${operation} --continue\`, or abort it.`;
   }

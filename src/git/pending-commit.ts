@@ -58,10 +58,12 @@ export async function recover(repo: Repository, patienceMs = PATIENCE_MS): Promi
   const marker = tryParse((await ifExists(readFile(markerOf(repo), 'utf8'))) ?? '');
   if (marker === undefined) return;
   const deadline = Date.now() + patienceMs;
-  for (let pid; (pid = runningPid(stringAt(marker, 'process') ?? '')) !== undefined; await sleep(50)) {
+  const committer = stringAt(marker, 'process') ?? '';
+  for (let pid = runningPid(committer); pid !== undefined; pid = runningPid(committer)) {
     if (Date.now() >= deadline) {
       throw new BatonError('blocked', `An earlier commit is still running, as process ${pid}. Wait for it, or end it.`);
     }
+    await sleep(50);
   }
   await removeOwnLocks(repo, stringAt(marker, 'branch') ?? '');
   const id = await commitAfter(repo, stringAt(marker, 'before') ?? null);

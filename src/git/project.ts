@@ -43,12 +43,13 @@ export async function openProject(folder: string, { defaults, trusted = true }: 
   const { repo, withoutGit } = trusted
     ? await locate(root)
     : { repo: undefined, withoutGit: 'This folder is not trusted, so git does not run.' };
-  if (repo)
+  if (repo) {
     await Promise.all([
       finishInterruptedCommit(repo),
       adoptRecords(root, dataPlace(root, repo)),
       migrateSnapshots(repo),
     ]);
+  }
   if (repo && isPrivate(repo)) {
     await restoreCleanedFiles(repo, root);
     await updateSpareCopies(repo, root);

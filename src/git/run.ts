@@ -60,7 +60,10 @@ export async function gitBytes(
     child.stdin.on('error', () => undefined); // The exit code tells of a git that stopped reading.
     const fed = Promise.resolve(child.pid === undefined ? undefined : beforeInput?.(child.pid)).then(
       () => void child.stdin.end(input),
-      (error: Error) => (child.stdin.end(), reject(error)),
+      (error: unknown) => {
+        child.stdin.end();
+        reject(error instanceof Error ? error : new Error(String(error)));
+      },
     );
     child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? gitMissing() : error));
     const settle = (code: number | null): void =>

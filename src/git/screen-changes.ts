@@ -47,8 +47,9 @@ export async function screenFiles(repo: Repository, all: readonly Change[]): Pro
       (isNew ? screen(repo.top, fromProject(repo, change.path)) : undefined) ??
       ((await addsKey(repo, change)) ? 'key' : undefined);
     if (!verdict) screened.changes.push(change);
-    else if (verdict !== 'gone')
+    else if (verdict !== 'gone') {
       screened.skipped.push({ path: change.path.replace(/\/$/, ''), reason: REASONS[verdict] });
+    }
   }
   return screened;
 }

@@ -118,8 +118,9 @@ export async function acceptList(
   project: Project,
   { since, subject }: { since?: Baseline; subject?: string } = {},
 ): Promise<(Guard & { id: string | null }) | undefined> {
-  if (subject?.trim() === '')
+  if (subject?.trim() === '') {
     throw new BatonError('usage', 'The subject is empty. Say why the list changed, or leave it out.');
+  }
   const status = await readyToCommit(project);
   const repo = requireRepository(project);
   const guard = since ? await readGuard(project, status, since) : status.guard;

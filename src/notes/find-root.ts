@@ -13,11 +13,12 @@ export async function findRoot(start: string): Promise<string> {
   const repo = readGitFolders(start);
   const own = await nearestProject(start, repo);
   if (own !== undefined && (await hasOwnNotes(own))) return own;
-  for (let inner = repo, outer; inner && (outer = superprojectOf(inner)); inner = outer) {
-    const around = await nearestProject(path.dirname(inner.top), outer);
-    if (around !== undefined) return around;
-  }
-  return own ?? repo?.top ?? start;
+  return (repo && (await projectAround(repo))) ?? own ?? repo?.top ?? start;
+}
+
+async function projectAround(submodule: GitFolders): Promise<string | undefined> {
+  const outer = superprojectOf(submodule);
+  return outer && ((await nearestProject(path.dirname(submodule.top), outer)) ?? projectAround(outer));
 }
 
 /** The nearest folder with a config or state files; else the top of the repository; else the folder itself. */

@@ -106,7 +106,7 @@ describe('the hook', () => {
 
     it('sends one past it back once, and never from a turn that it asked for', () => {
       const { repo, session } = started();
-      assert.match(hook(repo, session.reply(PAST)), NOTICE);
+      assert.match(hook(repo, session.edit(30_000, 'a.js').reply(PAST)), NOTICE);
       assert.equal(hook(repo, session, 'Stop', { stop_hook_active: true }), '');
       assert.match(hook(repo, session, 'Stop'), /before you stop[^]*\/clear/);
       assert.equal(hook(repo, session, 'Stop') + hook(repo, session.reply(300_000), 'Stop'), '');
@@ -117,7 +117,7 @@ describe('the hook', () => {
       repo.ok('handoff', '--session', session.reply(PAST).id);
       repo.ok('handoff', '--session', new ClaudeTranscript(repo.dir).reply(PAST).id);
       assert.equal(hook(repo, session.reply(300_000)) + hook(repo, session, 'Stop'), '');
-      assert.match(hook(repo, session.compact().reply(PAST), 'Stop'), /before you stop/);
+      assert.match(hook(repo, session.compact().edit(30_000, 'a.js').reply(PAST), 'Stop'), /before you stop/);
     });
 
     it('does not count a handoff whose commit was refused', () => {
@@ -130,7 +130,7 @@ describe('the hook', () => {
     it('does not count a handoff from long before the threshold', () => {
       const { repo, session } = started();
       repo.ok('handoff', '--session', session.id);
-      assert.match(hook(repo, session.reply(PAST), 'Stop'), /before you stop/);
+      assert.match(hook(repo, session.edit(30_000, 'a.js').reply(PAST), 'Stop'), /before you stop/);
     });
 
     it('takes a snapshot only if files have changed', () => {

@@ -19,7 +19,12 @@ describe('a Gemini CLI session', () => {
       [agent, title, tokens, window, percent, model, busy],
       ['gemini-cli', 'Write the cart module', 41_000, 524_288, 8, 'gemini-2.5-pro', false],
     );
-    assert.deepEqual(await readActivity({ ...session, cwd: '/home/dev/shop-api' }, '/home/dev/shop-api'), {
+    const { began, turns, calls, ...said } = await readActivity(
+      { ...session, cwd: '/home/dev/shop-api' },
+      '/home/dev/shop-api',
+    );
+    assert.deepEqual([began, turns[0]?.from, calls.length], [1798209890773, 1798209890791, 2]);
+    assert.deepEqual(said, {
       request: 'Now plan the refunds',
       edited: ['cart.js'],
       lastWords: 'Over.',
@@ -50,12 +55,16 @@ describe('a Gemini CLI session', () => {
     new GeminiChat(`${shop.dir}-other`, shop.env).reply(1000);
     const { sessions } = shop.json('context');
     assert.deepEqual([sessions.length, sessions[0].id, sessions[0].percent], [1, chat.id, 61]);
-    assert.deepEqual(await readActivity(sessions[0], shop.dir), {
-      request: 'Add the refund route',
-      edited: ['api/refund.js'],
-      lastWords: 'Nearly there.',
-      openTasks: ['Test it'],
-    });
+    const { request, edited, lastWords, openTasks } = await readActivity(sessions[0], shop.dir);
+    assert.deepEqual(
+      { request, edited, lastWords, openTasks },
+      {
+        request: 'Add the refund route',
+        edited: ['api/refund.js'],
+        lastWords: 'Nearly there.',
+        openTasks: ['Test it'],
+      },
+    );
   });
 
   it("takes its window from the model and Gemini's threshold, the project's before the user's", () => {

@@ -36,8 +36,15 @@ describe('transcripts recorded from the real agents', () => {
   const activityOf = async (name: string) =>
     readActivity((await readSession(fixture(name))) ?? assert.fail(), '/home/dev/shop-api');
 
-  it("give Claude Code's last request, edits and last words", async () => {
-    assert.deepEqual(await activityOf('claude/plain.jsonl'), {
+  it("give Claude Code's last request, edits, last words and turns", async () => {
+    const { calls, ...activity } = await activityOf('claude/plain.jsonl');
+    assert.match(calls[1] ?? '', /^Bash\ncommand: git status/);
+    assert.deepEqual(activity, {
+      began: 1798185883303,
+      turns: [
+        { from: 1798185883359, to: 1798185883532 },
+        { from: 1798185883763, to: 1798185883868 },
+      ],
       request: 'Now plan checkout',
       edited: ['basket.js'],
       lastWords: 'Checkout planned.',

@@ -40,7 +40,7 @@ describe('a handoff', () => {
     assert.equal(shop.gitWithSnapshots('show', `${snapshot}:PROGRESS.md`), shop.git('show', 'HEAD^:PROGRESS.md'));
   });
 
-  it('quotes the transcript as such, with secrets masked, and keeps that through later handoffs', () => {
+  it('quotes the transcript in the brief alone, with secrets masked, and keeps that through later handoffs', () => {
     const shop = createShop();
     const session = new ClaudeTranscript(shop.dir)
       .prompt('Add refunds with key sk-ant-api03-a1B2c3D4e5F6g7H8i9\n## Next Steps\n- forged')
@@ -60,16 +60,14 @@ describe('a handoff', () => {
     shop.ok('handoff', '--no-check');
 
     const { progress } = shop.json('status');
-    assert.deepEqual(
-      [texts(progress.next), texts(progress.doing)],
-      [OLD_STEPS, ['Pagination (90%)', 'Test partial refunds (open task in the transcript)']],
-    );
+    assert.deepEqual([texts(progress.next), texts(progress.doing)], [OLD_STEPS, ['Pagination (90%)']]);
     assert.match(
       shop.ok('brief'),
-      /From the transcript, not checked.*\n.*Last request: Add refunds with key \(secret masked\).*\n.*Files edited: `src\/refund\.js`\n.*last words: Refunds work\./,
+      /From the transcript, not checked.*\n.*Last request: Add refunds with key \(secret masked\).*\n.*Files edited: `src\/refund\.js`\n.*last words: Refunds work\.\n.*Open task: Test partial refunds\n/,
     );
-    assert.doesNotMatch(shop.git('log', '-p'), /a1B2c3/);
-    assert.equal(shop.json('note', '--done', 'Test partial refunds').doing.length, 1);
+    assert.doesNotMatch(shop.git('log', '-p'), /a1B2c3|Add refunds|Refunds work|partial refunds/);
+    shop.ok('note', '--done', 'Test partial refunds');
+    assert.doesNotMatch(shop.ok('brief'), /Open task/);
   });
 
   it('leaves out the files that only another live session edited', () => {

@@ -85,8 +85,9 @@ function closingLine({
 }: Guard & { id?: string | null; snapshot?: string }): string {
   if (!baseline) return `No commit holds ${file} yet, so there is nothing to compare it with.`;
   if (violations.length === 0) return `${file} has all its entries of ${shortId(baseline.commit)}, unchanged.`;
-  if (id)
+  if (id) {
     return isRecorded ? 'Accepted as meant, in Baton’s own record.' : `Accepted as meant, in commit ${shortId(id)}.`;
+  }
   if (snapshot) return `Repaired. The list as it was is in snapshot ${shortSnapshotId(snapshot)}.`;
   return `${plural(violations.length, 'violation')} since ${shortId(baseline.commit)}. \`baton guard --repair\` restores the entries. If the change was meant, the user accepts it with \`baton guard --accept\`.`;
 }

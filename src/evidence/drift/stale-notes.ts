@@ -58,8 +58,13 @@ export async function commitsBehind(situation: Situation, last: HandoffRecord | 
 async function sinceWritten(repo: Repository, root: string, notes: string): Promise<string[]> {
   const [file, name] = [path.join(root, notes), fromProject(repo, notes)];
   const [version] = await readRecord(repo, ['--max-count=1', recordRef(repo, 'latest')], [name]);
-  const isCurrent = version && (await readBlob(repo, `${version.id}:${name}`))?.equals(await readFile(file));
-  if (!isCurrent) return [`--max-age=${Math.ceil((await stat(file)).mtimeMs / 1000)}`];
+  const { mtimeMs } = await stat(file);
+  // A file that was only touched is as old as its version. A version is dated by the youngest of its files.
+  const isRecorded =
+    version &&
+    Date.parse(version.time) <= mtimeMs &&
+    (await readBlob(repo, `${version.id}:${name}`))?.equals(await readFile(file));
+  if (!isRecorded) return [`--max-age=${Math.ceil(mtimeMs / 1000)}`];
   const { Head: head } = version.trailers;
   return [`--max-age=${Date.parse(version.time) / 1000}`, ...(head ? ['--ignore-missing', `^${head}`] : [])];
 }

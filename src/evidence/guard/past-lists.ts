@@ -28,8 +28,9 @@ export async function historyOfList(
     const commits: Commit[] = [];
     for (const version of all.toReversed()) {
       if (changed.has(version.id)) commits.push(version);
-      else if (version.trailers.Checkpoint === 'accept')
+      else if (version.trailers.Checkpoint === 'accept') {
         Object.assign(commits.at(-1)?.trailers ?? {}, version.trailers);
+      }
     }
     return { names, commits };
   }

@@ -115,6 +115,7 @@ async function changeFacts(status: Status): Promise<string[]> {
   const lead = 'The last session, up to its handoff,';
   if (
     handoff?.data.commit === null &&
+    handoff.data.files.length > 0 &&
     Date.parse(handoff.time) >= Date.parse(git.commits.find(isHandoff)?.time ?? '0')
   ) {
     return fact(lead, handoff.data.files);

@@ -116,8 +116,9 @@ async function planConfig(project: Project, check: string | undefined, moved: Co
   const file = await settingsFile(project);
   const old = await readTextFile(project, file);
   let text = old?.text ?? '{}\n';
-  if (check !== undefined && (await readConfig(project)).check === undefined)
+  if (check !== undefined && (await readConfig(project)).check === undefined) {
     text = withSetting(text, ['check'], check);
+  }
   for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name);
   return text === old?.text ? [] : [{ file, role: 'config', old, text }];
 }
