@@ -1,8 +1,10 @@
 // Adds and removes single items, in the manner of the list that they stand in.
 import { splitLines } from '../../base/text';
+import { widthOf } from '../../base/width';
 import { descendants, isProperHeading, type Node } from '../outline/node';
 import { insertBlock, restyle, spliceLines } from '../outline/splice';
 import { wordingOf } from '../wording';
+import { doneStatus } from './done-status';
 import { statusColumn, titleColumn } from './marks';
 import type { Group, Item, ListKind, Progress } from './read';
 
@@ -15,7 +17,7 @@ export interface NewItem {
 }
 
 /** The item as it would be written elsewhere. */
-export function copyOf({ outline }: Progress, { raw, node, group }: Item): NewItem {
+export function copyOf({ outline }: Progress, { raw, node, group }: Pick<Item, 'raw' | 'node' | 'group'>): NewItem {
   // The list below a label is the label's other items, not this one's detail.
   const below = node === group?.node ? [] : outline.lines.slice(node.last + 1, node.end + 1);
   const indent = below.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), Infinity);
@@ -180,8 +182,17 @@ export function tickItem(text: string, { outline, done }: Progress, { node, grou
       ? spliceLines(text, node.first, 1, [line.replace(/\[.\]/, '[x]')])
       : undefined;
   }
-  const model = done.find((item) => item.node.table?.header === node.table?.header)?.node.table?.cells[column];
-  const cells = line.split(/(?<!\\)\|/);
-  cells[column + Number(line.trimStart().startsWith('|'))] = ` ${model ?? '✅'} `;
+  const status = doneStatus(
+    node,
+    column,
+    done.map((item) => item.node),
+  );
+  const cellsOf = (row: string): string[] => row.split(/(?<!\\)\|/);
+  const cells = cellsOf(line);
+  const at = column + Number(line.trimStart().startsWith('|'));
+  // In a table whose columns are lined up, they stay so.
+  const width = widthOf(cells[at] ?? '');
+  const isAligned = widthOf(cellsOf(outline.lines[node.first - 1] ?? '')[at] ?? '') === width;
+  cells[at] = ` ${status} ${' '.repeat(isAligned ? Math.max(0, width - widthOf(status) - 2) : 0)}`;
   return spliceLines(text, node.first, 1, [cells.join('|')]);
 }

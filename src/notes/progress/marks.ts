@@ -26,13 +26,17 @@ export function isCounter({ field }: Node): boolean {
 export function markOf(node: Node): Mark | undefined {
   if (node.table) {
     const status = node.table.cells[statusColumn(node)] ?? '';
-    return titleOf(node).startsWith('~~') ? 'done' : STATUS_CELLS.find(([, pattern]) => pattern.test(status))?.[0];
+    return titleOf(node).startsWith('~~') ? 'done' : markOfStatus(status);
   }
   if (/^[*\s]{0,4}~~/.test(node.raw) || node.box?.toLowerCase() === 'x') return 'done';
   if (node.box !== undefined) return node.box === ' ' ? 'open' : 'doing';
   // In a sentence only an emoji is a status: "Complete the form" is not done.
   const emoji = /^[*\s]{0,4}([^\p{L}\p{N}\0-\x7f])/u.exec(node.raw)?.[1] ?? '';
-  return /[🔴❌🟡🟢]/u.test(emoji) ? undefined : STATUS_CELLS.find(([, pattern]) => pattern.test(emoji))?.[0];
+  return /[🔴❌🟡🟢]/u.test(emoji) ? undefined : markOfStatus(emoji);
+}
+
+export function markOfStatus(status: string): Mark | undefined {
+  return STATUS_CELLS.find(([, pattern]) => pattern.test(status))?.[0];
 }
 
 /** A line of a form: a label with nothing after it, or "none". */
