@@ -1,4 +1,5 @@
-// Applies a note to the text of the progress notes. Every line stays, but for an item that is moved or dropped.
+// Applies a note to the text of the progress notes. Every line stays, but for an item that is moved or dropped,
+// and Baton's earlier records.
 import { BatonError } from '../../base/errors';
 import { clip, localDay, oneLine } from '../../base/text';
 import { inert, matchKey, plainText, unlabelled, withoutPercent } from '../outline/inline';
@@ -10,6 +11,7 @@ import { addToGroup, copyOf, dropStep, isDetailOf, removeItem, tickItem, type Ne
 import { withoutOtherMark } from './marks';
 import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
 import { openEntry } from './new-entry';
+import { withoutOldRecords } from './old-records';
 import { belongsInEntry, placeItem } from './placement';
 import { readProgress, type Item, type ListKind, type Progress } from './read';
 import { addSection } from './sections';
@@ -55,9 +57,11 @@ export class ProgressEdit {
   }
 
   openEntry(title: 'note' | 'handoff', body: readonly NewItem[]): void {
-    this.keepingOpenItems(() =>
-      this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now)),
-    );
+    this.keepingOpenItems(() => {
+      this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now));
+      const shorter = withoutOldRecords(this.text, this.progress);
+      if (shorter !== this.text) this.replace(shorter);
+    });
     this.entryIsOurs = true;
   }
 
