@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { rmSync, utimesSync } from 'node:fs';
-import { claimsOf } from '../../src/evidence/drift/claims';
+import { claimsOf, correctionsOf } from '../../src/evidence/drift/claims';
 import { readProgress } from '../../src/notes/progress/read';
+import { templateOf } from '../../src/notes/templates';
 import { entries, repoWithFeatures } from '../support/features';
-import { texts, type TestProject } from '../support/project';
+import { folderWith, texts, type TestProject } from '../support/project';
 
 const NOTES = '# Progress\n\n## Next Steps\n\n1. Page the orders\n';
 const FAILING = { '.baton/config.json': '{"check": "cat report; exit 1"}', report: '# pass 41\n# fail 2\n' };
@@ -115,6 +116,38 @@ describe('drift', () => {
     repo.ok('handoff');
     assert.deepEqual(kinds(repo), []);
   });
+
+  for (const language of ['en', 'zh-cn', 'zh-tw'] as const) {
+    it(`has none from its own test status when the tests pass and the check fails, in ${language}`, () => {
+      const repo = withNotes(templateOf('progress', language), {
+        '.baton/config.json': '{"check": "cat report && false"}',
+        report: '# pass 3\n# fail 0\n',
+      });
+      repo.commit('Say that all features are done').ok('handoff');
+      assert.match(repo.read('PROGRESS.md'), /all features are done[^]*(?:3 of 3|3\/3)/);
+      assert.deepEqual([kinds(repo), correctionsOf(readProgress('P.md', repo.read('PROGRESS.md')))], [[], '']);
+    });
+  }
+
+  const MERGES = { squash: 'git merge --squash work && git commit -m Paging', rebase: 'git cherry-pick HEAD..work' };
+  for (const [manner, command] of Object.entries(MERGES)) {
+    it(`has none after a ${manner} merge, or in a clone of it`, () => {
+      const repo = withNotes(templateOf('progress'));
+      repo.git('switch', '-qc', 'work');
+      for (const name of ['a.js', 'b.js']) {
+        repo
+          .write({ [name]: '' })
+          .commit()
+          .ok('handoff', '--done', name);
+      }
+      repo.git('switch', '-q', '-');
+      repo.write({ 'other.js': '' }).commit().shell(`(${command}) 2>&1`);
+      assert.deepEqual(kinds(repo), []);
+      const clone = folderWith();
+      clone.git('clone', '-q', '--no-local', '--single-branch', repo.dir, '.');
+      assert.deepEqual(kinds(clone), []);
+    });
+  }
 });
 
 describe('a claim in the notes', () => {
@@ -152,6 +185,20 @@ describe('a claim in the notes', () => {
       done,
     );
     assert.equal(claims('## Next Steps\n\nNone. All features are complete.\n').allDone.length, 1);
+  });
+
+  it('is never a line of Baton’s, even in a record whose title was changed', () => {
+    const notes = `${state('Latest commit: 1a2b3c4 Work (at handoff)', 'Test status: passed, 3 of 3 pass. (at handoff)')}## Handoffs
+
+### 2026-01-02 10:00 Handoff to Bo
+
+- Check, run by Baton: \`npm test\`, failed (red), 3 of 3 pass, exit 1.
+- Out of date, according to Baton: The notes name commit \`2b3c4d5\`, which this repository lacks.
+- Earlier state:
+  - Latest commit: 3c4d5e6
+- Deployed commit 4d5e6f7
+`;
+    assert.deepEqual([texts(claims(notes).commits), claims(notes).tests], [['4d5e6f7'], []]);
   });
 
   it('is taken from the newest entry of a log alone', () => {

@@ -1,6 +1,8 @@
 // Finds what the notes say about the present that the repository could contradict. It reads text, and runs nothing.
 import { descendants, type Node } from '../../notes/outline/node';
+import { isSigned, ownLabelOf } from '../../notes/progress/own-lines';
 import type { Progress } from '../../notes/progress/read';
+import { isBatonsOwn } from '../../notes/progress/state';
 import { translationsOf } from '../../notes/wording';
 
 export interface Claim {
@@ -69,7 +71,8 @@ export function correctionsOf({ log: { newest }, outline }: Progress): string {
 }
 
 /** Older entries, finished work and lessons tell of the past, and Baton's own entry quotes it. */
-function presentLines({ state, unsorted, doing, done, next, log, groups, outline }: Progress): Claim[] {
+function presentLines(progress: Progress): Claim[] {
+  const { state, unsorted, doing, done, next, log, groups, outline } = progress;
   const { newest } = log;
   const latestDone = log.newestFirst && done.some(({ entry }) => entry) ? done[0] : done.at(-1);
   const nodes = [
@@ -85,11 +88,23 @@ function presentLines({ state, unsorted, doing, done, next, log, groups, outline
       .flatMap(({ node }) => node.children.filter(({ raw }) => ALL_DONE.test(raw.slice(0, LONGEST_LINE)))),
   ];
   const planned = new Set(next.map(({ node }) => node));
+  const own = batonsLines(progress, nodes);
   return [...new Set(nodes)]
+    .filter((node) => !own.has(node))
     .filter(
       (node) => node.type !== 'code' && node.box !== ' ' && (!planned.has(node) || ALL_DONE.test(lineOf(node).text)),
     )
     .map(lineOf);
+}
+
+/** They say what Baton measured at a handoff, which stays true of that moment wherever they stand. */
+function batonsLines(progress: Progress, nodes: readonly Node[]): Set<Node> {
+  return new Set([
+    ...progress.state.filter((item) => isBatonsOwn(progress, item)).map(({ node }) => node),
+    ...nodes
+      .filter((node) => isSigned(node) || ownLabelOf(node.raw) === 'earlierState')
+      .flatMap((node) => [node, ...descendants(node)]),
+  ]);
 }
 
 function lineOf({ raw, first }: Node): Claim {
