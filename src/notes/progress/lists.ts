@@ -150,11 +150,12 @@ export function removeItem(text: string, progress: Progress, { node, group }: It
     );
   }
   const { lines } = progress.outline;
-  const leavesDoubleGap = lines[node.first - 1]?.trim() === '' && lines[node.end + 1]?.trim() === '';
+  const leavesSpareGap = lines[node.first - 1]?.trim() === '' && !lines[node.end + 1]?.trim();
   const following = group?.members[group.members.indexOf(node) + 1];
   const renumbered =
     group && following && numberOf(following) === numberOf(node) + 1 ? renumber(text, group, following, -1) : text;
-  return spliceLines(renumbered, node.first, node.end - node.first + (leavesDoubleGap ? 2 : 1), []);
+  const first = node.first - Number(leavesSpareGap && node.end + 1 === lines.length);
+  return spliceLines(renumbered, first, node.end - node.first + (leavesSpareGap ? 2 : 1), []);
 }
 
 /** Shifts the numbers of the run of items that starts at `from`. A list numbered 1, 1, 1 is left so. */
