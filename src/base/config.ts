@@ -3,6 +3,7 @@ import path from 'node:path';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import { LEGACY_ENCODINGS, type LegacyEncoding } from './encoding';
 import { FileError } from './errors';
+import { DEFAULT_FORMATTING } from './formatting';
 import { isRecord } from './json';
 import { appendChild, parseJsonc, replaceValue } from './jsonc';
 import { lineFinder } from './text';
@@ -111,13 +112,20 @@ async function readSettings(place: Place, name: string): Promise<Partial<Config>
 }
 
 /** The config's text with one value set, at most two keys deep. */
-export function withSetting(text: string | undefined, [key, inner]: [string, string?], value: unknown): string {
-  const source = text ?? '{}\n';
+export function withSetting(
+  text: string | undefined,
+  [key, inner]: [string, string?],
+  value: unknown,
+  formatting = DEFAULT_FORMATTING,
+): string {
+  const source = text ?? `{}${formatting.lineEnd}`;
   const tree = parseJsonc(CONFIG_FILE, source);
   const outer = findNodeAtLocation(tree, [key]);
   const whole = inner === undefined ? value : { [inner]: value };
-  if (!outer) return appendChild(source, tree, whole, key);
-  if (inner === undefined || outer.type !== 'object') return replaceValue(source, outer, whole);
+  if (!outer) return appendChild(source, tree, whole, key, formatting);
+  if (inner === undefined || outer.type !== 'object') return replaceValue(source, outer, whole, formatting);
   const existing = findNodeAtLocation(outer, [inner]);
-  return existing ? replaceValue(source, existing, value) : appendChild(source, outer, value, inner);
+  return existing
+    ? replaceValue(source, existing, value, formatting)
+    : appendChild(source, outer, value, inner, formatting);
 }

@@ -1,7 +1,20 @@
 // JSON as people save it, with comments and trailing commas, read as a tree that remembers where each value stands.
 import { createScanner, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { FileError } from './errors';
-import { lineEndOf, lineFinder } from './text';
+import { DEFAULT_FORMATTING } from './formatting';
+import {
+  endOf,
+  foldedValue,
+  indentAt,
+  isFolded,
+  layoutOf,
+  lineBefore,
+  sourceOf,
+  spreadValue,
+  wrapLines,
+  type JsonLayout,
+} from './json-layout';
+import { lineFinder } from './text';
 
 const MAX_DEPTH = 100;
 
@@ -63,52 +76,64 @@ export function membersOf(node: Node): [string, Node][] {
 }
 
 /**
- * Adds a last element to an array, or a last member to an object, indented as its neighbours are.
- * Unlike the library's `modify`, it reformats none of them.
+ * Adds a last element to an array, or a last member to an object, laid out as its neighbours are.
+ * Unlike the library's `modify`, it reformats none of them, but for a line that it makes too long.
  */
-export function appendChild(text: string, parent: Node, value: unknown, key?: string): string {
-  const end = lineEndOf(text);
-  const last = parent.children?.at(-1);
-  const unit = /^[ \t]+(?=["{[])/m.exec(text)?.[0] ?? '  ';
-  const render = (indent: string, spread: boolean): string =>
-    (key === undefined ? '' : `${JSON.stringify(key)}: `) +
-    JSON.stringify(value, null, spread ? unit : undefined).replaceAll('\n', end + indent);
-  const lineBefore = (node: Node): string => text.slice(text.lastIndexOf('\n', node.offset) + 1, node.offset);
+export function appendChild(
+  text: string,
+  parent: Node,
+  value: unknown,
+  key?: string,
+  formatting = DEFAULT_FORMATTING,
+): string {
+  const layout = layoutOf(text, parent, formatting);
+  const { lineEnd } = layout;
+  const name = key === undefined ? '' : `${JSON.stringify(key)}: `;
+  const folded = name + foldedValue(value, layout);
+  const insert = (at: number, added: string, replaced = 0): string =>
+    wrapLines(text.slice(0, at) + added + text.slice(at + replaced), at, at + added.length, layout);
 
+  const last = parent.children?.at(-1);
   if (!last) {
-    const outer = /^[ \t]*/.exec(lineBefore(parent))?.[0] ?? '';
-    const inside = parent.offset + 1;
-    const closesOnOwnLine = text.slice(inside, parent.offset + parent.length).includes('\n');
-    return (
-      text.slice(0, inside) +
-      end +
-      outer +
-      unit +
-      render(outer + unit, true) +
-      (closesOnOwnLine ? '' : end + outer) +
-      text.slice(inside)
-    );
+    const isWord = key === undefined && typeof value !== 'object' && !layout.spreadsArrays;
+    if (parent.length === 2 && (isWord || isInFolded(text, parent, layout))) {
+      const padding = key === undefined ? '' : layout.bracePadding;
+      return insert(parent.offset + 1, padding + folded + padding);
+    }
+    const outer = indentAt(text, parent);
+    const inner = outer + layout.indent;
+    const closing = sourceOf(text, parent).includes('\n') ? '' : lineEnd + outer;
+    return insert(parent.offset + 1, lineEnd + inner + name + spreadValue(value, layout, inner) + closing);
   }
-  const lastEnd = last.offset + last.length;
-  const indent = lineBefore(last);
-  if (indent.trim()) return `${text.slice(0, lastEnd)}, ${render('', false)}${text.slice(lastEnd)}`;
+  const compact = name + JSON.stringify(value);
+  const indent = lineBefore(text, last);
+  if (indent.trim()) return insert(endOf(last), `, ${isFolded(text, parent, layout) ? folded : compact}`);
   // A comment after the last child stays on its line, and a habit of trailing commas is kept.
-  const [tail = '', comma = ''] = /^(,?)(?:[ \t]*\/\/[^\r\n]*)?/.exec(text.slice(lastEnd)) ?? [];
-  const added = render(indent, key !== undefined || text.slice(last.offset, lastEnd).includes('\n'));
-  return (
-    text.slice(0, lastEnd) +
-    (comma ? '' : ',') +
-    tail +
-    end +
-    indent +
-    added +
-    comma +
-    text.slice(lastEnd + tail.length)
-  );
+  const [tail = '', comma = ''] = /^(,?)(?:[ \t]*\/\/[^\r\n]*)?/.exec(text.slice(endOf(last))) ?? [];
+  const isOneLine = key === undefined && last.children?.length && !sourceOf(text, last).includes('\n');
+  const oneLine = isFolded(text, last, layout) ? folded : compact;
+  const added = isOneLine ? oneLine : name + spreadValue(value, layout, indent);
+  return insert(endOf(last), (comma ? '' : ',') + tail + lineEnd + indent + added + comma, tail.length);
 }
 
-export function replaceValue(text: string, node: Node, value: unknown): string {
-  return text.slice(0, node.offset) + JSON.stringify(value) + text.slice(node.offset + node.length);
+/** `unlike` are nodes whose layout is not to be followed. */
+export function replaceValue(
+  text: string,
+  node: Node,
+  value: unknown,
+  formatting = DEFAULT_FORMATTING,
+  unlike: readonly Node[] = [node],
+): string {
+  const layout = layoutOf(text, node, formatting, unlike);
+  const startsLine = lineBefore(text, node.parent?.type === 'property' ? node.parent : node).trim() === '';
+  const added = startsLine ? spreadValue(value, layout, indentAt(text, node)) : foldedValue(value, layout);
+  const replaced = text.slice(0, node.offset) + added + text.slice(endOf(node));
+  return wrapLines(replaced, node.offset, node.offset + added.length, layout);
+}
+
+function isInFolded(text: string, { parent }: Node, layout: JsonLayout): boolean {
+  const holder = parent?.type === 'property' ? parent.parent : parent;
+  return holder !== undefined && isFolded(text, holder, layout);
 }
 
 /** Takes an element or a member out, with the comma and the line break that `appendChild` puts in. */

@@ -1,5 +1,6 @@
 // Writes a handoff's notes.
 import { BatonError } from '../base/errors';
+import { withProjectsLineEnds } from '../base/formatting';
 import { readTextFile, writeTextFile } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { refuseConflicts } from '../notes/conflicts';
@@ -24,7 +25,8 @@ export function writeNotes(
         `${file} was changed in the same places as your draft, so nothing was written. Copy what you need from the draft, cancel, and hand off again.`,
       );
     }
-    await writeTextFile(project, file, current, text);
-    return text;
+    const written = current ? text : await withProjectsLineEnds(project, file, text);
+    await writeTextFile(project, file, current, written);
+    return written;
   });
 }

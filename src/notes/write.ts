@@ -1,6 +1,7 @@
 // The edits that people and agents make to state files. Each locks, reads again and replaces atomically.
 import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
 import { BatonError, FileError, type Problem } from '../base/errors';
+import { formattingOf, type Formatting } from '../base/formatting';
 import { maskTokens } from '../base/secrets';
 import { readTextFile, writeTextFile } from '../base/text-file';
 import { settingsFile, withFilesLock, type Project } from '../git/project';
@@ -42,7 +43,7 @@ export function writableFile({ sources, problems }: StateFiles, kind: StateKind)
 export function editStateFile(
   project: Project,
   kindOf: StateKind | ((state: StateFiles) => StateKind),
-  change: (text: string, file: string, state: StateFiles) => string,
+  change: (text: string, file: string, state: StateFiles, formatting: Formatting) => string,
 ): Promise<Written> {
   return withFilesLock(project, async () => {
     const state = await readStateFiles(project);
@@ -50,7 +51,9 @@ export function editStateFile(
     const file = writableFile(state, kind);
     const old = await readTextFile(project, file);
     refuseConflicts(file, old?.text ?? '');
-    const text = change(old?.text.trim() ? old.text : templateOf(kind, state.progress?.language), file, state);
+    const formatting = await formattingOf(project, file);
+    const template = templateOf(kind, state.progress?.language).replaceAll('\n', formatting.lineEnd);
+    const text = change(old?.text.trim() ? old.text : template, file, state, formatting);
     if (text !== old?.text) await writeTextFile(project, file, old, text);
     return {
       file,
@@ -148,11 +151,13 @@ export async function recordDecision(
 
 export async function recordFeature(project: Project, feature: NewFeature): Promise<Written> {
   if (!feature.title.trim()) throw new BatonError('usage', 'A feature needs a description.');
-  return editStateFile(project, 'features', (text, file) => addFeature(file, text, feature));
+  return editStateFile(project, 'features', (text, file, _, formatting) => addFeature(file, text, feature, formatting));
 }
 
 export function markFeature(project: Project, feature: Naming, passes: boolean): Promise<Written> {
-  return editStateFile(project, 'features', (text, file) => setPasses(file, text, feature, passes));
+  return editStateFile(project, 'features', (text, file, _, formatting) =>
+    setPasses(file, text, feature, passes, formatting),
+  );
 }
 
 /** Sets one value in the project's config, which the editor, the command line and agents all follow. */
@@ -160,6 +165,6 @@ export function saveSetting(project: Project, key: [string, string?], value: unk
   return withFilesLock(project, async () => {
     const file = await settingsFile(project);
     const old = await readTextFile(project, file);
-    await writeTextFile(project, file, old, withSetting(old?.text, key, value));
+    await writeTextFile(project, file, old, withSetting(old?.text, key, value, await formattingOf(project, file)));
   });
 }

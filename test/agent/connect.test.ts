@@ -111,10 +111,7 @@ describe('connecting an agent', () => {
         const old = `${JSON.stringify(value, null, indent)}\n`.replaceAll('\n', end);
         const { text, added } = withEntries('f', old, own);
         assert.equal(JSON.parse(text).hooks.PreCompact.length, 1);
-        assert.equal(
-          withoutEntries('f', text, own, (pointer) => added.includes(pointer)),
-          old,
-        );
+        assert.equal(withoutEntries('f', text, own, added), old);
       }),
     );
   });

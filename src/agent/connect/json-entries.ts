@@ -2,8 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
 import { FileError } from '../../base/errors';
+import { DEFAULT_FORMATTING, type Formatting } from '../../base/formatting';
+import { tryParse } from '../../base/json';
+import { sourceOf } from '../../base/json-layout';
 import { appendChild, parseJsonc, removeChild, replaceValue } from '../../base/jsonc';
 import { lineFinder } from '../../base/text';
+import { foldRecords, refolded } from './refold';
 
 export interface JsonEntry {
   /** The keys that lead to it, or to its array. */
@@ -21,13 +25,17 @@ function pointerTo(path: readonly string[], inArray = false): Pointer {
   return JSON.stringify(inArray ? [...path, '-'] : path);
 }
 
-/** `added` names what was not there before, containers included. */
+/** `added` names what was not there before, containers included, and what was spread. `earlier` is that of the last time. */
 export function withEntries(
   file: string,
   old: string | undefined,
   entries: readonly JsonEntry[],
-): { text: string; added: Pointer[] } {
-  let text = old?.trim() ? old : '{}\n';
+  formatting = DEFAULT_FORMATTING,
+  earlier: readonly string[] = [],
+): { text: string; added: string[] } {
+  const start = old?.trim() ? old : `{}${formatting.lineEnd}`;
+  const own = entries.filter(({ path, inArray }) => earlier.includes(pointerTo(path, inArray)));
+  let text = withShortArraysFolded(file, start, own, formatting);
   const added: Pointer[] = [];
   for (const entry of entries) {
     const { path, inArray, value } = entry;
@@ -35,13 +43,13 @@ export function withEntries(
     containers.forEach((key, depth) => {
       const parent = container(file, text, containers.slice(0, depth), 'object');
       if (findNodeAtLocation(parent, [key])) return;
-      text = appendChild(text, parent, inArray && depth === path.length - 1 ? [] : {}, key);
+      text = appendChild(text, parent, inArray && depth === path.length - 1 ? [] : {}, key, formatting);
       added.push(pointerTo(path.slice(0, depth + 1)));
     });
     const parent = container(file, text, containers, inArray ? 'array' : 'object');
     const present = inArray ? ownElements(parent, entry)[0] : findNodeAtLocation(parent, path.slice(-1));
     if (!present) {
-      text = appendChild(text, parent, value, inArray ? undefined : path.at(-1));
+      text = appendChild(text, parent, value, inArray ? undefined : path.at(-1), formatting);
       added.push(pointerTo(path, inArray));
     } else if (!entry.recognises(plain(present))) {
       throw new FileError(
@@ -49,18 +57,40 @@ export function withEntries(
         lineFinder(text)(present.offset),
         `"${path.join('.')}" is not Baton’s, so nothing was written. Rename or remove it.`,
       );
-    } else if (!isDeepStrictEqual(plain(present), value)) text = replaceValue(text, present, value);
+    } else if (!isDeepStrictEqual(plain(present), value)) text = replaceValue(text, present, value, formatting);
   }
-  return { text, added };
+  return { text, added: [...added, ...foldRecords(file, start, text)] };
 }
 
-/** Removes the entries, and the containers that they leave empty, as far as `wasAdded` allows. */
+/** Release 0.1.0 gave each element of an array a line, which formatters reject. This writes such entries anew. */
+function withShortArraysFolded(file: string, old: string, own: readonly JsonEntry[], formatting: Formatting): string {
+  const spreadIn = (text: string): Node[] =>
+    own.flatMap((entry) => {
+      const node = findNodeAtLocation(parseJsonc(file, text), entry.path);
+      if (!node) return [];
+      const isAllOwn = entry.inArray
+        ? node.children?.length === 1 && ownElements(node, entry).length === 1
+        : entry.recognises(plain(node));
+      const source = sourceOf(text, node);
+      return isAllOwn && /\[\s*\n\s*"/.test(source) && tryParse(source) !== undefined ? [node] : [];
+    });
+  // From the last, so that the others stay where they are.
+  const nodes = spreadIn(old).sort((a, b) => b.offset - a.offset);
+  return nodes.reduce((text, { offset }) => {
+    const spread = spreadIn(text);
+    const node = spread.find((other) => other.offset === offset);
+    return node ? replaceValue(text, node, plain(node), formatting, spread) : text;
+  }, old);
+}
+
+/** Removes the entries, and the containers that they leave empty, as far as `added` names them. With no record, all go. */
 export function withoutEntries(
   file: string,
   old: string,
   entries: readonly JsonEntry[],
-  wasAdded: (pointer: Pointer) => boolean,
+  added: readonly string[] | undefined,
 ): string {
+  const wasAdded = (pointer: Pointer): boolean => added?.includes(pointer) ?? true;
   let text = old;
   const nodeAt = (path: string[]): Node | undefined => findNodeAtLocation(parseJsonc(file, text), path);
   for (const entry of old.trim() ? entries.toReversed() : []) {
@@ -77,7 +107,7 @@ export function withoutEntries(
       }
     }
   }
-  return text;
+  return text === old ? old : refolded(file, text, added ?? []);
 }
 
 /** Whether the file has the entry, in whatever version. */

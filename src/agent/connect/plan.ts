@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { readConfig } from '../../base/config';
+import { formattingOf } from '../../base/formatting';
 import { realName } from '../../base/paths';
 import { readTextFile, type TextFile } from '../../base/text-file';
 import { cannotFail } from '../../evidence/cannot-fail';
@@ -72,9 +73,10 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
     const old = await readTextFile(project, name);
     const privacy = await privacyOf(project, settings, old !== undefined);
     const portable = privacy === 'shared';
+    const formatting = await formattingOf(project, name);
     const edit =
       'entries' in settings
-        ? withEntries(name, old?.text, settings.entries(portable))
+        ? withEntries(name, old?.text, settings.entries(portable), formatting, before.added[name])
         : { text: withServer(name, old?.text, settings.server(portable)), added: [] };
     // Private mode keeps a spare copy of each file that Baton has excluded.
     step(name, old, edit, privacy === 'excluded' || project.isPrivate);
@@ -83,7 +85,7 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
   if (Object.keys(settings).length > 0) {
     const file = await settingsFile(project);
     const old = await readTextFile(project, file);
-    step(file, old, withEntries(file, old?.text, settingEntries(settings, true)));
+    step(file, old, withEntries(file, old?.text, settingEntries(settings, true), await formattingOf(project, file)));
     Object.assign(grant.settings, settings);
   }
   // Hooks that are written anew have not fired yet, and Codex wants them reviewed again.
@@ -110,7 +112,7 @@ export async function planDisconnect(project: Project, client: Client): Promise<
     const text =
       old &&
       ('entries' in settings
-        ? withoutEntries(name, old.text, settings.entries(false), wasAdded)
+        ? withoutEntries(name, old.text, settings.entries(false), added[name])
         : withoutServer(name, old.text));
     const isEmptied = text !== old?.text && wasAdded(WHOLE_FILE) && /^\s*(?:\{\s*\}\s*)?$/.test(text ?? '');
     steps.push({ file: name, old, text: isEmptied ? undefined : text, excluded: false });

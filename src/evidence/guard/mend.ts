@@ -1,6 +1,7 @@
 // Rewrites a feature list's text so that it has the baseline's entries again, in their order and their words.
 // Everything else stays as it is written: added entries, notes, passes, comments and layout.
 import type { Node } from 'jsonc-parser';
+import { DEFAULT_FORMATTING } from '../../base/formatting';
 import { appendChild, membersOf, parseJsonc } from '../../base/jsonc';
 import { lineEndOf } from '../../base/text';
 import { KEYS, member, type Entry } from '../../notes/features/read';
@@ -115,6 +116,9 @@ function counterpartsOf({ entries }: Mending, wanted: readonly Node[], parent: N
   return found;
 }
 
+/** An entry is mended apart from its file, where the length of its lines is unknown. */
+const UNWRAPPED = { ...DEFAULT_FORMATTING, width: Infinity };
+
 /** The entry as it is now, with the guarded members that it had. */
 function mendEntry(mending: Mending, old: Entry, now: Entry): string {
   let text = mending.now.text.slice(now.node.offset, endOf(now.node));
@@ -122,7 +126,7 @@ function mendEntry(mending: Mending, old: Entry, now: Entry): string {
   const guarded = [KEYS.id, KEYS.title, ['description'], KEYS.steps, KEYS.category, ['priority'], ['verify']];
   for (const [key, value] of guarded.map((keys) => member(old.node, keys)).filter((found) => found !== undefined)) {
     const has = (): Node | undefined => membersOf(parseJsonc('', text)).findLast(([name]) => name === key)?.[1];
-    if (!has()) text = appendChild(text, parseJsonc('', text), null, key);
+    if (!has()) text = appendChild(text, parseJsonc('', text), null, key, UNWRAPPED);
     const present = has();
     if (present) text = splice(text, present, oldText(mending, value));
   }

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { readConfig, STATE_KINDS, withSetting, type Config, type StateKind } from '../../base/config';
 import { BatonError } from '../../base/errors';
+import { formattingOf, withProjectsLineEnds } from '../../base/formatting';
 import { realName, resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
@@ -64,7 +65,7 @@ export async function planInit(
   }
   steps.push(...(await planConfig(project, check, moved)));
 
-  const routine = `${BEGIN}\n${routineFor(language, names, project.isPrivate)}${END}\n`;
+  const routine = `${BEGIN}\n\n${routineFor(language, names, project.isPrivate)}\n${END}\n`;
   if (project.isPrivate) {
     for (const file of [AGENTS_FILE, PRIVATE_ROUTINE]) {
       if (await canCreate(project, file)) steps.push({ file, role: 'routine', old: undefined, text: routine });
@@ -115,11 +116,12 @@ async function privateText(project: Project, file: string): Promise<string | und
 async function planConfig(project: Project, check: string | undefined, moved: Config['files']): Promise<InitStep[]> {
   const file = await settingsFile(project);
   const old = await readTextFile(project, file);
+  const formatting = await formattingOf(project, file);
   let text = old?.text ?? '{}\n';
   if (check !== undefined && (await readConfig(project)).check === undefined) {
-    text = withSetting(text, ['check'], check);
+    text = withSetting(text, ['check'], check, formatting);
   }
-  for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name);
+  for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name, formatting);
   return text === old?.text ? [] : [{ file, role: 'config', old, text }];
 }
 
@@ -169,8 +171,11 @@ export function initProject(
       chosen.some(({ role }) => role === 'routine') || existsSync(path.join(project.root, AGENTS_FILE));
     const steps = chosen.filter(({ role }) => role !== 'import' || hasAgentsFile);
     if (!options.isPrivate && !project.isPrivate) await recordSetup(project, steps);
-    for (const { file, role, old, text } of steps) {
-      await writeTextFile(project, file, old, text, role === 'script' ? 0o777 : undefined);
+    for (const { file, role, old, text, copyOf } of steps) {
+      // A shell script runs only with LF.
+      const keepsLineEnds = old !== undefined || copyOf !== undefined || role === 'script';
+      const written = keepsLineEnds ? text : await withProjectsLineEnds(project, file, text);
+      await writeTextFile(project, file, old, written, role === 'script' ? 0o777 : undefined);
     }
     return steps;
   });

@@ -13,7 +13,7 @@ export async function recordSetup(project: Project, files: readonly { file: stri
   try {
     const changed = uncommitted(await readTreeStatus(project.repo));
     for (const { file, text } of files.filter(({ file }) => !changed.includes(file))) {
-      await appendEvent(project, 'setup', { hash: shortHash(text) }, file);
+      await appendEvent(project, 'setup', { hash: hashOf(text) }, file);
     }
   } catch (error) {
     // Where git's directory is read-only the files are still written, and a handoff names them.
@@ -26,7 +26,12 @@ export async function setupFiles(project: Project, journal: Journal | undefined)
   const files: string[] = [];
   for (const { key = '', data } of journal?.all('setup') ?? []) {
     const file = await collectProblem([], () => readTextFile(project, key));
-    if (file && shortHash(file.text) === data.hash) files.push(key);
+    if (file && hashOf(file.text) === data.hash) files.push(key);
   }
   return files;
+}
+
+/** Line ends follow the project's formatter. */
+function hashOf(text: string): string {
+  return shortHash(text.replaceAll('\r', ''));
 }

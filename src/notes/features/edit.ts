@@ -1,5 +1,6 @@
 // Changes a feature list in its own words, touching only the value or entry concerned.
 import { BatonError, FileError } from '../../base/errors';
+import type { Formatting } from '../../base/formatting';
 import { appendChild, parseJsonc, replaceValue } from '../../base/jsonc';
 import { oneLine } from '../../base/text';
 import { findAgain, isWaiting, type Naming } from './feature';
@@ -23,28 +24,35 @@ const PAIRS = [
   ['已完成', '未开始'],
 ] as const;
 
-export function setPasses(file: string, text: string, feature: Naming, passes: boolean): string {
+export function setPasses(
+  file: string,
+  text: string,
+  feature: Naming,
+  passes: boolean,
+  formatting?: Formatting,
+): string {
   const list = listIn(file, text);
   const entry = findAgain(list.items, feature);
   if (!entry) throw new BatonError('usage', `${file} has no feature ${feature.id} “${feature.title}” any more.`);
   if (entry.passes === passes) return text;
   const value = passValue(list, entry, passes);
   return entry.passNode
-    ? replaceValue(text, entry.passNode, value)
-    : appendChild(text, entry.node, value, passKey(list));
+    ? replaceValue(text, entry.passNode, value, formatting)
+    : appendChild(text, entry.node, value, passKey(list), formatting);
 }
 
-export function addFeature(file: string, text: string, { title, category, steps }: NewFeature): string {
+export function addFeature(
+  file: string,
+  text: string,
+  { title, category, steps }: NewFeature,
+  formatting?: Formatting,
+): string {
   const list = listIn(file, text);
   const model =
     list.items.findLast((item) => item.category === category && item.parent !== list.container) ?? list.items.at(-1);
   if (!model) {
-    return appendChild(text, list.container, {
-      category: category ?? 'functional',
-      description: oneLine(title),
-      steps,
-      passes: false,
-    });
+    const first = { category: category ?? 'functional', description: oneLine(title), steps, passes: false };
+    return appendChild(text, list.container, first, undefined, formatting);
   }
 
   const keyOf = (keys: readonly string[]): string | undefined => member(model.node, keys)?.[0];
@@ -71,7 +79,7 @@ export function addFeature(file: string, text: string, { title, category, steps 
       .sort(([a], [b]) => position(a) - position(b) || 0),
   );
   const key = model.parent.type === 'object' ? nextKey(model, id) : undefined;
-  return appendChild(text, model.parent, entry, key);
+  return appendChild(text, model.parent, entry, key, formatting);
 }
 
 function listIn(file: string, text: string): FeatureList {
