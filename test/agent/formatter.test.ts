@@ -169,6 +169,14 @@ describe('the template of the notes', () => {
   });
 });
 
+describe('a formatted log', () => {
+  it('stays formatted where a label stands above each list', async () => {
+    const log = '# Log\n\n## 2026-01-01\n\n**Done:**\n\n- Cart\n\n**Next:**\n\n- Refund\n- Ship\n';
+    const text = applyNote('PROGRESS.md', log, { done: ['Refund'] });
+    assert.equal(text, await format(text, { parser: 'markdown' }));
+  });
+});
+
 describe('an edit of formatted JSON', () => {
   const styles = fc
     .record({

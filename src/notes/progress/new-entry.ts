@@ -113,7 +113,8 @@ export function renderEntryList(progress: Progress, entry: Entry, kind: ListKind
   if (model.type === 'item') {
     return [...heading, ...list].map((line, index) => (index === 0 ? line.trimStart() : line && `  ${line}`));
   }
-  return [...heading, ...(isProperHeading(model) ? gapUnder(outline, model) : []), ...list];
+  const showsGap = isProperHeading(model) || model.children.length > 0;
+  return [...heading, ...(showsGap ? gapUnder(outline, model) : []), ...list];
 }
 
 function defaultHeading(entry: Node, lines: readonly string[], label: string, colon: string): string[] {
