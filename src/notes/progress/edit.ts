@@ -82,11 +82,6 @@ export class ProgressEdit {
     else for (const text of lines(note.next).reverse()) this.put('next', text, ['next']);
   }
 
-  /** Whether the notes list this already, as open or as done. */
-  mentions(text: string): boolean {
-    return matchSame(this.progress, [...OPEN_KINDS, 'done'], text).length > 0;
-  }
-
   private drop(text: string): void {
     const candidates = (): Item[] => matchPart(this.progress, text);
     const found = candidates();
