@@ -20,7 +20,7 @@ const WHOLE_SECRETS = [
 /** In each, the first group is the lead-in, which stays. */
 const INTRODUCED_SECRETS = [
   /(\b[a-z][a-z0-9+]{1,20}:\/\/[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)/gi,
-  /(\b(?:Bearer|Authorization: *Basic) +)(?=[\w.~+/=-]{0,200}[\d=_])[\w.~+/=-]{8,}/gi,
+  /(\b(?:Bearer|Authorization: *(?:Basic|Token)) +)(?=[\w.~+/=-]{0,200}[\d=_])[\w.~+/=-]{8,}/gi,
   /(https:\/\/(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/)[\w/-]+/g,
   /((?:\s-u|--user) ['"]?[\w.@-]{1,60}:|\b(?:mysql\w*|mariadb)\b[^\n]{0,100}? -p)[^\s'"]{4,}/g,
   /(\b[A-Z\d_]{0,40}(?:SECRET|PASS(?!ED|ING|ES)|PWD|TOKEN(?!S)|CREDENTIAL|_KEY|_AUTH|_DSN)[A-Z\d_]{0,40}=["']?)[^\s"'$]{4,}/g,
@@ -28,6 +28,7 @@ const INTRODUCED_SECRETS = [
   // After these words a plain word is talk, as in "token: expired".
   /((?:secret|token|(?:api|access|secret|private)[ _-]?key|令牌)["']? {0,3}[=:：] {0,3})(?:"[^"\n]{4,200}"|'[^'\n]{4,200}'|(?![a-z]{1,15}(?![\w-]))[!#-&(-+\--:<-~]{6,})/gi,
   /((?:(?:password|passphrase|secret|token|api[ _-]?key) is |--(?:password|token|api-key) |(?:密码|密碼|密钥|金鑰)[是为為] ?))(?=[!-~]{0,200}\d)[!-~]{6,}/gi,
+  /([?&](?:key|auth|sig|signature)=|(?:token|secret|api[ _-]?key|密钥|金鑰|令牌) {0,3}[`'"]?)(?=[\w-]{0,200}\d[a-z])[\da-z]{24,}/gi,
 ];
 
 /** Masks these, and nothing that only looks like a secret. */
@@ -47,6 +48,10 @@ export function maskTokens(text: string): string {
   return mask(text.replaceAll('\0', ''), (value, lead) => {
     const bare = value.replace(/^\W+|\W+$/g, '');
     if (/^(?:true|false|secret|\d{1,5})?$/i.test(bare) || /^["']?[$<]/.test(value)) return false;
+    // `MAX_TOKEN_LENGTH` and `SORT_KEY` only hold one of the words.
+    const isSetting =
+      /^[A-Z\d_]+=["']?$/.test(lead) && !/(?:SECRET|(?<!BY)PASS|PASSW(?:OR)?D|PWD|TOKEN|API_KEY)=/.test(lead);
+    if (isSetting && bare.length < 12) return false;
     return (
       /\d/.test(bare) ||
       /(?:pass(?:word|wd)?|secret|token)=["']?$|:\/\/|-u |--user | -p$/i.test(lead) ||

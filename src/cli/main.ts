@@ -31,6 +31,7 @@ import { addSnapshot, addSnapshots } from './commands/snapshots';
 import { addStatus } from './commands/status';
 import { addArchive, addKeepBoth } from './commands/tidy';
 import { addVerify } from './commands/verify';
+import { recordOutcome } from './locate';
 import { printable } from './output';
 
 const EXIT_CODES: Record<ErrorKind, number> = { failed: 1, usage: 2, blocked: 3 };
@@ -118,5 +119,6 @@ export async function main(): Promise<void> {
   if (isInRun()) withdrawKeys();
   const program = createProgram();
   for (const add of COMMANDS) add(program);
+  program.hook('postAction', () => recordOutcome(program));
   await program.parseAsync().catch(fail);
 }

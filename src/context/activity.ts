@@ -37,10 +37,9 @@ export async function readActivity(session: Session, root: string): Promise<Acti
         const { size } = await handle.stat();
         await visitRecords(handle, Math.max(0, size - READ_BYTES), size, (record) => {
           agent.digest(digest, record);
-          if (file === session.transcript) timeline.add(record);
-          for (const { kind, text } of narrate?.(record) ?? []) {
-            if (kind === 'call') calls.push(text.slice(0, CALL_LENGTH));
-          }
+          const made = (narrate?.(record) ?? []).filter(({ kind }) => kind === 'call');
+          calls.push(...made.map(({ text }) => text.slice(0, CALL_LENGTH)));
+          if (file === session.transcript) timeline.add(record, made.length > 0);
         });
       }),
     );

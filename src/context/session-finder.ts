@@ -136,6 +136,24 @@ export async function readEpoch({ agent, transcript: file, id, cwd }: Session): 
   return transcript.epoch();
 }
 
+/** The session with exactly this id, in whichever folder it was started. */
+export async function findSessionAnywhere(
+  id: string,
+  root: string,
+  options: MeterOptions,
+): Promise<Session | undefined> {
+  for (const agent of Object.values(AGENTS)) {
+    const files = await unlessUnreadable(
+      agent.listTranscripts(homeOf(agent, options.homes), path.parse(root).root, 'all'),
+    );
+    for (const file of (files ?? []).filter((name) => name.endsWith(`${id}.jsonl`))) {
+      const identity = await unlessUnreadable(agent.identify(file));
+      if (typeof identity === 'object' && identity.id === id) return readSession(file, options);
+    }
+  }
+  return undefined;
+}
+
 /** The session in one transcript, wherever it was started. Undefined for a subagent's. */
 export async function readSession(file: string, options: MeterOptions = {}): Promise<Session | undefined> {
   const stats = await ifExists(stat(file));

@@ -10,6 +10,8 @@ const LONGEST_STEP_MS = 2 * 3_600_000;
 export interface Turn {
   from: number;
   to: number;
+  /** Without a tool call, a turn has changed nothing. */
+  hasCalls: boolean;
 }
 
 export class Timeline {
@@ -18,7 +20,7 @@ export class Timeline {
 
   constructor(private readonly agent: Agent) {}
 
-  add(record: unknown): void {
+  add(record: unknown, isCall: boolean): void {
     const { agent, reading } = this;
     const wasBusy = reading.busy;
     agent.meter(reading, record);
@@ -26,8 +28,10 @@ export class Timeline {
     const time = timeOf(record);
     const last = this.turns.at(-1);
     if (time === undefined) return;
-    if (wasBusy && last && time - last.to < LONGEST_STEP_MS) last.to = Math.max(last.to, time);
-    else if (reading.busy) this.turns.push({ from: time, to: time });
+    if (wasBusy && last && time - last.to < LONGEST_STEP_MS) {
+      last.to = Math.max(last.to, time);
+      last.hasCalls ||= isCall;
+    } else if (reading.busy) this.turns.push({ from: time, to: time, hasCalls: isCall });
   }
 
   /** A turn that has not ended lasts until the file was last written. */

@@ -1,10 +1,17 @@
 // State files that git ignores have no history there, so Baton records each version that it sees. The guard and the age
 // of the notes then go by that record.
+import path from 'node:path';
+import type { Problem } from '../base/errors';
+import { realName } from '../base/paths';
 import { readTextFile } from '../base/text-file';
+import { canExclude } from '../git/exclude';
+import { shortId } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
-import { addVersion, pointAt } from '../git/version-record';
+import { fromProject } from '../git/repository';
+import { addVersion, pointAt, readRecord, recordRef } from '../git/version-record';
+import { defaultName, FOLDERS, namesLike } from '../notes/candidates';
 import { ignoredStateFiles } from '../notes/ignored-files';
-import { readStateFiles } from '../notes/state-files';
+import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { wherePossible } from './code';
 import { isClean, readGuard, type Guard } from './guard/guard';
 
@@ -35,4 +42,36 @@ export async function acceptRecorded(project: Project, list: string): Promise<st
   const id = await addVersion(repo, await ignoredStateFiles(project, repo), trailers);
   await pointAt(repo, 'accepted', id);
   return id;
+}
+
+/** Why the notes in use may not be the user's: ignored ones have gone, or a checkout has replaced private ones. */
+export async function misplacedNotes(project: Project, { sources }: StateFiles): Promise<Problem[]> {
+  const { repo, root, isPrivate } = project;
+  if (!repo) return [];
+  const warning = (file: string, message: string): Problem => ({ file, line: null, message, severity: 'warning' });
+  const { file } = sources.progress;
+  if (file === undefined) {
+    const names = FOLDERS.flatMap((folder) => namesLike('progress', path.posix.join(folder, '_')));
+    const selection = ['--max-count=1', '--diff-filter=AM', recordRef(repo, 'latest')];
+    const [last] = await readRecord(
+      repo,
+      selection,
+      names.map((name) => fromProject(repo, name)),
+    );
+    return last
+      ? [
+          warning(
+            defaultName('progress'),
+            `The notes are gone. \`baton restore ${shortId(last.id)}\` brings the state files back.`,
+          ),
+        ]
+      : [];
+  }
+  if (!isPrivate || (await canExclude(repo, await realName(root, file)))) return [];
+  return [
+    warning(
+      file,
+      'Git sees this file, so these are not your private notes. Run `baton init --private` to go on with those.',
+    ),
+  ];
 }

@@ -31,12 +31,17 @@ export function excludeFile(repo: Repository): string {
 
 /** The project's files that Baton has excluded, for this worktree or another. A folder's name ends in a slash. */
 export function excludedNames(repo: Repository, reason?: Reason): string[] {
+  return patternsOf(repo, reason)
+    .filter((name) => name.startsWith(repo.prefix))
+    .map((name) => toProject(repo, name));
+}
+
+/** The same for the whole repository, from its top. */
+export function patternsOf(repo: Repository, reason?: Reason): string[] {
   const text = Buffer.from(readExclusions(repo), 'latin1').toString();
   return Array.from(text.matchAll(/^# Baton(: private mode| \(.+\): .+?)\r?\n\/(.+?)\r?$/gm))
     .filter(([, why = '']) => reason === undefined || why.startsWith(':') === (reason === 'private'))
-    .map(([, , pattern = '']) => pattern.replace(/\\(.)/g, '$1'))
-    .filter((name) => name.startsWith(repo.prefix))
-    .map((name) => toProject(repo, name));
+    .map(([, , pattern = '']) => pattern.replace(/\\(.)/g, '$1'));
 }
 
 export async function setExcluded(repo: Repository, reason: Reason, name: string, excluded: boolean): Promise<void> {

@@ -1,22 +1,39 @@
 // In private mode git sees no file that Baton writes. The mode is the very line of `info/exclude` that hides `.baton/`, so
 // no clean, checkout or pull can end it, and no commit can begin it.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { writeAtomic } from '../base/atomic-file';
 import { BatonError, isReadOnly } from '../base/errors';
-import { canExclude, excludedNames, excludeTemporaryFiles, setExcluded } from './exclude';
-import type { Repository } from './repository';
-import { isIgnored } from './status';
+import { resolveInside } from '../base/paths';
+import { canExclude, excludedNames, excludeTemporaryFiles, patternsOf, setExcluded } from './exclude';
+import { fromProject, type Repository } from './repository';
+import { ignoredAmong, isIgnored } from './status';
 
 const OWN_FOLDER = '.baton/';
 /** Holds a private copy of each state file that git tracks. */
 export const PRIVATE_FOLDER = `${OWN_FOLDER}private`;
 
+/** The mode holds for every project and worktree of the repository. */
 export function isPrivate(repo: Repository | undefined): boolean {
-  return repo !== undefined && excludedNames(repo, 'private').includes(OWN_FOLDER);
+  return repo !== undefined && patternsOf(repo, 'private').some((name) => `/${name}`.endsWith(`/${OWN_FOLDER}`));
+}
+
+/** Whether `init --private` was run for this very folder. */
+export function isPrivateProject(repo: Repository): boolean {
+  return excludedNames(repo, 'private').includes(OWN_FOLDER);
 }
 
 /** `names` are hidden in advance: an agent's sandbox may create them later, and cannot write git's directory. */
 export async function beginPrivateMode(repo: Repository, names: readonly string[]): Promise<void> {
   await excludeTemporaryFiles(repo);
   for (const name of [OWN_FOLDER, ...names]) await setExcluded(repo, 'private', name, true);
+  // A `.gitignore` with `!*/` outweighs those lines. Only one that is nearer outweighs that.
+  const probes = [`${PRIVATE_FOLDER}/notes.md`, `${PRIVATE_FOLDER}/notes.txt`, `${OWN_FOLDER}settings.json`];
+  const rules = `${OWN_FOLDER}.gitignore`;
+  const file = path.join(repo.top, fromProject(repo, rules));
+  if ((await ignoredAmong(repo, probes)).length === probes.length || existsSync(file)) return;
+  await setExcluded(repo, 'private', rules, true);
+  await writeAtomic(await resolveInside(repo.top, repo.top, fromProject(repo, rules)), '*\n');
 }
 
 /** For a file that is about to be written. It throws if git would see that. */

@@ -6,6 +6,7 @@ import { isWithin } from '../base/paths';
 import { hasSecretName, maskTokens } from '../base/secrets';
 import { splitLines } from '../base/text';
 import { generatedFolders } from './generated-folders';
+import { findMoves } from './moves';
 import { fromProject, type Repository } from './repository';
 import { MAX_BYTES, REASONS, screen, type Skipped } from './screen';
 import type { Change, TreeStatus } from './status';
@@ -23,7 +24,14 @@ export async function screenChanges(
   written: readonly string[] = [],
 ): Promise<Screened> {
   const added = all.filter(({ kind }) => kind === 'added').map((change) => change.path);
-  const folders = await generatedFolders(repo, added, written);
+  // A folder into which committed files were moved is source, whatever its name.
+  const deleted = new Set(all.filter(({ kind }) => kind === 'deleted').map(baseNameOf));
+  const moved = await findMoves(
+    repo,
+    all,
+    all.filter((change) => deleted.has(baseNameOf(change))),
+  );
+  const folders = await generatedFolders(repo, added, [...written, ...moved.keys()]);
   const { changes, skipped } = await screenFiles(
     repo,
     all.filter((change) => !isWithin(change.path, folders)),
@@ -38,14 +46,22 @@ export async function screenChanges(
   };
 }
 
-/** Judges each file by itself. */
+/** Judges each file by itself. What HEAD has already under another name gives nothing away. */
 export async function screenFiles(repo: Repository, all: readonly Change[]): Promise<Screened> {
-  const screened: Screened = { changes: [], skipped: [] };
+  const deleted = new Map(all.filter(({ kind }) => kind === 'deleted').map((change) => [baseNameOf(change), change]));
+  const verdicts = new Map<Change, keyof typeof REASONS | 'gone'>();
   for (const change of all) {
     const isNew = change.kind === 'added' && !change.isSubmodule;
+    const before = change.committed ?? deleted.get(baseNameOf(change))?.committed;
     const verdict =
       (isNew ? screen(repo.top, fromProject(repo, change.path)) : undefined) ??
-      ((await addsKey(repo, change)) ? 'key' : undefined);
+      ((await addsKey(repo, change, before)) ? 'key' : undefined);
+    if (verdict) verdicts.set(change, verdict);
+  }
+  const moved = await findMoves(repo, all, [...verdicts.keys()]);
+  const screened: Screened = { changes: [], skipped: [] };
+  for (const change of all) {
+    const verdict = moved.has(change.path) ? undefined : verdicts.get(change);
     if (!verdict) screened.changes.push(change);
     else if (verdict !== 'gone') {
       screened.skipped.push({ path: change.path.replace(/\/$/, ''), reason: REASONS[verdict] });
@@ -54,12 +70,16 @@ export async function screenFiles(repo: Repository, all: readonly Change[]): Pro
   return screened;
 }
 
-/** A key that HEAD has already is no reason to hold back other changes. */
-async function addsKey(repo: Repository, { path: name, kind, committed }: Change): Promise<boolean> {
-  if (kind === 'deleted') return false;
-  const text = searchable(contentOf(path.join(repo.top, fromProject(repo, name))));
+function baseNameOf(change: Change): string {
+  return path.posix.basename(change.path);
+}
+
+/** A key that the committed version has already is no reason to hold back other changes. */
+async function addsKey(repo: Repository, change: Change, committed: string | undefined): Promise<boolean> {
+  if (change.kind === 'deleted') return false;
+  const text = searchable(contentOf(path.join(repo.top, fromProject(repo, change.path))));
   // In a file that is meant for secrets, any password counts.
-  const lines = hasSecretName(path.posix.basename(name)) ? splitLines(text).map((line) => line.trim()) : [];
+  const lines = hasSecretName(baseNameOf(change)) ? splitLines(text).map((line) => line.trim()) : [];
   const found = [...findKeys(text), ...lines.filter((line) => maskTokens(line) !== line)];
   if (found.length === 0 || committed === undefined) return found.length > 0;
   const old = searchable(await readBlob(repo, committed));

@@ -17,18 +17,17 @@ export function spareFolder({ privateDir }: Repository): string {
   return path.join(privateDir, 'spare');
 }
 
-/** Brings back what git has deleted. One file that has gone was deleted on purpose; a clean takes them all. */
+/** Brings back what git has deleted. A clean takes most files, or without `-d` all at the top. Any other went on purpose. */
 export async function restoreCleanedFiles(repo: Repository, root: string): Promise<void> {
   const folder = spareFolder(repo);
   const spared = hiddenFiles(repo).filter((name) => entryAt(folder, name));
   const missing = spared.filter((name) => !entryAt(root, name));
-  const wasCleaned = missing.length * 2 > spared.length;
+  const wasCleaned =
+    missing.length * 2 > spared.length || spared.every((name) => name.includes('/') || missing.includes(name));
   for (const name of missing) {
-    const mark = path.join(folder, name + DISPLACED);
-    if (!wasCleaned && !existsSync(mark)) continue;
-    await unlessReadOnly(
-      duplicate(path.join(folder, name), path.join(root, name)).then(() => rm(mark, { force: true })),
-    );
+    const copy = path.join(folder, name);
+    const isWanted = wasCleaned || existsSync(copy + DISPLACED);
+    await unlessReadOnly(isWanted ? restore(copy, path.join(root, name)) : rm(copy, { force: true }));
   }
 }
 
@@ -44,6 +43,11 @@ export async function updateSpareCopies(repo: Repository, root: string): Promise
     if (ignored.includes(name)) await unlessReadOnly(duplicate(path.join(root, name), copy));
     else if (existsSync(copy)) await unlessReadOnly(writeFile(copy + DISPLACED, ''));
   }
+}
+
+async function restore(copy: string, file: string): Promise<void> {
+  await duplicate(copy, file);
+  await rm(copy + DISPLACED, { force: true });
 }
 
 function hiddenFiles(repo: Repository): string[] {

@@ -1,8 +1,9 @@
 import { BatonError } from '../base/errors';
 import { AGENTS } from '../context/agents';
 import { sessionName, type Session } from '../context/session';
-import { SessionFinder } from '../context/session-finder';
+import { findSessionAnywhere, SessionFinder } from '../context/session-finder';
 import type { Project } from '../git/project';
+import type { JournalEvent } from '../journal/events';
 import { readJournal } from '../journal/journal';
 
 /** Long enough for a break. */
@@ -10,17 +11,19 @@ const RECENT_MS = 2 * 3_600_000;
 
 /**
  * The session that a handoff is for: the one named by the start of its id; else the one whose shell this is; else the
- * most recently active, unless it has ended, and that long ago or before the last handoff.
+ * most recently active, unless it has ended, and that long ago or before another's handoff.
  */
 export function chooseSession(
   sessions: readonly Session[],
   id: string | undefined,
-  lastHandoff: string | undefined,
+  lastHandoff: JournalEvent<'handoff'> | undefined,
 ): Session | undefined {
   if (id === undefined) {
     const own = sessions.find((session) => process.env[AGENTS[session.agent].sessionVariable] === session.id);
-    const since = Math.max(Date.now() - RECENT_MS, Date.parse(lastHandoff ?? '') || 0);
-    return own ?? sessions.find((session) => session.live || Date.parse(session.lastActive) > since);
+    const isCurrent = ({ id, lastActive }: Session): boolean =>
+      Date.now() - Date.parse(lastActive) < RECENT_MS &&
+      (!lastHandoff || lastHandoff.data.session === id || Date.parse(lastActive) > Date.parse(lastHandoff.time));
+    return own ?? sessions.find((session) => session.live || isCurrent(session));
   }
   const exact = sessions.find((session) => session.id === id);
   const matching = exact ? [exact] : sessions.filter((session) => id !== '' && session.id.startsWith(id));
@@ -43,6 +46,19 @@ export interface Sessions {
 
 /** For a caller that follows no sessions. */
 export async function findSessions(project: Project, id?: string): Promise<Sessions> {
-  const sessions = await new SessionFinder(project.root).sessions(project.config);
-  return { session: chooseSession(sessions, id, (await readJournal(project)).latest('handoff')?.time), sessions };
+  const inShell = Object.values(AGENTS).flatMap(({ sessionVariable }) => process.env[sessionVariable] || []);
+  const own = await new SessionFinder(project.root).sessions(project.config);
+  const sessions = await withCaller(project, own, id === undefined ? inShell : [id]);
+  return { session: chooseSession(sessions, id, (await readJournal(project)).latest('handoff')), sessions };
+}
+
+/** A session that was started above the project, or in another worktree, is not among the folder's own. */
+export async function withCaller(
+  { root, config }: Project,
+  sessions: readonly Session[],
+  ids: readonly string[],
+): Promise<readonly Session[]> {
+  if (sessions.some((session) => ids.some((id) => session.id.startsWith(id)))) return sessions;
+  const found = await Promise.all(ids.map((id) => findSessionAnywhere(id, root, config)));
+  return [...found.filter((session) => session !== undefined), ...sessions];
 }

@@ -1,6 +1,6 @@
 // The text of Baton's commits.
 import { maskTokens } from '../base/secrets';
-import { oneLine } from '../base/text';
+import { oneLine, splitLines } from '../base/text';
 import type { Commit } from '../git/history';
 import { OPEN_KINDS } from '../notes/progress/match';
 import type { Progress } from '../notes/progress/read';
@@ -8,7 +8,7 @@ import type { Progress } from '../notes/progress/read';
 const ISSUE = String.raw`(?:(?:[\w.-]+(?:/[\w.-]+)*)?#|\bGH-|https?://\S+?/issues/)\d+`;
 /** What GitHub, GitLab and Gitea take as an order to close issues. */
 const CLOSING = new RegExp(
-  String.raw`\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):?) *((?:issues? +)?${ISSUE}(?:(?: *,? +and +| *, *| +)${ISSUE})*)`,
+  String.raw`\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):?)\s*((?:issues? +)?${ISSUE}(?:(?: *,? +and +| *, *| +)${ISSUE})*)`,
   'gi',
 );
 
@@ -17,33 +17,45 @@ export interface MessageText {
   /** What the agent or the user says of the work. */
   why?: string;
   done?: readonly string[];
+  /** The work stops half-way, so no issue is finished unless `done` names it. */
+  hasStepsLeft?: boolean;
   /** What Baton adds. */
   remarks?: readonly (string | undefined)[];
 }
 
-/** Each paragraph and item is one line and the trailers come last, so no text can pass for a trailer. */
 export function composeMessage(
-  { subject, why = '', done = [], remarks = [] }: MessageText,
+  { subject, why = '', done = [], remarks = [], hasStepsLeft = false }: MessageText,
   progress: Progress | undefined,
   trailers: readonly string[],
 ): string {
   const open = new Set(OPEN_KINDS.flatMap((kind) => progress?.[kind] ?? []).flatMap(({ raw }) => issueNumbers(raw)));
-  const said = (text: string): string => safeLine(text, (number) => open.has(number));
+  const finished = new Set(done.flatMap(issueNumbers));
+  const said = (text: string): string =>
+    safeText(text, (issue) => open.has(issue) || (hasStepsLeft && !finished.has(issue)));
+  const [title = '', ...body] = splitLines(said(subject));
   const paragraphs = [
-    said(subject),
+    title,
+    body.join('\n').replace(/^\n+/, ''),
     said(why),
-    done.map((item) => `- ${said(item)}`).join('\n'),
-    ...remarks.map((text = '') => safeLine(text, () => true)),
+    done
+      .filter((item) => done.length > 1 || !subject.includes(item))
+      .map((item) => `- ${said(oneLine(item))}`)
+      .join('\n'),
+    ...remarks.map((text = '') => safeText(oneLine(text), () => true)),
     trailers.join('\n'),
   ];
   return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
 
-/** “Fix (#43)” links the issue, and does not close it. */
-function safeLine(text: string, isOpen: (issue: string) => boolean): string {
-  return oneLine(maskTokens(text)).replace(CLOSING, (found, verb: string, issues: string) =>
-    issueNumbers(issues).some(isOpen) ? `${verb} (${issues})` : found,
-  );
+/** “Fix (#43)” links the issue, and does not close it. No line can pass for one of Baton's trailers, or end the message. */
+function safeText(text: string, isOpen: (issue: string) => boolean): string {
+  return splitLines(maskTokens(text).trim())
+    .map((line) => (/^ */.exec(line)?.[0] ?? '') + oneLine(line))
+    .join('\n')
+    .replace(/^(?=Baton-|---|# -+ >8)/gim, '> ')
+    .replace(CLOSING, (found, verb: string, issues: string) =>
+      issueNumbers(issues).some(isOpen) ? `${verb} (${issues})` : found,
+    );
 }
 
 function issueNumbers(text: string): string[] {

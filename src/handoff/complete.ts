@@ -65,6 +65,9 @@ export async function completeHandoff(project: Project, draft: HandoffDraft, rev
     reviewed: review.byPerson,
     refused: outcome.failure !== undefined,
     dropped: drop,
+    excluded: draft.changes
+      .filter(({ path, leftOut }) => !review.include.has(path) && (leftOut === undefined || leftOut === 'excluded'))
+      .map(({ path }) => path),
     done: { given: done, meant: draft.facts.note.done ?? [] },
     commit: outcome.commit,
     snapshot: draft.snapshot?.id ?? null,
@@ -96,11 +99,11 @@ async function commit(
   const excluded = written.filter((file) => choiceFor(file, request) === 'exclude');
   const wanted = written.filter((file) => !excluded.includes(file));
   const notes = [...wanted, ...(await Promise.all(wanted.map((file) => realName(project.root, file))))];
-  const done = facts.note.done?.filter((item, _, all) => all.length > 1 || !subject.includes(item));
+  const said = { subject, why, done: facts.note.done, hasStepsLeft: (status.progress?.doing.length ?? 0) > 0 };
   try {
     const { id, ...checkpoint } = await commitWith(
       status,
-      { kind: 'handoff', subject, why, done, remarks: [caveat], check, onOtherCode: caveat !== undefined, branch },
+      { kind: 'handoff', ...said, remarks: [caveat], check, onOtherCode: caveat !== undefined, branch },
       [...notes, ...include],
     );
     const skipped = [

@@ -2,7 +2,7 @@
 import { describeProblem, type Problem } from '../base/errors';
 import type { Line } from '../base/lines';
 import { maskTokens } from '../base/secrets';
-import { atMost, clip, listSome, plural } from '../base/text';
+import { atMost, clip, listSome, plural, splitLines } from '../base/text';
 import { sessionName } from '../context/session';
 import { describeCheck } from '../evidence/check-summary';
 import { describeViolations, type Guard } from '../evidence/guard/guard';
@@ -143,7 +143,8 @@ export function handoffLines(draft: HandoffDraft, result: HandoffResult): Line[]
     ...draft.facts.outdated.map(({ message, remedy }) => `Out of date: ${message} ${remedy}`),
     draft.after === draft.before ? `${draft.file} needed no change.` : `Updated ${draft.file}.`,
     ...outcomeLines(draft.outcomes),
-    commit !== null && `Committed ${plural(files.length, 'file')} as ${shortId(commit)}: ${draft.subject}`,
+    commit !== null &&
+      `Committed ${plural(files.length, 'file')} as ${shortId(commit)}: ${splitLines(draft.subject.trim())[0] ?? ''}`,
     draft.skipsCommit !== undefined && `No commit was made. ${draft.skipsCommit}`,
     ...fileLines(result),
     ...standingLines(progress),

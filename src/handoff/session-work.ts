@@ -1,21 +1,21 @@
 // Which uncommitted changes are a session's work: what changed since it began, plus what earlier sessions left, less
 // what another live session changed. Edit tools name their files. A shell's changes are known by their times.
+import { entryAt } from '../base/paths';
 import { readActivity, type Activity } from '../context/activity';
-import { LIVE_MS, sessionName, type Session } from '../context/session';
+import { sessionName, type Session } from '../context/session';
 import { commitsWithFiles, recentCommits } from '../git/history';
+import { findMoves } from '../git/moves';
 import type { Project } from '../git/project';
-import { fromProject, type Repository } from '../git/repository';
-import { ask } from '../git/run';
-import { readTreeStatus, type Change } from '../git/status';
-import { appendEvent, type Journal } from '../journal/journal';
+import type { Repository } from '../git/repository';
+import type { Change } from '../git/status';
+import type { Journal } from '../journal/journal';
 import { timeOfChange, type ChangeTime } from './change-times';
 import { handoffOf, isOver } from './handed-off';
+import { changedSinceStart } from './session-start';
+import { hasNamed, isCertain, isInPause, isInTurn, TICK_MS } from './session-traces';
 
-/** File times come from a clock that lags by up to one tick. */
-const TICK_MS = 20;
 /** An agent still writes to its transcript while it exits. */
 const EXIT_MS = 10_000;
-const MOST_RECORDED = 500;
 
 export interface Worker {
   session: Session;
@@ -32,13 +32,6 @@ export interface Scene {
 
 interface Timed extends Change, ChangeTime {}
 
-/** Where a hook sees a session begin, what was uncommitted then need not be told from times. */
-export async function recordStart(project: Project, session: string): Promise<void> {
-  const changes = project.repo && (await readTreeStatus(project.repo)).changes;
-  if (!changes || changes.length > MOST_RECORDED) return;
-  await appendEvent(project, 'start', { uncommitted: changes.map(({ path }) => path) }, session);
-}
-
 /** For each change that is not the session's work, why not. */
 export async function foreignChanges(
   scene: Scene,
@@ -47,9 +40,10 @@ export async function foreignChanges(
 ): Promise<Map<string, string>> {
   const { project, journal } = scene;
   const foreign = new Map<string, string>();
-  const unnamed = changes
-    .filter(({ path }) => !own.activity.edited.includes(path))
-    .map((change) => ({ ...change, ...timeOfChange(project.root, change) }));
+  const unnamed = timed(
+    project,
+    changes.filter(({ path }) => !own.activity.edited.includes(path)),
+  );
   if (unnamed.length === 0) return foreign;
 
   const earlier: Session[] = [];
@@ -59,28 +53,40 @@ export async function foreignChanges(
       continue;
     }
     const activity = await readActivity(session, project.root);
-    for (const change of unnamed) {
-      if (activity.edited.includes(change.path) || (isInTurn(activity, change) && !isInTurn(own.activity, change))) {
-        foreign.set(change.path, `edited only by ${sessionName(session)}, which is live`);
-      }
+    for (const { path } of unnamed.filter((change) => isTheirs(change, activity, own.activity))) {
+      foreign.set(path, `edited only by ${sessionName(session)}, which is live`);
     }
   }
 
-  const isOwn = madeSinceStart(own, journal);
-  let rest = unnamed.filter((change) => !foreign.has(change.path) && !isOwn(change));
+  const made = new Set(await madeSinceStart(scene, own, unnamed));
+  let rest = unnamed.filter((change) => !foreign.has(change.path) && !made.has(change));
   for (const session of earlier) {
     if (rest.length === 0) break;
     const left = await leftBy(scene, session, rest);
     rest = rest.filter((change) => !left.has(change));
   }
-  const deleted = changes.filter(
-    ({ kind, path }) => kind === 'deleted' && !foreign.has(path) && !rest.some((change) => change.path === path),
-  );
-  const moved = await movedFrom(scene.repo, deleted, rest);
-  for (const { path, unsure } of rest.filter((change) => !moved.has(change))) {
+  for (const { path, unsure } of rest) {
     foreign.set(path, unsure === undefined ? 'changed outside this session' : 'deleted, perhaps before this session');
   }
+
+  // A file keeps its time of modification when it is moved, but not its time of change.
+  for (const [to, from] of await findMoves(scene.repo, changes, rest)) {
+    const isRecent = (entryAt(project.root, to)?.ctimeMs ?? 0) >= (own.activity.began ?? 0);
+    const isUnsure = rest.some(({ path, unsure }) => path === from && unsure !== undefined);
+    if (!foreign.has(from) || (isRecent && isUnsure)) for (const name of [to, from]) foreign.delete(name);
+  }
   return foreign;
+}
+
+function timed({ root }: Project, changes: readonly Change[]): Timed[] {
+  return changes.map((change) => ({ ...change, ...timeOfChange(root, change) }));
+}
+
+/** Where both sessions were at work, a shell's change is that of the one which named the file. */
+function isTheirs(change: Timed, theirs: Activity, own: Activity): boolean {
+  if (theirs.edited.includes(change.path)) return true;
+  if (!isInTurn(theirs, change)) return false;
+  return !isInTurn(own, change) || (hasNamed(theirs, change.path) && !hasNamed(own, change.path));
 }
 
 /** It has gone quiet, its hook has said that it ends, or it has handed off. */
@@ -93,59 +99,39 @@ async function hasEnded(session: Session, journal: Journal | undefined): Promise
 
 /** Whether the session itself has changed a file, committed since or not. */
 export async function hasChangedFiles(scene: Scene, own: Worker, changes: readonly Change[]): Promise<boolean> {
-  const { edited, calls, turns } = own.activity;
+  const { edited, turns } = own.activity;
   if (edited.length > 0) return true;
-  const isOwn = madeSinceStart(own, scene.journal);
-  const recent = changes.filter((change) => isOwn({ ...change, ...timeOfChange(scene.project.root, change) }));
+  const recent = await madeSinceStart(scene, own, timed(scene.project, changes));
   if ((await foreignChanges(scene, own, recent)).size < recent.length) return true;
   // Only a tool can have made a commit, and only during a turn.
-  const times = calls.length > 0 ? (await recentCommits(scene.repo)).map(({ time }) => Date.parse(time)) : [];
-  return times.some((time) => turns.some(({ from, to }) => from <= time && time <= to));
+  const times = (await recentCommits(scene.repo)).map(({ time }) => Date.parse(time));
+  return turns.some(({ from, to, hasCalls }) => hasCalls && times.some((time) => from <= time && time <= to));
 }
 
-function madeSinceStart({ session, activity }: Worker, journal: Journal | undefined): (change: Timed) => boolean {
-  const { began, turns } = activity;
-  const atStart = journal?.latest('start', session.id)?.data.uncommitted;
-  // A session that was resumed did nothing while it was not live.
-  const isInPause = (time: number): boolean =>
-    turns.some(({ from }, index) => {
-      const since = turns[index - 1]?.to ?? from;
-      return from - since > LIVE_MS && since < time && time < from - TICK_MS;
-    });
-  return (change) => {
-    if (began === undefined) return true;
-    if (isInPause(change.time) && !(change.unsure !== undefined && isCertain(activity, change))) return false;
-    if (atStart && !atStart.includes(change.path)) return true;
-    if (atStart && change.kind === 'deleted') return false;
-    return change.time >= began - TICK_MS && isCertain(activity, change);
-  };
-}
-
-function isInTurn(activity: Activity, change: Timed): boolean {
-  return (
-    isCertain(activity, change) &&
-    activity.turns.some(({ from, to }) => from - TICK_MS <= change.time && change.time <= to)
-  );
-}
-
-/** A deletion whose time is unsure counts only for a session that has named the file. */
-function isCertain({ calls }: Activity, { unsure }: ChangeTime): boolean {
-  return (
-    unsure === undefined ||
-    calls.some(
-      (call) => call.split(/[\s"'`/\\;&|()]+/).includes(unsure) || (unsure.includes(' ') && call.includes(unsure)),
-    )
-  );
-}
-
-/** A file that it edited, and that has been committed and changed again since, is no longer its work. */
-async function leftBy(
-  { project, repo, journal }: Scene,
-  session: Session,
+async function madeSinceStart(
+  { repo, journal }: Scene,
+  { session, activity }: Worker,
   changes: readonly Timed[],
-): Promise<Set<Timed>> {
+): Promise<Timed[]> {
+  const { began } = activity;
+  const known = await changedSinceStart(
+    repo,
+    journal,
+    session.id,
+    changes.map(({ path }) => path),
+  );
+  return changes.filter((change) => {
+    if (began === undefined) return known.get(change.path) ?? true;
+    if (isInPause(activity, change.time) && !(change.unsure !== undefined && isCertain(activity, change))) return false;
+    return known.get(change.path) ?? (change.time >= began - TICK_MS && isCertain(activity, change));
+  });
+}
+
+/** Not what its handoff was told to leave out, nor a file of its that has been committed and changed again since. */
+async function leftBy({ project, repo, journal }: Scene, session: Session, all: readonly Timed[]): Promise<Set<Timed>> {
   const activity = await readActivity(session, project.root);
   const handoff = journal?.latest('handoff', session.id)?.data;
+  const changes = all.filter(({ path }) => !handoff?.excluded?.includes(path));
   const known = new Set([...activity.edited, ...(handoff?.commit === null ? handoff.files : [])]);
   const named = changes.filter(({ path }) => known.has(path));
   const committed = named.length > 0 ? await committedSince(repo, activity.began ?? 0) : new Set();
@@ -158,16 +144,4 @@ async function leftBy(
 async function committedSince(repo: Repository, time: number): Promise<Set<string>> {
   const commits = await commitsWithFiles(repo, ['--ignore-missing', 'HEAD', `--max-age=${Math.ceil(time / 1000)}`]);
   return new Set(commits.flatMap(({ files }) => files));
-}
-
-/** A file keeps its time when it is moved, so it is known by its content. */
-async function movedFrom(repo: Repository, deleted: readonly Change[], changes: readonly Timed[]): Promise<Set<Timed>> {
-  const added = changes.filter(({ kind, isSubmodule }) => kind === 'added' && !isSubmodule);
-  if (deleted.length === 0 || added.length === 0) return new Set();
-  const input = added
-    .map(({ path }) => `"${fromProject(repo, path).replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`)
-    .join('');
-  const ids = (await ask(['hash-object', '--stdin-paths'], { cwd: repo.top, input }))?.split('\n') ?? [];
-  const gone = new Set(deleted.map(({ committed }) => committed ?? ''));
-  return new Set(added.filter((_, index) => gone.has(ids[index] ?? 'unread')));
 }

@@ -6,6 +6,7 @@ import { codeFingerprint, isSameCode } from '../evidence/code';
 import { findDrift, type Drift } from '../evidence/drift/drift';
 import { commitsBehind } from '../evidence/drift/stale-notes';
 import { readGuard, type Guard } from '../evidence/guard/guard';
+import { misplacedNotes } from '../evidence/notes-record';
 import { judgeFeatures, type JudgedFeature } from '../evidence/receipts';
 import { recentCommits, type Commit } from '../git/history';
 import type { Project } from '../git/project';
@@ -57,11 +58,12 @@ export async function readStatus(project: Project): Promise<Status> {
   ]);
   const event = journal?.latest('check');
   const hasEvidence = event !== undefined || (journal?.all('receipt').length ?? 0) > 0;
-  const [code, guard, lag] = await Promise.all([
+  const [code, guard, lag, misplaced] = await Promise.all([
     hasEvidence ? codeFingerprint(project, state) : null,
     // In a project below the top of the repository, `git.commits` lacks some that the guard must see.
     git && readGuard(project, state, undefined, project.repo?.prefix ? undefined : git.commits),
     commitsBehind({ ...state, project, git }, journal?.latest('handoff')?.data),
+    git ? misplacedNotes(project, state) : [],
   ]);
   const check = event && { ...event.data, time: event.time, current: isSameCode(code, event.data.fingerprint) };
   const restore = journal?.latest('restore')?.data;
@@ -81,7 +83,7 @@ export async function readStatus(project: Project): Promise<Status> {
     interrupted: restore?.process && !runningPid(restore.process) ? restore : undefined,
     journal,
     mergeable: await findMergeable(project, state),
-    problems: [...project.problems, ...state.problems, ...problems, ...(journal?.problems ?? [])],
+    problems: [...project.problems, ...state.problems, ...misplaced, ...problems, ...(journal?.problems ?? [])],
   };
 }
 

@@ -88,6 +88,8 @@ export interface HandoffRecord {
   refused: boolean;
   /** The items that it was told to drop. */
   dropped: readonly string[];
+  /** The changes that it was told to leave out. */
+  excluded?: readonly string[];
   /** What it was told is done, and the same with each number replaced by its step. */
   done?: { given: readonly string[]; meant: readonly string[] };
   commit: string | null;
@@ -104,7 +106,8 @@ export interface HookRecord {
 
 /** What was uncommitted when a hook saw a session begin. Its key is the session. */
 export interface StartRecord {
-  uncommitted: string[];
+  /** Each with the id of its content; null for a deletion, a link or a large file. */
+  uncommitted: { path: string; id: string | null }[];
 }
 
 /** Initialize wrote a file, which held no other uncommitted change. Its key is the file. */

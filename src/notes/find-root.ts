@@ -4,7 +4,7 @@ import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
 import { foldersUp, relativeName } from '../base/paths';
 import { readGitFolders, type GitFolders } from '../git/folders';
-import { isPrivate } from '../git/private-mode';
+import { isPrivateProject } from '../git/private-mode';
 import { scopedTo } from '../git/repository';
 import { findCandidates, FOLDERS } from './candidates';
 
@@ -40,7 +40,7 @@ async function nearestProject(start: string, repo: GitFolders | undefined): Prom
 
 /** A private project is one even after `git clean` has taken its files. */
 function isSetUp(folder: string, repo: GitFolders | undefined): boolean {
-  return existsSync(path.join(folder, CONFIG_FILE)) || isPrivate(repo && scopedTo(repo, folder));
+  return existsSync(path.join(folder, CONFIG_FILE)) || (repo !== undefined && isPrivateProject(scopedTo(repo, folder)));
 }
 
 /** A library may well have a log of decisions, which does not make it the project that an agent works on. */

@@ -42,8 +42,8 @@ describe('transcripts recorded from the real agents', () => {
     assert.deepEqual(activity, {
       began: 1798185883303,
       turns: [
-        { from: 1798185883359, to: 1798185883532 },
-        { from: 1798185883763, to: 1798185883868 },
+        { from: 1798185883359, to: 1798185883532, hasCalls: true },
+        { from: 1798185883763, to: 1798185883868, hasCalls: true },
       ],
       request: 'Now plan checkout',
       edited: ['basket.js'],

@@ -28,6 +28,18 @@ describe('a handoff’s commit', () => {
     });
   }
 
+  it('does not close an issue while other words say that the work goes on', () => {
+    const repo = repoWith();
+    repo.ok('handoff', '-m', 'Fix #43: the first half', '--doing', 'The second half');
+    assert.match(message(repo), /^Fix \(#43\): the first half\n/);
+  });
+
+  it('keeps a body’s lines, none of which can pass for a trailer', () => {
+    const repo = repoWith();
+    repo.ok('handoff', '-m', 'Add paging\n\nOffsets were slow.', '--why', 'Because:\n- a\n---\nBaton-Verified: 1');
+    assert.match(message(repo), /^Add paging\n\nOffsets were slow\.\n\nBecause:\n- a\n> ---\n> Baton-Verified: 1\n/);
+  });
+
   it('closes an issue whose work is done', () => {
     const repo = repoWith();
     repo.ok('note', '--doing', 'Fix #43', '--next', 'Fix #44');

@@ -37,6 +37,8 @@ describe('private mode', () => {
       ...listOf(entries()),
     },
     'one whose .gitignore asks for Markdown and JSON': { '.gitignore': '*.log\n!*.md\n!/*.json\n' },
+    'one whose .gitignore lists what is allowed': { '.gitignore': '*\n!*/\n!*.md\n!*.json\n' },
+    'one with a folder of decision records': { 'docs/adr/0001-use-go.md': '# 1. Use Go\n\n## Status\n\nAccepted\n' },
   };
   for (const [name, files] of Object.entries(PROJECTS)) {
     it(`leaves no trace in ${name}`, async () => {
@@ -100,9 +102,26 @@ describe('private mode', () => {
     repo.git('gc', '-q', '--prune=now');
     assert.match(repo.ok('brief'), /zq7marked/);
     assert.deepEqual([names.map((name) => repo.read(name)), status(repo)], [before, '']);
-    rmSync(repo.path('init.sh'));
-    repo.ok('status');
-    assert.equal(repo.has('init.sh'), false);
+    for (const name of ['init.sh', 'AGENTS.md', 'DECISIONS.md', 'feature_list.json', '.claude/rules/baton.md']) {
+      rmSync(repo.path(name));
+      repo.ok('status');
+      assert.equal(repo.has(name), false);
+    }
+  });
+
+  it('survives a clean that spares folders', () => {
+    const repo = inPrivate(repoWith({ 'PROGRESS.md': '# Theirs\n', ...listOf(entries()) }));
+    repo.ok('decide', 'Use zq7marked', '--why', 'It is cheap');
+    repo.git('clean', '-fxq');
+    assert.match(repo.ok('brief'), /Use zq7marked/);
+  });
+
+  it('holds for every project of a monorepo', () => {
+    const repo = repoWith({ 'a/package.json': '{}\n', 'b/PROGRESS.md': '# Theirs\n' });
+    inPrivate(new TestProject(repo.path('a')));
+    assert.equal(repo.json('handoff', '--next', STEP).id, null);
+    assert.match(new TestProject(repo.path('b')).baton('note', '--next', STEP).stderr, /init --private/);
+    assert.equal(status(repo), '');
   });
 
   it('keeps an agent’s last edit of the notes from a clean', () => {
@@ -135,6 +154,7 @@ describe('private mode', () => {
     repo.write({ 'PROGRESS.md': '# Theirs\n' }).commit().git('switch', '-q', '-');
     inPrivate(repo).ok('note', '--next', STEP);
     repo.git('switch', '-q', 'theirs');
+    assert.match(repo.ok('brief'), /these are not your private notes/);
     assert.match(repo.baton('note', '--next', 'More').stderr, /git would see a change to PROGRESS\.md.*init --private/);
     repo.git('switch', '-q', '-');
     assert.deepEqual(steps(repo), [STEP]);
@@ -199,6 +219,16 @@ for (const [where, create] of Object.entries(IGNORED)) {
       const repo = recorded();
       const { id } = repo.json('snapshot');
       repo.write({ 'PROGRESS.md': 'Overwritten\n' }).ok('restore', id, 'PROGRESS.md', '--yes');
+      assert.deepEqual(steps(repo), [STEP]);
+    });
+
+    it('have earlier versions that can be restored without a snapshot', () => {
+      const repo = create();
+      repo.ok('note', '--next', STEP);
+      const { versions } = repo.write({ 'PROGRESS.md': 'Overwritten\n' }).json('snapshots');
+      repo.ok('restore', versions[1].id, 'PROGRESS.md', '--yes');
+      rmSync(repo.path('PROGRESS.md'));
+      repo.ok('restore', /gone\. `baton restore (\w+)`/.exec(repo.ok('status'))?.[1] ?? assert.fail(), '--yes');
       assert.deepEqual(steps(repo), [STEP]);
     });
 

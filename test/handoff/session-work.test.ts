@@ -4,7 +4,7 @@ import { hook } from '../support/hooks';
 import { API_KEY, AWS_KEY, PRIVATE_KEY, RANDOM, TOKEN } from '../support/keys';
 import { useMcp } from '../support/mcp';
 import { repoWith, TestProject } from '../support/project';
-import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
+import { ClaudeTranscript } from '../support/transcripts';
 
 const NOTES = 'PROGRESS.md';
 const reasons = ({ skipped }: { skipped: { path: string; reason: string }[] }) =>
@@ -42,7 +42,8 @@ describe('what a handoff commits', () => {
 
   it('includes what an earlier session left, and not what the user changed between the two', () => {
     const repo = repoWith();
-    new CodexRollout(repo.dir).at(300).prompt('Start').edit(repo.path('left.js')).at(280).reply(1000).age(280);
+    new ClaudeTranscript(repo.dir).at(300).prompt('Start').edit(500, 'left.js').at(280).reply(1000).age(280);
+    new ClaudeTranscript(repo.dir).at(110).prompt('Only a question').at(90).reply(1000).age(90);
     repo.wrote(290, { 'left.js': '1\n', 'left-by-shell.js': '1\n' }).wrote(100, { 'diary.txt': 'private\n' });
     new ClaudeTranscript(repo.dir).at(10).prompt('Go on').at(0).reply(1000);
     assert.deepEqual(Object.keys(reasons(repo.json('handoff'))), ['diary.txt']);
@@ -93,6 +94,54 @@ describe('what a handoff commits', () => {
     rmSync(repo.path('agents.js'));
     repo.wrote(9000, { 'unpacked.js': 'from an archive\n' }).ok('handoff');
     assert.deepEqual(repo.committed, [NOTES, 'agents.js', 'unpacked.js']);
+  });
+
+  it('leaves the user’s files that the agent only stashed and brought back', () => {
+    const repo = repoWith().wrote(600, { 'README.md': 'half done\n', 'diary.txt': 'private\n' });
+    const session = new ClaudeTranscript(repo.dir);
+    hook(repo, session, 'SessionStart', { source: 'startup' });
+    session.prompt('Try it clean').tool(1000, 'Bash', { command: 'git stash -u; git stash pop' });
+    repo.shell('git stash -uq; git stash pop -q');
+    repo.ok('handoff');
+    assert.deepEqual(repo.committed, [NOTES]);
+  });
+
+  it('takes deletions and moves that a pattern or a loop made', () => {
+    const repo = repoWith().wrote(600, { 'src/a.snap': '1\n', 'src/b.js': 'code\n' }).commit();
+    const command = 'rm src/*.snap; for f in $(find src -type f); do mv $f $f.old; done';
+    new ClaudeTranscript(repo.dir).at(1).prompt('Tidy up').tool(1000, 'Bash', { command });
+    repo.shell(command);
+    assert.deepEqual(repo.json('handoff').skipped, []);
+  });
+
+  it('commits both halves of a move, whatever the new name or the old content', () => {
+    const repo = repoWith({ 'keys.js': `'${TOKEN}'\n`, '.env.test': 'A=1\n', 'lib/dep.js': '1\n', 'src/a.js': '2\n' });
+    repo.shell('git mv keys.js .env.test src; git mv lib vendor; echo more >> src/keys.js');
+    assert.deepEqual([repo.json('handoff').skipped, repo.git('status', '--porcelain')], [[], '']);
+  });
+
+  it('leaves what another session’s shell changed while both were at work', () => {
+    const { repo, session } = afterSession();
+    new ClaudeTranscript(repo.dir).at(8).prompt('Other').tool(1000, 'Bash', { command: 'date > src/generated.js' });
+    assert.match(reasons(repo.json('handoff', '--session', session.id))['src/generated.js'] ?? '', /which is live/);
+  });
+
+  it('leaves out again what the last handoff left out', () => {
+    const { repo, session } = afterSession();
+    session.age(50);
+    repo.ok('handoff', '--exclude', 'src/agent.js');
+    assert.ok('src/mine.js' in reasons(repo.json('handoff', '--exclude', 'src/agent.js', '--next', 'Forgot this')));
+    new ClaudeTranscript(repo.dir).prompt('Go on').reply(1000);
+    assert.ok('src/agent.js' in reasons(repo.json('handoff')));
+  });
+
+  it('knows a session that was started above the project, from its shell and through MCP', async () => {
+    const repo = repoWith({ 'api/PROGRESS.md': '# Progress\n' }).wrote(600, { 'api/diary.txt': 'private\n' });
+    const { id } = new ClaudeTranscript(repo.dir).prompt('Go on').reply(1000);
+    const api = new TestProject(repo.path('api'));
+    assert.match(await (await mcp(api)).call('handoff', {}, { sessionId: id }), /Left out: diary\.txt/);
+    api.env.CLAUDE_CODE_SESSION_ID = id;
+    assert.match(api.ok('handoff'), /Left out: diary\.txt/);
   });
 
   for (const command of [['handoff'], ['checkpoint', '-m', 'Refunds']]) {

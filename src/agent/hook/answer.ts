@@ -12,7 +12,7 @@ import { stampTree } from '../../git/tree-stamp';
 import { writeBrief } from '../../handoff/brief/brief';
 import { routineNotInAgentsFile } from '../../handoff/init/routine';
 import { compactInstruction } from '../../handoff/prompts';
-import { recordStart } from '../../handoff/session-work';
+import { recordStart } from '../../handoff/session-start';
 import { readStatus } from '../../handoff/status';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';

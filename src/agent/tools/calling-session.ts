@@ -4,7 +4,7 @@ import { readRange } from '../../base/read-range';
 import { withFile } from '../../context/records';
 import type { Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
-import { chooseSession } from '../../handoff/choose-session';
+import { chooseSession, withCaller, type Sessions } from '../../handoff/choose-session';
 import { readJournal } from '../../journal/journal';
 import type { Caller } from './tool';
 
@@ -13,12 +13,9 @@ const TAIL_BYTES = 256 * 1024;
 const LAG = { tries: 10, pauseMs: 100 };
 
 /** The folder's sessions, and the calling one. `named` is the start of an id that the agent gave. */
-export async function sessionsOf(
-  { project, session: own, callId }: Caller,
-  named?: string,
-): Promise<{ session: Session | undefined; sessions: Session[] }> {
+export async function sessionsOf({ project, session: own, callId }: Caller, named?: string): Promise<Sessions> {
   const finder = new SessionFinder(project.root);
-  let sessions = await finder.sessions(project.config);
+  let sessions: readonly Session[] = await finder.sessions(project.config);
   let caller: Session | undefined;
   for (let tries = 0; callId !== undefined && !caller && tries < LAG.tries; tries++) {
     if (tries > 0) await sleep(LAG.pauseMs);
@@ -26,10 +23,11 @@ export async function sessionsOf(
     sessions = await finder.sessions(project.config);
   }
   const id = caller?.id ?? own;
+  sessions = await withCaller(project, sessions, [named ?? id ?? []].flat());
   if (named === undefined && id !== undefined) {
     return { session: sessions.find((session) => session.id === id), sessions };
   }
-  const lastHandoff = (await readJournal(project)).latest('handoff')?.time;
+  const lastHandoff = (await readJournal(project)).latest('handoff');
   return { session: chooseSession(sessions, named, lastHandoff), sessions };
 }
 

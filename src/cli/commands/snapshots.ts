@@ -2,13 +2,17 @@ import { localMinute } from '../../base/text';
 import { patchOf } from '../../evidence/restore';
 import { checkOf, pointNamed } from '../../evidence/restore-points';
 import { takeSnapshot } from '../../evidence/snapshots';
+import { shortId } from '../../git/history';
 import { requireRepository } from '../../git/project';
 import { listSnapshots, shortSnapshotId } from '../../git/snapshot';
+import { readRecord, recordRef } from '../../git/version-record';
 import { skippedLines } from '../../handoff/report';
 import { readJournal } from '../../journal/journal';
 import { locateProject } from '../locate';
 import type { Program } from '../main';
 import { JSON_FLAG, report } from '../output';
+
+const VERSIONS_SHOWN = 10;
 
 export function addSnapshot(program: Program): void {
   program
@@ -42,7 +46,8 @@ export function addSnapshots(program: Program): void {
         return;
       }
       const journal = await readJournal(project);
-      const snapshots = (await listSnapshots(requireRepository(project))).map((snapshot) => ({
+      const repo = requireRepository(project);
+      const snapshots = (await listSnapshots(repo)).map((snapshot) => ({
         ...snapshot,
         check: checkOf(snapshot, journal),
       }));
@@ -57,10 +62,13 @@ export function addSnapshots(program: Program): void {
           .filter(Boolean)
           .join('  '),
       );
-      report(
-        options,
-        { snapshots },
-        lines.length > 0 ? lines : ['There is no snapshot yet. `baton snapshot` takes one.'],
-      );
+      const recorded = await readRecord(repo, [`--max-count=${VERSIONS_SHOWN}`, recordRef(repo, 'latest')]);
+      const versions = recorded.map(({ id, time }) => ({ id, time }));
+      report(options, { snapshots, versions }, [
+        ...lines,
+        lines.length + versions.length === 0 && 'There is no snapshot yet. `baton snapshot` takes one.',
+        versions.length > 0 && 'The latest versions of the state files that git ignores, for `baton restore ID FILE`:',
+        ...versions.map(({ id, time }) => `${shortId(id)}  ${localMinute(new Date(time))}`),
+      ]);
     });
 }

@@ -124,7 +124,7 @@ async function chooseSubject(
     (metered) => metered === meter.shown,
   );
   if (folder && live.length < 2) {
-    return { folder, session: chooseSession(meter.sessionsOf(folder), undefined, folder.status?.handoff?.time) };
+    return { folder, session: chooseSession(meter.sessionsOf(folder), undefined, folder.status?.handoff) };
   }
   return (await pick(live.map(sessionItem), { title: t('Hand Off'), placeHolder: t('Which session?') })).metered;
 }

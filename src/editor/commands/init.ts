@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { initProject, planInit, type InitStep } from '../../handoff/init/init';
+import { initProject, planInit } from '../../handoff/init/init';
+import type { InitStep } from '../../handoff/init/step';
 import { detectToolchain } from '../../handoff/init/toolchain';
 import { TEMPLATE_LANGUAGES, type TemplateLanguage } from '../../notes/templates';
 import { withoutIcons } from '../escape';

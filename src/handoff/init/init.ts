@@ -1,23 +1,20 @@
 // Sets a project up: writes the files that are missing, and adds to instruction files without changing what they say.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readConfig, STATE_KINDS, withSetting, type Config, type StateKind } from '../../base/config';
+import { LOCAL_CONFIG_FILE, readConfig, withSetting, type Config } from '../../base/config';
 import { BatonError } from '../../base/errors';
 import { formattingOf, withProjectsLineEnds } from '../../base/formatting';
-import { realName, resolveLinks } from '../../base/paths';
+import { resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
-import { canExclude } from '../../git/exclude';
-import { beginPrivateMode, PRIVATE_FOLDER } from '../../git/private-mode';
-import { requireRepository, requireWritableData, settingsFile, withFilesLock, type Project } from '../../git/project';
-import { spareFolder } from '../../git/spare-copies';
-import { archiveName, defaultName } from '../../notes/candidates';
-import { readStateFiles, type StateFiles } from '../../notes/state-files';
-import { templateOf, type TemplateLanguage } from '../../notes/templates';
-import { decisionHome } from '../../notes/write';
+import { requireRepository, settingsFile, withFilesLock, type Project } from '../../git/project';
+import { readStateFiles } from '../../notes/state-files';
+import type { TemplateLanguage } from '../../notes/templates';
 import { AGENTS_FILE, BEGIN, END, PRIVATE_ROUTINE, routineFor } from './routine';
 import script from './script.md';
 import { recordSetup } from './setup-files';
+import { hideOwnFiles, planStateFiles } from './state-files';
+import { canCreate, type InitStep } from './step';
 import { detectToolchain } from './toolchain';
 
 const SCRIPT_PURPOSE = {
@@ -32,16 +29,6 @@ export interface InitOptions {
   language?: TemplateLanguage;
   /** Begins private mode. A project that is private stays so. */
   isPrivate?: boolean;
-}
-
-export interface InitStep {
-  file: string;
-  role: 'progress' | 'decisions' | 'features' | 'script' | 'config' | 'routine' | 'import';
-  /** Set when the step adds to a file that exists. */
-  old: TextFile | undefined;
-  text: string;
-  /** The tracked file of which this is the private copy. */
-  copyOf?: string;
 }
 
 /** What is missing. Nothing is written. */
@@ -79,42 +66,9 @@ export async function planInit(
   return [...steps, ...(await planImport(project))];
 }
 
-/** `moved` are those that get a private copy, since git would see them change. */
-async function planStateFiles(
-  project: Project,
-  state: StateFiles,
-  language: TemplateLanguage,
-): Promise<{ names: Record<StateKind, string>; moved: Config['files']; steps: InitStep[] }> {
-  const names = { progress: '', decisions: '', features: '' };
-  const moved: Config['files'] = {};
-  const steps: InitStep[] = [];
-  for (const kind of STATE_KINDS) {
-    const home = kind === 'decisions' ? decisionHome(state) : kind;
-    const { file = defaultName(kind), owner } = state.sources[home];
-    const template = templateOf(kind, language);
-    if (home !== kind) {
-      names[kind] = names[home];
-    } else if (owner !== undefined || (await mayWrite(project, file))) {
-      names[kind] = file;
-      if (isAbsent(project, file)) steps.push({ file, role: kind, old: undefined, text: template });
-    } else {
-      const copy = (moved[kind] = names[kind] = `${PRIVATE_FOLDER}/${path.posix.basename(file)}`);
-      const text = (await privateText(project, file)) ?? template;
-      if (isAbsent(project, copy)) steps.push({ file: copy, role: kind, old: undefined, text, copyOf: file });
-    }
-  }
-  return { names, moved, steps };
-}
-
-/** If a checkout has put a tracked file in the place of a private one, that is the private one's spare copy. */
-async function privateText(project: Project, file: string): Promise<string | undefined> {
-  const folder = spareFolder(requireRepository(project));
-  const spare = await readTextFile({ ...project, root: folder, boundary: folder }, file);
-  return (spare ?? (await readTextFile(project, file)))?.text;
-}
-
 async function planConfig(project: Project, check: string | undefined, moved: Config['files']): Promise<InitStep[]> {
-  const file = await settingsFile(project);
+  // The private copies are named in a file that is never committed, even if private mode ends.
+  const file = Object.keys(moved).length > 0 ? LOCAL_CONFIG_FILE : await settingsFile(project);
   const old = await readTextFile(project, file);
   const formatting = await formattingOf(project, file);
   let text = old?.text ?? '{}\n';
@@ -123,18 +77,6 @@ async function planConfig(project: Project, check: string | undefined, moved: Co
   }
   for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name, formatting);
   return text === old?.text ? [] : [{ file, role: 'config', old, text }];
-}
-
-function isAbsent({ root }: Project, file: string): boolean {
-  return !existsSync(path.join(root, file));
-}
-
-async function canCreate(project: Project, file: string): Promise<boolean> {
-  return isAbsent(project, file) && mayWrite(project, file);
-}
-
-async function mayWrite({ root, repo, isPrivate }: Project, file: string): Promise<boolean> {
-  return !repo || !isPrivate || canExclude(repo, await realName(root, file));
 }
 
 /**
@@ -179,21 +121,4 @@ export function initProject(
     }
     return steps;
   });
-}
-
-/** Also those that exist already, and those that a later note may create. */
-async function hideOwnFiles(opened: Project): Promise<void> {
-  const project = { ...opened, isPrivate: true };
-  await requireWritableData(project);
-  const { sources } = await readStateFiles(project);
-  const files = STATE_KINDS.flatMap((kind) => (sources[kind].owner ? [] : (sources[kind].file ?? defaultName(kind))));
-  const hidden: string[] = [];
-  for (const file of [
-    ...files,
-    archiveName(sources.progress.file ?? defaultName('progress')),
-    await settingsFile(project),
-  ]) {
-    if (await mayWrite(project, file)) hidden.push(await realName(project.root, file));
-  }
-  await beginPrivateMode(requireRepository(project), hidden);
 }

@@ -1,0 +1,69 @@
+// Where Initialize puts the state files.
+import path from 'node:path';
+import { STATE_KINDS, type Config, type StateKind } from '../../base/config';
+import { realName } from '../../base/paths';
+import { readTextFile } from '../../base/text-file';
+import { beginPrivateMode, PRIVATE_FOLDER } from '../../git/private-mode';
+import { requireRepository, requireWritableData, settingsFile, type Project } from '../../git/project';
+import { spareFolder } from '../../git/spare-copies';
+import { archiveName, defaultName } from '../../notes/candidates';
+import { readStateFiles, type StateFiles } from '../../notes/state-files';
+import { templateOf, type TemplateLanguage } from '../../notes/templates';
+import { decisionHome } from '../../notes/write';
+import { isAbsent, mayWrite, type InitStep } from './step';
+
+/** `moved` are those that get a private copy, since git would see them change. */
+export async function planStateFiles(
+  project: Project,
+  state: StateFiles,
+  language: TemplateLanguage,
+): Promise<{ names: Record<StateKind, string>; moved: Config['files']; steps: InitStep[] }> {
+  const names = { progress: '', decisions: '', features: '' };
+  const moved: Config['files'] = {};
+  const steps: InitStep[] = [];
+  for (const kind of STATE_KINDS) {
+    const home = kind === 'decisions' ? decisionHome(state) : kind;
+    const { file = defaultName(kind), owner } = state.sources[home];
+    // Another tool's decision records are tracked files, so private decisions need a log of their own.
+    const needsOwnLog = project.isPrivate && kind === 'decisions' && owner !== undefined;
+    const template = templateOf(kind, language);
+    if (home !== kind) {
+      names[kind] = names[home];
+    } else if (needsOwnLog) {
+      const log = (moved[kind] = names[kind] = `${PRIVATE_FOLDER}/${defaultName(kind)}`);
+      if (isAbsent(project, log)) steps.push({ file: log, role: kind, old: undefined, text: template });
+    } else if (owner !== undefined || (await mayWrite(project, file))) {
+      names[kind] = file;
+      if (isAbsent(project, file)) steps.push({ file, role: kind, old: undefined, text: template });
+    } else {
+      const copy = (moved[kind] = names[kind] = `${PRIVATE_FOLDER}/${path.posix.basename(file)}`);
+      const text = (await privateText(project, file)) ?? template;
+      if (isAbsent(project, copy)) steps.push({ file: copy, role: kind, old: undefined, text, copyOf: file });
+    }
+  }
+  return { names, moved, steps };
+}
+
+/** If a checkout has put a tracked file in the place of a private one, that is the private one's spare copy. */
+async function privateText(project: Project, file: string): Promise<string | undefined> {
+  const folder = spareFolder(requireRepository(project));
+  const spare = await readTextFile({ ...project, root: folder, boundary: folder }, file);
+  return (spare ?? (await readTextFile(project, file)))?.text;
+}
+
+/** Also those that exist already, and those that a later note may create. */
+export async function hideOwnFiles(opened: Project): Promise<void> {
+  const project = { ...opened, isPrivate: true };
+  await requireWritableData(project);
+  const { sources } = await readStateFiles(project);
+  const files = STATE_KINDS.flatMap((kind) => (sources[kind].owner ? [] : (sources[kind].file ?? defaultName(kind))));
+  const hidden: string[] = [];
+  for (const file of [
+    ...files,
+    archiveName(sources.progress.file ?? defaultName('progress')),
+    await settingsFile(project),
+  ]) {
+    if (await mayWrite(project, file)) hidden.push(await realName(project.root, file));
+  }
+  await beginPrivateMode(requireRepository(project), hidden);
+}
