@@ -10,7 +10,7 @@ import { ask, joinPaths, listPaths } from './run';
 /** Private mode holds for all worktrees. They share the file, so each signs the lines of its own connections. */
 type Reason = 'connection' | 'private';
 
-export async function isTracked(repo: Repository, name: string): Promise<boolean> {
+async function isTracked(repo: Repository, name: string): Promise<boolean> {
   return (
     (await listPaths(['ls-files', '-z', '--', `:(literal)${fromProject(repo, name)}`], { cwd: repo.top })).length > 0
   );

@@ -15,7 +15,7 @@ import proposeCommands from './prompts/propose-commands.md';
 
 const STEPS_LISTED = 20;
 
-export function fileNames({ sources }: StateFiles): Record<string, string> {
+function fileNames({ sources }: StateFiles): Record<string, string> {
   return {
     progress: sources.progress.file ?? defaultName('progress'),
     decisions: sources.decisions.file ?? defaultName('decisions'),

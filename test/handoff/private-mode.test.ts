@@ -68,6 +68,12 @@ describe('private mode', () => {
     });
   }
 
+  it('also hides what a plain Initialize wrote before it', () => {
+    const repo = repoWith();
+    repo.ok('init');
+    assert.equal(status(inPrivate(repo)), '');
+  });
+
   it('goes on from a copy of tracked notes, under the team’s settings', () => {
     const repo = inPrivate(repoWith(PROJECTS['one that tracks its own notes and config']));
     assert.deepEqual(steps(repo), ['The team’s step']);

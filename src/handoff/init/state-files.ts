@@ -1,15 +1,18 @@
 // Where Initialize puts the state files.
 import path from 'node:path';
 import { STATE_KINDS, type Config, type StateKind } from '../../base/config';
+import { collectProblem } from '../../base/errors';
 import { realName } from '../../base/paths';
 import { readTextFile } from '../../base/text-file';
 import { beginPrivateMode, PRIVATE_FOLDER } from '../../git/private-mode';
 import { requireRepository, requireWritableData, settingsFile, type Project } from '../../git/project';
 import { spareFolder } from '../../git/spare-copies';
+import { readJournal } from '../../journal/journal';
 import { archiveName, defaultName } from '../../notes/candidates';
 import { readStateFiles, type StateFiles } from '../../notes/state-files';
 import { templateOf, type TemplateLanguage } from '../../notes/templates';
 import { decisionHome } from '../../notes/write';
+import { setupFiles } from './setup-files';
 import { isAbsent, mayWrite, type InitStep } from './step';
 
 /** `moved` are those that get a private copy, since git would see them change. */
@@ -57,9 +60,11 @@ export async function hideOwnFiles(opened: Project): Promise<void> {
   await requireWritableData(project);
   const { sources } = await readStateFiles(project);
   const files = STATE_KINDS.flatMap((kind) => (sources[kind].owner ? [] : (sources[kind].file ?? defaultName(kind))));
+  const earlier = await setupFiles(project, await collectProblem([], () => readJournal(project)));
   const hidden: string[] = [];
   for (const file of [
     ...files,
+    ...earlier,
     archiveName(sources.progress.file ?? defaultName('progress')),
     await settingsFile(project),
   ]) {
