@@ -6,6 +6,7 @@ interface ContextKeys extends Record<FolderFact | MeterFact, boolean> {
   state: 'loading' | 'empty' | 'ready';
   filtered: boolean;
   reviewing: boolean;
+  reviewCommits: boolean;
 }
 
 const sent = new Map<string, unknown>();

@@ -46,7 +46,9 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
     sidebar: own(new Sidebar(workspace, meter)),
     report: own(new ReportPanel(vscode.Uri.joinPath(context.extensionUri, 'media'))),
     tests: own(new FeatureTests(workspace)),
-    reviews: own(new Reviews(documents, new DraftBackup(context.storageUri ?? context.globalStorageUri, log))),
+    reviews: own(
+      new Reviews(workspace, documents, new DraftBackup(context.storageUri ?? context.globalStorageUri, log), log),
+    ),
     cli: installLauncher(context, log),
   };
   const once = new Once(context.globalStorageUri.fsPath);

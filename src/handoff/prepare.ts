@@ -147,10 +147,13 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
 export async function refreshChanges(project: Project, draft: HandoffDraft): Promise<HandoffDraft> {
   const session = draft.worker?.session;
   const worker = session && { session, activity: await readActivity(session, project.root) };
+  const status = await readStatus(project);
+  const repo = draft.skipsCommit === undefined ? project.repo : undefined;
   return {
     ...draft,
     worker,
-    ...(await proposeBesideNotes(await readStatus(project), draft.file, worker, draft.request)),
+    obstacle: repo && status.git && (await commitObstacle(repo, status.git, draft.branch)),
+    ...(await proposeBesideNotes(status, draft.file, worker, draft.request)),
   };
 }
 
@@ -206,7 +209,7 @@ async function readNotes(
 }
 
 /** Only of what is done: the words of a step that is under way would read as a claim. */
-function defaultSubject({ git }: Status, { note: { done: [done] = [] }, changed }: Facts): string {
+export function defaultSubject({ git }: Status, { note: { done: [done] = [] }, changed }: Facts): string {
   const topic = done ?? (changed.length > 0 ? `work on ${listSome(changed, 2)}` : 'update the notes');
   return clip(oneLine(inHouseStyle(`Hand off: ${topic}`, git?.commits)), 72);
 }

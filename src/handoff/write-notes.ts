@@ -1,32 +1,27 @@
 // Writes a handoff's notes.
-import { BatonError } from '../base/errors';
 import { withProjectsLineEnds } from '../base/formatting';
 import { readTextFile, writeTextFile } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { refuseConflicts } from '../notes/conflicts';
-import { draftNotes, orTemplate } from './draft';
 import { mergeTexts } from './merge';
 import type { HandoffDraft } from './prepare';
+import { draftAgain } from './redraft-notes';
 
-/** The notes may have changed since the draft was made. Both sets of changes are kept, or nothing is written. */
-export function writeNotes(
-  project: Project,
-  { file, before, after, facts }: HandoffDraft,
-  reviewed: string,
-): Promise<string> {
+/** The notes may have changed since the draft was made. Then it is made again from them, and the user's edits are merged in. */
+export function writeNotes(project: Project, draft: HandoffDraft, reviewed: string): Promise<string> {
+  const { file } = draft;
   return withFilesLock(project, async () => {
     const current = await readTextFile(project, file);
     refuseConflicts(file, current?.text ?? '');
-    const redrafted = current?.text === before ? after : draftNotes(file, orTemplate(current?.text), facts);
-    const text = reviewed === after ? redrafted : mergeTexts(before ?? '', reviewed, current?.text ?? '');
-    if (text === undefined) {
-      throw new BatonError(
-        'blocked',
-        `${file} was changed in the same places as your draft, so nothing was written. Copy what you need from the draft, cancel, and hand off again.`,
-      );
-    }
+    const text = mergeTexts(draft.after, reviewed, draftFrom(draft, current?.text));
     const written = current ? text : await withProjectsLineEnds(project, file, text);
     await writeTextFile(project, file, current, written);
     return written;
   });
+}
+
+function draftFrom(draft: HandoffDraft, notes: string | undefined): string {
+  if (notes === draft.before) return draft.after;
+  // A draft that adds nothing is in the notes already, as after a rejected commit.
+  return draft.before === draft.after && notes?.trim() ? notes : draftAgain(draft, notes);
 }

@@ -238,12 +238,12 @@ describe('a handoff', () => {
       assert.match(shop.git('show', 'HEAD:PROGRESS.md'), /From the user[^]*From the agent[^]*Handoff/);
     });
 
-    it('writes nothing if they collide', async () => {
+    it('keeps both wordings of a line that both have changed', async () => {
       const { shop, finish } = await reviewing();
       const theirs = shop.read('PROGRESS.md').replace('An orders API', 'Theirs');
       shop.write({ 'PROGRESS.md': theirs });
-      await assert.rejects(finish('An orders API', 'Ours'), { kind: 'blocked' });
-      assert.equal(shop.read('PROGRESS.md'), theirs);
+      await finish('An orders API', 'Ours');
+      assert.match(shop.git('show', 'HEAD:PROGRESS.md'), /\n\nOurs with refunds\nTheirs with refunds\n\n[^]*Handoff/);
     });
   });
 });

@@ -144,7 +144,7 @@ async function chooseAuthor(session: Session, hooked: boolean): Promise<Author> 
       label: `$(${session.busy ? 'warning' : 'edit'}) ${t('Hand Off Now')}`,
       detail: session.busy
         ? t('{0} is in mid-turn, so half-finished edits may be committed.', name)
-        : t('Baton drafts the notes from git, the check and the transcript, for you to review.'),
+        : t('Baton drafts the notes from git and the check, for you to review.'),
       author: 'local',
       applies: true,
     },

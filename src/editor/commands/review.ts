@@ -1,36 +1,86 @@
 // What the user can do while reviewing a handoff.
 import { t } from '@vscode/l10n';
+import { listSome } from '../../base/text';
 import { shortId } from '../../git/history';
-import { completeHandoff } from '../../handoff/complete';
+import type { HandoffResult } from '../../handoff/complete';
+import { fromCore } from '../language/core-words';
+import { notify } from '../notify';
+import { quotesOf } from '../review/quotes';
+import type { Review } from '../review/review';
 import type { Fate } from '../review/review-rows';
-import { askText } from './input';
+import { askText, Cancelled, confirmModal } from './input';
 import { requireSaved } from './preconditions';
 import { inView } from './progress';
 import type { Command } from './table';
 import { offerFreshSession } from './resume';
+import { describeLeftOut } from './skipped';
 
 export const commitReview: Command = async (services) => {
   const { reviews } = services;
   const review = reviews.current;
   if (!review) return;
-  const { folder } = review;
+  const { folder, commits } = review;
   let outcome: string | undefined;
   await reviews.exclusively(async () => {
+    await confirmEmptied(review);
     await requireSaved(folder, [review.draft.file, review.draft.decisions?.file ?? []].flat());
-    const project = await folder.open();
-    const { commit, failure } = await inView('review', completeHandoff(project, review.draft, review.result));
-    await reviews.close();
-    if (failure) throw failure;
-    outcome = commit === null ? t('Handed off, without a commit') : t('Handed off as {0}', shortId(commit));
+    await inView('review', review.leaveOutUnseen());
+    if (review !== reviews.current) return;
+    if (review.commits && !commits) {
+      reviews.show();
+      notify('info', t('A commit can be made now. Look at the files, then choose Commit Handoff.'));
+      return;
+    }
+    const result = await inView('review', reviews.complete(review, commits));
+    if (result.failure) throw result.failure;
+    outcome = announce(result);
   });
   if (outcome !== undefined) await offerFreshSession(services, folder, outcome);
 };
 
+async function confirmEmptied(review: Review): Promise<void> {
+  if (!review.isEmptied) return;
+  const restore = t('Restore the Draft');
+  const answer = await confirmModal(
+    t('The draft is empty, or nearly so.'),
+    [t('Going on erases the notes in {0}, which the next session starts from.', review.draft.file)],
+    restore,
+    t('Erase the Notes'),
+  );
+  if (answer !== restore) return;
+  await review.restore();
+  throw new Cancelled();
+}
+
+/** Returns the title of the offer that follows. It has room for a count, so names go into a notification. */
+function announce(result: HandoffResult): string {
+  const { commit, files } = result;
+  const leftOut = describeLeftOut(result);
+  const named = listSome(files, 5);
+  if (leftOut) notify('info', commit === null ? leftOut : `${t('Committed {0}.', named)} ${leftOut}`);
+  if (commit === null) return t('Handed off, without a commit');
+  return files.length <= 2
+    ? t('Handed off as {0}, with {1}', shortId(commit), named)
+    : t('Handed off as {0}, with {1} files', shortId(commit), files.length);
+}
+
+export const showFailure: Command = async ({ reviews, documents }) => {
+  const error = reviews.current?.rejection?.error;
+  if (error) await documents.show('git.log', [fromCore(error.message), error.output].filter(Boolean).join('\n\n'));
+};
+
 export const editSubject: Command = async ({ reviews }) => {
-  const choices = reviews.current?.choices;
-  if (!choices) return;
-  choices.subject = await askText({ title: t('Hand Off'), prompt: t('The commit’s subject'), value: choices.subject });
+  const review = reviews.current;
+  if (!review) return;
+  const value = review.subject;
+  review.choices.subject = await askText({ title: t('Hand Off'), prompt: t('The commit’s subject'), value });
   reviews.tree.refresh();
+};
+
+export const addQuote: Command = async ({ reviews: { current } }, { text }) => {
+  const activity = current?.draft.worker?.activity;
+  const quote = activity && quotesOf(activity).find((said) => said.text === text);
+  if (quote) await current.quote(quote);
 };
 
 export function decideStep(fate: Fate): Command {

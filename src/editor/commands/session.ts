@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
 import { AGENT_NAMES, AGENTS } from '../../context/agents';
 import { sessionName } from '../../context/session';
+import { makesCommits } from '../../git/project';
 import { saveBeforeCompact } from '../../handoff/compact';
 import { compactPrompt } from '../../handoff/prompts';
 import { readStateFiles } from '../../notes/state-files';
@@ -15,7 +16,6 @@ import { meterFacts } from '../sidebar/palette-facts';
 import { ago, type Target } from '../sidebar/row';
 import { copyForAgent } from './agent-prompt';
 import { pick } from './input';
-import { requireSaved, stateFiles } from './preconditions';
 import type { Command } from './table';
 
 export function sessionItem(metered: Metered): vscode.QuickPickItem & { metered: Metered } {
@@ -43,17 +43,20 @@ function liveSession({ meter }: Services, target: Target): Metered {
 }
 
 export const sessionMenu: Command = async (services, target) => {
-  const { session } = liveSession(services, target);
+  const { session, folder } = liveSession(services, target);
+  const commits = folder.status?.project.repo && makesCommits(folder.status.project);
   const { command } = await pick(
     [
       {
         label: `$(arrow-swap) ${t('Hand Off')}`,
-        detail: t('The work will outlast this session: check, write the notes, commit, and start fresh.'),
+        detail: commits
+          ? t('The work will outlast this session: check, write the notes, commit, and start fresh.')
+          : t('The work will outlast this session: check, write the notes, and start fresh.'),
         command: 'baton.handoff',
       },
       {
         label: `$(fold) ${t('Compact')}`,
-        detail: t('A short pause: save the notes, then compact in a way that keeps the reasons.'),
+        detail: t('A short pause: take a snapshot, then compact in a way that keeps the reasons.'),
         command: 'baton.compact',
       },
       ...(meterFacts(services.meter).canPin
@@ -73,17 +76,15 @@ export const sessionMenu: Command = async (services, target) => {
 
 export const compact: Command = async (services, target) => {
   const { session, folder } = liveSession(services, target);
-  await requireSaved(folder, stateFiles(folder, 'progress'));
   const project = await folder.open();
   await saveBeforeCompact(project, session);
-  const file = t('The work');
   const { compactCommand, compactTakesInstruction } = AGENTS[session.agent];
   const name = session.agentName;
   const message = compactTakesInstruction
-    ? t('{0} is saved, and a /compact instruction is copied. Paste it into {1}.', file, name)
+    ? t('A /compact instruction is copied. Paste it into {0}.', name)
     : compactCommand
-      ? t('{0} is saved, and an instruction is copied. Send it to {1}, then run {2}.', file, name, compactCommand)
-      : t('{0} is saved, and an instruction is copied. Send it to {1}, then have it compact.', file, name);
+      ? t('An instruction is copied. Send it to {0}, then run {1}.', name, compactCommand)
+      : t('An instruction is copied. Send it to {0}, then have it compact.', name);
   await copyForAgent(services, compactPrompt(await readStateFiles(project), session), message);
 };
 

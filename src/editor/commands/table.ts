@@ -19,7 +19,7 @@ import { pruneAll, pruneOld } from './prune';
 import { showReport } from './report';
 import { continueRestore, openCheckpoint, restoreAll, restoreFile, restoreLastGreen, undoRestore } from './restore';
 import { resume, showBrief } from './resume';
-import { commitReview, decideStep, editSubject } from './review';
+import { addQuote, commitReview, decideStep, editSubject, showFailure } from './review';
 import { directRun, haltRunBy, mergeRun, reviewRun, showRun, showRunLog } from './run';
 import { compact, pinSession, sessionMenu } from './session';
 import { resumeRun, startRun } from './start-run';
@@ -44,7 +44,8 @@ export const READING: Record<string, Command> = {
   showRun,
   showRunLog,
   prefix: checkPrefix,
-  'review.cancel': ({ reviews }) => reviews.close(),
+  'review.cancel': ({ reviews }) => reviews.cancel(),
+  'review.showFailure': showFailure,
 };
 
 export const ACTING: Record<string, Command> = {
@@ -106,7 +107,9 @@ export const ACTING: Record<string, Command> = {
   archive,
   keepBoth: keepBothSides,
   'review.commit': commitReview,
+  'review.save': commitReview,
   'review.editSubject': editSubject,
+  'review.quote': addQuote,
   'review.keep': decideStep('keep'),
   'review.finish': decideStep('finish'),
   'review.drop': decideStep('drop'),

@@ -2,28 +2,36 @@
 
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { messageOf } from '../../base/errors';
+import type { HandoffResult } from '../../handoff/complete';
 import type { HandoffDraft } from '../../handoff/prepare';
 import { setContext } from '../context-keys';
 import type { Documents } from '../documents';
 import type { Folder } from '../folder';
 import { violationRows } from '../sidebar/finding-rows';
 import { RowTree } from '../sidebar/row-tree';
+import type { Workspace } from '../workspace';
 import type { DraftBackup } from './draft-backup';
 import { DRAFT_SCHEME, DraftFiles } from './draft-files';
 import { Review } from './review';
 import { reviewRows } from './review-rows';
+import { watchTree } from './watch-tree';
 
 export class Reviews implements vscode.Disposable {
   current: Review | undefined;
   readonly tree = new RowTree('baton.review', () => {
     const review = this.current;
     if (!review) return [];
-    const { draft, steps, choices, folder } = review;
+    const { folder } = review;
     // The review hides the Features view, just when its violations are about to be committed.
     const violations = folder.status ? violationRows(folder.status) : [];
-    return [...violations, ...reviewRows(draft, steps, choices)].map((row) => ({ ...row, folder: folder.key }));
+    return [...violations, ...reviewRows(review)].map((row) => ({ ...row, folder: folder.key }));
   });
   private isBusy = false;
+  private isCompleting = false;
+  /** Still true after "Don't Save", which reverts the draft. */
+  private hasUnsavedText = false;
+  private watching: vscode.Disposable | undefined;
   private onClose: (() => void) | undefined;
   private readonly files = new DraftFiles();
   private readonly subscriptions = vscode.Disposable.from(
@@ -31,23 +39,33 @@ export class Reviews implements vscode.Disposable {
     vscode.workspace.registerFileSystemProvider(DRAFT_SCHEME, this.files, { isCaseSensitive: true }),
     this.tree.view.onDidChangeCheckboxState(({ items }) => {
       for (const [{ id = '', context }, state] of items) {
-        const ticked = this.current?.choices[context === 'review.decision' ? 'decisions' : 'include'];
-        ticked?.[state === vscode.TreeItemCheckboxState.Checked ? 'add' : 'delete'](id);
+        const list = context === 'review.decision' ? 'decisions' : 'include';
+        this.current?.tick(list, id, state === vscode.TreeItemCheckboxState.Checked);
       }
       this.tree.refresh();
     }),
-    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (document === this.current?.document && contentChanges.length > 0) this.backup.save(document.getText());
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges, reason }) => {
+      if (document !== this.current?.document) return;
+      if (contentChanges.length > 0) this.backup.save(document.getText());
+      if (document.isDirty || reason !== undefined) this.hasUnsavedText = document.isDirty;
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      if (document === this.current?.document) this.hasUnsavedText = false;
     }),
     // Closing the diff is a way to cancel.
-    vscode.window.tabGroups.onDidChangeTabs(
-      ({ closed }) => closed.some(isDraftTab) && draftTabs().length === 0 && this.close(),
-    ),
+    vscode.window.tabGroups.onDidChangeTabs(async ({ closed }) => {
+      if (!closed.some(isDraftTab) || draftTabs().length > 0) return;
+      // The editor has asked about unsaved text by itself. That says nothing of a handoff whose notes are written.
+      const wasAsked = this.hasUnsavedText && !this.current?.document.isDirty && !this.current?.rejection;
+      await (wasAsked && !this.isCompleting ? this.close() : this.cancel());
+    }),
   );
 
   constructor(
+    private readonly workspace: Workspace,
     private readonly documents: Documents,
     private readonly backup: DraftBackup,
+    private readonly log: vscode.LogOutputChannel,
   ) {
     backup.offer();
     // A draft does not survive a reload, but its tab would.
@@ -75,19 +93,61 @@ export class Reviews implements vscode.Disposable {
     // The mark keeps the editor from reading the draft in another default encoding.
     const mark = vscode.workspace.getConfiguration('files', uri).get('encoding') === 'utf8' ? '' : '\ufeff';
     this.files.writeFile(uri, Buffer.from(mark + draft.after));
-    this.current = new Review(folder, draft, await vscode.workspace.openTextDocument(uri));
-    setContext({ reviewing: true });
-    this.tree.view.message = t(
-      'Edit the draft as you like, then choose Commit Handoff above it. Until then no file changes.',
+    const review = new Review(folder, draft, await vscode.workspace.openTextDocument(uri));
+    this.current = review;
+    this.hasUnsavedText = false;
+    this.watching = watchTree(this.workspace, folder, () =>
+      review.refresh().then(
+        () => this.show(),
+        (error: unknown) => this.log.warn(messageOf(error)),
+      ),
     );
-    this.tree.refresh();
+    this.show();
     // The editor never answers for a diff that is closed while it still loads, which would block every later handoff.
     await Promise.race([this.reveal(), new Promise<void>((resolve) => (this.onClose = resolve))]);
   }
 
+  /** The review stays open if the commit fails, with every choice that was made in it. */
+  async complete(review: Review, withCommit: boolean): Promise<HandoffResult> {
+    this.isCompleting = true;
+    try {
+      const result = await review.complete(withCommit);
+      if (!result.failure) await this.close();
+      // A later "Don't Save" must not go back beyond what is written.
+      else if (review.document.isDirty) await review.document.save();
+      return result;
+    } finally {
+      this.isCompleting = false;
+      this.show();
+      if (draftTabs().length === 0) void this.reveal();
+    }
+  }
+
+  async cancel(): Promise<void> {
+    const review = this.current;
+    if (!review || this.isCompleting) return;
+    if (review.isEdited && !(await confirmDiscard(review))) await this.reveal();
+    else if (review === this.current) await this.close();
+  }
+
+  show(): void {
+    const review = this.current;
+    if (!review) return;
+    setContext({ reviewing: true, reviewCommits: review.commits });
+    this.tree.view.message = review.rejection
+      ? t('The notes are written, and nothing is committed. Your choices are kept.')
+      : review.commits
+        ? t('Edit the draft as you like, then choose Commit Handoff above it. Until then no file changes.')
+        : t('Edit the draft as you like, then choose Save Handoff above it. Until then no file changes.');
+    this.tree.refresh();
+  }
+
   private async reveal(): Promise<void> {
-    if (!this.current) return;
-    const { draft, document } = this.current;
+    const review = this.current;
+    if (!review) return;
+    // The editor lets go of a document some time after its last tab has closed.
+    if (review.document.isClosed) review.document = await vscode.workspace.openTextDocument(review.document.uri);
+    const { draft, document } = review;
     await vscode.commands.executeCommand('baton.review.focus');
     await vscode.commands.executeCommand(
       'vscode.diff',
@@ -102,8 +162,11 @@ export class Reviews implements vscode.Disposable {
     const review = this.current;
     if (!review) return;
     this.current = undefined;
+    this.watching?.dispose();
     this.onClose?.();
     this.backup.discard();
+    // The next review would show these rows for a moment, and a click on one would go astray.
+    this.tree.refresh();
     setContext({ reviewing: false });
     // Saving only reaches memory, and spares the user a question about unsaved changes.
     if (review.document.isDirty && draftTabs().length > 0) await review.document.save();
@@ -112,8 +175,21 @@ export class Reviews implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.watching?.dispose();
     this.subscriptions.dispose();
   }
+}
+
+async function confirmDiscard({ draft, rejection }: Review): Promise<boolean> {
+  const discard: vscode.MessageItem = { title: t('Discard') };
+  const detail = rejection
+    ? t('{0} stays as it was written. Your commit subject and your choice of files will be lost.', draft.file)
+    : t('The draft, and the choices that you made beside it, will be lost.');
+  const answer = await vscode.window.showWarningMessage(t('Discard this handoff?'), { modal: true, detail }, discard, {
+    title: t('Keep Editing'),
+    isCloseAffordance: true,
+  });
+  return answer === discard;
 }
 
 function isDraftTab({ input }: vscode.Tab): boolean {

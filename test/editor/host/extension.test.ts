@@ -39,7 +39,7 @@ describe('in the extension host', () => {
   });
 
   afterEach(async () => {
-    await run('baton.review.cancel');
+    await api.reviews.close();
     await run('workbench.action.closeAllEditors');
     for (const { file } of transcripts.splice(0)) rmSync(file);
     shop.git('reset', '-q', '--hard');
@@ -215,6 +215,16 @@ describe('in the extension host', () => {
     await run('workbench.action.files.revert');
   });
 
+  it('follows the local config, and underlines a wrong value in it', async () => {
+    shop.write({ '.baton/config.local.json': '{"handoffAt": 42}' });
+    await eventually(() => assert.equal(api.workspace.folders[0]?.status?.project.config.handoffAt, 42));
+    shop.write({ '.baton/config.local.json': '{"commit": "never"}' });
+    const { document } = await vscode.window.showTextDocument(vscode.Uri.file(shop.path('.baton/config.local.json')));
+    await eventually(() =>
+      assert.ok(vscode.languages.getDiagnostics(document.uri).some(({ message }) => /Incorrect type/.test(message))),
+    );
+  });
+
   it('changes no file when a handoff is cancelled by closing its diff', async () => {
     await run('baton.handoff');
     assert.ok(api.reviews.current);
@@ -234,14 +244,18 @@ describe('in the extension host', () => {
     await run('baton.review.drop', { text: 'Start on refunds' });
     await run('baton.review.finish', { text: 'Fix the empty-page 500' });
     await run('baton.review.keep', { text: 'Start on refunds' });
-    void run('baton.review.commit');
+    let isOver = false;
+    void run('baton.review.commit').then(() => (isOver = true));
     await eventually(() => assert.match(shop.git('log', '-1', '--format=%s'), /^Hand off/));
     await eventually(() => assert.ok(!api.reviews.current, 'the review is still open'));
     assert.match(
       shop.read('PROGRESS.md'),
       /^# Project Progress\n\n## Goal\r\n\n手写 An orders[^]*\[x\] Fix the empty-page 500[^]*1\. Document the query parameters\n2\. Start on refunds\n/,
     );
-    await run('workbench.action.closeQuickOpen');
+    await eventually(async () => {
+      await run('workbench.action.closeQuickOpen');
+      assert.ok(isOver);
+    });
     shop.git('reset', '-q', '--hard', 'HEAD^');
   });
 });

@@ -9,6 +9,7 @@ export async function run() {
   const mocha = new Mocha({ timeout: 60_000, reporter: Mocha.reporters.Base, forbidOnly: true });
   mocha.suite.emit('pre-require', globalThis, '', mocha);
   await import('./extension.test');
+  await import('./review.test');
 
   const failures = await new Promise<number>((resolve) => {
     const runner = mocha.run((count) => {

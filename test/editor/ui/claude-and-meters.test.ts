@@ -31,9 +31,10 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await editor.dialog.getByRole('button', { name: 'Send' }).click();
   }
 
-  async function cancelReview() {
+  async function cancelReview(draft: 'local' | 'by Claude') {
     await editor.page.locator('.monaco-diff-editor').waitFor();
     await editor.command('Baton: Cancel Handoff');
+    if (draft === 'by Claude') await editor.dialog.getByRole('button', { name: 'Discard' }).click();
     await editor.page.locator('.monaco-diff-editor').waitFor({ state: 'hidden' });
     assert.equal(shop.git('diff', '--name-only'), '');
   }
@@ -48,7 +49,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     }
     const theirs = { 'baton.claude.baseUrl': `${api.url}/v1/models/theirs`, 'baton.claude.model': 'theirs' };
     shop = createShop().write({ ...PAGINATION, '.vscode/settings.json': JSON.stringify(theirs) });
-    new ClaudeTranscript(shop.dir).prompt('Add pagination to the orders list').reply(390_000).age(120);
+    new ClaudeTranscript(shop.dir).at(90).prompt('Add pagination to the orders list').reply(390_000).age(90);
     editor = await (await open(shop.dir)).ready();
     await shows('features');
   });
@@ -61,7 +62,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await editor.picker.locator('input[type="password"]').waitFor();
     await editor.page.keyboard.press('Escape');
     await editor.toast(/no API key.*used the local draft/).waitFor();
-    await cancelReview();
+    await cancelReview('local');
     assert.deepEqual(api.requests, []);
   });
 
@@ -79,7 +80,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await send();
     await editor.row('Sort by id').waitFor();
     assert.equal(api.requests.at(-1)?.headers.authorization, 'Bearer a-dummy-key');
-    await cancelReview();
+    await cancelReview('by Claude');
   });
 
   it('falls back on the local draft when Claude is cancelled', async () => {
@@ -89,7 +90,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await eventually(() => assert.equal(api.messages.length, 2));
     await editor.toast('is drafting').getByRole('button', { name: 'Cancel' }).click();
     await editor.toast(/was cancelled.*used the local draft/).waitFor();
-    await cancelReview();
+    await cancelReview('local');
   });
 
   it('commits the steps and decisions that the review leaves', async () => {
@@ -127,7 +128,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
       .toast(/Gemini CLI “Start on refunds” is at 61%/)
       .getByRole('button', { name: 'Later' })
       .click();
-    await editor.command('Baton: Save Notes and Compact');
+    await editor.command('Baton: Compact');
     await editor.toast('Send it to Gemini CLI, then run /compress').waitFor();
     assert.match(await editor.clipboard(), /^Baton: I will compact/);
     chat.compress().reply(52_000);
@@ -161,6 +162,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await editor.toast('aider 42 is at 65%').getByRole('button', { name: 'Later' }).click();
     report(20_000);
     await shows('aider 10%');
+    shop.write({ 'src/refunds.js': '' });
     report(140_000);
     await editor.toast('aider 42 is at 70%').getByRole('button', { name: 'Hand Off' }).click();
     await editor.option('Hand Off Now').waitFor();

@@ -30,7 +30,7 @@ describe('the main job, in the installed extension', () => {
     for (const profile of ['.profile', '.zprofile']) {
       bin.write({ [`../../${profile}`]: `export PATH="${bin.dir}:$PATH"\n` });
     }
-    shop = createShop().write(PAGINATION);
+    shop = createShop();
     new ClaudeTranscript(shop.dir)
       .prompt('Yesterday’s work')
       .reply(350_000)
@@ -39,6 +39,7 @@ describe('the main job, in the installed extension', () => {
       .prompt('Add pagination to the orders list')
       .edit(228_000, 'src/paginate.js')
       .reply(236_000);
+    shop.write(PAGINATION);
     editor = await (await open(shop.dir)).ready();
   });
 
@@ -79,15 +80,17 @@ describe('the main job, in the installed extension', () => {
 
     assert.match(
       shop.read('PROGRESS.md'),
-      /- \[x\] Pagination\n[^]*2\. Document the query parameters\n\n## Handoffs[^]*Last request: Add pagination/,
+      /- \[x\] Pagination\n[^]*2\. Document the query parameters\n\n## Handoffs[^]*src\/paginate\.js/,
     );
     assert.match(
       shop.git('log', '--format=%B'),
-      /^Hand off: Add pagination to the orders list\n[^]*62%[^]*failed \(red\)[^]*Baton-Features: 2\/6\nBaton-Accepted: feature_list\.json\s+List and filter orders/,
+      /^Hand off: Pagination[^\n]*\n[^]*62%[^]*failed \(red\)[^]*Baton-Features: 2\/6\nBaton-Accepted: feature_list\.json\s+List and filter orders/,
     );
     assert.equal(shop.git('status', '--porcelain'), '');
     await eventually(async () => assert.equal((await editor.clipboard()).replaceAll('\r', ''), shop.ok('brief')));
-    await editor.row('Hand off: Add pagination').waitFor();
+    assert.doesNotMatch(shop.git('log', '-p'), /Add pagination to the orders list|still throws/);
+    assert.match(shop.ok('brief'), /Add pagination to the orders list[^]*The empty page still throws/);
+    await editor.row('Hand off: Pagination').waitFor();
   });
 
   it('resumes in a terminal, with the brief as one argument', async () => {
@@ -116,15 +119,15 @@ describe('the main job, in the installed extension', () => {
     await editor.toast('63%').getByRole('button', { name: 'Later' }).click();
   });
 
-  it('offers to compact on a click, saving the notes first', async () => {
+  it('offers to compact on a click, keeping the session’s words for the brief', async () => {
     session.prompt('Now write the refund endpoint').reply(256_000);
     await shows('64%');
     await editor.statusItem.click();
     await editor.option(/^\s*Compact/).click();
     await editor.toast('/compact instruction is copied').waitFor();
     assert.match(await editor.clipboard(), /^\/compact Keep every decision with its reason/);
-    assert.match(shop.read('PROGRESS.md'), /Last request: Now write the refund endpoint/);
-    shop.commit();
+    assert.match(shop.ok('brief'), /Now write the refund endpoint/);
+    assert.equal(shop.git('status', '--porcelain'), '');
   });
 
   it('warns of a turn in progress, and gives the agent a prompt whose command works', async () => {
@@ -141,6 +144,8 @@ describe('the main job, in the installed extension', () => {
 
   it("starts another live session's files unticked, and commits only what is ticked", async () => {
     shop.write({ 'theirs.js': '', 'mine.js': '', 'draft.js': '', '.env': 'KEY=1' });
+    // What changes during the other session's turn counts as its work.
+    await sleep(100);
     new CodexRollout(shop.dir).prompt('Tidy the logging').edit(shop.path('theirs.js')).reply(50_000);
     await shows('Codex');
     await editor.command('Baton: Hand Off');

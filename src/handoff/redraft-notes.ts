@@ -1,0 +1,30 @@
+// Makes a handoff's draft again, from newer notes or with other facts.
+import { spliceLines } from '../notes/outline/splice';
+import { matchPart, matchSame, OPEN_KINDS, stepAt } from '../notes/progress/match';
+import { readProgress } from '../notes/progress/read';
+import { draftNotes, orTemplate, type Facts } from './draft';
+import type { HandoffDraft } from './prepare';
+
+export function draftAgain(draft: HandoffDraft, notes: string | undefined, facts: Facts = draft.facts): string {
+  const { file, before } = draft;
+  const [then, now] = [readProgress(file, orTemplate(before)), readProgress(file, orTemplate(notes))];
+  // A number means a place in the list as it was, and another writer may have settled the step since.
+  const named = (texts: readonly string[] = []): string[] => texts.map((text) => stepAt(then, text)?.raw ?? text);
+  const done = named(facts.note.done).filter(
+    (text) => matchSame(now, OPEN_KINDS, text).length > 0 || matchSame(then, OPEN_KINDS, text).length === 0,
+  );
+  const drop = named(facts.note.drop)
+    .map((text) => matchPart(then, text)[0]?.raw ?? text)
+    .filter((text) => matchSame(now, [...OPEN_KINDS, 'lessons'], text).length > 0);
+  return withTimeOf(draft, draftNotes(file, orTemplate(notes), { ...facts, note: { ...facts.note, done, drop } }));
+}
+
+/** A later time in the record's heading would look like an edit to a line that the user may have changed or deleted. */
+function withTimeOf({ file, before, after }: HandoffDraft, text: string): string {
+  const [drafted, fresh] = [readProgress(file, after), readProgress(file, text)];
+  const [old, own] = [drafted.log.newest, fresh.log.newest];
+  const heading = old?.isOwn ? drafted.outline.lines[old.node.first] : undefined;
+  return heading === undefined || before?.includes(heading) || !own?.isOwn || own.node.rank !== old?.node.rank
+    ? text
+    : spliceLines(text, own.node.first, 1, [heading]);
+}
