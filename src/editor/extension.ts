@@ -6,6 +6,7 @@ import { Documents } from './documents';
 import { FeatureTests } from './feature-tests';
 import { loadCoreWords } from './language/core-words';
 import { installLauncher } from './launcher';
+import { watchListSaves } from './list-saves';
 import { provideMcpServers } from './mcp-provider';
 import { watchThresholds } from './meter/alerts';
 import { Meter } from './meter/meter';
@@ -61,6 +62,7 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
     watchThresholds(meter, once, log),
     offerArchive(workspace, once),
     watchWork(workspace, once, log),
+    watchListSaves(workspace),
     pollWaits(workspace, log),
     provideMcpServers(workspace, services.cli),
   );

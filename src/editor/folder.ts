@@ -5,6 +5,7 @@ import { connectionInputs, readConnections, type Connection } from '../agent/con
 import { messageOf } from '../base/errors';
 import { runningPid } from '../base/process';
 import { stampOf } from '../base/stamp';
+import { recordNotes } from '../evidence/notes-record';
 import { openProject, type Project } from '../git/project';
 import { listSnapshots, type Snapshot } from '../git/snapshot';
 import { readStatus, type Status } from '../handoff/status';
@@ -12,6 +13,9 @@ import { inputsOf } from '../handoff/status-inputs';
 import { livingProcesses } from '../work/actions/action';
 import { repeat } from './repeat';
 import { configDefaults } from './settings';
+
+/** With `guard`, a feature list that git ignores also becomes the guard's baseline, unless it is damaged. */
+export type Recording = Parameters<typeof recordNotes>[1];
 
 const POLL_MS = 500;
 /** A file that is caught in mid-write gets this long to become whole before it is called damaged. */
@@ -79,9 +83,9 @@ export class Folder implements vscode.Disposable {
   }
 
   /** Loads take turns, so a slow one cannot replace a newer result. */
-  reload(): Promise<void> {
+  reload(recording: Recording = 'draft'): Promise<void> {
     this.loading = this.loading
-      .then(() => this.load())
+      .then(() => this.load(recording))
       .catch((error: unknown) => {
         this.log.error(error instanceof Error ? error : messageOf(error));
         this.failure = messageOf(error);
@@ -107,11 +111,14 @@ export class Folder implements vscode.Disposable {
     }
   }
 
-  private async load(): Promise<void> {
+  private async load(recording: Recording): Promise<void> {
     this.codeEditedAt = undefined;
     // Taken before reading, so that a change made meanwhile is noticed by the next poll.
     this.stamp = await stampOf(this.inputs);
-    const status = await readStatus(await this.open());
+    const project = await this.open();
+    // A record that cannot be written must not keep the notes from being shown.
+    await recordNotes(project, recording).catch((error: unknown) => this.log.warn(messageOf(error)));
+    const status = await readStatus(project);
     const isNewlyDamaged = status.problems.some(
       ({ file, severity }) => severity === 'error' && !this.status?.problems.some((old) => old.file === file),
     );

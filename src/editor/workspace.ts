@@ -1,6 +1,6 @@
 // The open folders.
 import * as vscode from 'vscode';
-import { Folder } from './folder';
+import { Folder, type Recording } from './folder';
 
 export class Workspace implements vscode.Disposable {
   folders: Folder[] = [];
@@ -18,8 +18,8 @@ export class Workspace implements vscode.Disposable {
     this.sync();
   }
 
-  async reload(): Promise<void> {
-    await Promise.all(this.folders.map((folder) => folder.reload()));
+  async reload(recording?: Recording): Promise<void> {
+    await Promise.all(this.folders.map((folder) => folder.reload(recording)));
   }
 
   private sync(): void {

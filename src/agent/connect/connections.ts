@@ -47,7 +47,11 @@ export function connectionInputs(project: Project): string[] {
 /** Whether hooks reach this session. */
 export function isHooked(session: string, connections: readonly Connection[], journal: Journal | undefined): boolean {
   const agent = journal?.latest('hook', session)?.data.agent;
-  return connections.some(({ client, missing }) => client.id === agent && !missing.includes(client.files[0].name));
+  return connections.some((connection) => connection.client.id === agent && hasHooks(connection));
+}
+
+export function hasHooks({ client, missing, untouched }: Connection): boolean {
+  return ![...missing, ...untouched].includes(client.files[0].name);
 }
 
 async function isIn(project: Project, settings: SettingsFile): Promise<boolean> {

@@ -1,8 +1,8 @@
 // Running the check, and looking at its result.
 import { t } from '@vscode/l10n';
-import { CONFIG_FILE } from '../../base/config';
 import { acceptFailures, runCheck } from '../../evidence/check';
 import { describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
+import { settingsFile } from '../../git/project';
 import { detectToolchain } from '../../handoff/init/toolchain';
 import { readJournal } from '../../journal/journal';
 import { readLog } from '../../journal/logs';
@@ -19,12 +19,13 @@ export const check: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   let project = await folder.open();
   if (project.config.check === undefined && project.problems.length === 0) {
+    const settings = await settingsFile(project);
     const command = await askText({
       title: t('Run Check'),
-      prompt: t('One command that tells whether the project is healthy. It is saved in {0}.', CONFIG_FILE),
+      prompt: t('One command that tells whether the project is healthy. It is saved in {0}.', settings),
       value: (await detectToolchain(project)).check,
     });
-    await requireSaved(folder, [CONFIG_FILE]);
+    await requireSaved(folder, [settings]);
     await saveSetting(project, ['check'], command);
     project = await folder.open();
   }

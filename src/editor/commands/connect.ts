@@ -2,7 +2,7 @@
 import { t } from '@vscode/l10n';
 import { applyPlan } from '../../agent/connect/apply';
 import { CLIENTS, type Client } from '../../agent/connect/clients';
-import { describeGrant, describeWrites } from '../../agent/connect/describe';
+import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { isChange, planConnect, planDisconnect } from '../../agent/connect/plan';
 import { describeFinding, diagnose } from '../../agent/doctor';
 import { BatonError } from '../../base/errors';
@@ -29,11 +29,13 @@ export const connect: Command = async (services, target) => {
   const project = await folder.open();
   const plan = await planConnect(project, client);
   const { name } = AGENTS[client.id];
+  const untouched = describeUntouched(plan).map(fromCore);
 
   // Not a modal, which would keep the user from scrolling through what they agree to.
   const preview = [
     `# ${t('Connect {0}', name)}`,
     '',
+    ...(untouched.length > 0 ? [`## ${t('What it leaves alone')}`, '', ...untouched, ''] : []),
     `## ${t('What it allows')}`,
     '',
     ...describeGrant(plan).map(fromCore),
@@ -68,7 +70,8 @@ export const connect: Command = async (services, target) => {
   );
   await services.cli;
   await applyPlan(project, plan);
-  notify('info', `${t('{0} is connected.', name)} ${fromCore(client.nextStep)}`, {
+  const nextStep = plan.untouched.includes(client.files[0].name) ? [] : [fromCore(client.nextStep)];
+  notify('info', [t('{0} is connected.', name), ...nextStep, ...untouched].join(' '), {
     [t('Check Connection')]: runs('baton.doctor', { folder: folder.key }),
   });
 };

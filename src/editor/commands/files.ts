@@ -1,7 +1,8 @@
 // Opening a state file, and choosing between several.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { CONFIG_FILE, STATE_KINDS } from '../../base/config';
+import { STATE_KINDS } from '../../base/config';
+import { settingsFile } from '../../git/project';
 import { saveSetting } from '../../notes/write';
 import { withoutIcons } from '../escape';
 import { mention, notify } from '../notify';
@@ -23,6 +24,7 @@ export const openSource: Command = async (services, target) => {
 
 export const chooseFile: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
+  const settings = await settingsFile(await folder.open());
   const names = { progress: t('progress notes'), decisions: t('decision log'), features: t('feature list') };
   const items = (target.kind ? [target.kind] : STATE_KINDS).flatMap((kind) => {
     const { file, others = [] } = folder.status?.sources[kind] ?? {};
@@ -37,15 +39,15 @@ export const chooseFile: Command = async (services, target) => {
   if (items.length === 0) {
     notify(
       'info',
-      t('There is no other file to choose. To use one from elsewhere, name it under "files" in {0}.', CONFIG_FILE),
+      t('There is no other file to choose. To use one from elsewhere, name it under "files" in {0}.', settings),
     );
     return;
   }
   const { stateKind, name } = await pick(items, {
     title: t('Switch State File'),
-    placeHolder: t('The choice is saved in {0}', CONFIG_FILE),
+    placeHolder: t('The choice is saved in {0}', settings),
   });
-  await requireSaved(folder, [CONFIG_FILE]);
+  await requireSaved(folder, [settings]);
   await saveSetting(await folder.open(), ['files', stateKind], name);
   mention(t('Now using {0}', name));
 };

@@ -4,11 +4,13 @@ import { auditHistory, describeAudit } from '../../evidence/guard/history';
 import { repairList } from '../../evidence/guard/repair';
 import { shortId } from '../../git/history';
 import { acceptList } from '../../handoff/checkpoint';
+import { inHouseStyle } from '../../handoff/commit-message';
 import { defaultName } from '../../notes/candidates';
+import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
 import { mention } from '../notify';
 import { chooseFolder } from './choose';
-import { confirmModal } from './input';
+import { askText, confirmModal } from './input';
 import { requireSaved, stateFiles } from './preconditions';
 import { inView } from './progress';
 import type { Command } from './table';
@@ -24,19 +26,29 @@ export const accept: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   await requireSaved(folder, stateFiles(folder, 'features'));
   await folder.reload();
-  const { file = '', violations = [] } = folder.status?.guard ?? {};
+  const { file = '', violations = [], isRecorded = false } = folder.status?.guard ?? {};
+  let subject: string | undefined;
   if (violations.length > 0) {
     const listed = violations.slice(0, 8).map(({ message }) => fromCore(message));
     const rest = violations.length > listed.length ? [t('and {0} more', violations.length - listed.length)] : [];
-    await confirmModal(
-      t('Accept these changes to {0}?', file),
-      [[...listed, ...rest].join('\n'), t('Baton commits the list, and compares with it from now on.')],
-      t('Accept and Commit'),
-    );
+    const [effect, button] = isRecorded
+      ? [t('Baton compares with this list from now on. No commit is made.'), t('Accept')]
+      : [t('Baton commits the list, and compares with it from now on.'), t('Accept and Commit')];
+    await confirmModal(t('Accept these changes to {0}?', file), [[...listed, ...rest].join('\n'), effect], button);
+    if (!isRecorded) subject = await askSubject(folder);
   }
-  const id = (await acceptList(await folder.open()))?.id;
-  mention(id ? t('Accepted in commit {0}.', shortId(id)) : t('There is nothing to accept.'));
+  const id = (await acceptList(await folder.open(), { subject }))?.id;
+  if (!id) mention(t('There is nothing to accept.'));
+  else mention(isRecorded ? t('The changes are accepted.') : t('Accepted in commit {0}.', shortId(id)));
 };
+
+function askSubject({ status }: Folder): Promise<string> {
+  return askText({
+    title: t('Accept and Commit'),
+    prompt: t('Why did the list change? This is the commit’s subject.'),
+    value: inHouseStyle('Accept the changes to the feature list', status?.git?.commits),
+  });
+}
 
 export const audit: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

@@ -1,27 +1,36 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { recordNotes } from '../../evidence/notes-record';
 import { initProject, planInit } from '../../handoff/init/init';
 import type { InitStep } from '../../handoff/init/step';
 import { detectToolchain } from '../../handoff/init/toolchain';
 import { TEMPLATE_LANGUAGES, type TemplateLanguage } from '../../notes/templates';
 import { withoutIcons } from '../escape';
-import { notify, runs } from '../notify';
+import { mention, notify, runs } from '../notify';
 import { chooseFolder } from './choose';
 import { askText, firstWhere, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
 import type { Command } from './table';
 
 const LANGUAGE_NAMES: Record<TemplateLanguage, string> = { en: 'English', 'zh-cn': '简体中文', 'zh-tw': '繁體中文' };
+/** As the target's id, it answers the first question. */
+const PRIVATE = 'private';
 
 export const init: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const project = await folder.open();
   const title = t('Initialize Baton');
-  if ((await planInit(project, { check: project.config.check })).length === 0) {
-    notify('info', t('{0} is set up already. Nothing was changed.', folder.name));
+  const hasChoice = project.repo !== undefined && !project.isPrivate;
+  if (target.id !== PRIVATE && (await planInit(project, { check: project.config.check })).length === 0) {
+    notify(
+      'info',
+      t('{0} is set up already. Nothing was changed.', folder.name),
+      hasChoice ? { [t('Make It Private…')]: runs('baton.init', { folder: folder.key, id: PRIVATE }) } : {},
+    );
     return;
   }
 
+  const isPrivate = hasChoice ? target.id === PRIVATE || (await choosePrivate(title)) : project.isPrivate;
   const likely = folder.status?.progress?.language ?? vscode.env.language;
   const languages = firstWhere(TEMPLATE_LANGUAGES, (language) => language === likely).map((language) => ({
     label: LANGUAGE_NAMES[language],
@@ -38,33 +47,59 @@ export const init: Command = async (services, target) => {
     })) ||
       undefined);
 
-  const items = (await planInit(project, { check, language })).map((step) => ({
-    label: withoutIcons(step.file),
-    description: describe(step),
-    picked: true,
-    file: step.file,
-  }));
-  const ticked = await pickMany(items, {
-    title,
-    placeHolder: t('Untick what you do not want. Nothing is overwritten.'),
-  });
-  const chosen = ticked.map(({ file }) => file);
+  const options = { check, language, isPrivate };
+  const chosen = await chooseFiles(await planInit(project, options), title, isPrivate);
   await requireSaved(folder, chosen);
-  const written = await initProject(project, { check, language }, ({ file }) => chosen.includes(file));
-  if (written.some(({ role }) => role === 'features')) {
+  const written = await initProject(project, options, ({ file }) => chosen.includes(file));
+  await recordNotes(await folder.open(), 'guard');
+  if (written.some(({ role, copyOf }) => role === 'features' && copyOf === undefined)) {
     notify('info', t('Baton is set up. Your agent can now expand a goal into the feature list.'), {
       [t('Copy Prompt…')]: runs('baton.expandGoal', { folder: folder.key }),
     });
-  }
+  } else if (isPrivate) mention(t('{0} is in private mode.', folder.name));
 };
 
-function describe({ role, old }: InitStep): string {
+/** A private copy brings the config with it, since it is found only by its name there. */
+async function chooseFiles(steps: readonly InitStep[], title: string, isPrivate: boolean): Promise<string[]> {
+  if (steps.length === 0) return [];
+  const items = steps.map((step) => ({
+    label: withoutIcons(step.file),
+    description: withoutIcons(describe(step)),
+    picked: true,
+    step,
+  }));
+  const placeHolder = isPrivate
+    ? t('Untick what you do not want. Git will see none of these.')
+    : t('Untick what you do not want. Nothing is overwritten.');
+  const ticked = (await pickMany(items, { title, placeHolder })).map(({ step }) => step);
+  const hasCopy = ticked.some(({ copyOf }) => copyOf !== undefined);
+  return steps.filter((step) => ticked.includes(step) || (hasCopy && step.role === 'config')).map(({ file }) => file);
+}
+
+async function choosePrivate(title: string): Promise<boolean> {
+  const modes = [
+    {
+      label: `$(repo) ${t('Shared')}`,
+      detail: t('The notes are committed with the code, and a handoff makes a commit.'),
+      isPrivate: false,
+    },
+    {
+      label: `$(lock) ${t('Private')}`,
+      detail: t('The notes stay on this machine, unseen by git. A handoff makes no commit.'),
+      isPrivate: true,
+    },
+  ];
+  return (await pick(modes, { title, placeHolder: t('May Baton’s files be committed to this repository?') })).isPrivate;
+}
+
+function describe({ role, old, copyOf }: InitStep): string {
+  if (copyOf !== undefined) return t('your private copy of {0}', copyOf);
   const purpose = {
     progress: t('what is done, under way and next'),
     decisions: t('what was decided, and why'),
     features: t('what must work'),
     script: t('sets the project up for a session'),
-    config: t('the check'),
+    config: t('the check, and other settings'),
     routine: t('the routine for agents'),
     import: t('lets Claude Code see AGENTS.md'),
   }[role];

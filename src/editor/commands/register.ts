@@ -34,7 +34,7 @@ async function run(services: Services, name: string, argument: unknown): Promise
   } catch (error) {
     if (!(error instanceof Cancelled)) showError(services, error);
   }
-  if (name in ACTING) await services.workspace.reload();
+  if (name in ACTING) await services.workspace.reload('guard');
 }
 
 function showError({ log, documents }: Services, error: unknown): void {

@@ -1,6 +1,7 @@
 // Starting a fresh session with the brief.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { hasHooks } from '../../agent/connect/connections';
 import { findExecutable } from '../../base/executable';
 import type { Agent } from '../../context/agent';
 import { AGENTS } from '../../context/agents';
@@ -56,9 +57,9 @@ export async function offerFreshSession({ meter, documents }: Services, folder: 
 
 async function inTerminal(agent: Agent, command: string, folder: Folder): Promise<Destination> {
   const program = await findExecutable(command);
-  const isBriefed = folder.connections.some(
-    ({ client, missing, firedAt }) => client.id === agent.id && missing.length === 0 && firedAt !== null,
-  );
+  const isBriefed = folder.connections
+    .filter(hasHooks)
+    .some(({ client, missing, firedAt }) => client.id === agent.id && missing.length === 0 && firedAt !== null);
   const start = async (brief: string): Promise<void> => {
     // A batch file's arguments pass through cmd.exe, which would interpret the brief.
     const takesArgument = program !== undefined && !program.endsWith('.cmd');

@@ -12,6 +12,8 @@ import type { Workspace } from '../workspace';
 
 const POLL_MS = 500;
 const PINNED = 'pinnedSession';
+/** The id of that session's last handoff when it was pinned. */
+const PINNED_AFTER = 'pinnedAfterHandoff';
 
 export interface Metered {
   session: Session;
@@ -53,6 +55,11 @@ export class Meter implements vscode.Disposable {
     return this.live.find(({ session }) => session.id === this.pinned) ?? this.live[0];
   }
 
+  /** What the status bar would show if this were the only folder. */
+  followedIn(folder: Folder): Metered | undefined {
+    return [this.shown, ...this.live].find((metered) => metered?.folder === folder);
+  }
+
   in(folder: Folder): Metered[] {
     return this.sessions.filter((metered) => metered.folder === folder);
   }
@@ -62,8 +69,12 @@ export class Meter implements vscode.Disposable {
   }
 
   async pin(id: string | undefined): Promise<void> {
-    await this.state.update(PINNED, id);
+    await Promise.all([this.state.update(PINNED_AFTER, this.lastHandoff(id)?.id), this.state.update(PINNED, id)]);
     this.changed.fire();
+  }
+
+  private lastHandoff(id: string | undefined): JournalEvent<'handoff'> | undefined {
+    return this.sessions.find(({ session }) => session.id === id)?.folder.status?.journal?.latest('handoff', id);
   }
 
   /** Names the stretch of a session since its last compaction. */
@@ -95,6 +106,9 @@ export class Meter implements vscode.Disposable {
       }
     }
     this.sessions = [...byTranscript.values()].sort((a, b) => b.session.lastActive.localeCompare(a.session.lastActive));
+    // The status bar must move on to the session that takes over. Every route to a handoff ends in the journal.
+    const ending = this.lastHandoff(this.pinned);
+    if (ending && !ending.data.refused && ending.id !== this.state.get(PINNED_AFTER)) await this.pin(undefined);
     const shown = JSON.stringify(this.live.map(({ session, config, handoff }) => [session, config, handoff?.id]));
     if (shown !== this.shownLast) this.changed.fire();
     this.shownLast = shown;

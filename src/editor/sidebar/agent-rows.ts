@@ -1,6 +1,7 @@
 // The Progress view's rows about agents: their live sessions, and their connection to Baton.
 import { t } from '@vscode/l10n';
-import type { Connection } from '../../agent/connect/connections';
+import { hasHooks, type Connection } from '../../agent/connect/connections';
+import { describeUntouched } from '../../agent/connect/describe';
 import { AGENTS } from '../../context/agents';
 import { sessionName } from '../../context/session';
 import { fromCore } from '../language/core-words';
@@ -14,11 +15,14 @@ const LOOKS = {
   urgent: { icon: 'error', color: COLORS.bad },
 };
 
-export function sessionRows(sessions: readonly Metered[]): Row[] {
+export function sessionRows(sessions: readonly Metered[], pinned: string | undefined): Row[] {
   // A session that was handed off has nothing to say once another has taken over.
-  const shown = sessions.filter(({ session, handoff }, index) => session.live && (index === 0 || !handoff));
+  const shown = sessions.filter(
+    ({ session, handoff }, index) => session.live && (index === 0 || !handoff || session.id === pinned),
+  );
   return shown.map(({ session, config, level, handoff }) => {
-    const tooltip = [sessionName(session), ...detailLines(session, config)].join('\n');
+    const pin = session.id === pinned ? { icon: 'pinned', state: t('Pinned to the status bar') } : undefined;
+    const tooltip = [sessionName(session), ...detailLines(session, config), pin?.state ?? []].flat().join('\n');
     const common = { key: session.id, session: session.id, tooltip };
     if (handoff) {
       const description = t('{0} has handed off', session.agentName);
@@ -29,16 +33,19 @@ export function sessionRows(sessions: readonly Metered[]): Row[] {
         icon: 'check',
         color: COLORS.good,
         command: 'baton.resume',
+        ...pin,
       };
     }
-    const description =
-      level === 'calm' ? (shown.length > 1 && session.title) || fillOf(session) : t('time to hand off');
-    return { ...common, ...LOOKS[level], label: shortLabel(session), description, command: 'baton.context' };
+    const use = level === 'calm' ? fillOf(session) : t('time to hand off');
+    // The sidebar is narrow, so the title comes first where it tells sessions apart.
+    const description = (shown.length > 1 ? [session.title, use] : [use, session.title]).filter(Boolean).join(' · ');
+    return { ...common, ...LOOKS[level], ...pin, label: shortLabel(session), description, command: 'baton.context' };
   });
 }
 
 export function connectionRows(connections: readonly Connection[]): Row[] {
-  return connections.map(({ client, missing, firedAt }) => {
+  return connections.map((connection) => {
+    const { client, missing, firedAt } = connection;
     const { name } = AGENTS[client.id];
     const common = { key: client.id, icon: 'plug', command: 'baton.doctor' };
     if (missing.length > 0) {
@@ -50,6 +57,14 @@ export function connectionRows(connections: readonly Connection[]): Row[] {
         color: COLORS.bad,
         command: 'baton.connect',
         id: client.id,
+      };
+    }
+    if (!hasHooks(connection)) {
+      return {
+        ...common,
+        label: t('{0} has no hooks', name),
+        description: t('git would see {0}', client.files[0].name),
+        tooltip: describeUntouched(connection).map(fromCore).join('\n'),
       };
     }
     return firedAt === null

@@ -9,11 +9,12 @@ import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
 import type { Meter } from '../meter/meter';
 import type { Workspace } from '../workspace';
+import { sessionRows } from './agent-rows';
 import { checkpointRows } from './checkpoint-rows';
 import { decisionRows } from './decision-rows';
 import { featureRows, featuresSummary, type FeatureFilter } from './feature-rows';
 import { folderFacts, meterFacts } from './palette-facts';
-import { progressRows } from './progress-rows';
+import { newcomerRows, progressRows } from './progress-rows';
 import { COLORS, type Row } from './row';
 import { RowTree } from './row-tree';
 import { stateWords } from './work-rows';
@@ -37,7 +38,10 @@ export class Sidebar implements vscode.Disposable {
     this.trees = {
       progress: new RowTree('baton.progress', () => [
         ...workspace.folders.flatMap(failureRow),
-        ...this.byFolder((status, folder) => progressRows(status, meter.in(folder), folder.connections)),
+        ...this.byFolder((status, folder) => {
+          const sessions = sessionRows(meter.in(folder), meter.pinned);
+          return isInUse(status) ? progressRows(status, sessions, folder.connections) : newcomerRows(sessions);
+        }, this.loaded),
       ]),
       features: tree('baton.features', (status) => featureRows(status, this.filter)),
       decisions: tree('baton.decisions', decisionRows),
@@ -67,18 +71,11 @@ export class Sidebar implements vscode.Disposable {
   }
 
   private get inUse(): Loaded[] {
-    return this.loaded.filter(
-      ({ status: { problems, guard, work, run, sources } }) =>
-        problems.length > 0 ||
-        guard !== undefined ||
-        !isEmpty(work) ||
-        run !== undefined ||
-        Object.values(sources).some(({ file }) => file !== undefined),
-    );
+    return this.loaded.filter(({ status }) => isInUse(status));
   }
 
-  private byFolder(rowsOf: (status: Status, folder: Folder) => Row[]): Row[] {
-    return this.inUse.flatMap((folder): Row[] => {
+  private byFolder(rowsOf: (status: Status, folder: Folder) => Row[], folders = this.inUse): Row[] {
+    return folders.flatMap((folder): Row[] => {
       const rows = rowsOf(folder.status, folder).map((row) => ({ ...row, folder: folder.key }));
       if (this.workspace.folders.length === 1 || rows.length === 0) return rows;
       return [
@@ -137,6 +134,16 @@ export class Sidebar implements vscode.Disposable {
   dispose(): void {
     this.subscriptions.dispose();
   }
+}
+
+function isInUse({ problems, guard, work, run, sources }: Status): boolean {
+  return (
+    problems.length > 0 ||
+    guard !== undefined ||
+    !isEmpty(work) ||
+    run !== undefined ||
+    Object.values(sources).some(({ file }) => file !== undefined)
+  );
 }
 
 function failureRow({ name, failure }: Folder): Row[] {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { useEditor } from '../../support/editor/session';
 import type { Workbench } from '../../support/editor/workbench';
 import { editList, entries, listOf } from '../../support/features';
@@ -56,7 +57,7 @@ describe('a newcomer, in the installed extension', () => {
     repo.ok('snapshot');
     repo.ok('ask', 'List deleted users?');
     new ClaudeTranscript(repo.dir).reply(40_000).age(1);
-    await offers('Restore…', 'Answer Question', 'Save Notes and Compact');
+    await offers('Restore…', 'Answer Question', 'Compact');
   });
 
   it('can read a long error to its end', async () => {
@@ -108,7 +109,9 @@ describe('a newcomer, in the installed extension', () => {
 
     await editor.command('Baton: Accept Changes to Feature List');
     await editor.dialog.getByRole('button', { name: 'Accept and Commit' }).click();
+    await editor.answer('Why did the list change', 'Drop the CSV export');
     await editor.page.getByText('Accepted in commit').waitFor();
+    assert.equal(repo.git('log', '-1', '--format=%s'), 'Drop the CSV export');
     await editor.row('Deleted: Export as CSV').waitFor({ state: 'detached' });
     assert.deepEqual(
       [repo.baton('guard').status, repo.git('diff', '--name-only', head, 'HEAD'), repo.git('status', '--porcelain')],
@@ -118,7 +121,10 @@ describe('a newcomer, in the installed extension', () => {
 
   it('deletes the private data only when told twice, and keeps files and commits', async () => {
     const work = () => [repo.git('rev-parse', 'HEAD'), repo.git('status', '--porcelain')];
-    const data = () => [repo.has('.git/baton'), repo.git('for-each-ref', 'refs/baton') !== ''];
+    const data = () => [
+      repo.has('.git/baton'),
+      existsSync(repo.store) && repo.git('--git-dir', repo.store, 'for-each-ref', 'refs/baton') !== '',
+    ];
     const before = work();
     await editor.command('Baton: Delete All Private Data');
     await editor.dialog.getByRole('button', { name: 'Cancel' }).click();

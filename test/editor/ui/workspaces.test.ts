@@ -27,6 +27,7 @@ describe('workspaces, in the installed extension', () => {
       );
       await editor.screenshot('welcome');
       await buttons.click();
+      await editor.option('Shared').click();
       await editor.option('简体中文').click();
       await editor.answer('The check');
       await editor.option('init.sh').click();
