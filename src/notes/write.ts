@@ -1,7 +1,7 @@
 // The edits that people and agents make to state files. Each locks, reads again and replaces atomically.
 import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
 import { BatonError, FileError, type Problem } from '../base/errors';
-import { formattingOf, type Formatting } from '../base/formatting';
+import { formattingOf, withProjectsLineEnds } from '../base/formatting';
 import { maskTokens } from '../base/secrets';
 import { readTextFile, writeTextFile } from '../base/text-file';
 import { settingsFile, withFilesLock, type Project } from '../git/project';
@@ -43,7 +43,7 @@ export function writableFile({ sources, problems }: StateFiles, kind: StateKind)
 export function editStateFile(
   project: Project,
   kindOf: StateKind | ((state: StateFiles) => StateKind),
-  change: (text: string, file: string, state: StateFiles, formatting: Formatting) => string,
+  change: (text: string, file: string, state: StateFiles) => string | Promise<string>,
 ): Promise<Written> {
   return withFilesLock(project, async () => {
     const state = await readStateFiles(project);
@@ -51,9 +51,10 @@ export function editStateFile(
     const file = writableFile(state, kind);
     const old = await readTextFile(project, file);
     refuseConflicts(file, old?.text ?? '');
-    const formatting = await formattingOf(project, file);
-    const template = templateOf(kind, state.progress?.language).replaceAll('\n', formatting.lineEnd);
-    const text = change(old?.text.trim() ? old.text : template, file, state, formatting);
+    const start = old?.text.trim()
+      ? old.text
+      : await withProjectsLineEnds(project, file, templateOf(kind, state.progress?.language));
+    const text = await change(start, file, state);
     if (text !== old?.text) await writeTextFile(project, file, old, text);
     return {
       file,
@@ -151,12 +152,14 @@ export async function recordDecision(
 
 export async function recordFeature(project: Project, feature: NewFeature): Promise<Written> {
   if (!feature.title.trim()) throw new BatonError('usage', 'A feature needs a description.');
-  return editStateFile(project, 'features', (text, file, _, formatting) => addFeature(file, text, feature, formatting));
+  return editStateFile(project, 'features', async (text, file) =>
+    addFeature(file, text, feature, await formattingOf(project, file)),
+  );
 }
 
 export function markFeature(project: Project, feature: Naming, passes: boolean): Promise<Written> {
-  return editStateFile(project, 'features', (text, file, _, formatting) =>
-    setPasses(file, text, feature, passes, formatting),
+  return editStateFile(project, 'features', async (text, file) =>
+    setPasses(file, text, feature, passes, await formattingOf(project, file)),
   );
 }
 
