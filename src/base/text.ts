@@ -57,6 +57,15 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
+/** How many lines two texts share at their start, and how many of the rest at their end. */
+export function commonEnds(a: readonly string[], b: readonly string[]): { head: number; tail: number } {
+  const most = Math.min(a.length, b.length);
+  let [head, tail] = [0, 0];
+  while (head < most && a[head] === b[head]) head++;
+  while (head + tail < most && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  return { head, tail };
+}
+
 /** Maps an offset in the text to its line, counted from 1. */
 export function lineFinder(text: string): (offset: number) => number {
   const ends = Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index);

@@ -1,15 +1,12 @@
 // State files that git ignores have no history there, so Baton records each version that it sees. The guard and the age
 // of the notes then go by that record.
-import path from 'node:path';
 import type { Problem } from '../base/errors';
-import { realName } from '../base/paths';
 import { readTextFile } from '../base/text-file';
-import { canExclude } from '../git/exclude';
 import { shortId } from '../git/history';
-import { requireRepository, type Project } from '../git/project';
+import { mayWrite, requireRepository, type Project } from '../git/project';
 import { fromProject } from '../git/repository';
 import { addVersion, pointAt, readRecord, recordRef } from '../git/version-record';
-import { defaultName, FOLDERS, namesLike } from '../notes/candidates';
+import { defaultName, usualNames } from '../notes/candidates';
 import { ignoredStateFiles } from '../notes/ignored-files';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { wherePossible } from './code';
@@ -46,18 +43,14 @@ export async function acceptRecorded(project: Project, list: string): Promise<st
 
 /** Why the notes in use may not be the user's: ignored ones have gone, or a checkout has replaced private ones. */
 export async function misplacedNotes(project: Project, { sources }: StateFiles): Promise<Problem[]> {
-  const { repo, root, isPrivate } = project;
+  const { repo } = project;
   if (!repo) return [];
   const warning = (file: string, message: string): Problem => ({ file, line: null, message, severity: 'warning' });
   const { file } = sources.progress;
   if (file === undefined) {
-    const names = FOLDERS.flatMap((folder) => namesLike('progress', path.posix.join(folder, '_')));
+    const names = usualNames('progress').map((name) => fromProject(repo, name));
     const selection = ['--max-count=1', '--diff-filter=AM', recordRef(repo, 'latest')];
-    const [last] = await readRecord(
-      repo,
-      selection,
-      names.map((name) => fromProject(repo, name)),
-    );
+    const [last] = await readRecord(repo, selection, names);
     return last
       ? [
           warning(
@@ -67,7 +60,7 @@ export async function misplacedNotes(project: Project, { sources }: StateFiles):
         ]
       : [];
   }
-  if (!isPrivate || (await canExclude(repo, await realName(root, file)))) return [];
+  if (await mayWrite(project, file)) return [];
   return [
     warning(
       file,

@@ -33,6 +33,10 @@ export async function readCommits(repo: Repository, selection: string[], paths: 
   return parseCommits(await porcelain(repo, ['log', '-z', ...PLAIN_LOG, LOG_FORMAT, ...selection, ...limit]));
 }
 
+export function isHandoff({ trailers }: Commit): boolean {
+  return trailers.Checkpoint === 'handoff';
+}
+
 /** What `git log -z` prints with `LOG_FORMAT`. */
 export function parseCommits(log: string): Commit[] {
   return log

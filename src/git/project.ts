@@ -79,6 +79,11 @@ export function makesCommits({ isPrivate, config }: Project): boolean {
   return !isPrivate && config.commit;
 }
 
+/** In private mode, not a file that git would see. */
+export async function mayWrite({ root, repo, isPrivate }: Project, file: string): Promise<boolean> {
+  return !repo || !isPrivate || canExclude(repo, await realName(root, file));
+}
+
 /** The config file that Baton writes settings to. */
 export async function settingsFile({ root, repo, isPrivate }: Project): Promise<string> {
   if (!repo || !isPrivate) return CONFIG_FILE;

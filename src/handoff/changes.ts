@@ -4,7 +4,7 @@ import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
 import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
 import { notCode } from '../evidence/code';
-import { filesChanged, type Commit } from '../git/history';
+import { filesChanged, isHandoff } from '../git/history';
 import type { Project } from '../git/project';
 import type { Skipped } from '../git/screen';
 import { screenChanges } from '../git/screen-changes';
@@ -100,10 +100,6 @@ export function leftOutOf({ changes, skipped }: Proposal): Skipped[] {
     ...skipped,
     ...changes.flatMap(({ path, leftOut }) => (leftOut === undefined ? [] : [{ path, reason: leftOut }])),
   ];
-}
-
-export function isHandoff({ trailers }: Commit): boolean {
-  return trailers.Checkpoint === 'handoff';
 }
 
 /** The files of the commits since the last handoff on this branch. */

@@ -2,7 +2,6 @@
 import { BatonError } from '../base/errors';
 import { realName } from '../base/paths';
 import { oneLine } from '../base/text';
-import { readActivity } from '../context/activity';
 import { checkResult, describeCheck } from '../evidence/check-summary';
 import { guardTrailer, type Baseline } from '../evidence/guard/baseline';
 import { isClean, readGuard, type Guard } from '../evidence/guard/guard';
@@ -19,6 +18,7 @@ import { passRatio } from '../notes/features/feature';
 import { leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
 import type { Sessions } from './choose-session';
 import { composeMessage, inHouseStyle, type MessageText } from './commit-message';
+import { readWorker } from './session-work';
 import { readStatus, type Status } from './status';
 
 export interface Message extends MessageText {
@@ -94,7 +94,7 @@ export async function createCheckpoint(
   if (!subject.trim()) throw new BatonError('usage', 'A checkpoint needs a subject that says what changed.');
   await requireKnownPaths(project, selection);
   const status = await readyToCommit(project);
-  const own = session && { session, activity: await readActivity(session, project.root) };
+  const own = session && (await readWorker(project, session));
   const proposal = await proposeChanges(status, own, sessions, selection);
   const taken = takenPaths(proposal.changes);
   const check = status.check?.current ? status.check : undefined;
@@ -134,11 +134,15 @@ export async function acceptList(
   }
   const message: Message = {
     kind: 'accept',
-    subject: subject ?? inHouseStyle('Accept the changes to the feature list', status.git?.commits),
+    subject: subject ?? acceptSubject(status),
     remarks: guard.violations.slice(0, 20).map((violation) => violation.message),
     check: undefined,
   };
   return { ...guard, id: (await commitWith({ ...status, guard }, message, [file])).id };
+}
+
+export function acceptSubject(status: Status | undefined): string {
+  return inHouseStyle('Accept the changes to the feature list', status?.git?.commits);
 }
 
 async function readyToCommit(project: Project): Promise<Status> {

@@ -24,7 +24,7 @@ export function renumberMerged(merged: readonly string[], ours: string, theirs: 
     const origins = list.flatMap(({ line }) => (counting.has(line) ? [counting.get(line) ?? []] : []));
     if (origins.length < list.length && !origins.some((origin) => origin.length > 1)) continue;
     const start = Math.min(...origins.map(([first]) => first?.number ?? 1));
-    for (const [index, { at, line }] of list.entries()) lines[at] = line.replace(/\d+/, String(start + index));
+    numberFrom(start, list, lines);
   }
   return lines;
 }
@@ -40,9 +40,13 @@ export function renumberLike(model: string, text: string): string {
   for (const list of listsIn(lines)) {
     const [start] = list.flatMap(({ line }) => starts.get(withoutNumber(line)) ?? []);
     if (start === undefined) continue;
-    for (const [index, { at, line }] of list.entries()) lines[at] = line.replace(/\d+/, String(start + index));
+    numberFrom(start, list, lines);
   }
   return lines.join('');
+}
+
+function numberFrom(start: number, list: readonly Item[], lines: string[]): void {
+  for (const [index, { at, line }] of list.entries()) lines[at] = line.replace(/\d+/, String(start + index));
 }
 
 function countsUp(list: readonly Item[]): boolean {

@@ -1,7 +1,7 @@
 // A three-way merge for notes. It has no conflicts: a line stays unless a side removed it, and every line that a side
 // wrote is kept, so a line that both reworded is there in both wordings.
 import { diffIndices } from 'node-diff3';
-import { lineEndOf, splitLines } from '../base/text';
+import { commonEnds, lineEndOf, splitLines } from '../base/text';
 import { renumberMerged, withoutNumber } from './merge-numbers';
 
 /** What one side made of the base. Each list is by the index of a base line. */
@@ -48,8 +48,7 @@ function compare(base: readonly string[], lines: readonly string[]): Side {
   const side: Side = { kept: [], above: [], instead: [] };
   const [from, to] = [base.map(keyOf), lines.map(keyOf)];
   // The diff is quadratic in blank lines, and most of a long file is unchanged.
-  const head = commonStart(from, to);
-  const tail = commonStart(from.slice(head).reverse(), to.slice(head).reverse());
+  const { head, tail } = commonEnds(from, to);
   let next = 0;
   const keepUpTo = (at: number): void => {
     while (side.kept.length < at) side.kept.push(lines[next++]);
@@ -63,11 +62,6 @@ function compare(base: readonly string[], lines: readonly string[]): Side {
   }
   keepUpTo(base.length);
   return side;
-}
-
-function commonStart(a: readonly string[], b: readonly string[]): number {
-  const differs = a.findIndex((key, at) => key !== b[at]);
-  return differs < 0 ? a.length : differs;
 }
 
 /** Without its heading, a line that `writer` added to a section that `remover` deleted would join the section above. */
@@ -90,7 +84,7 @@ function keepHeadings(base: readonly string[], remover: Side, writer: Side): voi
 
 /** What the two sides wrote in one place. What both begin with, such as the heading of a new section, is there once. */
 function both(ours: readonly string[] = [], theirs: readonly string[] = []): string[] {
-  const common = commonStart(ours.map(keyOf), theirs.map(keyOf));
+  const common = commonEnds(ours.map(keyOf), theirs.map(keyOf)).head;
   const shared = ours.slice(0, common).some((line) => line.trim()) ? common : 0;
   const [a, b] = [ours.slice(shared), theirs.slice(shared)];
   // Lines that go on with a list come before a block that ends it.

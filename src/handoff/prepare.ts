@@ -6,7 +6,6 @@ import { maskTokens } from '../base/secrets';
 import type { Watching } from '../base/shell';
 import { clip, listSome, oneLine } from '../base/text';
 import { readTextFile } from '../base/text-file';
-import { readActivity } from '../context/activity';
 import type { Session } from '../context/session';
 import { notRun, runCheck } from '../evidence/check';
 import { outdatedClaims } from '../evidence/drift/drift';
@@ -19,10 +18,9 @@ import type { Snapshot } from '../git/snapshot';
 import { isIgnored } from '../git/status';
 import type { CheckRecord, HandoffRecord } from '../journal/events';
 import { openJournalForWriting, readJournal } from '../journal/journal';
-import { editNotes, type Note, type Outcome } from '../notes/progress/edit';
-import { stepAt } from '../notes/progress/match';
-import { readProgress, type Progress } from '../notes/progress/read';
-import { readStateFiles, stateFileNames, type StateFiles } from '../notes/state-files';
+import { editNotes, withStepsNamed, type Note, type Outcome } from '../notes/progress/edit';
+import { readProgress } from '../notes/progress/read';
+import { readStateFiles, withoutStateFiles, type StateFiles } from '../notes/state-files';
 import { checkedNote, writableFile } from '../notes/write';
 import {
   committedSinceHandoff,
@@ -36,7 +34,7 @@ import type { Sessions } from './choose-session';
 import type { DraftedDecisions } from './claude/decisions';
 import { inHouseStyle } from './commit-message';
 import { draftNotes, orTemplate, type Facts } from './draft';
-import type { Worker } from './session-work';
+import { readWorker, type Worker } from './session-work';
 import { readStatus, type Status } from './status';
 
 export interface HandoffRequest extends Watching, Sessions, Selection {
@@ -88,6 +86,7 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const branch = (repo && (await currentBranch(repo))) ?? null;
   const early = await readNotes(project, await readStateFiles(project));
   const last = (await (dryRun ? readJournal(project) : openJournalForWriting(project))).latest('handoff')?.data;
+  // A number means a step as it was listed before the check ran, and says nothing in a commit.
   const note = withStepsNamed(last?.refused ? repeated(given, last) : given, readProgress(early.file, early.text));
   const { outcomes } = editNotes(early.file, early.text, note);
 
@@ -102,12 +101,10 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   onStep?.('draft');
   const status = await readStatus(project);
   const { file, before, text } = await readNotes(project, status);
-  const worker = session && { session, activity: await readActivity(session, project.root) };
+  const worker = session && (await readWorker(project, session));
   const { changes, skipped } = await proposeBesideNotes(status, file, worker, request);
   const committed = await committedSinceHandoff(status);
-  const changed = [...new Set([...takenPaths(changes), ...committed])].filter(
-    (name) => !stateFileNames(status).includes(name),
-  );
+  const changed = withoutStateFiles(status, [...takenPaths(changes), ...committed]);
   const why = request.why?.trim() ? maskTokens(request.why) : undefined;
   const skipsCommit = whyNoCommit(project, request);
   const known = {
@@ -146,7 +143,7 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
 /** Lists the changes anew, for a review that has been open for a while. */
 export async function refreshChanges(project: Project, draft: HandoffDraft): Promise<HandoffDraft> {
   const session = draft.worker?.session;
-  const worker = session && { session, activity: await readActivity(session, project.root) };
+  const worker = session && (await readWorker(project, session));
   const status = await readStatus(project);
   const repo = draft.skipsCommit === undefined ? project.repo : undefined;
   return {
@@ -191,12 +188,6 @@ function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
     drop: note.drop?.filter((text) => !dropped.includes(text)),
     done: isDeepStrictEqual(note.done, done?.given) ? done?.meant : note.done,
   };
-}
-
-/** A number means a step as it was listed before the check ran, and says nothing in a commit. */
-function withStepsNamed(note: Note, progress: Progress): Note {
-  const named = (texts: Note['done']): Note['done'] => texts?.map((text) => stepAt(progress, text)?.raw ?? text);
-  return { ...note, done: named(note.done), drop: named(note.drop) };
 }
 
 async function readNotes(

@@ -1,6 +1,7 @@
 // Makes a handoff's draft again, from newer notes or with other facts.
 import { spliceLines } from '../notes/outline/splice';
-import { matchPart, matchSame, OPEN_KINDS, stepAt } from '../notes/progress/match';
+import { withStepsNamed } from '../notes/progress/edit';
+import { matchPart, matchSame, OPEN_KINDS } from '../notes/progress/match';
 import { readProgress } from '../notes/progress/read';
 import { draftNotes, orTemplate, type Facts } from './draft';
 import type { HandoffDraft } from './prepare';
@@ -9,11 +10,11 @@ export function draftAgain(draft: HandoffDraft, notes: string | undefined, facts
   const { file, before } = draft;
   const [then, now] = [readProgress(file, orTemplate(before)), readProgress(file, orTemplate(notes))];
   // A number means a place in the list as it was, and another writer may have settled the step since.
-  const named = (texts: readonly string[] = []): string[] => texts.map((text) => stepAt(then, text)?.raw ?? text);
-  const done = named(facts.note.done).filter(
+  const named = withStepsNamed(facts.note, then);
+  const done = (named.done ?? []).filter(
     (text) => matchSame(now, OPEN_KINDS, text).length > 0 || matchSame(then, OPEN_KINDS, text).length === 0,
   );
-  const drop = named(facts.note.drop)
+  const drop = (named.drop ?? [])
     .map((text) => matchPart(then, text)[0]?.raw ?? text)
     .filter((text) => matchSame(now, [...OPEN_KINDS, 'lessons'], text).length > 0);
   return withTimeOf(draft, draftNotes(file, orTemplate(notes), { ...facts, note: { ...facts.note, done, drop } }));

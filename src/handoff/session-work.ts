@@ -22,6 +22,10 @@ export interface Worker {
   activity: Activity;
 }
 
+export async function readWorker({ root }: Project, session: Session): Promise<Worker> {
+  return { session, activity: await readActivity(session, root) };
+}
+
 export interface Scene {
   project: Project;
   repo: Repository;

@@ -21,6 +21,11 @@ export function namesLike(kind: StateKind, file: string): string[] {
   return NAMES[kind].map((name) => path.posix.join(path.posix.dirname(file), name));
 }
 
+/** The same in each folder that Baton looks in. */
+export function usualNames(kind: StateKind): string[] {
+  return FOLDERS.flatMap((folder) => NAMES[kind].map((name) => path.posix.join(folder, name)));
+}
+
 export function archiveName(file: string): string {
   const { dir, name, ext } = path.posix.parse(file);
   return path.posix.join(dir, `${name}-archive${ext}`);

@@ -103,6 +103,12 @@ function allDecisions(
   return { file, items: lists.flatMap(({ items }) => items), newestFirst: byAge };
 }
 
+/** Each name once. */
+export function withoutStateFiles(state: StateFiles, names: Iterable<string>): string[] {
+  const own = stateFileNames(state);
+  return [...new Set(names)].filter((name) => !own.includes(name));
+}
+
 /** The files whose changes are not changes to the code. */
 export function stateFileNames({ sources }: StateFiles): string[] {
   const { file: notes } = sources.progress;

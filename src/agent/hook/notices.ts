@@ -1,13 +1,12 @@
 // When a session is asked to hand off. Each occasion comes once for each stretch between compactions.
 import { ifExists } from '../../base/errors';
-import { readActivity } from '../../context/activity';
 import { AGENTS } from '../../context/agents';
 import type { Session } from '../../context/session';
 import { readEpoch, SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
 import { readTreeStatus } from '../../git/status';
 import { handoffOf, isOver } from '../../handoff/handed-off';
-import { hasChangedFiles } from '../../handoff/session-work';
+import { hasChangedFiles, readWorker } from '../../handoff/session-work';
 import { appendEvent, type Journal } from '../../journal/journal';
 import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
@@ -78,14 +77,10 @@ async function isPlanning({ isPlanning: isSaid, agent, transcript }: HookCall): 
 /** A session that has only read and answered is not sent back. */
 async function hasWorkToHandOff(project: Project, journal: Journal, session: Session): Promise<boolean> {
   const { repo, root, config } = project;
-  const activity = await readActivity(session, root);
-  if (!repo) return activity.edited.length > 0;
+  const worker = await readWorker(project, session);
+  if (!repo) return worker.activity.edited.length > 0;
   const others = (await new SessionFinder(root).sessions(config)).filter(({ id }) => id !== session.id);
-  return hasChangedFiles(
-    { project, repo, journal, others },
-    { session, activity },
-    (await readTreeStatus(repo)).changes,
-  );
+  return hasChangedFiles({ project, repo, journal, others }, worker, (await readTreeStatus(repo)).changes);
 }
 
 async function takeRequest(project: Project, journal: Journal, { session }: HookCall): Promise<boolean> {

@@ -11,7 +11,7 @@ import { AGENTS, homeOf } from '../../context/agents';
 import { excludedNames } from '../../git/exclude';
 import type { Project } from '../../git/project';
 import { journalFile } from '../../journal/journal';
-import { FOLDERS, namesLike } from '../../notes/candidates';
+import { usualNames } from '../../notes/candidates';
 import type { HookCall } from './call';
 import { memoFile, memoFolder, type Memo } from './memo';
 
@@ -20,9 +20,7 @@ const KEPT_DAYS = 14;
 /** The files whose change can give a hook something to say, apart from the transcript. */
 export function inputsOf({ agent, cwd }: HookCall, project: Project): string[] {
   const { features } = project.config.files;
-  const lists = features
-    ? [features]
-    : FOLDERS.flatMap((folder) => namesLike('features', path.posix.join(folder, '_')));
+  const lists = features ? [features] : usualNames('features');
   // A full look keeps each version of a private file.
   const hidden = project.repo && project.isPrivate ? excludedNames(project.repo, 'private') : [];
   return [

@@ -1,13 +1,13 @@
 // Checkpoints and snapshots.
 import { t } from '@vscode/l10n';
 import { listSome } from '../../base/text';
-import { readActivity } from '../../context/activity';
 import { takeSnapshot } from '../../evidence/snapshots';
 import { shortId } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import { proposeChanges } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
 import type { Sessions } from '../../handoff/choose-session';
+import { readWorker } from '../../handoff/session-work';
 import { readStatus } from '../../handoff/status';
 import { withoutIcons } from '../escape';
 import { fromCore } from '../language/core-words';
@@ -44,7 +44,7 @@ export const checkpoint: Command = async (services, target) => {
 /** Of the changes that are not the session's work, those that the user wants in the commit. */
 async function chooseOthers(project: Project, { session, sessions }: Sessions, title: string): Promise<string[]> {
   if (!session) return [];
-  const worker = { session, activity: await readActivity(session, project.root) };
+  const worker = await readWorker(project, session);
   const { changes } = await proposeChanges(await readStatus(project), worker, sessions, {});
   const items = changes.flatMap(({ path, leftOut }) =>
     leftOut === undefined ? [] : { label: withoutIcons(path), description: withoutIcons(fromCore(leftOut)), path },

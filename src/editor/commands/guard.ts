@@ -3,8 +3,7 @@ import { t } from '@vscode/l10n';
 import { auditHistory, describeAudit } from '../../evidence/guard/history';
 import { repairList } from '../../evidence/guard/repair';
 import { shortId } from '../../git/history';
-import { acceptList } from '../../handoff/checkpoint';
-import { inHouseStyle } from '../../handoff/commit-message';
+import { acceptList, acceptSubject } from '../../handoff/checkpoint';
 import { defaultName } from '../../notes/candidates';
 import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
@@ -46,7 +45,7 @@ function askSubject({ status }: Folder): Promise<string> {
   return askText({
     title: t('Accept and Commit'),
     prompt: t('Why did the list change? This is the commit’s subject.'),
-    value: inHouseStyle('Accept the changes to the feature list', status?.git?.commits),
+    value: acceptSubject(status),
   });
 }
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
-import { splitLines } from '../../base/text';
+import { commonEnds, splitLines } from '../../base/text';
 import { readTextFile } from '../../base/text-file';
 import { takeSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
@@ -14,7 +14,7 @@ import { defaultSubject, refreshChanges, type HandoffDraft } from '../../handoff
 import { draftAgain } from '../../handoff/redraft-notes';
 import { inert } from '../../notes/outline/inline';
 import type { Item } from '../../notes/progress/read';
-import { stateFileNames } from '../../notes/state-files';
+import { stateFileNames, withoutStateFiles } from '../../notes/state-files';
 import type { Folder } from '../folder';
 import { withQuote, type Quote } from './quotes';
 import type { Choices, Fate, Rejection, ReviewState } from './review-rows';
@@ -168,7 +168,7 @@ export class Review implements ReviewState {
   private get changed(): string[] {
     const { status } = this.folder;
     const files = new Set([...this.choices.include, ...this.draft.committed]);
-    return [...files].filter((name) => !status || !stateFileNames(status).includes(name));
+    return status ? withoutStateFiles(status, files) : [...files];
   }
 
   /** The record names the files that were ticked in the end, unless the user has rewritten that line. */
@@ -252,10 +252,7 @@ export class Review implements ReviewState {
 async function replaceText(document: vscode.TextDocument, text: string): Promise<void> {
   const old = splitLines(document.getText());
   const fresh = splitLines(text.replace(/\r\n?|\n/g, document.eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n'));
-  const most = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 0];
-  while (head < most && old[head] === fresh[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  const { head, tail } = commonEnds(old, fresh);
   const edit = new vscode.WorkspaceEdit();
   const range = new vscode.Range(head, 0, old.length - tail, 0);
   edit.replace(document.uri, range, fresh.slice(head, fresh.length - tail).join(''));

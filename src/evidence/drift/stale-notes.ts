@@ -2,7 +2,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { isWithin, realName } from '../../base/paths';
-import { commitsWithFiles, DEPTH, type Commit } from '../../git/history';
+import { commitsWithFiles, DEPTH, isHandoff, type Commit } from '../../git/history';
 import type { Project } from '../../git/project';
 import { fromProject, scope, toProject, type Repository } from '../../git/repository';
 import { listSnapshots } from '../../git/snapshot';
@@ -39,7 +39,7 @@ export async function commitsBehind(situation: Situation, last: HandoffRecord | 
     !DOCUMENT.test(name) &&
     !isWithin(name, stateFiles) &&
     (!name.endsWith('.txt') || name.includes('/') || BUILD_TEXT.test(name));
-  const handoff = git.commits.find(({ trailers }) => trailers.Checkpoint === 'handoff');
+  const handoff = git.commits.find(isHandoff);
   if (handoff?.id === git.head) return undefined;
 
   const isUncommitted = git.changes.some((change) => change.path === notes) || (await isIgnored(repo, notes));

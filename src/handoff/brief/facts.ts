@@ -7,11 +7,11 @@ import { describeViolations } from '../../evidence/guard/guard';
 import { describePasses, type JudgedFeature, type Standing } from '../../evidence/receipts';
 import { INTERRUPTED } from '../../evidence/restore';
 import { screenChanges } from '../../git/screen-changes';
-import { filesChanged, shortId } from '../../git/history';
+import { filesChanged, isHandoff, shortId } from '../../git/history';
 import type { Repository } from '../../git/repository';
 import type { TreeStatus } from '../../git/status';
-import { stateFileNames } from '../../notes/state-files';
-import { committedSinceHandoff, isHandoff } from '../changes';
+import { withoutStateFiles } from '../../notes/state-files';
+import { committedSinceHandoff } from '../changes';
 import type { Status } from '../status';
 
 const FILES_NAMED = 10;
@@ -109,9 +109,10 @@ async function changeFacts(status: Status): Promise<string[]> {
     project: { repo },
   } = status;
   if (!repo || !git?.head) return [];
-  const code = (files: string[]): string[] => files.filter((file) => !stateFileNames(status).includes(file));
-  const fact = (who: string, files: string[]): string[] =>
-    code(files).length > 0 ? [`${who} changed ${names(code(files))}.`] : [];
+  const fact = (who: string, files: string[]): string[] => {
+    const code = withoutStateFiles(status, files);
+    return code.length > 0 ? [`${who} changed ${names(code)}.`] : [];
+  };
   const lead = 'The last session, up to its handoff,';
   if (
     handoff?.data.commit === null &&

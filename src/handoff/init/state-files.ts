@@ -5,7 +5,7 @@ import { collectProblem } from '../../base/errors';
 import { realName } from '../../base/paths';
 import { readTextFile } from '../../base/text-file';
 import { beginPrivateMode, PRIVATE_FOLDER } from '../../git/private-mode';
-import { requireRepository, requireWritableData, settingsFile, type Project } from '../../git/project';
+import { mayWrite, requireRepository, requireWritableData, settingsFile, type Project } from '../../git/project';
 import { spareFolder } from '../../git/spare-copies';
 import { readJournal } from '../../journal/journal';
 import { archiveName, defaultName } from '../../notes/candidates';
@@ -13,7 +13,7 @@ import { readStateFiles, type StateFiles } from '../../notes/state-files';
 import { templateOf, type TemplateLanguage } from '../../notes/templates';
 import { decisionHome } from '../../notes/write';
 import { setupFiles } from './setup-files';
-import { isAbsent, mayWrite, type InitStep } from './step';
+import { isAbsent, type InitStep } from './step';
 
 /** `moved` are those that get a private copy, since git would see them change. */
 export async function planStateFiles(

@@ -1,10 +1,8 @@
 // One file that Initialize would write.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { realName } from '../../base/paths';
 import type { TextFile } from '../../base/text-file';
-import { canExclude } from '../../git/exclude';
-import type { Project } from '../../git/project';
+import { mayWrite, type Project } from '../../git/project';
 
 export interface InitStep {
   file: string;
@@ -22,9 +20,4 @@ export function isAbsent({ root }: Project, file: string): boolean {
 
 export async function canCreate(project: Project, file: string): Promise<boolean> {
   return isAbsent(project, file) && mayWrite(project, file);
-}
-
-/** In private mode, not a file that git would see. */
-export async function mayWrite({ root, repo, isPrivate }: Project, file: string): Promise<boolean> {
-  return !repo || !isPrivate || canExclude(repo, await realName(root, file));
 }

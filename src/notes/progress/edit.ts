@@ -35,6 +35,12 @@ export interface Outcome {
 }
 
 /** The notes in mid-edit. Each step changes the text and reads it again, so no step works from stale positions. */
+/** The note with each step's number in `done` and `drop` replaced by that step's words. */
+export function withStepsNamed(note: Note, progress: Progress): Note {
+  const named = (texts: Note['done']): Note['done'] => texts?.map((text) => stepAt(progress, text)?.raw ?? text);
+  return { ...note, done: named(note.done), drop: named(note.drop) };
+}
+
 export class ProgressEdit {
   progress: Progress;
   readonly outcomes: Outcome[] = [];
