@@ -285,7 +285,7 @@ describe('retention', () => {
     act(repo, 'sent');
     const tree = repo.git('status', '--porcelain', '--ignored');
     assert.deepEqual(repo.json('prune', '--all'), { logs: 1, snapshots: 1 });
-    assert.deepEqual([repo.has('.git/baton'), home()], [false, before]);
+    assert.deepEqual([repo.has('.git/baton'), repo.git('for-each-ref', 'refs/baton'), home()], [false, '', before]);
     assert.equal(repo.git('status', '--porcelain', '--ignored'), tree);
   });
 });
