@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, symlinkSync } from 'node:fs';
 import { build, featureList, jobIn, projectFiles } from '../support/calculator';
 import { useEditor } from '../support/editor/session';
 import type { Workbench } from '../support/editor/workbench';
@@ -7,31 +6,19 @@ import { eventually, repoWith, type TestProject } from '../support/project';
 import { scratchFolder, writeFiles } from '../support/scratch';
 import { DRIVERS } from './support/drivers';
 import { ScriptedModel } from './support/model';
-import { agentEnvironment } from './support/rig';
+import { useAgentEnvironment } from './support/rig';
 
 describe('a run on the real Claude Code, in the installed extension', () => {
   const model = new ScriptedModel();
-  const ownEnvironment = { ...process.env };
   const scripts = scratchFolder();
   let repo: TestProject;
   let editor: Workbench;
   const dialog = () => editor.page.locator('.monaco-dialog-box');
   const line = (text: string) => editor.page.locator('.monaco-editor .view-line').filter({ hasText: text }).first();
 
-  // The editor gets this process's environment, and passes it on to the run.
-  before(async () => {
-    const { HOME = '', BATON_TEST_AGENTS = '' } = Object.assign(process.env, agentEnvironment(await model.start()));
-    // The editor's login shell resets the PATH, so the agent goes where its installer puts it.
-    mkdirSync(`${HOME}/.local/bin`, { recursive: true });
-    symlinkSync(`${BATON_TEST_AGENTS}/claude`, `${HOME}/.local/bin/claude`);
-  });
+  after(() => repo.run('run', 'stop'));
+  useAgentEnvironment(model);
   const open = useEditor();
-  after(async () => {
-    await repo.run('run', 'stop');
-    model.stop();
-    for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
-    Object.assign(process.env, ownEnvironment);
-  });
 
   it('starts after showing its terms, and shows its feature, session, context and count', async () => {
     writeFiles(scripts, { add: build('add'), sub: `until test -f ${scripts}/go; do sleep 0.1; done\n${build('sub')}` });

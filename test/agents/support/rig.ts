@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -31,6 +31,22 @@ export function agentEnvironment(model: ScriptedModel): NodeJS.ProcessEnv {
     CLAUDE_CODE_MAX_RETRIES: '0',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   };
+}
+
+/** Call it inside `describe`, before `useEditor`: the editor gets this process's environment, and passes it on. */
+export function useAgentEnvironment(model: ScriptedModel) {
+  const ownEnvironment = { ...process.env };
+  before(async () => {
+    const { HOME = '', BATON_TEST_AGENTS = '' } = Object.assign(process.env, agentEnvironment(await model.start()));
+    // The editor's login shell resets the PATH, so the agent goes where its installer puts it.
+    mkdirSync(`${HOME}/.local/bin`, { recursive: true });
+    symlinkSync(`${BATON_TEST_AGENTS}/claude`, `${HOME}/.local/bin/claude`);
+  });
+  after(() => {
+    model.stop();
+    for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
+    Object.assign(process.env, ownEnvironment);
+  });
 }
 
 function codexConfig({ url }: ScriptedModel) {
