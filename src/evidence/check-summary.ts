@@ -1,6 +1,6 @@
 // What a check's result means, and how to say it.
 import { listSome, plural } from '../base/text';
-import type { CheckRecord } from '../journal/events';
+import type { CheckRecord } from '../journal/check-records';
 
 export function newFailures({ failures, accepted }: CheckRecord): string[] {
   const old = new Set(accepted);

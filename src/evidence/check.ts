@@ -6,7 +6,7 @@ import { isCommandNotFound, runShell, type ShellResult, type Watching } from '..
 import { clip, oneLine, plural } from '../base/text';
 import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
-import type { CheckRecord } from '../journal/events';
+import type { CheckRecord } from '../journal/check-records';
 import { appendEvent, openJournalForWriting } from '../journal/journal';
 import { writeLog } from '../journal/logs';
 import { readStateFiles } from '../notes/state-files';

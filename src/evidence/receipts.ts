@@ -1,7 +1,7 @@
 // Which receipt belongs to which feature, and what it shows.
 import { describeDuration } from '../base/duration';
 import { shortHash } from '../git/repository';
-import type { ReceiptRecord } from '../journal/events';
+import type { ReceiptRecord } from '../journal/receipt-records';
 import type { Journal } from '../journal/journal';
 import { countPassing, wordingOfFeature, type Feature } from '../notes/features/feature';
 import { isSameCode } from './code';

@@ -1,7 +1,7 @@
 // Finds test counts and the names of failing tests in what common runners print. Adding a runner is one entry.
 import { stripVTControlCharacters } from 'node:util';
 import { countMatches } from '../base/text';
-import type { TestCounts } from '../journal/events';
+import type { TestCounts } from '../journal/check-records';
 
 export interface TestReport {
   /** Null if no runner's summary was seen. */

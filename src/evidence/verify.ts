@@ -4,7 +4,7 @@ import { BatonError, describeProblem } from '../base/errors';
 import { isCommandNotFound, runShell, type ShellResult, type Watching } from '../base/shell';
 import { clip, oneLine } from '../base/text';
 import { requireValidConfig, type Project } from '../git/project';
-import type { ReceiptRecord } from '../journal/events';
+import type { ReceiptRecord } from '../journal/receipt-records';
 import { appendEvent, openJournalForWriting, readJournal } from '../journal/journal';
 import { keptOutput, writeLog } from '../journal/logs';
 import { readStateFiles, type StateFiles } from '../notes/state-files';

@@ -13,7 +13,7 @@ import { requireRepository, requireValidConfig, requireWritableData, type Projec
 import { screenFiles } from '../git/screen-changes';
 import { shortSnapshotId } from '../git/snapshot';
 import { isIgnored } from '../git/status';
-import type { CheckRecord } from '../journal/events';
+import type { CheckRecord } from '../journal/check-records';
 import { passRatio } from '../notes/features/feature';
 import { leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
 import type { Sessions } from './choose-session';

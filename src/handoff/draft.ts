@@ -5,7 +5,7 @@ import { listSome, oneLine } from '../base/text';
 import { describeCheck, newFailures, testsRun } from '../evidence/check-summary';
 import type { Drift } from '../evidence/drift/drift';
 import { shortId, type Commit } from '../git/history';
-import type { CheckRecord } from '../journal/events';
+import type { CheckRecord } from '../journal/check-records';
 import { inert } from '../notes/outline/inline';
 import { editNotes, ProgressEdit, type Note } from '../notes/progress/edit';
 import { renderItems, type NewItem } from '../notes/progress/lists';

@@ -12,7 +12,7 @@ import type { Checkpoint } from '../git/checkpoint';
 import { shortId } from '../git/history';
 import { REASONS, type Skipped } from '../git/screen';
 import { shortSnapshotId } from '../git/snapshot';
-import type { CheckRecord } from '../journal/events';
+import type { CheckRecord } from '../journal/check-records';
 import type { Outcome } from '../notes/progress/edit';
 import type { Item, Progress } from '../notes/progress/read';
 import type { recordNote } from '../notes/write';

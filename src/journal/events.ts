@@ -1,78 +1,11 @@
 // The journal's record types. What is stored here must open in every later release.
+import type { CheckRecord, VerdictRecord } from './check-records';
+import type { ReceiptRecord } from './receipt-records';
+import type { RestoreRecord } from './restore-records';
 import type { DirectionRecord, PlanRecord, RunRecord, WishRecord } from './run-records';
 import type { ActionRecord, DeliverableRecord, MatterRecord, ToldRecord } from './work-records';
 
 export const JOURNAL_FORMAT = 1;
-
-export interface TestCounts {
-  passed: number;
-  failed: number;
-  skipped: number;
-}
-
-export interface CheckRecord {
-  command: string | null;
-  outcome: 'passed' | 'failed' | 'not-run';
-  /** Why it was not run, or did not finish. */
-  reason: string | null;
-  exitCode: number | null;
-  durationMs: number;
-  /** Null if the output named no test. */
-  tests: TestCounts | null;
-  failures: string[];
-  /** Failing tests that the user has accepted as old. */
-  accepted: string[];
-  /** The exit code that those failures alone gave. */
-  acceptedExitCode: number | null;
-  /** The code that it ran on; null without git. */
-  fingerprint: string | null;
-  /** A snapshot of that code. */
-  snapshot: string | null;
-  /** The log that holds its output. */
-  log: string | null;
-}
-
-/** What the check said of one state of the code. Its key is the fingerprint. */
-export interface VerdictRecord {
-  /** As in the `Baton-Check` trailer. */
-  result: string;
-  /** There was no new failure. */
-  isGreen: boolean;
-  snapshot: string | null;
-  /** Null on a detached HEAD. */
-  branch: string | null;
-}
-
-/** What became of a feature's command. Its key stands for the feature's wording. */
-export interface ReceiptRecord {
-  /** The feature's id and title at the time. */
-  feature: string;
-  title: string;
-  /** `confirmed`: a person walked through the steps. */
-  outcome: 'passed' | 'failed' | 'confirmed';
-  /** The command that was run; for a person's verdict, the one that is remembered. */
-  command: string | null;
-  byHand: boolean;
-  /** Why it is no pass, where the exit code does not say. */
-  reason: string | null;
-  exitCode: number | null;
-  durationMs: number;
-  tests: TestCounts | null;
-  fingerprint: string | null;
-  log: string | null;
-  /** It failed, and has been verified before. */
-  regressed: boolean;
-}
-
-/** Written before a restore changes anything, and again when it has finished. */
-export interface RestoreRecord {
-  target: string;
-  /** The snapshot that undoes it. */
-  safety: string;
-  files: string[];
-  /** The process that is carrying it out; null once it has finished. */
-  process: string | null;
-}
 
 /** Its key is the session. */
 export interface HandoffRecord {

@@ -1,7 +1,7 @@
 import { acceptFailures, runCheck } from '../../evidence/check';
 import { describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
 import { checkLine, outputTail } from '../../handoff/report';
-import type { CheckRecord } from '../../journal/events';
+import type { CheckRecord } from '../../journal/check-records';
 import { readLog } from '../../journal/logs';
 import { interruptibly } from '../interrupt';
 import { locateProject } from '../locate';

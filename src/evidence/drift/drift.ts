@@ -5,7 +5,7 @@ import { isWithin, parentsOf } from '../../base/paths';
 import { plural } from '../../base/text';
 import { deletedLately, isAncestor, isShallow, resolveCommit } from '../../git/history';
 import type { Repository } from '../../git/repository';
-import type { CheckRecord } from '../../journal/events';
+import type { CheckRecord } from '../../journal/check-records';
 import { countPassing, nextFeature } from '../../notes/features/feature';
 import type { Progress } from '../../notes/progress/read';
 import { describeCheck, isHealthy, testsRun } from '../check-summary';

@@ -1,0 +1,23 @@
+// The journal's records of features' commands.
+import type { TestCounts } from './check-records';
+
+/** What became of a feature's command. Its key stands for the feature's wording. */
+export interface ReceiptRecord {
+  /** The feature's id and title at the time. */
+  feature: string;
+  title: string;
+  /** `confirmed`: a person walked through the steps. */
+  outcome: 'passed' | 'failed' | 'confirmed';
+  /** The command that was run; for a person's verdict, the one that is remembered. */
+  command: string | null;
+  byHand: boolean;
+  /** Why it is no pass, where the exit code does not say. */
+  reason: string | null;
+  exitCode: number | null;
+  durationMs: number;
+  tests: TestCounts | null;
+  fingerprint: string | null;
+  log: string | null;
+  /** It failed, and has been verified before. */
+  regressed: boolean;
+}
