@@ -25,6 +25,8 @@ export interface CheckRecord {
   snapshot: string | null;
   /** The log that holds its output. */
   log: string | null;
+  /** Null on a detached HEAD. Version 0.1.0 did not record it. */
+  branch?: string | null;
 }
 
 /** What the check said of one state of the code. Its key is the fingerprint. */
