@@ -14,7 +14,7 @@ interface Rule<T extends EventType> {
 }
 
 const RULES: { [T in EventType]: Rule<T> } = {
-  check: { kept: 1 },
+  check: { kept: 30 },
   verdict: { kept: 300 },
   receipt: { kept: 10_000 },
   restore: { kept: 1 },

@@ -9,7 +9,7 @@ import { readLine } from './lines';
 import { Shelves } from './shelves';
 
 /** Raised whenever the same events would add up to another summary. */
-const CACHE_FORMAT = 5;
+const CACHE_FORMAT = 6;
 const SEAL_BYTES = 64;
 /** The cache is written again once this much of the journal lies beyond it. */
 const UNCACHED_BYTES = 16 * 1024;
