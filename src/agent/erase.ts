@@ -22,7 +22,7 @@ export async function eraseData(project: Project): Promise<Pruned> {
   const running = (await collectProblem([], () => listActions(project)))?.actions.find(
     ({ state }) => state === 'running',
   );
-  if (running) throw stillRunning(running);
+  if (running) throw stillRunning(project, running);
   const run = latestRun(await collectProblem([], () => readJournal(project)));
   if (run?.isLive) throw new BatonError('blocked', 'A run is at work here, so nothing was deleted. Stop it first.');
   let snapshots = 0;

@@ -2,6 +2,7 @@
 import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { BatonError } from './errors';
+import { requireLocksHeld } from './life-sign';
 
 /** When it returns, the record would survive a power cut. */
 export async function appendRecord(file: string, record: object): Promise<void> {
@@ -10,6 +11,7 @@ export async function appendRecord(file: string, record: object): Promise<void> 
   const handle = await open(file, 'a', 0o600);
   try {
     const isNew = (await handle.stat()).size === 0;
+    requireLocksHeld();
     if ((await handle.write(bytes)).bytesWritten < bytes.length) {
       throw new BatonError('failed', `${file} could not be written whole. Free some disk space, and try again.`);
     }

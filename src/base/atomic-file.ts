@@ -3,6 +3,7 @@ import { access, chmod, chown, constants, mkdir, open, rename, rm, stat } from '
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, ifExists } from './errors';
+import { requireLocksHeld } from './life-sign';
 
 const TEMPORARY = /\.baton-[0-9a-f-]{36}\.tmp$/;
 /** About two seconds in all. */
@@ -48,6 +49,7 @@ export async function writeAtomic(file: string, content: Uint8Array | string, mo
       await chown(temporary, old.uid, old.gid).catch(() => undefined); // Only root may give a file away.
       await chmod(temporary, old.mode);
     }
+    requireLocksHeld();
     await onceFree(() => rename(temporary, file));
   } catch (error) {
     await rm(temporary, { force: true });

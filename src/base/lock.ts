@@ -1,11 +1,11 @@
-// A lock is a folder that holds one file, named for its owner. Renaming such a folder into place is atomic, and a dead
-// owner's file is removed by name, so of many racers exactly one wins. Age never frees a lock: a stalled owner keeps it.
-import { mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
+// A lock is a folder that holds one entry: its owner's sign of life. Renaming such a folder into place is atomic, and a
+// dead owner's sign is removed by name, so of many racers exactly one wins. It may be held for any length of time.
+import { readdir, rename, rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onceFree, temporaryName } from './atomic-file';
-import { BatonError, hasCode, ifExists } from './errors';
-import { identityOf, runningPid } from './process';
+import { BatonError, hasCode, ifExists, isReadOnly } from './errors';
+import { BEAT_MS, heldLocks, LifeSign, readSign } from './life-sign';
 
 const PATIENCE_MS = 30_000;
 
@@ -15,47 +15,101 @@ export async function withLock<T>(
   work: (wasAbandoned: boolean) => Promise<T>,
   patienceMs = PATIENCE_MS,
 ): Promise<T> {
-  const owner = `${identityOf()}_${crypto.randomUUID()}`;
   const deadline = Date.now() + patienceMs;
   let wasAbandoned = false;
-  while (!(await tryToTake(lock, owner))) {
-    const [other] = (await onceFree(() => ifExists(readdir(lock)))) ?? [];
-    const holder = runningPid(other ?? '');
-    if (holder === undefined) {
-      wasAbandoned ||= other !== undefined;
-      await release(lock, other);
-    } else if (Date.now() > deadline) {
-      throw new BatonError(
-        'blocked',
-        `Another Baton process (${holder}) is writing here. Try again when it has finished.`,
-      );
-    } else await sleep(5 + Math.random() * 30);
+  let sign: LifeSign | undefined;
+  while (!sign) {
+    const dead = await untilFree(lock, deadline);
+    if (await release(lock, dead)) wasAbandoned = true;
+    sign = await tryToTake(lock);
   }
+  heldLocks.add(sign);
   try {
     return await work(wasAbandoned);
   } finally {
-    await release(lock, owner);
+    heldLocks.delete(sign);
+    await release(lock, sign.name).finally(() => sign.close());
   }
 }
 
-async function tryToTake(lock: string, owner: string): Promise<boolean> {
+/**
+ * One lock in two places, for where some can write only the second and read the first. Each holds the one that it can,
+ * and then looks at the other. If both are held, the holder of `usual` gives way.
+ */
+export async function withEitherLock<T>(
+  { usual, spare, takes }: { usual: string; spare: string; takes: 'usual' | 'spare' },
+  work: (wasAbandoned: boolean) => Promise<T>,
+): Promise<T> {
+  const deadline = Date.now() + PATIENCE_MS;
+  if (takes === 'spare') {
+    return withLock(spare, async (wasAbandoned) => {
+      // A sandbox may hide it altogether.
+      await untilFree(usual, deadline).catch((error: unknown) => {
+        if (!isReadOnly(error)) throw error;
+      });
+      return work(wasAbandoned);
+    });
+  }
+  for (let wasAbandoned = false; ;) {
+    const done = await withLock(usual, async (too) => {
+      wasAbandoned ||= too;
+      return (await ownerOf(spare)) === undefined ? { result: await work(wasAbandoned) } : undefined;
+    });
+    if (done) return done.result;
+    if (await release(spare, await untilFree(spare, deadline))) wasAbandoned = true;
+  }
+}
+
+/** Returns the owner, if a dead one is left in it. */
+async function untilFree(lock: string, deadline: number): Promise<string | undefined> {
+  for (;;) {
+    const owner = await ownerOf(lock);
+    if (owner === undefined || (await hasDied(path.join(lock, owner)))) return owner;
+    if (Date.now() >= deadline) {
+      throw new BatonError(
+        'blocked',
+        `Another Baton process (${parseInt(owner)}) is writing here. Try again when it has finished.`,
+      );
+    }
+    await sleep(5 + Math.random() * 30);
+  }
+}
+
+async function ownerOf(lock: string): Promise<string | undefined> {
+  return (await onceFree(() => ifExists(readdir(lock))))?.[0];
+}
+
+async function hasDied(sign: string): Promise<boolean> {
+  const { owner, beat } = await onceFree(() => Promise.resolve(readSign(sign)));
+  if (owner !== 'silent') return owner === 'dead';
+  // Its clock may differ from this one, or both may just have woken from sleep.
+  await sleep(4 * BEAT_MS);
+  return readSign(sign).beat === beat;
+}
+
+async function tryToTake(lock: string): Promise<LifeSign | undefined> {
   const claim = temporaryName(lock);
-  await mkdir(claim, { recursive: true, mode: 0o700 });
-  await writeFile(path.join(claim, owner), '');
+  const sign = await LifeSign.create(claim);
   try {
     await rename(claim, lock);
-    return true;
+    sign.show(lock);
+    return sign;
   } catch (error) {
+    sign.close();
     await rm(claim, { recursive: true, force: true });
     if (hasCode(error, 'ENOTEMPTY', 'EEXIST') || (process.platform === 'win32' && hasCode(error, 'EPERM'))) {
-      return false;
+      return undefined;
     }
     throw error;
   }
 }
 
-async function release(lock: string, owner?: string): Promise<void> {
-  if (owner) await onceFree(() => rm(path.join(lock, owner), { force: true }));
+/** Whether `owner` was still in it. */
+async function release(lock: string, owner: string | undefined): Promise<boolean> {
+  const wasHeld =
+    owner !== undefined &&
+    (await onceFree(() => ifExists(rm(path.join(lock, owner), { recursive: true }).then(() => true))));
   // Windows cannot rename onto an empty folder. Removing it fails, rightly, if a new owner has moved in.
   await rmdir(lock).catch(() => undefined);
+  return wasHeld === true;
 }

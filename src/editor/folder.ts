@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { connectionInputs, readConnections, type Connection } from '../agent/connect/connections';
 import { messageOf } from '../base/errors';
-import { runningPid } from '../base/process';
 import { stampOf } from '../base/stamp';
 import { recordNotes } from '../evidence/notes-record';
 import { openProject, type Project } from '../git/project';
@@ -11,6 +10,7 @@ import { listSnapshots, type Snapshot } from '../git/snapshot';
 import { readStatus, type Status } from '../handoff/status';
 import { inputsOf } from '../handoff/status-inputs';
 import { livingProcesses } from '../work/actions/action';
+import { latestRun } from '../work/run';
 import { repeat } from './repeat';
 import { configDefaults } from './settings';
 
@@ -97,16 +97,13 @@ export class Folder implements vscode.Disposable {
   private async poll(): Promise<void> {
     const isCodeDue = this.codeEditedAt !== undefined && Date.now() - this.codeEditedAt > CODE_DELAY_MS;
     // A killed action or runner leaves no sign in any file.
-    const hasDied = this.status?.work.actions.some(
-      ({ state, attempt }) => state === 'running' && attempt && livingProcesses(attempt).length === 0,
-    );
-    const runner = this.status?.run?.isLive ? this.status.run.runner : null;
-    if (
-      isCodeDue ||
-      hasDied ||
-      (runner !== null && !runningPid(runner)) ||
-      this.stamp !== (await stampOf(this.inputs))
-    ) {
+    const { status } = this;
+    const hasDied =
+      status?.work.actions.some(
+        ({ state, attempt }) => state === 'running' && attempt && livingProcesses(status.project, attempt).length === 0,
+      ) === true ||
+      (status?.run?.isLive === true && !latestRun(status.journal)?.isLive);
+    if (isCodeDue || hasDied || this.stamp !== (await stampOf(this.inputs))) {
       await this.reload();
     }
   }

@@ -17,10 +17,16 @@ export interface Journal {
   /** The newest event for each key that is at hand: the open ones and then the others, each newest first. */
   all<T extends EventType>(type: T): JournalEvent<T>[];
   problems: Problem[];
+  /** Held by the process that advances the project's run. */
+  runLock: string;
 }
 
 export function journalFile(project: Project): string {
   return path.join(project.dataDir, JOURNAL);
+}
+
+export function runLockOf({ dataDir, owner, worktree }: Project): string {
+  return path.join(dataDir, `run-${owner ?? worktree}.lock`);
 }
 
 export async function readJournal(project: Project): Promise<Journal> {
@@ -29,12 +35,13 @@ export async function readJournal(project: Project): Promise<Journal> {
   const message = 'This line of the journal is damaged and was skipped, so a record may be missing.';
   return {
     ...viewOf(project, shelves),
+    runLock: runLockOf(project),
     problems: damagedLine === null ? [] : [{ file, line: damagedLine, message, severity: 'warning' }],
   };
 }
 
 /** What the events on some shelves say about one project. */
-export function viewOf(project: Project, shelves: Shelves): Omit<Journal, 'problems'> {
+export function viewOf(project: Project, shelves: Shelves): Pick<Journal, 'latest' | 'all'> {
   return {
     latest: (type, key) =>
       key === undefined

@@ -26,7 +26,7 @@ export function ownGroups(leaders: readonly string[], platform = process.platfor
   const living = leaders.flatMap((leader) => runningPid(leader) ?? []);
   const started = startTimesOf(living, platform);
   return leaders.flatMap((leader) => {
-    const [pid = 0, , seenAt = 0] = leader.split('_').map(Number);
+    const [pid, seenAt] = [parseInt(leader), Number(leader.split('_').at(-1))];
     // On macOS a group outlives its leader, and its id is not given out meanwhile.
     const isOurs = living.includes(pid)
       ? (started.get(pid) ?? Infinity) <= seenAt + ROUNDING_MS

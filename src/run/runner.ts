@@ -1,6 +1,5 @@
 // The process that advances a run. Each step is in the journal before it begins, so another can take over after a kill.
 import { randomUUID } from 'node:crypto';
-import path from 'node:path';
 import { BatonError, messageOf } from '../base/errors';
 import { withLock } from '../base/lock';
 import { identityOf } from '../base/process';
@@ -9,7 +8,7 @@ import { withdrawKeys } from '../base/secrets';
 import { plural } from '../base/text';
 import { codeFingerprint } from '../evidence/code';
 import type { Project } from '../git/project';
-import { readJournal } from '../journal/journal';
+import { readJournal, runLockOf } from '../journal/journal';
 import type { Limits, Step } from '../journal/run-records';
 import { readStateFiles } from '../notes/state-files';
 import { latestRun, type RunView } from '../work/run';
@@ -45,13 +44,12 @@ export async function requireRun(project: Project): Promise<RunView> {
 
 /** Only one process can be in here for a project's run. */
 export function asRunner<T>(home: Project, work: () => Promise<T>): Promise<T> {
-  const lock = path.join(home.dataDir, `run-${home.owner ?? home.worktree}.lock`);
   let hasEntered = false;
   const enter = (): Promise<T> => {
     hasEntered = true;
     return work();
   };
-  return withLock(lock, enter, 0).catch((error: unknown) => {
+  return withLock(runLockOf(home), enter, 0).catch((error: unknown) => {
     throw !hasEntered && error instanceof BatonError ? runIsTaken() : error;
   });
 }

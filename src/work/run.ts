@@ -1,5 +1,5 @@
 // The project's latest run, as anyone but its runner sees it.
-import { runningPid } from '../base/process';
+import { isAlive } from '../base/life-sign';
 import type { Journal } from '../journal/journal';
 import type { PlanRecord, RunRecord } from '../journal/run-records';
 
@@ -20,9 +20,9 @@ export interface RunView extends RunRecord {
 export function latestRun(journal: Journal | undefined): RunView | undefined {
   const found = journal?.latest('run');
   const plan = found && journal?.latest('plan', found.key)?.data;
-  if (!found || !plan) return undefined;
+  if (!journal || !found || !plan) return undefined;
   const { id: event, key: id = '', time, data } = found;
-  const isLive = data.runner !== null && runningPid(data.runner) !== undefined;
+  const isLive = data.runner !== null && isAlive(data.runner, journal.runLock);
   const wasKilled = data.runner !== null && !isLive;
   const killed = {
     state: 'paused',

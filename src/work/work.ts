@@ -30,7 +30,9 @@ export async function readWork(project: Project, journal: Journal | undefined): 
     closed: matters.filter(
       ({ closed, isApproval, time }) => closed && closed.by !== 'agent' && !isApproval && time > since,
     ),
-    actions: await actionsOf(journal?.all('action') ?? [], async () => (await readJournal(project)).all('action')),
+    actions: await actionsOf(project, journal?.all('action') ?? [], async () =>
+      (await readJournal(project)).all('action'),
+    ),
     deliverables: await listDeliverables(project, journal),
   };
 }

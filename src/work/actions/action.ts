@@ -1,7 +1,9 @@
 // An action as it stands now, which for one that was started depends on its processes.
-import { readlinkSync } from 'node:fs';
-import { runningPid } from '../../base/process';
+import path from 'node:path';
+import { livingIn } from '../../base/life-sign';
+import { ownNamespace, runningPid } from '../../base/process';
 import { processesOf } from '../../base/process-tree';
+import type { Project } from '../../git/project';
 import type { JournalEvent } from '../../journal/events';
 import type { ActionRecord, Attempt } from '../../journal/work-records';
 
@@ -12,10 +14,10 @@ export interface Action extends ActionRecord {
   time: string;
 }
 
-export function actionOf({ id, key = '', time, data }: JournalEvent<'action'>): Action {
+export function actionOf(project: Project, { id, key = '', time, data }: JournalEvent<'action'>): Action {
   const action = { ...data, key, event: id, time };
   if (!data.attempt) return action;
-  if (livingProcesses(data.attempt).length > 0) return { ...action, state: 'running' };
+  if (livingProcesses(project, data.attempt).length > 0) return { ...action, state: 'running' };
   return { ...action, state: 'unconfirmed', reason: data.reason ?? 'Baton was killed before it saw the result.' };
 }
 
@@ -24,28 +26,28 @@ export function actionOf({ id, key = '', time, data }: JournalEvent<'action'>): 
  * look at its processes, so one that seems to have died is read again.
  */
 export async function actionsOf(
+  project: Project,
   events: readonly JournalEvent<'action'>[],
   readAgain: () => Promise<readonly JournalEvent<'action'>[]>,
 ): Promise<Action[]> {
-  const actions = events.map(actionOf);
+  const actions = events.map((event) => actionOf(project, event));
   const hasDied = actions.some(
     ({ state }, index) => state === 'unconfirmed' && events[index]?.data.state === 'running',
   );
-  return hasDied ? (await readAgain()).map(actionOf) : actions;
+  return hasDied ? (await readAgain()).map((event) => actionOf(project, event)) : actions;
 }
 
-export function livingProcesses({ processes, mark, namespace }: Attempt): number[] {
+/** The ids are those of the namespace in which each was found, and serve only to name it. */
+export function livingProcesses(project: Project, { processes, mark, namespace }: Attempt): number[] {
   const known = namespace === ownNamespace() ? processes.flatMap((identity) => runningPid(identity) ?? []) : [];
-  return known.length > 0 ? known : processesOf({ leader: undefined, mark });
+  if (known.length > 0) return known;
+  const marked = processesOf({ leader: undefined, mark });
+  return marked.length > 0 ? marked : livingIn(signFolder(project, mark)).map((identity) => parseInt(identity));
 }
 
-/** Empty on systems that have only one. */
-export function ownNamespace(): string {
-  try {
-    return readlinkSync('/proc/self/ns/pid');
-  } catch {
-    return '';
-  }
+/** Holds the sign of life that Baton shares with an attempt's command. */
+export function signFolder({ dataDir }: Project, mark: string): string {
+  return path.join(dataDir, 'running', path.basename(mark));
 }
 
 export function hasExpired({ approval }: ActionRecord): boolean {

@@ -1,18 +1,18 @@
 // Starts an action's command so that it can never run unrecorded, and so that Baton's death does not harm it.
 import { spawn, type ChildProcess } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Writable } from 'node:stream';
-import { identityOf } from '../../base/process';
+import { identityOf, ownNamespace } from '../../base/process';
 import { markedEnvironment, processesOf, signalChild, signalIfAlive } from '../../base/process-tree';
 import { commandLine } from '../../base/shell';
 import { withCmdProgram } from '../../base/windows-shells';
 import type { Attempt } from '../../journal/work-records';
-import { ownNamespace } from './action';
 import { Spool } from './spool';
 
 /** The shell becomes the command once it reads a line, and ends without a word if Baton dies first. */
 const GATE = 'read -r _ <&3 && exec "$@" 3<&-';
+/** Descriptors 4 to 18. Scripts use the low ones for their own ends, and would close the pipe. */
+const UNUSED = Array.from({ length: 15 }, () => 'ignore' as const);
 
 export interface Launch {
   words: readonly string[];
@@ -20,6 +20,10 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** Holds the output while the command runs. */
   folder: string;
+  /** Goes into the environment of all that the command starts. */
+  mark: string;
+  /** A sign of life, which they all inherit. */
+  pipe: number | undefined;
   signal?: AbortSignal;
   onOutput?: (stream: 'stdout' | 'stderr', bytes: Buffer) => void;
 }
@@ -33,10 +37,9 @@ export interface Ending {
 
 /** The command begins only after `announce` has resolved. It stays in this process group, and so keeps the terminal. */
 export async function launch(
-  { words, cwd, env, folder, signal, onOutput }: Launch,
+  { words, cwd, env, folder, mark, pipe, signal, onOutput }: Launch,
   announce: (attempt: Attempt) => Promise<unknown>,
 ): Promise<{ ending: Promise<Ending> }> {
-  const mark = randomUUID();
   const attemptOf = (...pids: (number | undefined)[]): Attempt => ({
     processes: [process.pid, ...pids].flatMap((pid) => (pid === undefined ? [] : identityOf(pid))),
     mark,
@@ -54,7 +57,7 @@ export async function launch(
   } else {
     child = spawn('/bin/sh', ['-c', GATE, 'baton', ...words], {
       ...options,
-      stdio: ['inherit', out.fd, err.fd, 'pipe'],
+      stdio: ['inherit', out.fd, err.fd, 'pipe', ...(pipe === undefined ? [] : [...UNUSED, pipe])],
     });
   }
   const exited = once(child, 'exit');

@@ -1,5 +1,6 @@
 // The record of actions. Whether one may run is read from the whole journal and never from its cache: that finds a key
 // of any age, and damage wherever it is.
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { BatonError } from '../../base/errors';
 import { withLock } from '../../base/lock';
@@ -9,7 +10,7 @@ import { shortHash } from '../../git/repository';
 import type { JournalEvent } from '../../journal/events';
 import { appendEvent, journalFile, readEveryLine } from '../../journal/journal';
 import type { ActionRecord } from '../../journal/work-records';
-import { actionOf, actionsOf, blankAction, type Action } from './action';
+import { actionOf, actionsOf, blankAction, signFolder, type Action } from './action';
 import { witnessedIntent } from './witness';
 
 export interface Entry {
@@ -32,7 +33,7 @@ export async function listActions(project: Project): Promise<{ actions: Action[]
     [...records.values()].reverse().map(({ event }) => event);
   const ledger = await readLedger(project);
   return {
-    actions: await actionsOf(eventsOf(ledger), async () => eventsOf(await readLedger(project))),
+    actions: await actionsOf(project, eventsOf(ledger), async () => eventsOf(await readLedger(project))),
     damagedLines: ledger.damagedLines,
   };
 }
@@ -61,7 +62,7 @@ export async function withKey<T>(project: Project, key: string, work: (entry: En
         : intent !== undefined && !ids.has(intent)
           ? `${journalFile(project)} is damaged: it has lost the record that action ${key} was started`
           : undefined;
-    return work({ action: event && actionOf(event), doubt });
+    return work({ action: event && actionOf(project, event), doubt });
   });
 }
 
@@ -82,7 +83,9 @@ export async function record(
   const merged = { ...old, ...changes };
   const fields = Object.keys(blankAction('')) as (keyof ActionRecord)[];
   const data = { ...blankAction(''), ...Object.fromEntries(fields.map((field) => [field, merged[field]])) };
-  return actionOf(await appendEvent(project, 'action', data, key));
+  const event = await appendEvent(project, 'action', data, key);
+  if (old.attempt && !data.attempt) await rm(signFolder(project, old.attempt.mark), { recursive: true, force: true });
+  return actionOf(project, event);
 }
 
 async function readLedger(project: Project): Promise<Ledger> {

@@ -1,22 +1,23 @@
 // Runs a command at most once for its key.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { BatonError } from '../../base/errors';
 import { canExecute } from '../../base/executable';
+import { LifeSign } from '../../base/life-sign';
 import { relativeName } from '../../base/paths';
+import { ownNamespace } from '../../base/process';
 import { maskCommand } from '../../base/secrets';
-import { commandLine, runShell, shellQuote } from '../../base/shell';
+import { commandLine, shellQuote } from '../../base/shell';
 import { visibly } from '../../base/text';
 import type { Project } from '../../git/project';
 import { writeLog } from '../../journal/logs';
 import type { ActionRecord } from '../../journal/work-records';
-import { blankAction, ownNamespace, type Action } from './action';
+import { blankAction, livingProcesses, signFolder, type Action } from './action';
 import { lapses, presentCode } from './approval';
 import { launch, type Ending, type Launch } from './launch';
 import { inDoubt, record, withKey, withKeyLock, type Entry } from './ledger';
+import { askProbe } from './probe';
 import { stillRunning } from './settle';
 import { witness } from './witness';
-
-const PROBE_TIMEOUT_MS = 120_000;
 
 export interface ActionRequest extends Pick<Launch, 'words' | 'cwd' | 'signal' | 'onOutput'> {
   key: string;
@@ -50,11 +51,19 @@ export async function runAction(project: Project, request: ActionRequest): Promi
   });
   if ('ran' in begun) return begun;
 
-  const ending = await begun.ending;
-  // Under the lock, or a caller that had just read “running” would find this process gone, and take it for killed.
-  const action = await withKeyLock(project, key, () =>
-    finish(project, key, begun.started, ending, request.signal?.aborted ?? false),
-  );
+  const { started, sign } = begun;
+  const action = await begun.ending
+    .then((ending) =>
+      // Under the lock, or a caller that had just read “running” would find this process gone, and take it for killed.
+      withKeyLock(project, key, async () => {
+        const finished = await finish(project, key, started, ending, request.signal?.aborted ?? false);
+        await sign.leaveToChildren();
+        // Until now this process's own sign made it look as if it were running.
+        const isOver = finished.attempt && livingProcesses(project, finished.attempt).length === 0;
+        return isOver ? { ...finished, state: 'unconfirmed' as const } : finished;
+      }),
+    )
+    .finally(() => sign.close());
   const failure = action.state === 'done' ? undefined : new BatonError('failed', unconfirmed(action));
   return { action, ran: true, failure };
 }
@@ -68,11 +77,12 @@ async function clear(
   const { key, words, cwd } = request;
   const command = commandOf(words, `./${relativeName(project.boundary, cwd)}`);
   // One that has only been asked about has had no effect, so its command may still change. It is then asked about again.
-  if (action?.command && action.command.hash !== command.hash && (action.wasStarted || action.state === 'done')) {
+  const isOther = action?.command?.hash !== command.hash || action.command.folder !== command.folder;
+  if (action?.command && isOther && (action.wasStarted || action.state === 'done')) {
     return { action, ran: false, failure: differs(key, action.command, command) };
   }
   if (action?.state === 'done') return { action, ran: false };
-  if (action?.state === 'running') return { action, ran: false, failure: stillRunning(action) };
+  if (action?.state === 'running') return { action, ran: false, failure: stillRunning(project, action) };
   if (doubt !== undefined) throw inDoubt(key, doubt);
 
   const probed = action?.state === 'unconfirmed' ? await probe(project, request, action) : undefined;
@@ -119,28 +129,17 @@ async function probe(
     failure: new BatonError('blocked', `${why} ${unconfirmed(action)}`, output),
   });
   if (command === undefined) return stands('Nothing was run.');
-  const { ending, exitCode, output } = await runShell(command, {
-    cwd,
-    timeoutMs: PROBE_TIMEOUT_MS,
-    signal,
-    env: { BATON_ACTION_KEY: key },
-  });
-  if (ending !== 'exited' || (exitCode !== 0 && exitCode !== 1)) {
-    const how = ending === 'exited' && exitCode !== null ? `exited ${exitCode}` : 'did not finish';
-    return stands(
-      `The probe ${how}, which says neither yes (0) nor no (1), so nothing was run.`,
-      output.trim().slice(-2000),
-    );
-  }
-  if (exitCode === 1 && action.attempt?.processes.length && action.attempt.namespace !== ownNamespace()) {
+  const answer = await askProbe(command, { cwd, signal, env: { BATON_ACTION_KEY: key } });
+  if ('doubt' in answer) return stands(`Nothing was run, since the probe ${answer.doubt}.`, answer.output);
+  // A program may close the pipe that it has inherited, as ssh does.
+  if (!answer.happened && action.attempt?.processes.length && action.attempt.namespace !== ownNamespace()) {
     return stands(
       'It was started in another container or sandbox, where it may still be running, so only a person can let it run again.',
     );
   }
-  const [state, reason] =
-    exitCode === 0
-      ? (['done', 'The probe found that it happened.'] as const)
-      : (['not-done', 'The probe found that it did not happen.'] as const);
+  const [state, reason] = answer.happened
+    ? (['done', 'The probe found that it happened.'] as const)
+    : (['not-done', 'The probe found that it did not happen.'] as const);
   return {
     action: await record(project, key, action, { state, reason, attempt: null, settledBy: 'probe' }),
     ran: false,
@@ -151,15 +150,26 @@ async function start(
   project: Project,
   request: ActionRequest,
   old: ActionRecord,
-): Promise<{ started: ActionRecord; ending: Promise<Ending> }> {
+): Promise<{ started: ActionRecord; ending: Promise<Ending>; sign: LifeSign }> {
   const fresh = { reason: null, settledBy: null, exitCode: null, stdout: null, stderr: null };
   let started: ActionRecord = { ...old, ...fresh, state: 'running', root: project.root, wasStarted: true };
   const env = { BATON_ACTION_KEY: request.key };
-  const { ending } = await launch({ ...request, env, folder: project.dataDir }, async (attempt) => {
-    started = { ...started, attempt };
-    await witness(project, request.key, (await record(project, request.key, started, {})).event);
-  });
-  return { started, ending };
+  const mark = randomUUID();
+  const sign = await LifeSign.create(signFolder(project, mark));
+  sign.show();
+  try {
+    const { ending } = await launch(
+      { ...request, env, folder: project.dataDir, mark, pipe: sign.fd },
+      async (attempt) => {
+        started = { ...started, attempt };
+        await witness(project, request.key, (await record(project, request.key, started, {})).event);
+      },
+    );
+    return { started, ending, sign };
+  } catch (error) {
+    await sign.leaveToChildren();
+    throw error;
+  }
 }
 
 async function finish(
@@ -195,6 +205,12 @@ function commandOf(words: readonly string[], folder: string): Command {
 }
 
 function differs(key: string, old: Command, given: Command): BatonError {
+  if (old.hash === given.hash) {
+    return new BatonError(
+      'usage',
+      `The key ${key} belongs to this command in another folder, so nothing was run. A new action needs a new key.\n  recorded: ${old.folder}\n  given:    ${given.folder}`,
+    );
+  }
   const hidden = old.text === given.text ? ' They differ in a secret that is masked.' : '';
   return new BatonError(
     'usage',

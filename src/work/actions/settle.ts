@@ -9,7 +9,7 @@ import { witness } from './witness';
 export function settle(project: Project, key: string, state: 'done' | 'not-done', shown?: string): Promise<Action> {
   return withKey(project, key, async (entry) => {
     // A command that has exited may have left a daemon behind, which only a person can tell from work in flight.
-    if (entry.action?.state === 'running' && entry.action.exitCode === null) throw stillRunning(entry.action);
+    if (entry.action?.state === 'running' && entry.action.exitCode === null) throw stillRunning(project, entry.action);
     if (shown !== undefined) requireAsShown(key, entry, shown);
     // With a damaged journal, the key's record may be the one that is lost.
     const old = entry.doubt === undefined ? requireKnown(key, entry) : (entry.action ?? blankAction(project.root));
@@ -33,8 +33,8 @@ export function requireAsShown(key: string, { action }: Entry, shown: string): A
   );
 }
 
-export function stillRunning({ key, attempt }: Action): BatonError {
-  const pids = attempt ? livingProcesses(attempt) : [];
+export function stillRunning(project: Project, { key, attempt }: Action): BatonError {
+  const pids = attempt ? livingProcesses(project, attempt) : [];
   return new BatonError(
     'blocked',
     `Action ${key} is still running (process ${pids.join(', ')}), so nothing was done. Try again when it has ended.`,
