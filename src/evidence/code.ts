@@ -1,14 +1,16 @@
-// The code's fingerprint: the work tree without the state files. Equal fingerprints mean equal bytes in every file held.
+// The code's fingerprint: the tree that git would store of the work tree, without the state files and commands' output.
 import { STATE_KINDS } from '../base/config';
 import { isReadOnly } from '../base/errors';
-import { realName } from '../base/paths';
-import { captureTree, type Capture } from '../git/capture';
+import { isWithin, realName } from '../base/paths';
+import type { Capture } from '../git/capture';
 import type { Project } from '../git/project';
 import { fromProject, toProject, type Repository } from '../git/repository';
 import { GitError } from '../git/run';
 import { diffTrees, treeWithout } from '../git/trees';
+import { workTreeId } from '../git/work-tree-id';
 import { defaultName } from '../notes/candidates';
 import { readStateFiles, stateFileNames, type StateFiles } from '../notes/state-files';
+import { addOutputs, outputsAmong, readOutputs } from './outputs';
 
 /** The state files, what their links point to, and those that a handoff may yet create. */
 export async function notCode({ root }: Project, state: StateFiles): Promise<string[]> {
@@ -16,6 +18,7 @@ export async function notCode({ root }: Project, state: StateFiles): Promise<str
   return [...new Set([...names, ...(await Promise.all(names.map((name) => realName(root, name))))])];
 }
 
+/** Stands for the bytes of the code that a snapshot holds. It is compared only with other snapshots'. */
 export async function fingerprintOf(
   project: Project,
   repo: Repository,
@@ -30,7 +33,10 @@ export async function fingerprintOf(
 }
 
 export function codeFingerprint(project: Project, state: StateFiles): Promise<string | null> {
-  return wherePossible(project, async (repo) => fingerprintOf(project, repo, state, await captureTree(repo)));
+  return wherePossible(project, async (repo) => {
+    const names = await Promise.all([notCode(project, state), readOutputs(repo)]);
+    return workTreeId(repo, new Set(names.flat().map((name) => fromProject(repo, name))));
+  });
 }
 
 /** Null if either fingerprint is unknown. */
@@ -38,12 +44,41 @@ export function isSameCode(one: string | null, other: string | null): boolean | 
   return one === null || other === null ? null : one === other;
 }
 
-/** The files in which the code now differs from a fingerprint. */
-export async function changedSince(project: Project, fingerprint: string | null): Promise<string[]> {
-  const { repo } = project;
-  const now = fingerprint && (await codeFingerprint(project, await readStateFiles(project)));
-  if (!repo || !now || now === fingerprint) return [];
-  return (await diffTrees(repo, fingerprint, now)).map(({ name }) => toProject(repo, name));
+export interface TestedCode {
+  /** If the code changed under the command, this equals no code's: nobody knows which of the two was tested. */
+  fingerprint: string | null;
+  /** The files that changed meanwhile, apart from the command's own output. */
+  moved: string[];
+}
+
+/** The code that a command has just run on. `before` is the fingerprint at its start, and `reports` are files that it wrote. */
+export async function testedCode(
+  project: Project,
+  before: string | null,
+  command: string,
+  reports: readonly string[] = [],
+): Promise<TestedCode> {
+  if (before === null) return { fingerprint: null, moved: [] };
+  const state = await readStateFiles(project);
+  const tested = await wherePossible(project, async (repo): Promise<TestedCode | null> => {
+    const since = async (): Promise<{ after: string | null; changed: { name: string; isDeleted: boolean }[] }> => {
+      const after = await codeFingerprint(project, state);
+      const differences = after === null || after === before ? [] : await diffTrees(repo, before, after);
+      return { after, changed: differences.map((one) => ({ name: toProject(repo, one.name), isDeleted: !one.after })) };
+    };
+    let { after, changed } = await since();
+    if (changed.length > 0) {
+      const found = await outputsAmong(repo, changed, command, reports);
+      if (found.length > 0) {
+        await addOutputs(repo, found);
+        ({ after, changed } = await since());
+      }
+    }
+    const outputs = new Set(await readOutputs(repo));
+    const moved = changed.map(({ name }) => name).filter((name) => !isWithin(name, outputs));
+    return after === null ? null : { fingerprint: moved.length > 0 ? `${before}..${after}` : after, moved };
+  });
+  return tested ?? { fingerprint: null, moved: [] };
 }
 
 /** Null where the work tree cannot be stored: without git, or where git's directory is read-only. */

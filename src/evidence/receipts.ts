@@ -2,6 +2,7 @@
 import { describeDuration } from '../base/duration';
 import { shortHash } from '../git/repository';
 import type { ReceiptRecord } from '../journal/receipt-records';
+import type { JournalEvent } from '../journal/events';
 import type { Journal } from '../journal/journal';
 import { countPassing, wordingOfFeature, type Feature } from '../notes/features/feature';
 import { isSameCode } from './code';
@@ -19,6 +20,8 @@ export interface Receipt extends ReceiptRecord {
 }
 
 export interface JudgedFeature extends Feature {
+  /** What the list says. `passes` differs from it where a receipt knows better. */
+  marked: boolean;
   /** Stands for its wording. */
   key: string;
   /** Its own `verify`, else the command that is remembered. */
@@ -28,26 +31,78 @@ export interface JudgedFeature extends Feature {
   standing: Standing;
 }
 
-/** `code` is the present fingerprint. */
+/** From where the receipts are read. */
+export interface Checkout {
+  worktree: string;
+  /** Null on a detached HEAD and without git. */
+  branch: string | null;
+}
+
+type ReceiptEvent = JournalEvent<'receipt'>;
+
+/** `code` is the present fingerprint. Without `checkout`, every receipt counts as made there. */
 export function judgeFeatures(
   features: readonly (Feature & { standing?: never })[],
-  journal: Pick<Journal, 'latest'> | undefined,
+  journal: Pick<Journal, 'all'> | undefined,
   code: string | null,
+  checkout?: Checkout,
 ): JudgedFeature[] {
   const keys = keysOf(features);
+  const receipts = receiptsByKey(journal);
+  const isOwn = ({ worktree, data: { branch } }: ReceiptEvent): boolean =>
+    !checkout || (typeof branch === 'string' ? branch === checkout.branch : worktree === checkout.worktree);
   return features.map((feature, index) => {
     const key = keys[index] ?? '';
-    const event = journal?.latest('receipt', key);
-    // A receipt for another command than the feature's own says nothing about that one.
-    const applies = event && (event.data.byHand || feature.verify === null || feature.verify === event.data.command);
-    const receipt = applies
-      ? { ...event.data, id: event.id, time: event.time, current: isSameCode(code, event.data.fingerprint) }
-      : undefined;
+    const all = receipts.get(key) ?? [];
+    const command = feature.verify ?? (all.find(isOwn) ?? all[0])?.data.command ?? null;
+    // A receipt for another command says nothing about this one.
+    const relevant = all.filter(({ data }) => data.byHand || data.command === command);
+    const event = telling(relevant, feature.passes, code, isOwn);
+    const receipt = event && {
+      ...event.data,
+      id: event.id,
+      time: event.time,
+      current: isSameCode(code, event.data.fingerprint),
+    };
     const evidence = evidenceOf(receipt);
-    const command = feature.verify ?? event?.data.command ?? null;
+    // A failure set the list back, and the code has since returned to where it passed.
+    const isBack =
+      receipt?.current === true &&
+      relevant.slice(0, event && relevant.indexOf(event)).some(({ data }) => data.outcome === 'failed');
+    const passes = evidence !== 'failed' && (feature.passes || isBack);
+    const standing = standingOf(passes, evidence, receipt);
     // V8 copies many times faster into a literal that has its own fields first.
-    return { key, command, receipt, evidence, standing: standingOf(feature, evidence, receipt), ...feature };
+    const judged = { key, command, receipt, evidence, standing, marked: feature.passes, ...feature };
+    judged.passes = passes;
+    return judged;
   });
+}
+
+/** Each feature's, newest first. */
+function receiptsByKey(journal: Pick<Journal, 'all'> | undefined): Map<string | undefined, ReceiptEvent[]> {
+  const byKey = new Map<string | undefined, ReceiptEvent[]>();
+  for (const event of journal?.all('receipt') ?? []) {
+    const known = byKey.get(event.key);
+    if (known) known.push(event);
+    else byKey.set(event.key, [event]);
+  }
+  return byKey;
+}
+
+/**
+ * The newest receipt of this very code, wherever it was made. Else the newest that was made on this branch; a pass from
+ * another counts too if the list here has that pass, as it does after a merge.
+ */
+function telling(
+  receipts: readonly ReceiptEvent[],
+  isMarked: boolean,
+  code: string | null,
+  isOwn: (event: ReceiptEvent) => boolean,
+): ReceiptEvent | undefined {
+  return (
+    receipts.find(({ data }) => isSameCode(code, data.fingerprint)) ??
+    receipts.find((event) => isOwn(event) || (isMarked && event.data.outcome !== 'failed'))
+  );
 }
 
 /** Entries of the same wording are told apart by their category, and then by their id. */
@@ -71,7 +126,7 @@ function evidenceOf(receipt: Receipt | undefined): Evidence {
   return receipt.current ? 'current' : 'older';
 }
 
-function standingOf({ passes }: Feature, evidence: Evidence, receipt: Receipt | undefined): Standing {
+function standingOf(passes: boolean, evidence: Evidence, receipt: Receipt | undefined): Standing {
   if (evidence === 'failed') return receipt?.regressed ? 'regressed' : 'failed';
   if (!passes) return 'not-passing';
   return evidence === 'none' ? 'claimed' : evidence;
@@ -81,9 +136,14 @@ export function isVerified({ standing }: JudgedFeature): boolean {
   return standing === 'current' || standing === 'older' || standing === 'confirmed';
 }
 
-/** Marked as passing, with nothing to show for it. */
-export function isOnlyClaimed(feature: JudgedFeature): boolean {
-  return feature.passes && !isVerified(feature);
+/** Verified on the code as it is now, by its command or by a person. */
+export function isVerifiedNow(feature: JudgedFeature): boolean {
+  return isVerified(feature) && feature.receipt?.current === true;
+}
+
+/** Marked as passing, with nothing to show for it or against it. */
+export function isOnlyClaimed({ standing }: JudgedFeature): boolean {
+  return standing === 'claimed';
 }
 
 /** "passed, 3 tests, 1.2 s" */
@@ -100,9 +160,19 @@ export function describeReceipt({ outcome, byHand, reason, exitCode, tests, dura
     .join(', ');
 }
 
-/** "113 of 202 pass, 72 of them only claimed" */
+/** "113 of 202 pass, 72 of them only claimed, 30 verified on older code" */
 export function describePasses(features: readonly JudgedFeature[]): string {
   const [passing, claimed] = [countPassing(features), features.filter(isOnlyClaimed).length];
-  const believable = claimed > 0 ? `, ${claimed} of them only claimed` : passing > 0 ? ', all verified' : '';
-  return `${passing} of ${features.length} pass${believable}`;
+  const verified = (current: boolean | null): number =>
+    features.filter((feature) => isVerified(feature) && feature.receipt?.current === current).length;
+  const [now, older, unknown] = [verified(true), verified(false), verified(null)];
+  return [
+    `${passing} of ${features.length} pass`,
+    passing > 0 && now === passing && 'all verified',
+    claimed > 0 && `${claimed} of them only claimed`,
+    older > 0 && `${older} verified on older code`,
+    unknown > 0 && `${unknown} verified on unknown code`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }

@@ -1,40 +1,59 @@
 // Runs a feature's command, or takes a person's word for it, and records the receipt.
-import { describeDuration } from '../base/duration';
 import { BatonError, describeProblem } from '../base/errors';
-import { isCommandNotFound, runShell, type ShellResult, type Watching } from '../base/shell';
+import type { Watching } from '../base/shell';
 import { clip, oneLine } from '../base/text';
+import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
-import type { ReceiptRecord } from '../journal/receipt-records';
 import { appendEvent, openJournalForWriting, readJournal } from '../journal/journal';
 import { keptOutput, writeLog } from '../journal/logs';
-import { readStateFiles, type StateFiles } from '../notes/state-files';
-import { markFeature } from '../notes/write';
+import type { ReceiptRecord } from '../journal/receipt-records';
+import { readStateFiles } from '../notes/state-files';
 import { cannotFail } from './cannot-fail';
-import { changedSince, codeFingerprint } from './code';
+import { codeFingerprint, testedCode } from './code';
+import { updateList, type ListUpdate } from './list-update';
 import { judgeFeatures, type JudgedFeature } from './receipts';
-import { readTestOutput, saysNoTestRan } from './test-output';
+import { runTests, type TestRun } from './run-tests';
+import { inTurn } from './verify-turn';
+
+const SEPARATE_WORDS = ". Give the program and its arguments as separate words, or use `sh -c '…'`";
 
 export interface VerifyOptions extends Watching {
-  /** For a feature that has no `verify` field. It is remembered. */
+  /** For a feature that has no `verify` field. It goes into that field where it can. */
   command?: string;
   timeoutMs?: number;
 }
 
-export interface Verification {
+export interface Verification extends ListUpdate {
   id: string;
   receipt: ReceiptRecord;
   output: string;
-  /** Why the list was not brought into line with the receipt. */
-  unmarked: string | undefined;
   /** Files that changed while the command ran, so that its receipt is of older code already. */
   moved: string[];
 }
 
-/** The features with their commands. It throws where there is no list to read. */
+/** The command could not be run, which says nothing about the feature. */
+export class NotRun extends BatonError {
+  constructor(
+    feature: JudgedFeature,
+    readonly reason: string,
+    output: string,
+  ) {
+    super('failed', `Feature ${feature.id} was not run, and nothing was changed: ${reason}.`, output);
+  }
+}
+
+/** The features, judged on the code as it is now. It throws where there is no list to read. */
 export async function listFeatures(project: Project): Promise<JudgedFeature[]> {
   requireValidConfig(project);
-  const { features, sources, problems } = await readStateFiles(project);
-  if (features) return judgeFeatures(features.items, await readJournal(project), null);
+  const state = await readStateFiles(project);
+  const { features, sources, problems } = state;
+  if (features) {
+    const journal = await readJournal(project);
+    const [code, branch] = journal.latest('receipt')
+      ? await Promise.all([codeFingerprint(project, state), branchOf(project)])
+      : [null, null];
+    return judgeFeatures(features.items, journal, code, { worktree: project.worktree, branch });
+  }
   const damage = problems.find(({ file }) => file === sources.features.file);
   throw new BatonError(
     'usage',
@@ -74,7 +93,7 @@ export function commandFor(feature: JudgedFeature, given?: string): string {
   return command;
 }
 
-/** Undefined if it was cancelled, which says nothing about the feature. */
+/** Undefined if it was cancelled, which says nothing about the feature. It throws `NotRun` if something is not installed. */
 export async function verifyFeature(
   project: Project,
   feature: JudgedFeature,
@@ -82,43 +101,40 @@ export async function verifyFeature(
 ): Promise<Verification | undefined> {
   const command = commandFor(feature, given);
   await openJournalForWriting(project);
-  // Taken first: an edit made while the command runs has not been verified.
-  const fingerprint = await codeFingerprint(project, await readStateFiles(project));
-  const result = await runShell(command, { ...watching, cwd: project.root, timeoutMs });
-  if (result.ending === 'cancelled') return undefined;
-  const { tests } = readTestOutput(result.output);
-  if (isCommandNotFound(result) && command !== feature.command) {
-    throw new BatonError(
-      'failed',
-      `\`${clip(command, 200)}\` was not found, so nothing was recorded. Give the program and its arguments as separate words, or use \`sh -c '…'\`.`,
-      result.output.trim(),
-    );
-  }
-  const reason = objection(result, tests?.failed ?? 0, timeoutMs);
-  const receipt = {
-    outcome: result.exitCode === 0 && reason === null ? 'passed' : 'failed',
-    command,
-    byHand: false,
-    reason,
-    exitCode: result.exitCode,
-    durationMs: result.durationMs,
-    tests,
-    fingerprint,
-    log: await writeLog(project, result.output),
-  } as const;
-  return {
-    ...(await record(project, feature, receipt)),
-    output: keptOutput(result.output),
-    moved: await changedSince(project, fingerprint),
-  };
+  return inTurn(project, watching, async (env) => {
+    const [before, branch] = await Promise.all([
+      readStateFiles(project).then((state) => codeFingerprint(project, state)),
+      branchOf(project),
+    ]);
+    const options = { ...watching, env, cwd: project.root, timeoutMs };
+    const run = await runTests(command, options);
+    if (run.ending === 'cancelled') return undefined;
+    if (run.outcome === 'not-run') {
+      const hint = command !== feature.command && /^'[^']* [^']*'$|^"[^"]* [^"]*"$/.test(command) ? SEPARATE_WORDS : '';
+      throw new NotRun(feature, `${run.reason ?? ''}${hint}`, keptOutput(run.output).trim());
+    }
+    const { fingerprint, moved } = await testedCode(project, before, command);
+    const reason = objection(run);
+    const receipt = {
+      outcome: run.outcome === 'passed' && reason === null ? 'passed' : 'failed',
+      command,
+      byHand: false,
+      reason,
+      exitCode: run.exitCode,
+      durationMs: run.durationMs,
+      tests: run.tests,
+      fingerprint,
+      branch,
+      log: await writeLog(project, run.output),
+    } as const;
+    return { ...(await record(project, feature, receipt)), output: keptOutput(run.output), moved };
+  });
 }
 
-function objection({ ending, exitCode, output }: ShellResult, failedTests: number, timeoutMs: number): string | null {
-  if (ending === 'timed-out') return `timed out after ${describeDuration(timeoutMs)}`;
-  if (exitCode === null) return 'it was killed';
-  if (exitCode !== 0) return null;
-  if (failedTests > 0) return 'tests failed behind an exit 0';
-  return saysNoTestRan(output) ? 'no test ran' : null;
+function objection({ outcome, reason, exitCode, noTestRan }: TestRun): string | null {
+  if (reason !== null || exitCode !== 0) return reason;
+  if (outcome === 'failed') return 'tests failed behind an exit 0';
+  return noTestRan ? 'no test ran' : null;
 }
 
 /** A person has walked through the steps. `failedStep` is the one that did not hold. */
@@ -137,9 +153,14 @@ export async function confirmFeature(
     durationMs: 0,
     tests: null,
     fingerprint: await codeFingerprint(project, await readStateFiles(project)),
+    branch: await branchOf(project),
     log: null,
   } as const;
   return { ...(await record(project, feature, receipt)), output: '', moved: [] };
+}
+
+async function branchOf({ repo }: Project): Promise<string | null> {
+  return (repo && (await currentBranch(repo))) ?? null;
 }
 
 /** The receipt is written first: after a kill there may be a receipt without its pass, but never a pass without one. */
@@ -147,26 +168,12 @@ async function record(
   project: Project,
   feature: JudgedFeature,
   facts: Omit<ReceiptRecord, 'feature' | 'title' | 'regressed'>,
-): Promise<Pick<Verification, 'id' | 'receipt' | 'unmarked'>> {
-  const passes = facts.outcome !== 'failed';
+): Promise<Omit<Verification, 'output' | 'moved'>> {
+  const last = feature.receipt;
   const wasVerified =
-    feature.receipt !== undefined && (feature.receipt.outcome !== 'failed' || feature.receipt.regressed);
-  const receipt = { feature: feature.id, title: clip(feature.title, 200), ...facts, regressed: !passes && wasVerified };
+    last !== undefined && (last.outcome !== 'failed' || last.regressed) && (last.byHand || last.command === facts.command);
+  const regressed = facts.outcome === 'failed' && wasVerified;
+  const receipt = { feature: feature.id, title: clip(feature.title, 200), ...facts, regressed };
   const { id } = await appendEvent(project, 'receipt', receipt, feature.key);
-  return { id, receipt, unmarked: await mark(project, await readStateFiles(project), feature, passes) };
-}
-
-async function mark(
-  project: Project,
-  { features, sources }: StateFiles,
-  { key, id }: JudgedFeature,
-  passes: boolean,
-): Promise<string | undefined> {
-  const now = judgeFeatures(features?.items ?? [], undefined, null).find((feature) => feature.key === key);
-  if (!now) return `Feature ${id} was reworded or removed meanwhile, so the list was left as it is.`;
-  if (now.passes === passes) return undefined;
-  const { file = '', owner } = sources.features;
-  if (owner) return `${file} belongs to ${owner}, so set the status there.`;
-  await markFeature(project, now, passes);
-  return undefined;
+  return { id, receipt, ...(await updateList(project, feature, receipt)) };
 }

@@ -4,6 +4,7 @@ import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
 import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
 import { notCode } from '../evidence/code';
+import { readOutputs } from '../evidence/outputs';
 import { filesChanged, isHandoff } from '../git/history';
 import type { Project } from '../git/project';
 import type { Skipped } from '../git/screen';
@@ -55,7 +56,13 @@ export async function proposeChanges(
   const { project, git, journal } = status;
   const { repo } = project;
   if (!repo || !git) return { changes: [], skipped: [] };
-  const { changes, skipped } = await screenChanges(repo, git, own?.activity.edited);
+  const screened = await screenChanges(repo, git, own?.activity.edited);
+  const outputs = new Set(await readOutputs(repo));
+  const isOutput = ({ path, kind }: Change): boolean =>
+    kind === 'added' && isWithin(path, outputs) && choiceFor(path, selection) !== 'include';
+  const changes = screened.changes.filter((change) => !isOutput(change));
+  const reports = screened.changes.filter(isOutput).map(({ path }) => ({ path, reason: 'written by a test command' }));
+  const skipped = [...screened.skipped, ...reports];
   const batons = new Set([CONFIG_FILE, ...(await notCode(project, status)), ...(await setupFiles(project, journal))]);
   const code = changes.filter(({ path }) => !isWithin(path, batons));
   const others = sessions.filter(({ id }) => id !== own?.session.id);

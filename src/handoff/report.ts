@@ -85,18 +85,20 @@ export function verificationLines(
   given: string | undefined,
   withOutput: boolean,
 ): Line[] {
-  const { receipt, output, unmarked, moved } = verification;
+  const { receipt, output, unmarked, unlisted, listed, moved } = verification;
   const verdict = receipt.outcome !== 'failed' ? 'Verified' : receipt.regressed ? 'Regressed' : 'Not passing';
   return [
     ...(withOutput && receipt.outcome === 'failed' ? outputTail(output) : []),
     given !== undefined &&
       given !== receipt.command &&
-      'The feature’s own "verify" command was run, not the one given.',
+      'The feature’s own "verify" command was run, not the one given. Only the user may change it.',
     `${verdict}: feature ${feature.id}, ${clip(feature.title, 100)}`,
     `  ${receipt.byHand ? '' : `\`${clip(maskTokens(receipt.command ?? ''), 200)}\` `}${describeReceipt(receipt)}`,
     unmarked && `  ${unmarked}`,
+    listed > 0 && `  Saved ${plural(listed, 'command')} in the list, under "verify".`,
+    unlisted && `  ${unlisted}`,
     moved.length > 0 &&
-      `  Changed while it ran: ${listSome(moved, 3)}. If the command writes that, have git ignore it, or its receipt is always of older code.`,
+      `  Changed while it ran: ${listSome(moved, 3)}. So this receipt is not of the present code. If the command itself writes that, have git ignore it.`,
   ];
 }
 

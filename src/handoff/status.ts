@@ -2,6 +2,7 @@
 import { STATE_KINDS, type StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
 import { runningPid } from '../base/process';
+import { checkFor } from '../evidence/check-lookup';
 import { codeFingerprint, isSameCode } from '../evidence/code';
 import { findDrift, type Drift } from '../evidence/drift/drift';
 import { commitsBehind } from '../evidence/drift/stale-notes';
@@ -58,8 +59,7 @@ export async function readStatus(project: Project): Promise<Status> {
     project.repo && readGit(project.repo, problems),
     collectProblem(problems, () => readJournal(project)),
   ]);
-  const event = journal?.latest('check');
-  const hasEvidence = event !== undefined || (journal?.all('receipt').length ?? 0) > 0;
+  const hasEvidence = journal?.latest('check') !== undefined || journal?.latest('receipt') !== undefined;
   const [code, guard, lag, misplaced] = await Promise.all([
     hasEvidence ? codeFingerprint(project, state) : null,
     // In a project below the top of the repository, `git.commits` lacks some that the guard must see.
@@ -67,19 +67,22 @@ export async function readStatus(project: Project): Promise<Status> {
     commitsBehind({ ...state, project, git }, journal?.latest('handoff')?.data),
     git ? misplacedNotes(project, state) : [],
   ]);
+  const checkout = { worktree: project.worktree, branch: git?.branch ?? null };
+  const features = state.features && { ...state.features, items: judgeFeatures(state.features.items, journal, code, checkout) };
+  const event = checkFor(journal, code, checkout.branch);
   const check = event && { ...event.data, time: event.time, current: isSameCode(code, event.data.fingerprint) };
   const restore = journal?.latest('restore')?.data;
   return {
     ...state,
     project,
-    features: state.features && { ...state.features, items: judgeFeatures(state.features.items, journal, code) },
+    features,
     git,
     code,
     check,
     handoff: journal?.latest('handoff'),
     quotes: await readQuotes(project),
     guard,
-    drift: await findDrift({ ...state, project, git, check }, lag),
+    drift: await findDrift({ ...state, features, project, git, check }, lag),
     work: await readWork(project, journal),
     run: latestRun(journal),
     interrupted: restore?.process && !runningPid(restore.process) ? restore : undefined,

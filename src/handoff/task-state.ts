@@ -3,7 +3,7 @@ import { quoted } from '../base/text';
 import { sessionName, type Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import { isHealthy } from '../evidence/check-summary';
-import { isVerified } from '../evidence/receipts';
+import { isVerifiedNow } from '../evidence/receipts';
 import { needsPerson } from '../work/work';
 import { handoffOf, isOver } from './handed-off';
 import type { Status } from './status';
@@ -49,8 +49,8 @@ export function taskState(
     return { state: run.state, reason: `The run on ${run.plan.branch}: ${run.reason}` };
   }
   if (wait) return { state: 'waiting-for-result', reason: `A result is awaited: ${quoted(wait.text, 200)}` };
-  // A list that only claims to pass is not done.
-  if (items.length > 0 && items.every(isVerified) && !(check?.outcome === 'failed' && !isHealthy(check))) {
+  // A list that only claims to pass, or passed on older code, is not done.
+  if (items.length > 0 && items.every(isVerifiedNow) && !(check?.outcome === 'failed' && !isHealthy(check))) {
     return { state: 'done', reason: 'Every feature is verified.' };
   }
   if (!last) return { state: 'idle', reason: 'No session is live.' };

@@ -1,7 +1,7 @@
 // The journal's records of features' commands.
 import type { TestCounts } from './check-records';
 
-/** What became of a feature's command. Its key stands for the feature's wording. */
+/** What became of a feature's command. Its key stands for the feature's wording. All worktrees share it. */
 export interface ReceiptRecord {
   /** The feature's id and title at the time. */
   feature: string;
@@ -18,6 +18,8 @@ export interface ReceiptRecord {
   tests: TestCounts | null;
   fingerprint: string | null;
   log: string | null;
-  /** It failed, and has been verified before. */
+  /** It failed where it had been verified. */
   regressed: boolean;
+  /** Null on a detached HEAD and without git. Version 0.1.0 did not record it. */
+  branch?: string | null;
 }

@@ -10,8 +10,8 @@ import { refuseConflicts } from './conflicts';
 import { appendDecision, type NewDecision } from './decisions/append';
 import { decisionsInNotes } from './decisions/in-notes';
 import { readDecisions, type DecisionLog } from './decisions/read';
-import { addFeature, setPasses, type NewFeature } from './features/edit';
-import type { Naming } from './features/feature';
+import { addFeature, setCommand, setPasses, type NewFeature } from './features/edit';
+import type { Feature, Naming } from './features/feature';
 import { editNotes, type Note, type Outcome } from './progress/edit';
 import { readProgress, type Progress } from './progress/read';
 import { readStateFiles, type StateFiles } from './state-files';
@@ -161,6 +161,26 @@ export function markFeature(project: Project, feature: Naming, passes: boolean):
   return editStateFile(project, 'features', async (text, file) =>
     setPasses(file, text, feature, passes, await formattingOf(project, file)),
   );
+}
+
+/** Writes each feature's `verify`. Returns those whose field holds something else, and was left alone. */
+export async function recordCommands(
+  project: Project,
+  commands: readonly { feature: Feature; command: string }[],
+): Promise<Feature[]> {
+  const left: Feature[] = [];
+  await editStateFile(project, 'features', async (old, file) => {
+    const formatting = await formattingOf(project, file);
+    let text = old;
+    // From the end, so that each entry is still on its line.
+    for (const { feature, command } of commands.toSorted((a, b) => b.feature.line - a.feature.line)) {
+      const changed = setCommand(file, text, feature, command, formatting);
+      if (changed === undefined) left.push(feature);
+      text = changed ?? text;
+    }
+    return text;
+  });
+  return left;
 }
 
 /** Sets one value in the project's config, which the editor, the command line and agents all follow. */

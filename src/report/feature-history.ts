@@ -1,11 +1,11 @@
 // How many features passed, and how many of those were verified, along the branch's history.
 import { namesOfList, readList } from '../evidence/guard/past-lists';
-import { isVerified, judgeFeatures } from '../evidence/receipts';
+import { isVerified, judgeFeatures, type JudgedFeature } from '../evidence/receipts';
 import { readCommits, type Commit } from '../git/history';
 import type { Status } from '../handoff/status';
 import type { JournalEvent } from '../journal/events';
 import { viewOf } from '../journal/journal';
-import { scopeOf, Shelves } from '../journal/shelves';
+import { folderOf, Shelves } from '../journal/shelves';
 import { countPassing, type Feature } from '../notes/features/feature';
 
 /** Each costs two calls of git, and a chart has no room for more. */
@@ -29,13 +29,13 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
   const { file } = sources.features;
   if (file === undefined) return [];
   const { repo } = project;
-  const receipts = events.filter(({ type, worktree }) => type === 'receipt' && worktree === scopeOf(project, type));
+  const receipts = events.filter(({ type, worktree }) => type === 'receipt' && folderOf(worktree) === folderOf(project.worktree));
+  const checkout = { worktree: project.worktree, branch: git?.branch ?? null };
   const shelves = new Shelves();
   let shelved = 0;
   const tally = (commit: string | null, time: number, list: readonly Feature[]): Tally => {
     for (let next = receipts[shelved]; next && isBy(next, time); next = receipts[++shelved]) shelves.add(next);
-    const verified = shelved > 0 ? judgeFeatures(list, viewOf(project, shelves), null).filter(isVerified).length : null;
-    return { commit, time: new Date(time).toISOString(), total: list.length, passing: countPassing(list), verified };
+    return count(commit, time, judgeFeatures(list, viewOf(project, shelves), null, checkout), shelved > 0);
   };
 
   const tallies: Tally[] = [];
@@ -51,7 +51,12 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
       if (list?.length) tallies.push(tally(id, Date.parse(time), list));
     }
   }
-  return features?.items.length ? [...tallies, tally(null, Date.now(), features.items)] : tallies;
+  return features?.items.length ? [...tallies, count(null, Date.now(), features.items, receipts.length > 0)] : tallies;
+}
+
+function count(commit: string | null, time: number, list: readonly JudgedFeature[], hasReceipts: boolean): Tally {
+  const verified = hasReceipts ? list.filter(isVerified).length : null;
+  return { commit, time: new Date(time).toISOString(), total: list.length, passing: countPassing(list), verified };
 }
 
 function isBy(receipt: JournalEvent, time: number): boolean {

@@ -24,7 +24,9 @@ export async function chooseJob(run: Run): Promise<Job | undefined> {
   await run.show('Running init.sh and the check.');
   const fault = await healthFault(run);
   if (!fault && run.state.sessions === 0) await run.save({ tests: await testsInCheck(run) });
-  const features = await listFeatures(run.project);
+  const judged = await listFeatures(run.project);
+  // Only a pass that the run has committed counts as work done.
+  const features = judged.map((feature) => ({ ...feature, passes: feature.marked }));
   const { feedback, aside, sinceCleanup } = run.state;
   const isAside = ({ key }: JudgedFeature): boolean => aside.some((feature) => feature.key === key);
   const unfinished = features.find(
@@ -36,11 +38,18 @@ export async function chooseJob(run: Run): Promise<Job | undefined> {
     await run.save({ feedback: { about: 'repairer', text: fault, carriesOn: false } });
     return { role: 'repairer', feature: null };
   }
+  // Such as one that failed on code which has been rolled back since.
+  const doubted = judged.filter(({ marked, passes }) => marked && !passes);
+  if (doubted.length > 0 && !unfinished) {
+    await verifyAgain(run, doubted);
+    return undefined;
+  }
   const next = unfinished ?? nextFeature(features, isAside);
   if (next && !unfinished && sinceCleanup >= (run.plan.cleanupEvery ?? Infinity)) {
     return { role: 'cleaner', feature: null };
   }
   if (next) return { role: 'coder', feature: { key: next.key, id: next.id, title: next.title } };
+  await run.show('Verifying every feature again, on the final code.');
   if (await verifyAgain(run, features)) throw await ending(run, features);
   return undefined;
 }
@@ -72,10 +81,9 @@ async function takeUpAnswered(run: Run): Promise<void> {
   });
 }
 
-/** Every pass must hold on the final code. False at the first that does not, which then is work again. */
+/** Each pass must hold on the code as it is now. False at the first that does not, which then is work again. */
 async function verifyAgain(run: Run, features: readonly JudgedFeature[]): Promise<boolean> {
-  await run.show('Verifying every feature again, on the final code.');
-  for (const feature of features.filter(({ passes }) => passes)) {
+  for (const feature of features.filter(({ marked }) => marked)) {
     const fault = await featureFault(run, feature);
     if (fault === undefined) continue;
     await commit(run, `Set back: ${feature.title}`, { why: 'It does not verify on the final code.' });

@@ -8,7 +8,7 @@ import { commandLine, runShell } from '../base/shell';
 import { runCheck } from '../evidence/check';
 import { describeCheck, isHealthy, testsRun } from '../evidence/check-summary';
 import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
-import { verifyFeature } from '../evidence/verify';
+import { NotRun, verifyFeature } from '../evidence/verify';
 import { readJournal } from '../journal/journal';
 import { readLog } from '../journal/logs';
 import { markFeature } from '../notes/write';
@@ -75,15 +75,17 @@ export async function featureFault(run: Run, feature: JudgedFeature): Promise<st
     const verification = await verifyFeature(run.project, feature, run.watching);
     run.requireNotHalted();
     if (!verification) return 'Its command was cancelled.';
-    const { receipt, output } = verification;
+    const { receipt, output, unmarked } = verification;
+    if (unmarked !== undefined) throw new BatonError('failed', unmarked);
     run.log(`Feature ${feature.id}: ${describeReceipt(receipt)}`);
     return receipt.outcome === 'passed'
       ? undefined
       : withOutput(run, `Feature ${feature.id}: \`${feature.verify}\` ${describeReceipt(receipt)}.`, output);
   } catch (error) {
-    if (!(error instanceof BatonError) || error.kind !== 'usage') throw error;
-    if (feature.passes) await markFeature(run.project, feature, false);
-    return error.message;
+    // In a run, what is not installed is the next session's to install.
+    if (!(error instanceof BatonError) || !(error.kind === 'usage' || error instanceof NotRun)) throw error;
+    if (feature.marked) await markFeature(run.project, feature, false);
+    return withOutput(run, error.message, error.output);
   }
 }
 

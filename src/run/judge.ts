@@ -83,7 +83,7 @@ const JUDGES: Record<Step['role'], (run: Run, step: Step) => Promise<Changes | F
   async cleaner(run, step) {
     let fault = (await enforceRules(run)) ?? (await healthFault(run));
     for (const feature of await listFeatures(run.project)) {
-      if (feature.passes && feature.verify !== null) fault ??= await featureFault(run, feature);
+      if (feature.marked && feature.verify !== null) fault ??= await featureFault(run, feature);
     }
     if (fault === undefined) {
       await commit(run, 'Clean up');

@@ -1,11 +1,10 @@
 // Brings a run's branch into the user's checkout.
-import { existsSync } from 'node:fs';
 import { BatonError } from '../base/errors';
 import { changesIn, type FileChange } from '../evidence/restore';
 import { pointNamed } from '../evidence/restore-points';
-import { openProject, requireRepository, type Project } from '../git/project';
+import { requireRepository, type Project } from '../git/project';
 import { git, GitError } from '../git/run';
-import { appendEvent, readJournal } from '../journal/journal';
+import { appendEvent } from '../journal/journal';
 import type { RunView } from '../work/run';
 import { requireResumable } from './control';
 import { asRunner } from './runner';
@@ -15,17 +14,12 @@ export async function changesOf(project: Project, { plan }: RunView): Promise<Fi
   return changesIn(project, { ...(await pointNamed(project, `refs/heads/${plan.branch}`)), base: plan.origin });
 }
 
-/** The receipts come along, or every pass would show as a claim here. The worktree stays, with its ignored files. */
+/** The worktree stays, with its ignored files. */
 export async function mergeRun(project: Project): Promise<RunView> {
   const run = await requireResumable(project);
   const { id, plan, record } = run;
   const { top } = requireRepository(project);
   await asRunner(project, async () => {
-    const receipts = existsSync(plan.root) ? (await readJournal(await openProject(plan.root))).all('receipt') : [];
-    const own = await readJournal(project);
-    for (const { key, time, data } of receipts.filter((receipt) => receipt.data.outcome !== 'failed').reverse()) {
-      if ((own.latest('receipt', key)?.time ?? '') < time) await appendEvent(project, 'receipt', data, key);
-    }
     await git(['merge', '--no-edit', plan.branch], { cwd: top, withHooks: true }).catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       throw new BatonError(

@@ -46,7 +46,7 @@ export async function takeBackPasses(run: Run): Promise<Feature[]> {
     await readGuard(project, await readStateFiles(project), baselineOf(run)),
     features,
   );
-  const claimed = features.filter((found) => found.passes && !standing.has(found));
+  const claimed = features.filter((found) => found.marked && !standing.has(found));
   for (const feature of claimed) await markFeature(project, feature, false);
   return claimed;
 }

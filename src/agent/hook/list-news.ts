@@ -4,7 +4,8 @@ import { shellQuote } from '../../base/shell';
 import { atMost, clip, fill, oneLine } from '../../base/text';
 import { readGuard } from '../../evidence/guard/guard';
 import { passingInBaseline } from '../../evidence/guard/old-passes';
-import { isOnlyClaimed, judgeFeatures, type JudgedFeature } from '../../evidence/receipts';
+import { isVerified, judgeFeatures, type JudgedFeature } from '../../evidence/receipts';
+import { currentBranch } from '../../git/history';
 import type { Project } from '../../git/project';
 import { storeOf } from '../../git/store';
 import type { Journal } from '../../journal/journal';
@@ -32,8 +33,9 @@ export async function listNews(
   const { file = guard?.file ?? '', owner } = state.sources.features;
   const damage = guard?.damage ?? state.problems.find((found) => found.file === file && found.severity === 'error');
   const broken = damage ? [describeProblem(damage)] : (guard?.violations.map(({ message }) => message) ?? []);
-  const features = owner ? [] : judgeFeatures(state.features?.items ?? [], journal, null);
-  const claims = features.filter(isOnlyClaimed);
+  const checkout = { worktree: project.worktree, branch: (project.repo && (await currentBranch(project.repo))) ?? null };
+  const features = owner ? [] : judgeFeatures(state.features?.items ?? [], journal, null, checkout);
+  const claims = features.filter((feature) => feature.marked && !isVerified(feature));
 
   const [knownBroken, knownClaims] = [new Set(before?.violations), new Set(before?.claims)];
   const newlyBroken = broken.filter((message) => !knownBroken.has(message));

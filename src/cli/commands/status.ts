@@ -116,11 +116,12 @@ function statusJson({
 }
 
 function featureJson(feature: JudgedFeature): object {
-  const { id, title, passes, evidence, standing, command, status, category, steps, line, receipt } = feature;
+  const { id, title, passes, marked, evidence, standing, command, status, category, steps, line, receipt } = feature;
   return {
     id,
     title,
     passes,
+    marked,
     evidence,
     standing,
     command,

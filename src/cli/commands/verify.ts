@@ -8,6 +8,7 @@ import {
   confirmFeature,
   featureNamed,
   listFeatures,
+  NotRun,
   verifyFeature,
   type Verification,
   type VerifyOptions,
@@ -26,7 +27,7 @@ interface Result {
   feature: JudgedFeature;
   verification?: Verification;
   /** Why it was not run. */
-  refusal?: string;
+  refusal?: BatonError;
 }
 
 export function addVerify(program: Program): void {
@@ -34,7 +35,7 @@ export function addVerify(program: Program): void {
     .command('verify')
     .description('run features’ commands, keep a receipt of each, and set them to passing or back')
     .usage('ID... | --all | ID -- COMMAND...')
-    .argument('[ids...]', 'the features; after --, a command for one that has no "verify" field')
+    .argument('[ids...]', 'the features; after --, a command for one that has none, which is saved in its "verify" field')
     .option('--all', 'every feature that has a command')
     .option('--confirm', 'walk through the steps yourself instead')
     .option('--timeout <time>', 'end a command after this long, such as 90s (default: the check’s timeout)')
@@ -73,10 +74,11 @@ export function addVerify(program: Program): void {
           options,
           result.verification
             ? verificationLines(feature, result.verification, command, !onOutput && features.length <= 3)
-            : [result.refusal],
+            : [result.refusal?.message],
         );
       }
       const passed = results.filter(({ verification }) => verification && verification.receipt.outcome !== 'failed');
+      const notRun = results.filter(({ refusal }) => refusal instanceof NotRun).length;
       const without = options.all ? all.length - features.length : 0;
       report(
         options,
@@ -87,7 +89,7 @@ export function addVerify(program: Program): void {
         },
         [
           (results.length > 1 || without > 0) &&
-            `${passed.length} of ${results.length} verified.${without > 0 ? ` ${plural(without, 'feature has', 'features have')} no command.` : ''}`,
+            `${passed.length} of ${results.length} verified${notRun > 0 ? `, ${notRun} not run` : ''}.${without > 0 ? ` ${plural(without, 'feature has', 'features have')} no command.` : ''}`,
         ],
       );
       if (passed.length < results.length) process.exitCode = 1;
@@ -99,13 +101,19 @@ async function attempt(project: Project, feature: JudgedFeature, options: Verify
     commandFor(feature, options.command);
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
-    return { feature, refusal: error.message };
+    return { feature, refusal: error };
   }
-  const verification = await interruptibly(
-    (signal) => verifyFeature(project, feature, { ...options, signal }),
-    `Interrupted. Nothing is recorded for feature ${feature.id}.`,
-  );
-  return { feature, verification };
+  try {
+    const verification = await interruptibly(
+      (signal) => verifyFeature(project, feature, { ...options, signal }),
+      `Interrupted. Nothing is recorded for feature ${feature.id}.`,
+    );
+    return { feature, verification };
+  } catch (error) {
+    // A mistyped command is an error of the call, not a result.
+    if (!(error instanceof NotRun) || options.command !== undefined) throw error;
+    return { feature, refusal: error };
+  }
 }
 
 async function walkThrough(project: Project, feature: JudgedFeature): Promise<Verification> {
@@ -121,7 +129,11 @@ async function walkThrough(project: Project, feature: JudgedFeature): Promise<Ve
 
 function resultJson({ feature, verification, refusal }: Result): object {
   if (!verification) {
-    return { id: null, feature: feature.id, outcome: 'refused', command: feature.command, reason: refusal };
+    const why =
+      refusal instanceof NotRun
+        ? { outcome: 'not-run', reason: refusal.reason, output: refusal.output }
+        : { outcome: 'refused', reason: refusal?.message };
+    return { id: null, feature: feature.id, command: feature.command, ...why };
   }
   const { id, receipt, output } = verification;
   return { id, ...receipt, log: undefined, output };

@@ -32,13 +32,26 @@ export function setPasses(
   formatting?: Formatting,
 ): string {
   const list = listIn(file, text);
-  const entry = findAgain(list.items, feature);
-  if (!entry) throw new BatonError('usage', `${file} has no feature ${feature.id} “${feature.title}” any more.`);
+  const entry = entryIn(file, list, feature);
   if (entry.passes === passes) return text;
   const value = passValue(list, entry, passes);
   return entry.passNode
     ? replaceValue(text, entry.passNode, value, formatting)
     : appendChild(text, entry.node, value, passKey(list), formatting);
+}
+
+/** Undefined if the entry's `verify` field holds something other than a command, which must not be lost. */
+export function setCommand(
+  file: string,
+  text: string,
+  feature: Naming,
+  command: string,
+  formatting?: Formatting,
+): string | undefined {
+  const { node } = entryIn(file, listIn(file, text), feature);
+  const [, old] = member(node, ['verify'], () => true) ?? [];
+  if (!old) return appendChild(text, node, command, 'verify', formatting);
+  return old.type === 'string' || old.type === 'null' ? replaceValue(text, old, command, formatting) : undefined;
 }
 
 export function addFeature(
@@ -86,6 +99,12 @@ function listIn(file: string, text: string): FeatureList {
   const list = readFeatures(text, parseJsonc(file, text));
   if (!list) throw new FileError(file, 1, 'This file holds no list of features, so nothing was written.');
   return list;
+}
+
+function entryIn(file: string, { items }: FeatureList, feature: Naming): Entry {
+  const entry = findAgain(items, feature);
+  if (!entry) throw new BatonError('usage', `${file} has no feature ${feature.id} “${feature.title}” any more.`);
+  return entry;
 }
 
 function passKey({ items }: FeatureList): string {
