@@ -29,7 +29,8 @@ export async function updateList(
   const state = await readStateFiles(project);
   const features = judgeFeatures(state.features?.items ?? [], await readJournal(project), null);
   const now = features.find((feature) => feature.key === key);
-  if (!now) return { listed: 0, unmarked: `Feature ${id} was reworded or removed meanwhile, so the list was left as it is.` };
+  if (!now)
+    return { listed: 0, unmarked: `Feature ${id} was reworded or removed meanwhile, so the list was left as it is.` };
   const passes = outcome !== 'failed';
   const obstacle = await whyUnwritable(project, state);
   const isNew = !byHand && now.verify === null && command !== known;
@@ -44,7 +45,10 @@ export async function updateList(
   // Version 0.1.0 kept commands in the journal. They move to the list now that it is being written anyway.
   const isOld = ({ receipt }: JudgedFeature): boolean => receipt !== undefined && receipt.branch === undefined;
   const commands = features.flatMap((feature) =>
-    feature.verify === null && feature.command !== null && (feature === now || isOld(feature)) && !holdsSecret(feature.command)
+    feature.verify === null &&
+    feature.command !== null &&
+    (feature === now || isOld(feature)) &&
+    !holdsSecret(feature.command)
       ? { feature, command: feature.command }
       : [],
   );

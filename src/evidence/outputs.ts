@@ -17,8 +17,10 @@ const MOST_KEPT = 2000;
 const RUNNERS_REPORT =
   /^(?:.*(?:[jJxn][uU]nit|test-?results?|test-?report).*\.xml|TEST-.+\.xml|(?:coverage|cobertura|clover|jacoco)\.xml|coverage(?:-final|-summary)?\.json|lcov\.info|\.coverage(?:\.\w+\.\d.*)?|cover(?:age)?\.out|\.phpunit\.result\.cache|\.eslintcache|.+\.(?:trx|lcov|tsbuildinfo|pyc|gcda|profraw))$/;
 const DATA = /^\.?[^.]+$|\.(?:xml|jsonl?|ndjson|html|txt|csv|log|out|tap|info|sarif|png|webm|zip)$/i;
-const REPORT_WORD = /(?:^|[^a-z])(?:reports?|results?|output|coverage|timings?|artifacts|last[-_]?run)(?![a-z])|\.(?:log|out|tap)$/i;
-const SOURCE_FOLDER = /(?:^|\/)(?:src|lib|app|public|static|assets|templates?|views|docs?|_*(?:fixtures?|snapshots)_*|testdata|expected|golden)\//i;
+const REPORT_WORD =
+  /(?:^|[^a-z])(?:reports?|results?|output|coverage|timings?|artifacts|last[-_]?run)(?![a-z])|\.(?:log|out|tap)$/i;
+const SOURCE_FOLDER =
+  /(?:^|\/)(?:src|lib|app|public|static|assets|templates?|views|docs?|_*(?:fixtures?|snapshots)_*|testdata|expected|golden)\//i;
 
 /** Files and folders, from the project's folder. All worktrees share them, or their fingerprints would differ. */
 export async function readOutputs(repo: Repository): Promise<string[]> {
@@ -57,7 +59,8 @@ export async function outputsAmong(
     if (SOURCE_FOLDER.test(name) || isWithin(name, folders)) return false;
     const base = path.posix.basename(name);
     return (
-      RUNNERS_REPORT.test(base) || (untracked.has(name) && DATA.test(base) && (REPORT_WORD.test(name) || written.has(name)))
+      RUNNERS_REPORT.test(base) ||
+      (untracked.has(name) && DATA.test(base) && (REPORT_WORD.test(name) || written.has(name)))
     );
   };
   return [...folders, ...changed.map(({ name }) => name).filter(isReport)];

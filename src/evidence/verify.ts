@@ -171,7 +171,9 @@ async function record(
 ): Promise<Omit<Verification, 'output' | 'moved'>> {
   const last = feature.receipt;
   const wasVerified =
-    last !== undefined && (last.outcome !== 'failed' || last.regressed) && (last.byHand || last.command === facts.command);
+    last !== undefined &&
+    (last.outcome !== 'failed' || last.regressed) &&
+    (last.byHand || last.command === facts.command);
   const regressed = facts.outcome === 'failed' && wasVerified;
   const receipt = { feature: feature.id, title: clip(feature.title, 200), ...facts, regressed };
   const { id } = await appendEvent(project, 'receipt', receipt, feature.key);

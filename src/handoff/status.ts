@@ -68,7 +68,10 @@ export async function readStatus(project: Project): Promise<Status> {
     git ? misplacedNotes(project, state) : [],
   ]);
   const checkout = { worktree: project.worktree, branch: git?.branch ?? null };
-  const features = state.features && { ...state.features, items: judgeFeatures(state.features.items, journal, code, checkout) };
+  const features = state.features && {
+    ...state.features,
+    items: judgeFeatures(state.features.items, journal, code, checkout),
+  };
   const event = checkFor(journal, code, checkout.branch);
   const check = event && { ...event.data, time: event.time, current: isSameCode(code, event.data.fingerprint) };
   const restore = journal?.latest('restore')?.data;

@@ -29,7 +29,9 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
   const { file } = sources.features;
   if (file === undefined) return [];
   const { repo } = project;
-  const receipts = events.filter(({ type, worktree }) => type === 'receipt' && folderOf(worktree) === folderOf(project.worktree));
+  const receipts = events.filter(
+    ({ type, worktree }) => type === 'receipt' && folderOf(worktree) === folderOf(project.worktree),
+  );
   const checkout = { worktree: project.worktree, branch: git?.branch ?? null };
   const shelves = new Shelves();
   let shelved = 0;

@@ -42,7 +42,10 @@ export async function summarize(home: Project, { id, plan, isLive }: RunView): P
   const leftOut = others.filter((name) => !plan.config.copyIgnored.includes(name.replace(/\/$/, '')));
   return {
     leftOut,
-    verified: judgeFeatures(features?.items ?? [], journal, null, { worktree: project.worktree, branch: plan.branch }).filter(isVerified),
+    verified: judgeFeatures(features?.items ?? [], journal, null, {
+      worktree: project.worktree,
+      branch: plan.branch,
+    }).filter(isVerified),
     deliverables,
     log,
     traffic,

@@ -33,7 +33,10 @@ export async function listNews(
   const { file = guard?.file ?? '', owner } = state.sources.features;
   const damage = guard?.damage ?? state.problems.find((found) => found.file === file && found.severity === 'error');
   const broken = damage ? [describeProblem(damage)] : (guard?.violations.map(({ message }) => message) ?? []);
-  const checkout = { worktree: project.worktree, branch: (project.repo && (await currentBranch(project.repo))) ?? null };
+  const checkout = {
+    worktree: project.worktree,
+    branch: (project.repo && (await currentBranch(project.repo))) ?? null,
+  };
   const features = owner ? [] : judgeFeatures(state.features?.items ?? [], journal, null, checkout);
   const claims = features.filter((feature) => feature.marked && !isVerified(feature));
 

@@ -35,7 +35,10 @@ export function addVerify(program: Program): void {
     .command('verify')
     .description('run features’ commands, keep a receipt of each, and set them to passing or back')
     .usage('ID... | --all | ID -- COMMAND...')
-    .argument('[ids...]', 'the features; after --, a command for one that has none, which is saved in its "verify" field')
+    .argument(
+      '[ids...]',
+      'the features; after --, a command for one that has none, which is saved in its "verify" field',
+    )
     .option('--all', 'every feature that has a command')
     .option('--confirm', 'walk through the steps yourself instead')
     .option('--timeout <time>', 'end a command after this long, such as 90s (default: the check’s timeout)')

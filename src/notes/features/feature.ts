@@ -47,6 +47,11 @@ export function isWaiting(status: string): boolean {
   return WAITING.test(words(status));
 }
 
+/** The word that sets a feature aside, such as "blocked". Null for any other status. */
+export function setAsideAs({ status }: Pick<Feature, 'status'>): string | null {
+  return SET_ASIDE.test(words(status)) ? words(status) : null;
+}
+
 export function isKnownStatus(status: string): boolean {
   return isPassing(status) || [WAITING, SET_ASIDE, /^in progress$/].some((pattern) => pattern.test(words(status)));
 }
@@ -91,8 +96,8 @@ export function nextFeature<T extends Feature>(
   const ready = failing
     .filter((feature) => !isAside?.(feature))
     .filter(
-      ({ id, status, dependsOn }) =>
-        !SET_ASIDE.test(words(status)) && !dependsOn.some((other) => other !== id && unmet.has(other)),
+      (feature) =>
+        setAsideAs(feature) === null && !feature.dependsOn.some((other) => other !== feature.id && unmet.has(other)),
     );
   const rank = ({ priority }: Feature): number => priority ?? Number.MAX_SAFE_INTEGER;
   const isAhead = (a: Feature, b: Feature): boolean =>
