@@ -16,6 +16,10 @@ export function requirePerson(what: string): void {
   }
 }
 
+export function isAgent(): boolean {
+  return agentOfThisShell() !== undefined || isInRun();
+}
+
 export function canAsk(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY && !agentOfThisShell();
 }

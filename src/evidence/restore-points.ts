@@ -1,8 +1,19 @@
 // What a restore can go back to.
+import path from 'node:path';
+import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
 import { oneLine } from '../base/text';
-import { readCommits, recentCommits, resolveCommit, shortId, unmergedBranches, type Commit } from '../git/history';
+import {
+  currentBranch,
+  readCommits,
+  recentCommits,
+  resolveCommit,
+  shortId,
+  unmergedBranches,
+  type Commit,
+} from '../git/history';
 import { requireRepository, type Project } from '../git/project';
+import type { Start } from '../git/restore/arrivals';
 import type { Request } from '../git/restore/plan';
 import { toProject, type Repository } from '../git/repository';
 import { listPaths } from '../git/run';
@@ -10,18 +21,27 @@ import { listSnapshots, shortSnapshotId, type Snapshot } from '../git/snapshot';
 import { storeAlone } from '../git/store';
 import { readRecordedVersion } from '../git/version-record';
 import { readJournal, type Journal } from '../journal/journal';
+import type { RestoreRecord, Undoable } from '../journal/restore-records';
 import { readStateFiles } from '../notes/state-files';
 import { notCode } from './code';
 import { greenVerdicts } from './snapshots';
 
+export const SETTINGS_FOLDER = path.posix.dirname(CONFIG_FILE);
+
 const SHORTEST_ID = 4;
 
-export interface RestorePoint extends Pick<Request, 'source' | 'undoes'> {
+export interface RestorePoint extends Pick<Request, 'source' | 'undoes' | 'spares' | 'named'> {
   id: string;
   /** For people: its id and label. */
   name: string;
   /** The commit that it builds on. */
   base: string | null;
+  /** Where HEAD stood at that time. */
+  start?: Start;
+  /** What pulls and merges have brought in since then stays. */
+  keepsArrivals?: boolean;
+  /** The restore that this one undoes. */
+  undoing?: Undoable;
   /** Files and folders that stay as they are. */
   except?: readonly string[];
   /** If set, nothing else is restored. */
@@ -38,7 +58,10 @@ export async function pointNamed(project: Project, name: string): Promise<Restor
   }
   if (snapshot) {
     const last = (await readJournal(project)).latest('restore')?.data;
-    return { ...snapshotPoint(snapshot), undoes: last?.safety === snapshot.id ? new Set(last.files) : undefined };
+    const undone = [last?.rest, last].find((record) => record?.safety === snapshot.id);
+    // A snapshot that was reused names the commit of its first time.
+    const point = snapshotPoint({ ...snapshot, head: undone?.head ?? snapshot.head });
+    return { ...point, undoes: undone && new Set(undone.files) };
   }
   const id = await resolveCommit(repo, name);
   const [commit] = id === undefined ? [] : await readCommits(repo, ['--max-count=1', id]);
@@ -51,18 +74,44 @@ export async function pointNamed(project: Project, name: string): Promise<Restor
   );
 }
 
-/** The state before the last restore, for the files that it changed. */
+/** The state before the last restore, for the files that it changed. After the undo of some of them, for the rest. */
 export async function undoPoint(project: Project): Promise<RestorePoint> {
   const last = (await readJournal(project)).latest('restore')?.data;
   if (!last) throw new BatonError('failed', 'Nothing has been restored here, so there is nothing to undo.');
-  return { ...(await pointNamed(project, last.safety)), only: last.files };
+  const undoing = nextToUndo(last);
+  await requireSameBranch(project, undoing);
+  return { ...(await pointNamed(project, undoing.safety)), only: undoing.files, keepsArrivals: true, undoing };
+}
+
+function nextToUndo(last: RestoreRecord): Undoable {
+  const { safety, files, branch, head } = (last.process === null ? last.rest : undefined) ?? last;
+  return { safety, files, branch, head };
+}
+
+async function requireSameBranch(project: Project, { branch }: Undoable): Promise<void> {
+  const now = (await currentBranch(requireRepository(project))) ?? null;
+  if (branch === undefined || branch === now) return;
+  throw new BatonError(
+    'failed',
+    branch === null
+      ? 'That restore was made on a detached HEAD, and a branch is checked out now, so nothing was changed. `baton snapshots` lists what can be restored.'
+      : `That restore was made on branch ${branch}, so nothing was changed here. Switch to ${branch} first.`,
+  );
 }
 
 /** What an interrupted restore still has to do. */
 export async function resumePoint(project: Project): Promise<RestorePoint> {
   const last = (await readJournal(project)).latest('restore')?.data;
   if (!last?.process) throw new BatonError('failed', 'No restore was interrupted here.');
-  return { ...(await pointNamed(project, last.target)), only: last.files, undoes: new Set(last.files) };
+  await requireSameBranch(project, last);
+  const merged = new Set(last.merged);
+  return {
+    ...(await pointNamed(project, last.target)),
+    only: last.files,
+    undoes: new Set(last.files),
+    keepsArrivals: true,
+    named: last.files.filter((name) => !merged.has(name)),
+  };
 }
 
 /**
@@ -99,6 +148,7 @@ function snapshotPoint(snapshot: Snapshot): RestorePoint {
     id: snapshot.id,
     name: `snapshot ${shortSnapshotId(snapshot.id)} (${snapshot.label})`,
     base: snapshot.head,
+    start: { commit: snapshot.head, time: snapshot.time },
     source: snapshot,
   };
 }
@@ -106,9 +156,22 @@ function snapshotPoint(snapshot: Snapshot): RestorePoint {
 async function versionPoint(repo: Repository, { id }: Commit): Promise<RestorePoint> {
   const files = await listPaths(['ls-tree', '-r', '-z', '--name-only', id], storeAlone(repo));
   const only = files.map((file) => toProject(repo, file));
-  return { id, name: `version ${shortId(id)} of the notes`, base: null, source: { tree: id, skipped: [] }, only };
+  return {
+    id,
+    name: `version ${shortId(id)} of the notes`,
+    base: null,
+    source: { tree: id, skipped: [] },
+    only,
+    named: only,
+  };
 }
 
-function commitPoint({ id, parents, subject }: Commit): RestorePoint {
-  return { id, name: `commit ${shortId(id)} (${subject})`, base: parents[0] ?? null, source: { commit: id } };
+function commitPoint({ id, parents, subject, time }: Commit): RestorePoint {
+  return {
+    id,
+    name: `commit ${shortId(id)} (${subject})`,
+    base: parents[0] ?? null,
+    start: { commit: id, time },
+    source: { commit: id },
+  };
 }

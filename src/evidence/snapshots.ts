@@ -4,7 +4,7 @@ import { collectProblem } from '../base/errors';
 import { captureTree, type Capture } from '../git/capture';
 import { requireRepository, requireWritableData, type Project } from '../git/project';
 import { fromProject } from '../git/repository';
-import { pinTree, type Retention, type Snapshot, type Subject } from '../git/snapshot';
+import { pinTree, type Kept, type Retention, type Snapshot, type Subject } from '../git/snapshot';
 import type { JournalEvent } from '../journal/events';
 import { readJournal, type Journal } from '../journal/journal';
 import { passRatio } from '../notes/features/feature';
@@ -12,13 +12,19 @@ import { ignoredStateFiles } from '../notes/ignored-files';
 import { readStateFiles } from '../notes/state-files';
 import { fingerprintOf, wherePossible } from './code';
 
-/** `capture` is the work tree, if the caller has just stored it. The snapshots `inUse` are not pruned. */
+interface Options {
+  /** The work tree, if the caller has just stored it. */
+  capture?: Capture;
+  /** Snapshots that must not be pruned now. */
+  inUse?: readonly string[];
+  relabel?: boolean;
+  kept?: Kept | null;
+}
+
 export async function takeSnapshot(
   project: Project,
   label: string,
-  capture?: Capture,
-  inUse: readonly string[] = [],
-  relabel = false,
+  { capture, inUse = [], relabel = false, kept }: Options = {},
 ): Promise<Snapshot & { isNew: boolean }> {
   const repo = requireRepository(project);
   await requireWritableData(project);
@@ -27,14 +33,22 @@ export async function takeSnapshot(
     const ignored = capture ? [] : (await ignoredStateFiles(project, repo)).map((name) => fromProject(repo, name));
     const [held, state] = await Promise.all([capture ?? captureTree(repo, ignored), readStateFiles(project)]);
     const fingerprint = await fingerprintOf(project, repo, state, held);
-    return { tree: held.tree, skipped: held.skipped, label, fingerprint, features: passRatio(state.features?.items) };
+    return {
+      tree: held.tree,
+      skipped: held.skipped,
+      permissions: held.permissions,
+      kept,
+      label,
+      fingerprint,
+      features: passRatio(state.features?.items),
+    };
   };
   return pinTree(repo, store(), retention, relabel);
 }
 
 /** For one that must be found by its label, even if the same tree was kept a moment ago. */
 export function keepAs(project: Project, label: string): Promise<Snapshot> {
-  return takeSnapshot(project, label, undefined, [], true);
+  return takeSnapshot(project, label, { relabel: true });
 }
 
 /** One that nobody asked for. Null if the user has turned those off, or it cannot be taken. */
@@ -51,7 +65,13 @@ export async function retentionOf(project: Project, inUse: readonly string[] = [
   return {
     count: keepSnapshots,
     since: Date.now() - retentionDays * DAY_MS,
-    spared: [...inUse, greenVerdicts(journal)[0]?.data.snapshot, restore?.safety, restore?.process && restore.target],
+    spared: [
+      ...inUse,
+      greenVerdicts(journal)[0]?.data.snapshot,
+      restore?.safety,
+      restore?.rest?.safety,
+      restore?.process && restore.target,
+    ],
   };
 }
 

@@ -7,6 +7,7 @@ import { isTemporary, onceFree } from '../base/atomic-file';
 import { ifExists } from '../base/errors';
 import { parentsOf } from '../base/paths';
 import { withIndexCopy } from './index-copy';
+import { privatePermissions, type Permissions } from './permissions';
 import { scope, toProject, type Repository } from './repository';
 import { ask, GitError, listPaths, type GitOptions } from './run';
 import { overAllowance, REASONS, screen, type Skipped } from './screen';
@@ -21,6 +22,7 @@ const SPARSE = 'S';
 export interface Capture {
   tree: string;
   skipped: Skipped[];
+  permissions?: Permissions;
 }
 
 interface Suspect {
@@ -38,10 +40,10 @@ export async function captureTree(repo: Repository, also: readonly string[] = []
     try {
       return await withIndexCopy(repo, index, async (copy) => {
         const options = inStore(repo, copy);
-        const skipped = await refresh(repo, also, options);
+        const { skipped, untracked } = await refresh(repo, also, options);
         const tree = await writeTree(options);
         await ifExists(onceFree(() => rename(copy, index)));
-        return { tree, skipped };
+        return { tree, skipped, permissions: privatePermissions(repo.top, [...untracked, ...also]) };
       });
     } catch (error) {
       // A file can vanish between listing and hashing, and gc can prune blobs that only the private index names.
@@ -62,8 +64,12 @@ function indexOf(repo: Repository): string {
 }
 
 /** Brings the private index up to date with the work tree. */
-async function refresh(repo: Repository, also: readonly string[], options: GitOptions): Promise<Skipped[]> {
-  const { suspects, removed } = await survey(repo, also, options);
+async function refresh(
+  repo: Repository,
+  also: readonly string[],
+  options: GitOptions,
+): Promise<{ skipped: Skipped[]; untracked: string[] }> {
+  const { suspects, removed, untracked } = await survey(repo, also, options);
   const added: string[] = [];
   const skipped = new Map<string, string>();
   const isFolder = folderTester(repo);
@@ -87,7 +93,10 @@ async function refresh(repo: Repository, also: readonly string[], options: GitOp
   }
   await removePaths(removed, options);
   await addPaths(added, options);
-  return [...skipped].map(([name, reason]) => ({ path: toProject(repo, name), reason }));
+  return {
+    skipped: [...skipped].map(([name, reason]) => ({ path: toProject(repo, name), reason })),
+    untracked: untracked.filter((name) => !skipped.has(name)),
+  };
 }
 
 /** The files that the private index may not hold as they are, and those that it holds although git no longer lists them. */
@@ -95,7 +104,7 @@ async function survey(
   repo: Repository,
   also: readonly string[],
   options: GitOptions,
-): Promise<{ suspects: Suspect[]; removed: string[] }> {
+): Promise<{ suspects: Suspect[]; removed: string[]; untracked: string[] }> {
   const flags = ['-z', '-t', '--cached', '--others', '--exclude-standard'];
   const [records, unseen, edited] = await Promise.all([
     listPaths(['ls-files', ...flags, ...scope(repo)], { cwd: repo.top }),
@@ -119,7 +128,7 @@ async function survey(
     previous = name;
   }
   for (const name of unlisted) consider(name, UNTRACKED);
-  return { suspects, removed: [...unseen] };
+  return { suspects, removed: [...unseen], untracked };
 }
 
 /** A folder that cannot be examined passes, so that its files are reported as unreadable and not as gone. */

@@ -1,17 +1,25 @@
 // A snapshot is a tag object on a tree, in Baton's store. The tag carries its label and skipped files, and the name of
 // its ref holds its time.
 import { existsSync } from 'node:fs';
-import { arrayAt, stringAt, tryParse } from '../base/json';
+import { isDeepStrictEqual } from 'node:util';
+import { arrayAt, at, isRecord, stringAt, tryParse } from '../base/json';
 import { oneLine } from '../base/text';
 import { recapture, type Capture } from './capture';
+import type { Permissions } from './permissions';
 import type { Repository } from './repository';
 import { ask, git, GitError } from './run';
 import type { Skipped } from './screen';
 import { compactStore, copyIntoStore, createStore, inStore, storeAlone, storeOf } from './store';
 
+export const SAFETY_LABEL = 'Before a restore';
+
 const FORMAT = 1;
 /** Moving a ref rewrites `packed-refs`, which is not worth doing for the sake of a few minutes. */
 const FRESH_MS = 3_600_000;
+
+/** The labels that release 0.1.0 gave by itself. It did not record why a snapshot was taken. */
+const AUTOMATIC_LABELS =
+  /^(?:Snapshot|After a turn|Before a (?:check|compaction|handoff|repair)|Before the review of feature .*|Staged before a checkpoint|A handoff without a commit|A failed (?:attempt at|clean-up,) .*)$/;
 
 export interface Snapshot extends Subject {
   id: string;
@@ -28,7 +36,12 @@ export interface Subject extends Capture {
   fingerprint: string | null;
   /** Passing and listed, as in "113/202". */
   features: string | null;
+  /** Why no age or count prunes it. */
+  kept?: Kept | null;
 }
+
+/** A person asked for it, or it holds the only copy of something that a restore removed. */
+export type Kept = 'named' | 'only-copy';
 
 export interface Retention {
   count: number;
@@ -48,17 +61,23 @@ export async function pinTree(
   retention?: Retention,
   relabel = false,
 ): Promise<Snapshot & { isNew: boolean }> {
-  const [{ tree, skipped, ...description }, all, head = null] = await Promise.all([
+  const [{ tree, skipped, permissions = {}, kept = null, ...description }, all, head = null] = await Promise.all([
     subject,
     listSnapshots(repo),
     ask(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: repo.top }),
   ]);
-  const twin = all.find((old) => old.tree === tree && JSON.stringify(old.skipped) === JSON.stringify(skipped));
-  const reused = relabel && retention?.spared.includes(twin?.id) === false ? undefined : twin;
+  const label = oneLine(description.label);
+  const twin = all.find(
+    (old) =>
+      old.tree === tree &&
+      isDeepStrictEqual([old.skipped, old.permissions], [skipped, permissions]) &&
+      (kept === null || (old.kept === kept && old.label === label)),
+  );
+  const reused = relabel && !twin?.kept && retention?.spared.includes(twin?.id) === false ? undefined : twin;
   if (twin && reused === all[0] && Date.now() - Date.parse(twin.time) < FRESH_MS) return { ...twin, isNew: false };
 
   const time = new Date().toISOString();
-  const details = { ...description, time, label: oneLine(description.label), head, skipped };
+  const details = { ...description, time, label, head, skipped, permissions, kept };
   const snapshot = reused ? { ...reused, time } : { id: await makeTag(repo, tree, details), tree, ...details };
   await git(['update-ref', refOf(repo, snapshot), snapshot.id], { ...storeAlone(repo), unkillable: true });
   const others = all.filter((old) => old !== twin);
@@ -91,9 +110,11 @@ async function makeTag(repo: Repository, tree: string, details: object): Promise
   return id;
 }
 
-/** `all` is newest first. */
+/** `all` is newest first. Those that are kept do not count. */
 export function expired(all: readonly Snapshot[], { count, since, spared }: Retention): Snapshot[] {
-  return all.filter(({ id, time }, index) => !spared.includes(id) && (index >= count || Date.parse(time) < since));
+  return all
+    .filter(({ kept }) => !kept)
+    .filter(({ id, time }, index) => !spared.includes(id) && (index >= count || Date.parse(time) < since));
 }
 
 export async function deleteSnapshots(repo: Repository, snapshots: readonly Snapshot[]): Promise<void> {
@@ -127,9 +148,22 @@ export async function listSnapshots(repo: Repository): Promise<Snapshot[]> {
         fingerprint: text('fingerprint'),
         features: text('features'),
         skipped,
+        permissions: permissionsIn(at(details, 'permissions')),
+        kept: keptOf(at(details, 'kept'), label),
       },
     ];
   });
+}
+
+function permissionsIn(stored: unknown): Permissions {
+  const entries = isRecord(stored) ? Object.entries(stored) : [];
+  return Object.fromEntries(entries.flatMap(([name, mode]) => (typeof mode === 'number' ? [[name, mode]] : [])));
+}
+
+function keptOf(stored: unknown, label: string): Kept | null {
+  if (stored !== undefined) return stored === 'named' || stored === 'only-copy' ? stored : null;
+  if (label === SAFETY_LABEL) return 'only-copy';
+  return AUTOMATIC_LABELS.test(label) ? null : 'named';
 }
 
 /** The repository as each worktree that has snapshots names them. Only for listing and deleting those. */

@@ -36,6 +36,10 @@ export async function diffTrees(
   });
 }
 
+export function namesIn(repo: Repository, tree: string): Promise<string[]> {
+  return listPaths(['ls-tree', '-r', '-z', '--name-only', tree], inStore(repo));
+}
+
 export async function emptyTree(repo: Repository): Promise<string> {
   return (await git(['mktree'], { cwd: repo.top })).trim();
 }

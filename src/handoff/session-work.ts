@@ -82,6 +82,27 @@ export async function foreignChanges(
   return foreign;
 }
 
+/**
+ * Those of the files that no session's edit tool wrote. People save files during a turn too, so a change at that time
+ * counts only if one of the session's commands has the file's name.
+ */
+export async function writtenByNoSession(
+  { root }: Project,
+  sessions: readonly Session[],
+  names: readonly string[],
+): Promise<string[]> {
+  let rest = names.map((path) => ({ path, time: entryAt(root, path)?.mtimeMs ?? 0 }));
+  for (const session of sessions) {
+    if (rest.length === 0) break;
+    const activity = await readActivity(session, root);
+    const edited = new Set(activity.edited);
+    rest = rest.filter(
+      (file) => !edited.has(file.path) && !(isInTurn(activity, file) && hasNamed(activity, file.path)),
+    );
+  }
+  return rest.map(({ path }) => path);
+}
+
 function timed({ root }: Project, changes: readonly Change[]): Timed[] {
   return changes.map((change) => ({ ...change, ...timeOfChange(root, change) }));
 }

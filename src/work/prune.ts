@@ -2,7 +2,8 @@
 import { DAY_MS } from '../base/duration';
 import { retentionOf } from '../evidence/snapshots';
 import { requireValidConfig, type Project } from '../git/project';
-import { deleteSnapshots, expired, listSnapshots, worktreesWithSnapshots } from '../git/snapshot';
+import type { Repository } from '../git/repository';
+import { deleteSnapshots, expired, listSnapshots, worktreesWithSnapshots, type Snapshot } from '../git/snapshot';
 import { compactStore } from '../git/store';
 import { pruneConversations } from '../journal/conversations';
 import { openJournalForWriting } from '../journal/journal';
@@ -30,4 +31,26 @@ export async function prune(project: Project, ageMs = project.config.retentionDa
   }
   if (project.repo && snapshots > 0) await compactStore(project.repo, 'now');
   return { logs: await pruneLogs(project, since), snapshots };
+}
+
+export interface KeptSnapshot extends Snapshot {
+  /** The worktree whose snapshot it is. */
+  repo: Repository;
+}
+
+/** The snapshots that pruning passes over, of all worktrees. */
+export async function keptSnapshots(project: Project, ageMs = 0): Promise<KeptSnapshot[]> {
+  const found: KeptSnapshot[] = [];
+  for (const repo of project.repo ? await worktreesWithSnapshots(project.repo) : []) {
+    const old = (await listSnapshots(repo)).filter(({ kept, time }) => kept && Date.parse(time) <= Date.now() - ageMs);
+    found.push(...old.map((snapshot) => ({ ...snapshot, repo })));
+  }
+  return found;
+}
+
+/** The caller has listed them to a person. */
+export async function pruneKept(project: Project, snapshots: readonly KeptSnapshot[]): Promise<void> {
+  await openJournalForWriting(project);
+  for (const snapshot of snapshots) await deleteSnapshots(snapshot.repo, [snapshot]);
+  if (project.repo && snapshots.length > 0) await compactStore(project.repo, 'now');
 }

@@ -87,8 +87,9 @@ describe('a snapshot', () => {
     );
   });
 
-  it('is pruned by count and by age', () => {
+  it('is pruned by count and by age, also if an agent named it', () => {
     const repo = repoWith({ '.baton/config.json': '{"keepSnapshots": 3, "retentionDays": 7}' });
+    repo.env.CLAUDECODE = '1';
     const take = (label: string) => repo.write({ label }).json('snapshot', '-m', label).id;
     const labels = () =>
       repo

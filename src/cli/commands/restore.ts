@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { Option } from '@commander-js/extra-typings';
+import { sparingOthers } from '../../agent/restore-scope';
 import { BatonError } from '../../base/errors';
 import { relativeName } from '../../base/paths';
-import { atMost, plural } from '../../base/text';
+import { atMost, listSome, plural } from '../../base/text';
 import { narrowed, previewRestore, restore, type Restoration } from '../../evidence/restore';
 import { lastGreen, pointNamed, resumePoint, undoPoint } from '../../evidence/restore-points';
 import { shortSnapshotId } from '../../git/snapshot';
@@ -10,6 +11,7 @@ import { asksFirst, requireConsent } from '../consent';
 import { locateProject, startFolder } from '../locate';
 import type { Program } from '../main';
 import { JSON_FLAG, report } from '../output';
+import { isAgent } from '../person';
 
 const SHOWN = 100;
 
@@ -44,7 +46,7 @@ export function addRestore(program: Program): void {
       const whole = await (implied ? implied(project) : pointNamed(project, id));
       const point = await narrowed(
         project,
-        whole,
+        sparingOthers(project, whole, isAgent()),
         files.map((file) => relativeName(project.root, path.resolve(start, file))),
       );
 
@@ -60,28 +62,39 @@ export function addRestore(program: Program): void {
         await requireConsent(options, 'Restore? It can be undone.', 'Nothing was restored.');
       }
       const result = await restore(project, point);
-      report(options, { id: result.safety, target: point.id, ...restorationJson(result) }, [
-        ...restorationLines(asks ? { ...result, changes: [] } : result),
+      report(options, { id: result.safety, target: point.id, ...restorationJson(result), rest: result.rest }, [
+        ...restorationLines(asks ? { ...result, changes: [], spared: [], merged: [] } : result),
         result.safety === null
-          ? `No file needed to change for ${point.name}.`
-          : `Restored ${plural(result.changes.length, 'file')} from ${point.name}. Undo it with \`baton restore --undo\`, or later with \`baton restore ${shortSnapshotId(result.safety)}\`.`,
+          ? `No file ${result.spared.length > 0 ? 'was changed' : 'needed to change'} for ${point.name}.`
+          : result.rest.length > 0
+            ? `Restored ${plural(result.changes.length, 'file')} from ${point.name}. \`baton restore --undo\` undoes the rest: ${listSome(result.rest, 5)}.`
+            : `Restored ${plural(result.changes.length, 'file')} from ${point.name}. Undo it with \`baton restore --undo\`, or later with \`baton restore ${shortSnapshotId(result.safety)}\`.`,
       ]);
     });
 }
 
-function restorationJson({ changes, left }: Restoration): object {
-  return { changes: changes.map((change) => ({ path: change.path, action: change.action })), skipped: left };
+function restorationJson({ changes, left, spared, merged }: Restoration): object {
+  return {
+    changes: changes.map((change) => ({ path: change.path, action: change.action })),
+    skipped: [...left, ...spared.map(({ path: name, reason }) => ({ path: name, reason }))],
+    merged,
+  };
 }
 
-function restorationLines({ changes, left }: Restoration): string[] {
+function restorationLines({ changes, left, spared, merged }: Restoration): string[] {
   return [
     ...atMost(
       changes.map((change) => `${change.action.padEnd(9)} ${change.path}`),
       SHOWN,
     ),
     ...atMost(
-      left.map((file) => `Left as it is: ${file.path} (${file.reason})`),
+      [...left, ...spared].map((file) => `Left as it is: ${file.path} (${file.reason})`),
       SHOWN,
     ),
+    ...atMost(
+      merged.map((name) => `Kept in ${name}: what a pull or merge brought in`),
+      SHOWN,
+    ),
+    ...(spared.length + merged.length > 0 ? ['To restore such a file all the same, name it in the command.'] : []),
   ];
 }

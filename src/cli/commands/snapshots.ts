@@ -11,6 +11,7 @@ import { readJournal } from '../../journal/journal';
 import { locateProject } from '../locate';
 import type { Program } from '../main';
 import { JSON_FLAG, report } from '../output';
+import { isAgent } from '../person';
 
 const VERSIONS_SHOWN = 10;
 
@@ -18,10 +19,11 @@ export function addSnapshot(program: Program): void {
   program
     .command('snapshot')
     .description('save a private copy of the working tree, touching nothing of yours')
-    .option('-m, --message <label>', 'a label', 'Snapshot')
+    .option('-m, --message <label>', 'a name; a snapshot that a person names is kept until `prune --kept`')
     .option(...JSON_FLAG)
     .action(async (options) => {
-      const snapshot = await takeSnapshot(await locateProject(program), options.message);
+      const kept = options.message === undefined || isAgent() ? null : 'named';
+      const snapshot = await takeSnapshot(await locateProject(program), options.message ?? 'Snapshot', { kept });
       const { id, isNew, label, skipped } = snapshot;
       report(options, snapshot, [
         isNew
@@ -51,13 +53,14 @@ export function addSnapshots(program: Program): void {
         ...snapshot,
         check: checkOf(snapshot, journal),
       }));
-      const lines = snapshots.map(({ id, time, label, check, features }) =>
+      const lines = snapshots.map(({ id, time, label, check, features, kept }) =>
         [
           shortSnapshotId(id),
           localMinute(new Date(time)),
           label,
           `check ${check ?? 'not-run'}`,
           features && `features ${features}`,
+          kept && 'kept',
         ]
           .filter(Boolean)
           .join('  '),

@@ -55,7 +55,9 @@ async function chooseOthers(project: Project, { session, sessions }: Sessions, t
 }
 
 export const snapshot: Command = async (services, target) => {
-  const { isNew, label, skipped } = await takeSnapshot(await chooseProject(services, target), t('Snapshot'));
+  const { isNew, label, skipped } = await takeSnapshot(await chooseProject(services, target), t('Snapshot'), {
+    kept: 'named',
+  });
   announce(
     isNew ? t('The snapshot is saved.') : t('The snapshot “{0}” holds these files already.', fromCore(label)),
     describeLeftOut({ skipped }),

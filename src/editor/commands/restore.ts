@@ -1,7 +1,9 @@
 // Looking at checkpoints and snapshots, and going back to them.
 import { t } from '@vscode/l10n';
 import type * as vscode from 'vscode';
-import { changesIn, previewRestore, restore, type FileChange } from '../../evidence/restore';
+import { sparingOthers } from '../../agent/restore-scope';
+import { listSome } from '../../base/text';
+import { changesIn, previewRestore, restore, type FileChange, type Restoration } from '../../evidence/restore';
 import { lastGreen, pointNamed, resumePoint, undoPoint, type RestorePoint } from '../../evidence/restore-points';
 import type { Project } from '../../git/project';
 import type { Skipped } from '../../git/screen';
@@ -51,35 +53,53 @@ function restoring(findPoint: FindPoint, choose: typeof tickFiles): Command {
   return async (services, target) => {
     const folder = await chooseFolder(services, target);
     const project = await folder.open();
-    const point = await findPoint(project, folder, target);
+    const found = await findPoint(project, folder, target);
+    // To pick one file is to name it.
+    const point = choose === pickFile ? found : sparingOthers(project, found, true);
     await requireSaved(folder);
-    const { changes, left } = await inView('checkpoints', previewRestore(project, point));
+    const planned = await inView('checkpoints', previewRestore(project, point));
+    const offered = [...planned.changes, ...planned.spared];
     const preview = t('Restoring {0} would change', fromCore(point.name));
-    if (changes.length > 0) await showChanges(folder, preview, changes);
+    if (offered.length > 0) await showChanges(folder, preview, planned.changes.length > 0 ? planned.changes : offered);
     let only: string[] = [];
     try {
-      if (changes.length > 0) only = await choose(changes, withoutIcons(t('Restore {0}', fromCore(point.name))), left);
+      if (offered.length > 0) only = await choose(planned, withoutIcons(t('Restore {0}', fromCore(point.name))));
     } finally {
       await closeTabs(preview);
     }
     await requireSaved(folder);
-    const result = await inView('checkpoints', restore(project, { ...point, only }));
-    const stays = leftAlone([...new Map([...left, ...result.left].map((file) => [file.path, file])).values()]);
+    const [chosen, merged] = [new Set(only), new Set(planned.merged)];
+    const named = only.filter((name) => !merged.has(name));
+    const result = await inView('checkpoints', restore(project, { ...point, only, named }));
+    const left = [...planned.left, ...planned.spared.filter(({ path }) => !chosen.has(path)), ...result.left];
+    const stays = [
+      leftAlone([...new Map(left.map((file) => [file.path, file])).values()]),
+      result.merged.length > 0 ? t('What a pull or merge brought in is kept in {0}.', listSome(result.merged, 5)) : '',
+    ]
+      .join(' ')
+      .trim();
     if (result.changes.length === 0) {
       notify('info', `${t('No file needed to change for {0}.', fromCore(point.name))} ${stays}`);
     } else {
       const count =
         result.changes.length === 1 ? (result.changes[0]?.path ?? '') : t('{0} files', result.changes.length);
       notify('info', `${t('Restored {0} from {1}.', count, fromCore(point.name))} ${stays}`, {
-        [t('Undo')]: runs('baton.undoRestore', { folder: folder.key }),
+        [result.rest.length > 0 ? t('Undo the Rest') : t('Undo')]: runs('baton.undoRestore', { folder: folder.key }),
       });
     }
   };
 }
 
-async function tickFiles(changes: readonly FileChange[], title: string, left: readonly Skipped[]): Promise<string[]> {
+async function tickFiles({ changes, spared, merged, left }: Restoration, title: string): Promise<string[]> {
+  const kept = new Set(merged);
   const ticked = await pickMany(
-    changes.map((change) => ({ ...itemOf(change), picked: true })),
+    [
+      ...changes.map((change) => ({
+        ...itemOf(change, kept.has(change.path) ? t('keeps what a pull or merge brought in') : undefined),
+        picked: true,
+      })),
+      ...spared.map((change) => itemOf(change, fromCore(change.reason))),
+    ],
     {
       title,
       placeHolder: `${t('OK restores the ticked files, after a snapshot that can undo it.')} ${leftAlone(left)}`,
@@ -89,17 +109,22 @@ async function tickFiles(changes: readonly FileChange[], title: string, left: re
   return ticked.map(({ path }) => path);
 }
 
-async function pickFile(changes: readonly FileChange[], title: string): Promise<string[]> {
-  return [(await pick(changes.map(itemOf), { title, placeHolder: t('Which file? It can be undone.') })).path];
+async function pickFile({ changes }: Restoration, title: string): Promise<string[]> {
+  const items = changes.map((change) => itemOf(change));
+  return [(await pick(items, { title, placeHolder: t('Which file? It can be undone.') })).path];
 }
 
-function itemOf({ path, action }: FileChange): vscode.QuickPickItem & { path: string } {
+function itemOf({ path, action }: FileChange, remark?: string): vscode.QuickPickItem & { path: string } {
   const [icon, description] = {
     create: ['diff-added', t('comes back')],
     overwrite: ['diff-modified', t('is overwritten')],
     delete: ['diff-removed', t('is deleted')],
   }[action];
-  return { label: `$(${icon ?? ''}) ${withoutIcons(path)}`, description, path };
+  return {
+    label: `$(${icon ?? ''}) ${withoutIcons(path)}`,
+    description: [description, remark].filter(Boolean).join(' · '),
+    path,
+  };
 }
 
 function leftAlone(left: readonly Skipped[]): string {

@@ -62,8 +62,13 @@ function snapshotPoint(snapshot: Snapshot, { journal }: Status): Point {
     check: checkOf(snapshot, journal),
     features,
     icon: 'device-camera',
-    remarks,
+    remarks: [whyKept(snapshot) ?? [], remarks].flat(),
   };
+}
+
+export function whyKept({ kept }: Snapshot): string | undefined {
+  if (kept === 'named') return t('Kept, since a person took it.');
+  return kept ? t('Kept, since it may hold the only copy of what a restore removed.') : undefined;
 }
 
 function rowOf({ id, shortId: name, label, time, check, features, icon, remarks }: Point): Row {

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { onceFree, temporaryName } from '../../base/atomic-file';
 import { hasCode, isReadOnly } from '../../base/errors';
 import { entryAt, parentsOf } from '../../base/paths';
+import { permissionFor, type Permissions } from '../permissions';
 import { toProject, type Repository } from '../repository';
 import { MODES, type Difference, type Stored } from '../trees';
 import { LEFT, type Plan } from './plan';
@@ -22,7 +23,7 @@ export async function applyPlan(stage: Stage, plan: Plan): Promise<Plan> {
   const done: Plan = { ...plan, changes: [], left: [...plan.left] };
   // Deletions first: a file may be making way for a folder.
   for (const change of [...plan.changes.filter(({ after }) => !after), ...writes]) {
-    const reason = await carryOut(repo, staged, change).catch((error: unknown) => {
+    const reason = await carryOut(repo, staged, change, plan.permissions).catch((error: unknown) => {
       if (isReadOnly(error)) return 'its folder is read-only';
       if (hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOTDIR', 'EISDIR', 'EBUSY')) return LEFT.blocked;
       throw error;
@@ -34,7 +35,12 @@ export async function applyPlan(stage: Stage, plan: Plan): Promise<Plan> {
 }
 
 /** Returns why not, if it was not done. */
-async function carryOut(repo: Repository, staged: string, change: Difference): Promise<string | undefined> {
+async function carryOut(
+  repo: Repository,
+  staged: string,
+  change: Difference,
+  permissions: Permissions | undefined,
+): Promise<string | undefined> {
   const { name, before, after } = change;
   const file = path.join(repo.top, name);
   if (parentsOf(name).some((folder) => entryAt(repo.top, folder)?.isDirectory() === false)) return LEFT.blocked;
@@ -49,8 +55,16 @@ async function carryOut(repo: Repository, staged: string, change: Difference): P
   }
   const fresh = path.join(staged, name);
   if (old?.isDirectory()) await removeEmptyFolder(file);
-  if (old?.isFile() && after.mode !== MODES.link) await chmod(fresh, modeFor(old.mode, after));
-  await mkdir(path.dirname(file), { recursive: true });
+  if (after.mode !== MODES.link) {
+    const recorded = permissionFor(permissions, name);
+    // A file that is there is never opened to more people than it is now.
+    const mode = old?.isFile() ? modeFor(old.mode, after) & ((recorded ?? 0o777) | 0o7700) : recorded;
+    if (mode !== undefined) await chmod(fresh, mode);
+  }
+  for (const folder of parentsOf(name).filter((parent) => !entryAt(repo.top, parent))) {
+    const recorded = permissionFor(permissions, folder);
+    await mkdir(path.join(repo.top, folder), { recursive: true, mode: (recorded ?? 0o777) | 0o700 });
+  }
   await move(fresh, file);
   return undefined;
 }

@@ -2,11 +2,10 @@
 import { isWithin } from '../../base/paths';
 import type { Capture } from '../capture';
 import { fromProject, scope, toProject } from '../repository';
-import { git, joinPaths } from '../run';
 import { REASONS } from '../screen';
-import { addPaths, inStore, PRIVATELY, removePaths, writeTree } from '../store';
+import { addPaths, inStore, removePaths, writeTree } from '../store';
 import { diffTrees, MODES } from '../trees';
-import { openTree, type Stage } from './stage';
+import { checkOutFiltered, openTree, type Stage } from './stage';
 
 /** A commit holds files as git's filters and line-end rules left them, so those that differ from `now` go back through these. */
 export async function asCheckedOut(stage: Stage, commit: string, now: Capture): Promise<Capture> {
@@ -18,14 +17,9 @@ export async function asCheckedOut(stage: Stage, commit: string, now: Capture): 
   const changed = differences.filter(({ name }) => !isWithin(name, untouchable));
   const written = changed.filter(({ after }) => after).map(({ name }) => name);
 
-  const source = await openTree(stage, commit);
+  const files = await checkOutFiltered(stage, commit, written);
   const { index } = await openTree(stage, now.tree);
-  await git([...PRIVATELY, 'checkout-index', `--prefix=${source.files}/`, '-z', '--stdin'], {
-    cwd: repo.top,
-    env: { GIT_INDEX_FILE: source.index },
-    input: joinPaths(written),
-  });
-  const options = inStore(repo, index, source.files);
+  const options = inStore(repo, index, files);
   await removePaths(
     changed.filter(({ before }) => before).map(({ name }) => name),
     options,

@@ -4,18 +4,24 @@ import path from 'node:path';
 import { ifExists } from '../../base/errors';
 import { entryAt, isWithin, parentsOf, relativeName, spellingAmong } from '../../base/paths';
 import { captureTree, type Capture } from '../capture';
+import type { Permissions } from '../permissions';
 import { fromProject, scope, toProject, type Repository } from '../repository';
 import { git, GitError, joinPaths, listPaths } from '../run';
 import { REASONS, type Skipped } from '../screen';
-import { inStore } from '../store';
-import { diffTrees, type Difference } from '../trees';
+import { diffTrees, namesIn, type Difference } from '../trees';
+import { arrivalsSince, type Start } from './arrivals';
 import { asCheckedOut } from './commit-tree';
+import { replay } from './replay';
 import { checkOut, type Stage } from './stage';
 
 export const LEFT = {
   ignored: 'ignored at that time',
   blocked: 'a file that is not saved is in its way',
   changed: 'changed during the restore',
+  arrived: 'a pull or merge brought in its commit',
+  entangled: 'a pull or merge changed the same lines',
+  settings: 'Baton’s own settings',
+  untracked: 'untracked, and no session wrote it',
 };
 
 export interface Request {
@@ -24,6 +30,12 @@ export interface Request {
   wants: (name: string) => boolean;
   /** For an undo: the files that the restore changed. It created those that the source lacks, whatever the ignore rules say. */
   undoes?: ReadonlySet<string>;
+  /** What pulls and merges have brought in since then stays. */
+  since?: Start;
+  /** Given the files that differ: those that stay, and why. */
+  spares?: (names: readonly string[]) => Promise<ReadonlyMap<string, string>>;
+  /** These are restored exactly, whatever `since` and `spares` say. */
+  named?: readonly string[];
 }
 
 export interface Plan {
@@ -33,13 +45,56 @@ export interface Plan {
   changes: Difference[];
   /** What differs, and stays. */
   left: Skipped[];
+  /** What stays too, and would be restored if it were named. */
+  spared: (Difference & { reason: string })[];
+  /** The files among the changes that keep what a pull or merge brought in. */
+  merged: string[];
+  permissions: Permissions | undefined;
 }
 
-export async function planRestore(stage: Stage, { source, wants, undoes }: Request): Promise<Plan> {
+export async function planRestore(stage: Stage, request: Request): Promise<Plan> {
   const { repo } = stage;
-  const undone = [...(undoes ?? [])].map((name) => fromProject(repo, name));
+  const { source, since, spares, wants } = request;
   const plain = await captureTree(repo);
   const target = 'commit' in source ? await asCheckedOut(stage, source.commit, plain) : source;
+  const exact = await planExactly(stage, request, plain, target);
+  const named = new Set(request.named);
+  const isOpen = (name: string): boolean => wants(name) && !isWithin(name, named);
+
+  const unheld = new Map([...skippedBy(repo, plain), ...skippedBy(repo, target)]);
+  const { tree, merged, conflicted } = await replay(
+    stage,
+    target.tree,
+    since ? await arrivalsSince(repo, since) : [],
+    (name) => isOpen(toProject(repo, name)) && !isWithin(name, unheld),
+  );
+  const differing = new Set([...exact.changes.map(({ name }) => name), ...merged]);
+  const reasons = new Map(await spares?.(Array.from(differing, (name) => toProject(repo, name)).filter(isOpen)));
+  for (const name of conflicted) reasons.set(toProject(repo, name), LEFT.entangled);
+  if (reasons.size === 0 && merged.size === 0) return exact;
+
+  const narrower = { ...request, wants: (name: string) => wants(name) && !reasons.has(name) };
+  const plan = await planExactly(stage, narrower, plain, { ...target, tree });
+  const changed = new Set(plan.changes.map(({ name }) => name));
+  return {
+    ...plan,
+    merged: [...merged].filter((name) => changed.has(name)),
+    spared: exact.changes.flatMap((change) => {
+      const reason = reasons.get(toProject(repo, change.name)) ?? (merged.has(change.name) ? LEFT.arrived : undefined);
+      return reason === undefined || changed.has(change.name) ? [] : { ...change, reason };
+    }),
+  };
+}
+
+/** `plain` is the work tree without its ignored files. */
+async function planExactly(
+  stage: Stage,
+  { source, wants, undoes }: Request,
+  plain: Capture,
+  target: Capture,
+): Promise<Plan> {
+  const { repo } = stage;
+  const undone = [...(undoes ?? [])].map((name) => fromProject(repo, name));
   const compare = async ({ tree }: Capture): Promise<Difference[]> =>
     (await diffTrees(repo, tree, target.tree, scope(repo))).filter(({ name }) => wants(toProject(repo, name)));
 
@@ -53,28 +108,34 @@ export async function planRestore(stage: Stage, { source, wants, undoes }: Reque
   const now = ignored.length > 0 ? await captureTree(repo, ignored) : plain;
   const differences = now === plain ? first : await compare(now);
 
-  const spared = await sparedBy(
+  const unknown = await unknownTo(
     stage,
     target,
     differences.filter(({ name, after }) => !after && !undoes?.has(toProject(repo, name))).map(({ name }) => name),
   );
-  const deleted = new Set(differences.filter(({ name, after }) => !after && !spared.has(name)).map(({ name }) => name));
+  const deleted = new Set(
+    differences.filter(({ name, after }) => !after && !unknown.has(name)).map(({ name }) => name),
+  );
   const skipped = skippedBy(repo, now);
-  const plan: Plan = { now, tree: target.tree, changes: [], left: [] };
+  const plan: Plan = {
+    now,
+    tree: target.tree,
+    permissions: target.permissions,
+    changes: [],
+    left: [],
+    spared: [],
+    merged: [],
+  };
   for (const difference of differences) {
     const { name, after } = difference;
     const reason = after
       ? (reasonFor(name, skipped) ?? (await obstacle(repo, difference, deleted, heldAs)))
-      : spared.get(name);
+      : unknown.get(name);
     if (reason === undefined) plan.changes.push(difference);
     else if (reason !== REASONS.sparse) plan.left.push({ path: toProject(repo, name), reason });
   }
   if ('commit' in source) plan.left.push(...(await unsavedEdits(repo, source.commit, plain, wants)));
   return plan;
-}
-
-function namesIn(repo: Repository, tree: string): Promise<string[]> {
-  return listPaths(['ls-tree', '-r', '-z', '--name-only', tree], inStore(repo));
 }
 
 function skippedBy(repo: Repository, { skipped }: Capture): Map<string, string> {
@@ -86,7 +147,7 @@ function reasonFor(name: string, skipped: ReadonlyMap<string, string>): string |
 }
 
 /** A file's absence from the target means nothing if the target could not have held it. */
-async function sparedBy(stage: Stage, target: Capture, names: readonly string[]): Promise<Map<string, string>> {
+async function unknownTo(stage: Stage, target: Capture, names: readonly string[]): Promise<Map<string, string>> {
   const skipped = skippedBy(stage.repo, target);
   const ignored = new Set(names.length > 0 ? await ignoredUnder(stage, target.tree, names) : []);
   return new Map(

@@ -43,3 +43,14 @@ export async function checkOut(stage: Stage, tree: string, names: readonly strin
   });
   return files;
 }
+
+/** The same for a commit's files, as the project's filters and line-end rules would write them. */
+export async function checkOutFiltered(stage: Stage, commit: string, names: readonly string[]): Promise<string> {
+  const { index, files } = await openTree(stage, commit);
+  await git([...PRIVATELY, 'checkout-index', `--prefix=${files}/`, '-z', '--stdin'], {
+    cwd: stage.repo.top,
+    env: { GIT_INDEX_FILE: index },
+    input: joinPaths(names),
+  });
+  return files;
+}

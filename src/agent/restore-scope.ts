@@ -1,0 +1,35 @@
+// A restore undoes the agent's work, not other people's. This says which files it leaves unless they are named.
+import { collectProblem } from '../base/errors';
+import { entryAt, isWithin } from '../base/paths';
+import { SETTINGS_FOLDER, type RestorePoint } from '../evidence/restore-points';
+import { requireRepository, type Project } from '../git/project';
+import { scope, toProject } from '../git/repository';
+import { LEFT } from '../git/restore/plan';
+import { listPaths } from '../git/run';
+import { findSessions } from '../handoff/choose-session';
+import { writtenByNoSession } from '../handoff/session-work';
+import { readGrant } from './connect/grant';
+
+/** With `untracked`, it also spares the untracked files that no session wrote. */
+export function sparingOthers(project: Project, point: RestorePoint, untracked: boolean): RestorePoint {
+  const spares = async (all: readonly string[]): Promise<Map<string, string>> => {
+    // What a restore has changed is its to undo, whoever wrote it.
+    const names = all.filter((name) => !point.undoes?.has(name));
+    const grant = await collectProblem([], () => readGrant(project));
+    const settings = new Set([SETTINGS_FOLDER, ...Object.keys(grant?.added ?? {})]);
+    const unwritten = untracked ? await untrackedAndUnwritten(project, names) : [];
+    return new Map([
+      ...unwritten.map((name) => [name, LEFT.untracked] as const),
+      ...names.filter((name) => isWithin(name, settings)).map((name) => [name, LEFT.settings] as const),
+    ]);
+  };
+  return { ...point, keepsArrivals: true, spares };
+}
+
+async function untrackedAndUnwritten(project: Project, names: readonly string[]): Promise<string[]> {
+  const repo = requireRepository(project);
+  const listed = await listPaths(['ls-files', '-z', '--cached', ...scope(repo)], { cwd: repo.top });
+  const tracked = new Set(listed.map((name) => toProject(repo, name)));
+  const untracked = names.filter((name) => !tracked.has(name) && entryAt(project.root, name)?.isDirectory() === false);
+  return untracked.length > 0 ? writtenByNoSession(project, (await findSessions(project)).sessions, untracked) : [];
+}
