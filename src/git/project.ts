@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { CONFIG_FILE, DEFAULT_CONFIG, LOCAL_CONFIG_FILE, readConfig, type Config } from '../base/config';
 import { BatonError, collectProblem, describeProblem, isReadOnly, type Problem } from '../base/errors';
-import { withLock } from '../base/lock';
+import { withEitherLock, withLock } from '../base/lock';
 import { realName } from '../base/paths';
 import type { Place } from '../base/text-file';
 import { adoptRecords } from './adopt';
@@ -144,9 +144,11 @@ export async function withFilesLock<T>(project: Project, work: () => Promise<T>)
     if (project.repo && isPrivate(project.repo)) await updateSpareCopies(project.repo, project.root);
     return result;
   };
+  // A sandbox may have a temporary folder of its own too, and then shares nothing but the project.
+  const usual = path.join(project.dataDir, `${project.worktree}.lock`);
+  const spare = path.join(project.root, '.baton.lock');
+  const takes = writable && project.repo ? 'usual' : 'spare';
   return withLock(shared, (wasAbandoned) =>
-    writable
-      ? withLock(path.join(project.dataDir, `${project.worktree}.lock`), (too) => tidyAndWork(wasAbandoned || too))
-      : tidyAndWork(wasAbandoned),
+    withEitherLock({ usual, spare, takes }, (too) => tidyAndWork(wasAbandoned || too)),
   );
 }

@@ -1,8 +1,9 @@
 // Runs git from an argument array.
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatonError, hasCode } from '../base/errors';
 import { findExecutable } from '../base/executable';
+import { lockPipes } from '../base/life-sign';
 import { gitEnvironment, QUIETLY } from './environment';
 
 export interface GitOptions {
@@ -52,7 +53,9 @@ export async function gitBytes(
       env: { ...gitEnvironment(), ...env },
       windowsHide: true,
       detached: unkillable && process.platform !== 'win32',
-    });
+      // A git that outlives Baton keeps its locks against other sandboxes, which cannot see that it still runs.
+      stdio: ['pipe', 'pipe', 'pipe', ...(withHooks || unkillable ? lockPipes() : [])],
+    }) as ChildProcessWithoutNullStreams;
     const out: Buffer[] = [];
     const err: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => out.push(chunk));

@@ -5,6 +5,7 @@ import { withLock } from '../../base/lock';
 import type { Repository } from '../repository';
 import { git, joinPaths } from '../run';
 import { createStore, inStore, PRIVATELY } from '../store';
+import { restoreLock } from './lock';
 
 export interface Stage {
   repo: Repository;
@@ -14,7 +15,7 @@ export interface Stage {
 /** Restores take turns. What a killed one left is cleared away. */
 export function withStage<T>(repo: Repository, work: (stage: Stage) => Promise<T>): Promise<T> {
   const folder = path.join(repo.privateDir, 'restore');
-  return withLock(`${folder}.lock`, async () => {
+  return withLock(restoreLock(repo), async () => {
     await createStore(repo);
     await rm(folder, { recursive: true, force: true });
     await mkdir(folder, { recursive: true, mode: 0o700 });
