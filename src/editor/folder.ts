@@ -1,5 +1,6 @@
 // One workspace folder, and its status as it changes.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { connectionInputs, readConnections, type Connection } from '../agent/connect/connections';
 import { messageOf } from '../base/errors';
@@ -7,6 +8,7 @@ import { stampOf } from '../base/stamp';
 import { recordNotes } from '../evidence/notes-record';
 import { openProject, type Project } from '../git/project';
 import { listSnapshots, type Snapshot } from '../git/snapshot';
+import { Watchdog } from '../git/watchdog';
 import { readStatus, type Status } from '../handoff/status';
 import { inputsOf } from '../handoff/status-inputs';
 import { livingProcesses } from '../work/actions/action';
@@ -16,6 +18,12 @@ import { configDefaults } from './settings';
 
 /** With `guard`, a feature list that git ignores also becomes the guard's baseline, unless it is damaged. */
 export type Recording = Parameters<typeof recordNotes>[1];
+
+interface Reading {
+  status: Status;
+  snapshots: Snapshot[];
+  connections: Connection[];
+}
 
 const POLL_MS = 500;
 /** A file that is caught in mid-write gets this long to become whole before it is called damaged. */
@@ -34,6 +42,7 @@ export class Folder implements vscode.Disposable {
   private stamp: string | undefined;
   private codeEditedAt: number | undefined;
   private loading = Promise.resolve();
+  private readonly watchdog = new Watchdog(() => void this.reload());
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -54,6 +63,7 @@ export class Folder implements vscode.Disposable {
     };
     this.subscriptions = vscode.Disposable.from(
       watcher,
+      this.watchdog,
       watcher.onDidChange(onEdit),
       watcher.onDidCreate(onEdit),
       watcher.onDidDelete(onEdit),
@@ -77,9 +87,9 @@ export class Folder implements vscode.Disposable {
   }
 
   /** Commands open the project afresh, since the config may have changed a moment ago. */
-  open(): Promise<Project> {
+  open(trusted = vscode.workspace.isTrusted): Promise<Project> {
     const { uri } = this.workspaceFolder;
-    return openProject(uri.fsPath, { defaults: configDefaults(uri), trusted: vscode.workspace.isTrusted });
+    return openProject(uri.fsPath, { defaults: configDefaults(uri), trusted });
   }
 
   /** Loads take turns, so a slow one cannot replace a newer result. */
@@ -112,10 +122,8 @@ export class Folder implements vscode.Disposable {
     this.codeEditedAt = undefined;
     // Taken before reading, so that a change made meanwhile is noticed by the next poll.
     this.stamp = await stampOf(this.inputs);
-    const project = await this.open();
-    // A record that cannot be written must not keep the notes from being shown.
-    await recordNotes(project, recording).catch((error: unknown) => this.log.warn(messageOf(error)));
-    const status = await readStatus(project);
+    const reading = await this.watchdog.read(() => this.read(recording));
+    const { status, snapshots, connections } = reading ?? (await this.readWithoutGit());
     const isNewlyDamaged = status.problems.some(
       ({ file, severity }) => severity === 'error' && !this.status?.problems.some((old) => old.file === file),
     );
@@ -123,12 +131,28 @@ export class Folder implements vscode.Disposable {
       await sleep(SETTLE_MS);
       if (this.stamp !== (await stampOf(this.inputs))) return;
     }
-    this.snapshots = status.project.repo && status.git ? await listSnapshots(status.project.repo) : [];
-    this.connections = await readConnections(status.project, status.journal);
+    this.snapshots = snapshots;
+    this.connections = connections;
     this.inputs = [...inputsOf(status), ...connectionInputs(status.project)];
     this.status = status;
-    this.failure = undefined;
+    this.failure = reading ? undefined : status.project.withoutGit;
     this.onChange();
+  }
+
+  private async read(recording: Recording): Promise<Reading> {
+    const project = await this.open();
+    // A record that cannot be written must not keep the notes from being shown.
+    await recordNotes(project, recording).catch((error: unknown) => this.log.warn(messageOf(error)));
+    const status = await readStatus(project);
+    const snapshots = project.repo && status.git ? await listSnapshots(project.repo) : [];
+    return { status, snapshots, connections: await readConnections(project, status.journal) };
+  }
+
+  /** As in a folder that is not trusted, where git does not run either. */
+  private async readWithoutGit(): Promise<Reading> {
+    const withoutGit = t('git is not answering. Baton shows what it can without it, and keeps trying.');
+    const status = await readStatus({ ...(await this.open(false)), withoutGit });
+    return { status, snapshots: [], connections: this.connections };
   }
 
   dispose(): void {

@@ -80,7 +80,11 @@ export async function explainRejection(repo: Repository, branch: string, { outpu
 
 async function hasCommitHook({ top }: Repository): Promise<boolean> {
   const folder = await ask(['rev-parse', '--git-path', 'hooks'], { cwd: top, withHooks: true });
-  return ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'reference-transaction'].some((name) =>
-    existsSync(path.resolve(top, folder ?? '', name)),
+  const configured = await ask(['config', '--get-regexp', '^hook\\..+\\.event$'], { cwd: top });
+  return (
+    configured !== undefined ||
+    ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'reference-transaction'].some((name) =>
+      existsSync(path.resolve(top, folder ?? '', name)),
+    )
   );
 }

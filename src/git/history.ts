@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/errors';
+import { gitSignal } from './cancel';
 import { fromProject, scope, toProject, type Repository } from './repository';
 import { ask, git, GitError, gitProgram, listPaths } from './run';
 
@@ -125,8 +126,9 @@ export function shortId(id: string): string {
 async function porcelain(repo: Repository, args: [string, ...string[]]): Promise<string> {
   const [{ runPorcelain }, binary] = await Promise.all([import('./porcelain'), gitProgram()]);
   try {
-    return await runPorcelain(binary, repo.top, args);
+    return await runPorcelain(binary, repo.top, args, gitSignal());
   } catch (error) {
+    gitSignal()?.throwIfAborted();
     throw new GitError(args[0], messageOf(error));
   }
 }

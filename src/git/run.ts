@@ -1,9 +1,11 @@
 // Runs git from an argument array.
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatonError, hasCode } from '../base/errors';
 import { findExecutable } from '../base/executable';
 import { lockPipes } from '../base/life-sign';
+import { signalChild, signalIfAlive } from '../base/process-tree';
+import { gitSignal } from './cancel';
 import { gitEnvironment, QUIETLY } from './environment';
 
 export interface GitOptions {
@@ -47,15 +49,25 @@ export async function gitBytes(
   { cwd, env, input, unkillable, withHooks, beforeInput }: GitOptions,
 ): Promise<Buffer> {
   const program = await gitProgram();
+  const quietly = withHooks ? [] : [...QUIETLY, ...(await withoutConfigHooks(args, { cwd, env }))];
+  const signal = gitSignal();
+  signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
-    const child = spawn(program, withHooks ? args : [...QUIETLY, ...args], {
+    const child = spawn(program, [...quietly, ...args], {
       cwd,
-      env: { ...gitEnvironment(), ...env },
+      env: { ...gitEnvironment(), [FALSE_VARIABLE]: 'false', ...env },
       windowsHide: true,
-      detached: unkillable && process.platform !== 'win32',
+      // In a group of its own, it can be ended with a filter that it waits for.
+      detached: (unkillable === true || signal !== undefined) && process.platform !== 'win32',
       // A git that outlives Baton keeps its locks against other sandboxes, which cannot see that it still runs.
       stdio: ['pipe', 'pipe', 'pipe', ...(withHooks || unkillable ? lockPipes() : [])],
     }) as ChildProcessWithoutNullStreams;
+    const cancel = (): void => {
+      if (!unkillable && !withHooks) endGroup(child);
+      reject(signal?.reason as Error);
+    };
+    signal?.addEventListener('abort', cancel);
+    child.on('close', () => signal?.removeEventListener('abort', cancel));
     const out: Buffer[] = [];
     const err: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
@@ -82,6 +94,33 @@ export async function gitBytes(
           );
     child.on('close', (code) => void fed.then(() => settle(code)));
   });
+}
+
+/** On SIGTERM git removes its lock files. */
+function endGroup(child: ChildProcess): void {
+  if (process.platform === 'win32') signalChild(child, 'SIGTERM');
+  else if (child.pid !== undefined) signalIfAlive(-child.pid, 'SIGTERM');
+}
+
+/** Those of Baton's commands that write an index or a ref, and so start hooks. */
+const STARTS_HOOKS = /^(?:add|checkout|clone|read-tree|remote|reset|update-index|update-ref|worktree|write-tree)$/;
+const FALSE_VARIABLE = 'BATON_GIT_FALSE';
+const BURST_MS = 500;
+
+let lastLook: { cwd: string; time: number; keys: string | undefined } | undefined;
+
+/** Since git 2.54 the config can name hooks. `core.hooksPath` does not reach those, and each is turned off by its name. */
+async function withoutConfigHooks(args: readonly string[], options: GitOptions): Promise<string[]> {
+  if (!STARTS_HOOKS.test(subcommandOf(args)) || options.env?.GIT_CONFIG_GLOBAL !== undefined) return [];
+  // Such commands come in bursts, which share one look at the config.
+  if (lastLook?.cwd !== options.cwd || Date.now() - lastLook.time > BURST_MS) {
+    const keys = await ask(['config', '-z', '--name-only', '--get-regexp', '^hook\\..+\\.event$'], options);
+    lastLook = { cwd: options.cwd, time: Date.now(), keys };
+  }
+  const { keys } = lastLook;
+  const names = new Set(keys?.split('\0').filter(Boolean));
+  // Unlike `-c`, this takes a name with an equals sign in it.
+  return Array.from(names, (key) => `--config-env=${key.replace(/event$/, 'enabled')}=${FALSE_VARIABLE}`);
 }
 
 /** One line of output, or undefined where git answers no by its exit code. */

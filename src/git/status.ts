@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
 import { findRepository, fromProject, scope, toProject, type Repository } from './repository';
-import { ask, joinPaths, listPaths } from './run';
+import { ask, git, joinPaths, listPaths } from './run';
 
 export interface Change {
   path: string;
@@ -52,7 +52,10 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     '--untracked-files=all',
     '--ignore-submodules=none',
   ];
-  const records = await listPaths(['status', ...flags, ...scope(repo)], { cwd: repo.top });
+  const [records, operation] = await Promise.all([
+    listPaths(['status', ...flags, ...scope(repo)], { cwd: repo.top }),
+    operationIn(repo),
+  ]);
   const header = (name: string, absent: string): string | null => {
     const value = records.find((record) => record.startsWith(`# ${name} `))?.slice(name.length + 3);
     return value === undefined || value === absent ? null : value;
@@ -78,8 +81,6 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     const tracked = type === '1' && kind !== 'added' && { committed, hasNewMode: oldMode !== newMode };
     changes.set(name, { path: name, kind, stagedApart, isSubmodule, ...tracked });
   }
-  const operation =
-    Object.entries(OPERATIONS).find(([marker]) => existsSync(path.join(repo.gitDir, marker)))?.[1] ?? null;
   return {
     branch: header('branch.head', '(detached)'),
     head: header('branch.oid', '(initial)'),
@@ -87,6 +88,24 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     inSubmodules,
     operation,
   };
+}
+
+/** With reftable, these markers are refs in its tables, and no files. */
+const REF_MARKERS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+
+async function operationIn({ top, gitDir, commonDir }: Repository): Promise<Operation | null> {
+  const input = `${REF_MARKERS.join('\n')}\n`;
+  const types = existsSync(path.join(commonDir, 'reftable'))
+    ? (await git(['cat-file', '--batch-check=%(objecttype)'], { cwd: top, input })).split('\n')
+    : [];
+  const isSet = (marker: string): boolean =>
+    types[REF_MARKERS.indexOf(marker)] === 'commit' || existsSync(path.join(gitDir, marker));
+  return Object.entries(OPERATIONS).find(([marker]) => isSet(marker))?.[1] ?? null;
+}
+
+/** The files and folders of which one changes when HEAD moves, or an operation begins or ends. */
+export function headInputs({ gitDir }: Repository): string[] {
+  return ['HEAD', 'logs/HEAD', 'reftable', ...Object.keys(OPERATIONS)].map((name) => path.join(gitDir, name));
 }
 
 async function changesInside(repo: Repository, submodule: string): Promise<string[]> {

@@ -18,6 +18,14 @@ export const PRIVATELY = [
   'core.longpaths=true',
 ].flatMap((setting) => ['-c', setting]);
 
+/** The store reads none of the user's git config, which can name hooks. */
+const OWN_CONFIG = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_COUNT: '0',
+  GIT_CONFIG_PARAMETERS: '',
+};
+
 export function storeOf({ commonDir }: GitFolders): string {
   return path.join(commonDir, 'baton', 'store');
 }
@@ -28,7 +36,10 @@ export async function createStore(repo: GitFolders): Promise<void> {
   const draft = temporaryName(store);
   await mkdir(path.join(draft, 'info'), { recursive: true, mode: 0o700 });
   const format = (await git(['rev-parse', '--show-object-format'], { cwd: repo.top })).trim();
-  await git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`, draft], { cwd: repo.top });
+  await git(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`, draft], {
+    cwd: repo.top,
+    env: OWN_CONFIG,
+  });
   await writeFile(path.join(draft, 'info', 'attributes'), '* -text -filter -ident -working-tree-encoding\n');
   try {
     await rename(draft, store);
@@ -40,13 +51,13 @@ export async function createStore(repo: GitFolders): Promise<void> {
 
 /** Runs git in the store, which must exist, with nothing borrowed. */
 export function storeAlone(repo: GitFolders): GitOptions {
-  return { cwd: repo.top, env: { GIT_DIR: storeOf(repo) } };
+  return { cwd: repo.top, env: { GIT_DIR: storeOf(repo), ...OWN_CONFIG } };
 }
 
 /** Runs git in the store, which must exist, with the project's objects at hand. */
 export function inStore(repo: GitFolders, index?: string, workTree = repo.top): GitOptions {
   const files = index === undefined ? {} : { GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index };
-  return { cwd: workTree, env: { GIT_DIR: storeOf(repo), ...borrowing(repo.commonDir), ...files } };
+  return { cwd: workTree, env: { GIT_DIR: storeOf(repo), ...OWN_CONFIG, ...borrowing(repo.commonDir), ...files } };
 }
 
 /** Runs git in the project, able to read what the store holds. */

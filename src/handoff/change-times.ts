@@ -16,7 +16,9 @@ export function timeOfChange(root: string, { path: name, kind, isSubmodule, hasN
   const file = path.join(root, name);
   if (kind === 'deleted') return timeOfDeletion(root, name);
   const gitDir = isSubmodule ? readGitFolders(file)?.gitDir : undefined;
-  const stats = (gitDir === undefined ? undefined : look(path.join(gitDir, 'logs', 'HEAD'))) ?? look(file);
+  const reflogs =
+    gitDir === undefined ? [] : ['logs/HEAD', 'reftable/tables.list'].map((log) => path.join(gitDir, log));
+  const stats = [...reflogs, file].map(look).find(Boolean);
   return { time: (hasNewMode ? stats?.ctimeMs : stats?.mtimeMs) ?? 0 };
 }
 

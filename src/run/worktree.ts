@@ -8,6 +8,7 @@ import { isAncestor, readCommits, resolveCommit } from '../git/history';
 import { ownerFile } from '../git/layout';
 import { requireRepository } from '../git/project';
 import { ask, git } from '../git/run';
+import { copySubmodules } from '../git/submodules';
 import { appendEvent, readJournal } from '../journal/journal';
 import { Halt, type Run } from './run';
 
@@ -19,7 +20,7 @@ export async function openWorktree(run: Run): Promise<void> {
   await rm(path.join(commonDir, 'refs', 'heads', `${plan.branch}.lock`), { force: true });
   if (state.hasWorktree && existsSync(plan.worktree)) {
     await run.open();
-    for (const name of ['index.lock', 'HEAD.lock']) {
+    for (const name of ['index.lock', 'HEAD.lock', 'reftable/tables.list.lock']) {
       await rm(path.join(requireRepository(run.project).gitDir, name), { force: true });
     }
     return;
@@ -33,6 +34,9 @@ export async function openWorktree(run: Run): Promise<void> {
     cwd: top,
     unkillable: true,
   });
+  for (const { path: name, reason } of await copySubmodules(top, plan.worktree)) {
+    run.log(`The submodule ${name} is empty in the run’s worktree: ${reason}.`);
+  }
   await mkdir(plan.root, { recursive: true });
   await run.open();
   await writeAtomic(ownerFile(requireRepository(run.project)), home.worktree);
