@@ -3,12 +3,13 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError, messageOf } from '../base/errors';
 import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
-import { listFeatures, verifyFeature } from '../evidence/verify';
+import { listFeatures, NotRun, verifyFeature } from '../evidence/verify';
 import { Cancelled } from './commands/input';
 import { checkTrust, requireSaved } from './commands/preconditions';
 import { withoutIcons } from './escape';
 import type { Folder } from './folder';
 import { fromCore } from './language/core-words';
+import { notify } from './notify';
 import { signalOf } from './signal';
 import type { Workspace } from './workspace';
 
@@ -89,7 +90,6 @@ export class FeatureTests implements vscode.Disposable {
     );
   }
 
-  /** One at a time: the commands may share a port or a database. */
   private async run(request: vscode.TestRunRequest): Promise<void> {
     if (!this.controller || !checkTrust()) return;
     const excluded = new Set(this.leaves(request.exclude ?? []));
@@ -97,18 +97,26 @@ export class FeatureTests implements vscode.Disposable {
     const run = this.controller.createTestRun(request);
     const signal = signalOf(run.token);
     for (const item of items) run.enqueued(item);
+    const notRun: NotRun[] = [];
     try {
-      for (const item of items) if (!signal.aborted) await this.verify(run, item, signal);
+      for (const item of items) {
+        const obstacle = signal.aborted ? undefined : await this.verify(run, item, signal);
+        if (obstacle) notRun.push(obstacle);
+      }
     } catch (error) {
       if (!(error instanceof Cancelled)) throw error;
     } finally {
       run.end();
     }
+    if (notRun[0]) {
+      const cause = fromCore(notRun[0].reason);
+      notify('warning', t('{0} of {1} not run, and left as they were: {2}.', notRun.length, items.length, cause));
+    }
   }
 
-  private async verify(run: vscode.TestRun, item: vscode.TestItem, signal: AbortSignal): Promise<void> {
+  private async verify(run: vscode.TestRun, item: vscode.TestItem, signal: AbortSignal): Promise<NotRun | undefined> {
     const { folder, key } = this.features.get(item) ?? {};
-    if (!folder) return;
+    if (!folder) return undefined;
     await requireSaved(folder);
     const print = (text: string): void => run.appendOutput(text.replace(/\r?\n/g, '\r\n'), undefined, item);
     run.started(item);
@@ -128,8 +136,13 @@ export class FeatureTests implements vscode.Disposable {
         );
       }
     } catch (error) {
-      run.errored(item, new vscode.TestMessage(messageOf(error)));
+      if (error instanceof NotRun) {
+        run.skipped(item);
+        return error;
+      }
+      run.errored(item, new vscode.TestMessage(fromCore(messageOf(error))));
     }
+    return undefined;
   }
 
   dispose(): void {

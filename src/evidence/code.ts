@@ -34,8 +34,17 @@ export async function fingerprintOf(
 
 export function codeFingerprint(project: Project, state: StateFiles): Promise<string | null> {
   return wherePossible(project, async (repo) => {
-    const names = await Promise.all([notCode(project, state), readOutputs(repo)]);
-    return workTreeId(repo, new Set(names.flat().map((name) => fromProject(repo, name))));
+    const [notes, outputs] = await Promise.all([notCode(project, state), readOutputs(repo)]);
+    const inRepo = (names: Iterable<string>): Set<string> =>
+      new Set(Array.from(names, (name) => fromProject(repo, name)));
+    const [files, folders] = [inRepo([...notes, ...outputs.files]), inRepo([...notes, ...outputs.folders])];
+    const noteFolders = [...inRepo(notes)].map((name) => `${name}/`);
+    return workTreeId(
+      repo,
+      (name, isTracked) =>
+        files.has(name) ||
+        (isTracked ? noteFolders.some((folder) => name.startsWith(folder)) : isWithin(name, folders)),
+    );
   });
 }
 
@@ -67,14 +76,13 @@ export async function testedCode(
       return { after, changed: differences.map((one) => ({ name: toProject(repo, one.name), isDeleted: !one.after })) };
     };
     let { after, changed } = await since();
-    if (changed.length > 0) {
-      const found = await outputsAmong(repo, changed, command, reports);
-      if (found.length > 0) {
-        await addOutputs(repo, found);
-        ({ after, changed } = await since());
-      }
+    if (changed.length === 0) return after === null ? null : { fingerprint: after, moved: [] };
+    const found = await outputsAmong(repo, changed, command, reports);
+    if (found.files.length + found.folders.length > 0) {
+      await addOutputs(repo, found);
+      ({ after, changed } = await since());
     }
-    const outputs = new Set(await readOutputs(repo));
+    const outputs = new Set([...found.files, ...found.folders]);
     const moved = changed.map(({ name }) => name).filter((name) => !isWithin(name, outputs));
     return after === null ? null : { fingerprint: moved.length > 0 ? `${before}..${after}` : after, moved };
   });

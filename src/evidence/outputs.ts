@@ -6,6 +6,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
 import { arrayAt, tryParse } from '../base/json';
+import { withLock } from '../base/lock';
 import { isWithin } from '../base/paths';
 import { generatedFolders } from '../git/generated-folders';
 import { shortHash, type Repository } from '../git/repository';
@@ -22,15 +23,26 @@ const REPORT_WORD =
 const SOURCE_FOLDER =
   /(?:^|\/)(?:src|lib|app|public|static|assets|templates?|views|docs?|_*(?:fixtures?|snapshots)_*|testdata|expected|golden)\//i;
 
-/** Files and folders, from the project's folder. All worktrees share them, or their fingerprints would differ. */
-export async function readOutputs(repo: Repository): Promise<string[]> {
-  const stored = tryParse(await readFile(fileOf(repo), 'utf8').catch(() => ''));
-  return arrayAt(stored, 'outputs').filter((name) => typeof name === 'string');
+/** From the project's folder. */
+export interface Outputs {
+  files: string[];
+  /** What git tracks in one of these is code all the same. */
+  folders: string[];
 }
 
-export async function addOutputs(repo: Repository, names: readonly string[]): Promise<void> {
-  const outputs = [...new Set([...(await readOutputs(repo)), ...names])].slice(-MOST_KEPT);
-  await writeAtomic(fileOf(repo), JSON.stringify({ outputs }), 0o600);
+/** All worktrees share them, or their fingerprints would differ. */
+export async function readOutputs(repo: Repository): Promise<Outputs> {
+  const stored = tryParse(await readFile(fileOf(repo), 'utf8').catch(() => ''));
+  const names = (key: keyof Outputs): string[] => arrayAt(stored, key).filter((name) => typeof name === 'string');
+  return { files: names('files'), folders: names('folders') };
+}
+
+export function addOutputs(repo: Repository, added: Outputs): Promise<void> {
+  return withLock(`${fileOf(repo)}.lock`, async () => {
+    const old = await readOutputs(repo);
+    const joined = (key: keyof Outputs): string[] => [...new Set([...old[key], ...added[key]])].slice(-MOST_KEPT);
+    await writeAtomic(fileOf(repo), JSON.stringify({ files: joined('files'), folders: joined('folders') }), 0o600);
+  });
 }
 
 function fileOf({ commonDir, prefix }: Repository): string {
@@ -43,7 +55,7 @@ export async function outputsAmong(
   changed: readonly { name: string; isDeleted: boolean }[],
   command: string,
   reports: readonly string[],
-): Promise<string[]> {
+): Promise<Outputs> {
   const { changes } = await readTreeStatus(repo);
   const kinds = new Map(changes.map((change) => [change.path, change.kind]));
   // An untracked file that has gone is in no status.
@@ -63,5 +75,5 @@ export async function outputsAmong(
       (untracked.has(name) && DATA.test(base) && (REPORT_WORD.test(name) || written.has(name)))
     );
   };
-  return [...folders, ...changed.map(({ name }) => name).filter(isReport)];
+  return { files: changed.map(({ name }) => name).filter(isReport), folders: [...folders] };
 }

@@ -6,7 +6,6 @@ import path from 'node:path';
 import { isTemporary, writeAtomic } from '../base/atomic-file';
 import { hasCode } from '../base/errors';
 import { at, stringAt, tryParse } from '../base/json';
-import { isWithin } from '../base/paths';
 import { readGitFolders, type GitFolders } from './folders';
 import { withIndexCopy } from './index-copy';
 import { scope, shortHash, type Repository } from './repository';
@@ -36,8 +35,11 @@ interface Survey {
   changed: { quoted: string; file: Buffer; stats: Stats }[];
 }
 
-/** `without` are files and folders, from the top of the work tree. The tree's folders are in Baton's store. */
-export async function workTreeId(repo: Repository, without: ReadonlySet<string>): Promise<string> {
+/** `name` is from the top of the work tree. */
+type LeftOut = (name: string, isTracked: boolean) => boolean;
+
+/** The tree's folders are in Baton's store. */
+export async function workTreeId(repo: Repository, without: LeftOut): Promise<string> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await treeOf(repo, repo, without);
@@ -49,7 +51,7 @@ export async function workTreeId(repo: Repository, without: ReadonlySet<string>)
 }
 
 /** `inner` is the project's repository, or one that lies in it. */
-async function treeOf(repo: Repository, inner: GitFolders, without: ReadonlySet<string>): Promise<string> {
+async function treeOf(repo: Repository, inner: GitFolders, without: LeftOut): Promise<string> {
   const { entries, changed } = await survey(repo, inner, without);
   const lines = (): string => Array.from(entries.values(), (one) => `${one.mode} ${one.id}\t${one.quoted}\n`).join('');
   const cacheFile = path.join(repo.privateDir, `code-${shortHash(inner.top)}.cache.json`);
@@ -81,17 +83,16 @@ async function treeOf(repo: Repository, inner: GitFolders, without: ReadonlySet<
   return tree;
 }
 
-async function survey(repo: Repository, inner: GitFolders, without: ReadonlySet<string>): Promise<Survey> {
+async function survey(repo: Repository, inner: GitFolders, without: LeftOut): Promise<Survey> {
   const args = ['-c', 'core.quotePath=true', ...LISTING, ...(inner === repo ? scope(repo) : [])];
   const entries = new Map<string, Entry>();
   const suspects = new Map<string, string>();
-  const parents = new Set(Array.from(without, (name) => name.split('/')[0]));
   for (const line of (await git(args, { cwd: inner.top })).split('\n').slice(0, -1)) {
     const tag = line.charAt(0);
     // A repository that is no submodule is listed as a folder.
     const quoted = tag === '?' ? line.slice(2).replace(/\/("?)$/, '$1') : line.slice(line.indexOf('\t') + 1);
     const name = quoted.startsWith('"') ? unquote(quoted).toString() : quoted;
-    if ((parents.has(name.split('/', 1)[0]) && isWithin(name, without)) || (tag === '?' && isTemporary(name))) continue;
+    if (without(name, tag !== '?') || (tag === '?' && isTemporary(name))) continue;
     const [, mode = '', id = ''] = tag === '?' ? [] : line.split(' ', 3);
     if (id) entries.set(quoted, { quoted, mode, id });
     if (tag !== UNCHANGED || mode === MODES.submodule) suspects.set(quoted, tag.toUpperCase());
@@ -105,7 +106,7 @@ async function survey(repo: Repository, inner: GitFolders, without: ReadonlySet<
     if (stats && !stats.isDirectory()) changed.push({ quoted, file, stats });
     // Another worktree of this repository may lie inside this one, and is no part of its code.
     else if (nested && nested.commonDir !== inner.commonDir) {
-      entries.set(quoted, { quoted, mode: MODES.submodule, id: await treeOf(repo, nested, new Set()) });
+      entries.set(quoted, { quoted, mode: MODES.submodule, id: await treeOf(repo, nested, () => false) });
     } else if (stats ? entries.get(quoted)?.mode !== MODES.submodule : tag !== SKIPPED) entries.delete(quoted);
   }
   return { entries, changed };

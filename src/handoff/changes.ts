@@ -57,9 +57,9 @@ export async function proposeChanges(
   const { repo } = project;
   if (!repo || !git) return { changes: [], skipped: [] };
   const screened = await screenChanges(repo, git, own?.activity.edited);
-  const outputs = new Set(await readOutputs(repo));
+  const outputs = new Set((await readOutputs(repo)).files);
   const isOutput = ({ path, kind }: Change): boolean =>
-    kind === 'added' && isWithin(path, outputs) && choiceFor(path, selection) !== 'include';
+    kind === 'added' && outputs.has(path) && choiceFor(path, selection) !== 'include';
   const changes = screened.changes.filter((change) => !isOutput(change));
   const reports = screened.changes.filter(isOutput).map(({ path }) => ({ path, reason: 'written by a test command' }));
   const skipped = [...screened.skipped, ...reports];

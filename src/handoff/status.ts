@@ -1,7 +1,6 @@
 // All that Baton knows about a project at one moment. The sidebar, `status` and the brief are views of it.
 import { STATE_KINDS, type StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
-import { runningPid } from '../base/process';
 import { checkFor } from '../evidence/check-lookup';
 import { codeFingerprint, isSameCode } from '../evidence/code';
 import { findDrift, type Drift } from '../evidence/drift/drift';
@@ -12,6 +11,7 @@ import { judgeFeatures, type JudgedFeature } from '../evidence/receipts';
 import { recentCommits, type Commit } from '../git/history';
 import type { Project } from '../git/project';
 import type { Repository } from '../git/repository';
+import { isRestoring } from '../git/restore/lock';
 import { GitError } from '../git/run';
 import { readTreeStatus, type TreeStatus } from '../git/status';
 import type { CheckRecord } from '../journal/check-records';
@@ -88,7 +88,7 @@ export async function readStatus(project: Project): Promise<Status> {
     drift: await findDrift({ ...state, features, project, git, check }, lag),
     work: await readWork(project, journal),
     run: latestRun(journal),
-    interrupted: restore?.process && !runningPid(restore.process) ? restore : undefined,
+    interrupted: restore?.process && !isRestoring(project.repo, restore.process) ? restore : undefined,
     journal,
     mergeable: await findMergeable(project, state),
     problems: [...project.problems, ...state.problems, ...misplaced, ...problems, ...(journal?.problems ?? [])],

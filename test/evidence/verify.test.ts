@@ -4,7 +4,7 @@ import { identityOf, runningPid } from '../../src/base/process';
 import { confirmFeature, featureNamed, listFeatures } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
 import { editList, entries, listOf, repoWithFeatures } from '../support/features';
-import { eventually, folderWith, repoWith, type TestProject } from '../support/project';
+import { CLI, eventually, folderWith, repoWith, TestProject } from '../support/project';
 
 const WORKS = { verify: 'sh works.sh' };
 const feature = (repo: TestProject, index = 0) => repo.json('status').features.items[index];
@@ -40,12 +40,9 @@ describe('verify', () => {
     assert.match(repo.ok('brief'), /Regressed, having been verified before: 1 "List orders"/);
   });
 
-  it('names a regression in the status, and a file that the command itself writes', () => {
-    const repo = repoWithFeatures();
-    assert.match(
-      repo.ok('verify', '1', '--', 'sh', '-c', 'date > report.xml && sh works.sh'),
-      /while it ran: report\.xml/,
-    );
+  it('names a regression in the status', () => {
+    const repo = repoWithFeatures(entries(WORKS));
+    repo.ok('verify', '1');
     repo.write({ state: 'broken' }).baton('verify', '1');
     assert.match(repo.ok('status'), /Regressed.*1 "List orders"/);
   });
@@ -107,8 +104,38 @@ describe('verify', () => {
 
   it('records nothing for a mistyped command', () => {
     const repo = repoWithFeatures(entries({ passes: true }));
-    assert.match(repo.baton('verify', '1', '--', 'sh works.sh').stderr, /was not found.*separate words/);
-    assert.deepEqual(shown(repo), [true, 'none', 'claimed']);
+    assert.match(repo.baton('verify', '1', '--', 'sh works.sh').stderr, /not found.*separate words/);
+    assert.deepEqual([shown(repo), repo.git('status', '--porcelain')], [[true, 'none', 'claimed'], '']);
+  });
+
+  it('changes nothing where the test runner is not installed, and says so', () => {
+    const manifest = { scripts: { test: 'shop-runner' }, devDependencies: { 'shop-runner': '1.0.0' } };
+    const repo = repoWithFeatures(entries({ passes: true, verify: 'npm test' }).slice(0, 2), {
+      'package.json': JSON.stringify(manifest),
+    });
+    const { status, stdout } = repo.baton('verify', '--all');
+    assert.match(stdout, /Feature 1 was not run, and nothing was changed: .+\n[^]*0 of 2 verified, 2 not run/);
+    assert.deepEqual([status, shown(repo), repo.git('status', '--porcelain')], [1, [true, 'none', 'claimed'], '']);
+  });
+
+  it('runs one verification at a time, across processes and worktrees', async () => {
+    const verify = 'mkdir "$PORT" && sleep 0.4 && rmdir "$PORT"';
+    const repo = repoWithFeatures(entries({ verify }));
+    const other = new TestProject(repo.path('../other'));
+    repo.git('worktree', 'add', '-q', other.dir);
+    for (const { env } of [repo, other]) env.PORT = repo.path('../port');
+    const ended = await Promise.all([repo.run('verify', '1', '2'), repo.run('verify', '3'), other.run('verify', '4')]);
+    assert.deepEqual(
+      ended.map(({ status }) => status),
+      [0, 0, 0],
+    );
+  });
+
+  it('lets a command verify another feature', () => {
+    const repo = repoWithFeatures(entries(WORKS));
+    editList(repo, (list) => (list[0].verify = `"${process.execPath}" "${CLI}" verify 2`));
+    repo.ok('verify', '1', '--timeout', '20s');
+    assert.equal(repo.json('status').features.verified, 2);
   });
 
   it('ties a receipt to the wording, not the position', () => {

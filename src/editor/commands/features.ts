@@ -1,10 +1,12 @@
 // Adding, marking and filtering features.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { confirmFeature, listFeatures } from '../../evidence/verify';
 import { expandGoalPrompt } from '../../handoff/prompts';
+import { findAgain } from '../../notes/features/feature';
 import { readStateFiles } from '../../notes/state-files';
 import { markFeature, recordFeature, writableFile } from '../../notes/write';
-import { mention } from '../notify';
+import { mention, notify, runs } from '../notify';
 import type { FeatureFilter } from '../sidebar/feature-rows';
 import { batonCommand, copyForAgent } from './agent-prompt';
 import { chooseFolder } from './choose';
@@ -50,7 +52,17 @@ export function mark(passes: boolean): Command {
     if (target.id === undefined || target.text === undefined) return;
     const folder = await chooseFolder(services, target);
     await requireSaved(folder, stateFiles(folder, 'features'));
-    await markFeature(await folder.open(), { id: target.id, title: target.text, line: target.line }, passes);
+    const project = await folder.open();
+    const naming = { id: target.id, title: target.text, line: target.line };
+    const feature = findAgain(await listFeatures(project), naming);
+    if (passes && feature?.evidence === 'failed') {
+      notify('info', t('It failed when it was last tried, so it passes only once it is verified or confirmed.'), {
+        [t('Verify Feature')]: runs('baton.verify', target),
+      });
+    } else if (!passes && feature?.passes && !feature.marked) {
+      // The list says so already. Only a person's verdict outweighs the receipt.
+      await confirmFeature(project, feature, feature.title);
+    } else await markFeature(project, naming, passes);
   };
 }
 

@@ -40,19 +40,24 @@ export const verify: Command = async (services, target) => {
     await confirm(services, targetOf(folder, feature));
     return;
   }
+  await runVerification(folder, feature, command);
+};
+
+export async function runVerification(folder: Folder, feature: JudgedFeature, command: string): Promise<void> {
+  const project = await folder.open();
   const verification = await withOutput(t('Verifying {0}', clip(feature.title, 80)), (watching) =>
     verifyFeature(project, feature, { ...watching, command }),
   );
   if (verification) announce(folder, feature, verification);
-};
+}
 
 /** Undefined if the user would rather walk through the steps. */
-async function askCommand({ title }: JudgedFeature): Promise<string | undefined> {
+async function askCommand(feature: JudgedFeature): Promise<string | undefined> {
   const { byCommand } = await pick(
     [
       {
         label: `$(terminal) ${t('Run a Command…')}`,
-        detail: t('One that fails when the feature is broken. It is remembered.'),
+        detail: t('One that fails when the feature is broken. It is saved in the list.'),
         byCommand: true,
       },
       {
@@ -61,14 +66,23 @@ async function askCommand({ title }: JudgedFeature): Promise<string | undefined>
         byCommand: false,
       },
     ],
-    { title: withoutIcons(t('Verify {0}', title)), placeHolder: t('This feature has no command yet') },
+    { title: withoutIcons(t('Verify {0}', feature.title)), placeHolder: t('This feature has no command yet') },
   );
-  if (!byCommand) return undefined;
+  return byCommand ? typeCommand(feature) : undefined;
+}
+
+export function typeCommand(
+  { title, command }: JudgedFeature,
+  objection?: (text: string) => string | undefined,
+): Promise<string> {
   return askText({
     title: withoutIcons(t('Verify {0}', title)),
     prompt: t('A shell command that exits 0 only if the feature works'),
+    value: command ?? undefined,
     validateInput: (text) =>
-      cannotFail(text) ? t('Type a command that can fail. This one would pass whatever the code does.') : undefined,
+      cannotFail(text)
+        ? t('Type a command that can fail. This one would pass whatever the code does.')
+        : objection?.(text.trim()),
   });
 }
 
@@ -124,7 +138,10 @@ export const proposeCommands: Command = async (services, target) => {
   await copyForAgent(services, prompt, t('The prompt is copied. Paste it into your agent.'));
 };
 
-async function chooseFeature(features: readonly JudgedFeature[], { id, text, line }: Target): Promise<JudgedFeature> {
+export async function chooseFeature(
+  features: readonly JudgedFeature[],
+  { id, text, line }: Target,
+): Promise<JudgedFeature> {
   const found = findAgain(features, { id: id ?? '', title: text ?? '', line });
   if (found) return found;
   if (id !== undefined) {
@@ -143,8 +160,9 @@ function targetOf(folder: Folder, { id, title, line }: JudgedFeature): Target {
   return { folder: folder.key, id, text: title, line };
 }
 
-function announce(folder: Folder, feature: JudgedFeature, { receipt, unmarked }: Verification): void {
-  const message = `${clip(feature.title, 80)}: ${fromCore(describeReceipt(receipt))}. ${fromCore(unmarked ?? '')}`;
-  if (receipt.outcome !== 'failed' && unmarked === undefined) mention(message);
+function announce(folder: Folder, feature: JudgedFeature, { receipt, unmarked, unlisted }: Verification): void {
+  const remarks = [unmarked, unlisted].flatMap((remark) => (remark === undefined ? [] : fromCore(remark)));
+  const message = [`${clip(feature.title, 80)}: ${fromCore(describeReceipt(receipt))}.`, ...remarks].join(' ');
+  if (receipt.outcome !== 'failed' && remarks.length === 0) mention(message);
   else notify('warning', message, { [t('Show Receipt')]: runs('baton.showReceipt', targetOf(folder, feature)) });
 }

@@ -36,6 +36,7 @@ describe('evidence, in the installed extension', () => {
     await editor.row('List orders, newest firstverified').click();
     await line('Verified on this code').waitFor();
     await editor.page.locator('.pane-header').filter({ hasText: '2 of 6 pass, 1 verified' }).waitFor();
+    assert.match(shop.read('feature_list.json'), /"verify": "node --test --test-name-pattern=newest"/);
   });
 
   it('lets a person walk through the steps', async () => {
