@@ -45,7 +45,10 @@ export function taskState(
   if (block) return { state: 'blocked', reason: `Something is missing: ${quoted(block.text, 200)}` };
   if (running) return { state: 'working', reason: `Action ${running.key} is running.` };
   if (busy) return { state: 'working', reason: `${sessionName(busy)} is in mid-turn.` };
-  if (run && !run.merged && run.state !== 'stopped') {
+  // After a merge by hand, it is this checkout's code that is done or not.
+  const hasCaughtUp =
+    (items.length > 0 && items.every(({ marked }) => marked)) || items.some(({ standing }) => standing === 'regressed');
+  if (run && !run.merged && run.state !== 'stopped' && !(run.state === 'done' && hasCaughtUp)) {
     return { state: run.state, reason: `The run on ${run.plan.branch}: ${run.reason}` };
   }
   if (wait) return { state: 'waiting-for-result', reason: `A result is awaited: ${quoted(wait.text, 200)}` };

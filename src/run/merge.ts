@@ -1,9 +1,11 @@
 // Brings a run's branch into the user's checkout.
+import { existsSync } from 'node:fs';
 import { BatonError } from '../base/errors';
 import { changesIn, type FileChange } from '../evidence/restore';
 import { pointNamed } from '../evidence/restore-points';
 import { requireRepository, type Project } from '../git/project';
 import { git, GitError } from '../git/run';
+import { fetchSubmodules } from '../git/submodules';
 import { appendEvent } from '../journal/journal';
 import type { RunView } from '../work/run';
 import { requireResumable } from './control';
@@ -20,6 +22,7 @@ export async function mergeRun(project: Project): Promise<RunView> {
   const { id, plan, record } = run;
   const { top } = requireRepository(project);
   await asRunner(project, async () => {
+    if (existsSync(plan.worktree)) await fetchSubmodules(plan.worktree, top, plan.branch);
     await git(['merge', '--no-edit', plan.branch], { cwd: top, withHooks: true }).catch((error: unknown) => {
       if (!(error instanceof GitError)) throw error;
       throw new BatonError(
