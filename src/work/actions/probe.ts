@@ -7,19 +7,23 @@ const TIMEOUT_MS = 120_000;
 const SIGPIPE = 141;
 /** What curl gives in place of SIGPIPE, once `grep -q` has seen enough. */
 const CURL_WRITE_ERROR = 23;
-const STATUS = /^baton-status (\d+) ([\d ]+)\n/gm;
+const STATUS = /\nbaton-status (last|read) ([\d ]+)\n/g;
 
 /**
- * Bash reports how each pipeline ended, with its depth in subshells, before the next command and at the end of each
- * shell. All that is left in the output is those lines and the probe's standard error.
+ * Bash reports how each pipeline ended, and whether its output is read, as in `$(…)`, before the next command and at
+ * the end of each shell. All that is left in the output is those lines and the probe's standard error.
  */
 const WATCHED = `exec 19>&2 >/dev/null
-baton_status() { printf '\\nbaton-status %s %s\\n' "$BASH_SUBSHELL" "$*" >&19; }
+baton_status() {
+  local use=read
+  if [ "$BASH_SUBSHELL" = 0 ] || [ -c /dev/stdout ]; then use=last; fi
+  printf '\\nbaton-status %s %s\\n' "$use" "$*" >&19
+}
 baton_step() {
   baton_status "$@"
   if [ "\${baton_depth-}" != "$BASH_SUBSHELL" ]; then
     baton_depth=$BASH_SUBSHELL
-    trap 'baton_status "\${PIPESTATUS[@]}"' EXIT
+    trap 'baton_codes="\${PIPESTATUS[*]}"; trap - DEBUG; baton_status "$baton_codes"' EXIT
   fi
 }
 set -T
@@ -55,10 +59,10 @@ export async function askProbe(
 
 /** A 1 is an answer at the end of a pipeline. It is a failure in a command whose output another one reads. */
 function failuresIn(output: string): number[] {
-  return [...output.matchAll(STATUS)].flatMap(([, depth, codes = '']) =>
+  return [...output.matchAll(STATUS)].flatMap(([, use, codes = '']) =>
     codes
       .split(' ')
       .map(Number)
-      .filter((code, index, all) => code !== SIGPIPE && code > (depth === '0' && index === all.length - 1 ? 1 : 0)),
+      .filter((code, index, all) => code !== SIGPIPE && code > (use === 'last' && index === all.length - 1 ? 1 : 0)),
   );
 }

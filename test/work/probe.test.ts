@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { askProbe } from '../../src/work/actions/probe';
+import { folderWith } from '../support/project';
+
+/** `ask` stands for a client. It prints the service's answer, or fails as one does when the service is down. */
+const CLIENTS = {
+  'says so': 'echo "cannot connect" >&2; exit 1',
+  'is silent': 'exit 7',
+};
+const SHAPES = [
+  'sh ask | grep -q paid',
+  'sh ask 2>/dev/null | tr -d x | grep -q paid',
+  'echo query | sh ask 2>&1 | grep -q paid',
+  'test "$(sh ask 2>/dev/null)" = paid',
+  'state=`sh ask | head -1`; test "$state" = paid',
+  'sh ask > out && grep -q paid out || exit 1',
+  'if sh ask | grep -q paid; then exit 0; else exit 1; fi',
+  '! sh ask | grep -q open',
+  'set -eu; state=$(sh ask); case $state in paid) exit 0 ;; *) exit 1 ;; esac',
+  'cd . && (sh ask | grep -q paid) # a remark',
+];
+
+async function ask(probe: string, client: string) {
+  const answer = await askProbe(probe, { cwd: folderWith({ ask: client }).dir });
+  return 'doubt' in answer ? 'unknown' : answer.happened;
+}
+
+describe('a probe', () => {
+  for (const probe of SHAPES) {
+    it(`of the shape ${probe} answers only if it has reached its service`, async () => {
+      const clients = ['cat >/dev/null; echo paid', 'cat >/dev/null; echo open', ...Object.values(CLIENTS)];
+      const answers = await Promise.all(clients.map((client) => ask(probe, client)));
+      assert.deepEqual(answers, [true, false, 'unknown', 'unknown']);
+    });
+  }
+
+  it('that exits 1 with an error has not said no, but may print its answer', async () => {
+    assert.deepEqual(
+      [await ask('sh ask', CLIENTS['says so']), await ask('sh ask', 'echo "not paid"; exit 1')],
+      ['unknown', false],
+    );
+  });
+
+  it('may stop reading once it has seen enough, and may try one place after another', async () => {
+    assert.deepEqual(
+      [
+        await ask('yes paid | grep -q paid', ''),
+        await ask('test -f a || test -f b', ''),
+        await ask('test -f a || test -f ask', ''),
+      ],
+      [true, false, true],
+    );
+  });
+});

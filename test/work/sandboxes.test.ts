@@ -1,0 +1,211 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { buildSync } from 'esbuild';
+import fc from 'fast-check';
+import { withLock } from '../../src/base/lock';
+import { CHECKOUT, CLI, eventually, repoWith, type TestProject } from '../support/project';
+import { batonIn, needsSandboxes, startIn, type SANDBOXES } from '../support/sandbox';
+import { scratchFolder } from '../support/scratch';
+
+type Sandbox = keyof typeof SANDBOXES;
+
+const ROUNDS = Number(process.env.BATON_TEST_ROUNDS ?? 30);
+/** A key is looked up in the whole journal, so a fresh project keeps the late rounds as quick as the first. */
+const ROUNDS_PER_PROJECT = 100;
+const UNTIL_TOLD = 'touch ../begun; until test -f ../go; do sleep 0.05; done';
+
+describe('across PID namespaces', () => {
+  needsSandboxes();
+  let racerScript: string;
+  const started: ReturnType<typeof startIn>[] = [];
+  before(() => {
+    racerScript = path.join(scratchFolder(), 'racer.js');
+    buildSync({
+      entryPoints: [path.join(CHECKOUT, 'test/support/racer.ts')],
+      outfile: racerScript,
+      bundle: true,
+      platform: 'node',
+      loader: { '.md': 'text' },
+      mainFields: ['module', 'main'],
+    });
+  });
+  const killAll = () => Promise.all(started.splice(0).map(({ kill }) => kill()));
+  afterEach(killAll);
+
+  function start(sandbox: Sandbox, repo: TestProject, ...words: string[]) {
+    const running = startIn(sandbox, repo, words);
+    started.push(running);
+    return running;
+  }
+
+  function racerIn(sandbox: Sandbox, repo: TestProject) {
+    const running = start(sandbox, repo, process.execPath, racerScript);
+    const answers = createInterface(running.child.stdout)[Symbol.asyncIterator]();
+    running.child.stdin.on('error', () => undefined);
+    const ask = async (line: string) => {
+      running.child.stdin.write(`${line}\n`);
+      return String((await answers.next()).value ?? 'killed');
+    };
+    return { ...running, sandbox, ask };
+  }
+
+  it('racing rounds repeat no action and lose no note, also where a racer is killed', async function () {
+    this.timeout(0);
+    const sandboxes: Sandbox[] = ['none', 'container', 'outerProc', 'readOnlyGit'];
+    const kills = fc.sample(fc.noBias(fc.record({ victim: fc.nat(3), afterMs: fc.nat(80) })), ROUNDS);
+    for (let first = 0; first < ROUNDS; first += ROUNDS_PER_PROJECT) {
+      const repo = repoWith({ 'PROGRESS.md': '# Progress\n\n## Next Steps\n1. Race\n' }).write({ '../runs': '' });
+      const racers = sandboxes.map((sandbox) => racerIn(sandbox, repo));
+      const [noted, done]: [string[], string[]] = [[], []];
+      for (let round = first; round < Math.min(ROUNDS, first + ROUNDS_PER_PROJECT); round++) {
+        const kill = round % 10 === 5 ? kills[round] : undefined;
+        const key = `pay-${round}`;
+        const racing = racers.map(async ({ sandbox, ask }, index) => {
+          const lesson = `lesson-${round}-${sandbox}-end`;
+          const jobs = sandbox === 'readOnlyGit' ? [`note ${lesson}`] : [`note ${lesson}`, `act ${key}`];
+          for (const job of round % 2 === 0 ? jobs : jobs.toReversed()) {
+            const answer = await ask(job);
+            if (answer === 'noted') noted.push(lesson);
+            else if (answer === 'done') done.push(key);
+            else if (answer === 'killed') assert.equal(index, kill?.victim, job);
+            else assert.match(`${job}: ${answer}`, kill ? /^act .*: (running|unconfirmed)$/ : /^act .*: running$/);
+          }
+        });
+        const victim = kill && racers[kill.victim];
+        await Promise.all([...racing, victim && sleep(kill.afterMs).then(victim.kill)]);
+        if (victim) racers[kill.victim] = racerIn(victim.sandbox, repo);
+        else assert.ok(done.includes(key), `${key} was never done`);
+      }
+      await killAll();
+      const [runs, notes] = [repo.read('../runs').split('\n'), repo.read('PROGRESS.md')];
+      assert.deepEqual(
+        {
+          repeated: runs.filter((key, index) => runs.indexOf(key) !== index),
+          neverRan: done.filter((key) => !runs.includes(key)),
+          lost: noted.filter((lesson) => !notes.includes(lesson)),
+        },
+        { repeated: [], neverRan: [], lost: [] },
+      );
+    }
+  });
+
+  const pairs: [Sandbox, Sandbox][] = [
+    ['container', 'none'],
+    ['none', 'container'],
+    ['outerProc', 'container'],
+    ['container', 'outerProc'],
+  ];
+  for (const [inside, outside] of pairs) {
+    it(`a lock stays with a stalled owner (${inside}), and is freed at its death (by ${outside})`, async () => {
+      const repo = repoWith();
+      const [owner, other] = [racerIn(inside, repo), racerIn(outside, repo)];
+      assert.equal(await owner.ask('hold ../lock'), 'holding');
+      owner.signal('SIGSTOP');
+      for (const sign of readdirSync(repo.path('../lock'))) utimesSync(repo.path(`../lock/${sign}`), 1, 1);
+      assert.equal(await other.ask('take ../lock'), 'blocked');
+      await owner.kill();
+      await eventually(async () => assert.equal(await other.ask('take ../lock'), 'abandoned'));
+      assert.equal(await other.ask('take ../lock'), 'free');
+    });
+  }
+
+  it('an owner that cannot tell its kernel keeps its lock, and loses it once it is dead and silent', async () => {
+    const repo = repoWith();
+    const [owner, other] = [racerIn('withoutProc', repo), racerIn('none', repo)];
+    assert.deepEqual([await owner.ask('hold ../lock'), await other.ask('take ../lock')], ['holding', 'blocked']);
+    await owner.kill();
+    for (const sign of readdirSync(repo.path('../lock'))) utimesSync(repo.path(`../lock/${sign}`), 1, 1);
+    assert.equal(await other.ask('take ../lock'), 'abandoned');
+  });
+
+  it('an owner on another kernel keeps its lock while it touches its sign, whatever its clock says', async () => {
+    const lock = path.join(scratchFolder(), 'lock');
+    const sign = path.join(lock, '7_unknown_@darwin-_x');
+    mkdirSync(sign, { recursive: true });
+    let clock = 1;
+    utimesSync(sign, clock, clock);
+    const beating = setInterval(() => utimesSync(sign, ++clock, clock), 100);
+    await assert
+      .rejects(
+        withLock(lock, () => sleep(0), 0),
+        { kind: 'blocked' },
+      )
+      .finally(() => clearInterval(beating));
+  });
+
+  it('an owner that was taken for dead in its sleep writes nothing when it wakes', async () => {
+    const repo = repoWith({ 'notes.txt': 'newer' });
+    const owner = racerIn('container', repo);
+    await owner.ask('hold ../lock');
+    owner.signal('SIGSTOP');
+    rmSync(repo.path('../lock'), { recursive: true });
+    await sleep(2100);
+    owner.signal('SIGCONT');
+    assert.deepEqual([await owner.ask('notes.txt'), repo.read('notes.txt')], ['blocked', 'newer']);
+  });
+
+  it('an action is running for as long as its command is, after its Baton has been killed', async () => {
+    const repo = repoWith();
+    const action = [
+      'action',
+      'run',
+      '--key',
+      'k',
+      '--probe',
+      'exit 1',
+      '--',
+      'sh',
+      '-c',
+      `kill -9 $PPID; ${UNTIL_TOLD}`,
+    ];
+    start('container', repo, 'sh', '-c', '"$@"; sleep 600', 'sh', process.execPath, CLI, ...action);
+    const state = () => JSON.parse(batonIn('container', repo, 'action', 'list', '--json').stdout).actions[0].state;
+    await eventually(() => assert.ok(repo.has('../begun')));
+    assert.deepEqual([state(), batonIn('container', repo, ...action).status], ['running', 3]);
+    repo.write({ '../go': '' });
+    await eventually(() => assert.equal(state(), 'unconfirmed'));
+    repo.ok('action', 'resolve', 'k', 'done');
+    assert.equal(repo.shell('find .git -type p'), '');
+  });
+
+  it('the child of a failed action holds its probe back', async () => {
+    const repo = repoWith();
+    const script = `echo ran >> ../runs; (${UNTIL_TOLD}; touch ../paid) & exit 1`;
+    const action = ['action', 'run', '--key', 'k', '--probe', 'test -f ../paid', '--', 'sh', '-c', script];
+    assert.deepEqual([repo.baton(...action).status, batonIn('container', repo, ...action).status], [1, 3]);
+    repo.write({ '../go': '' });
+    await eventually(() => assert.equal(batonIn('container', repo, ...action).status, 0));
+    assert.equal(repo.read('../runs'), 'ran\n');
+  });
+
+  it('a commit that outlives its Baton is left to finish, and the index then catches up', async () => {
+    const repo = repoWith({ 'app.js': 'one' }).write({ 'app.js': 'two' });
+    repo.hook('commit-msg', UNTIL_TOLD);
+    const killWhenBegun =
+      '"$@" & until test -f ../begun; do sleep 0.05; done; kill -9 $!; wait; touch ../killed; sleep 600';
+    start(
+      'container',
+      repo,
+      'sh',
+      '-c',
+      killWhenBegun,
+      'sh',
+      process.execPath,
+      CLI,
+      'checkpoint',
+      '--all',
+      '-m',
+      'Two',
+    );
+    await eventually(() => assert.ok(repo.has('../killed')));
+    repo.ok('status');
+    repo.write({ '../go': '' });
+    await eventually(() => {
+      repo.ok('status');
+      assert.deepEqual([repo.git('show', 'HEAD:app.js'), repo.git('status', '--porcelain')], ['two', '']);
+    });
+  });
+});
