@@ -1,9 +1,9 @@
 // A session as the meter shows it.
 import type { Config } from '../base/config';
 import { excerpt } from './activity';
-import type { AgentHomes, AgentId, WindowSize } from './agent';
+import type { Agent, AgentHomes, AgentId, Identity, WindowSize } from './agent';
 import { AGENTS, homeOf } from './agents';
-import { tokensPerTurn } from './reading';
+import { tokensPerTurn, type Reading } from './reading';
 import type { Transcript } from './transcript';
 
 export const LIVE_MS = 30 * 60_000;
@@ -40,22 +40,10 @@ export interface MeterOptions {
 
 export type Level = 'calm' | 'handoff' | 'urgent';
 
-export async function describeSession(
-  transcript: Transcript,
-  { homes, contextWindow }: MeterOptions,
-): Promise<Session> {
+export async function describeSession(transcript: Transcript, options: MeterOptions): Promise<Session> {
   const { agent, identity, reading, title } = transcript;
   const { tokens, model } = reading;
-  const chosen =
-    typeof contextWindow === 'object'
-      ? (contextWindow[model ?? ''] ?? contextWindow[identity.name ?? agent.id])
-      : contextWindow;
-  const candidates = await agent.windows(reading, homeOf(agent, homes), identity.cwd);
-  if (chosen) candidates.unshift({ size: chosen, source: 'setting', detail: 'set by your contextWindow' });
-  // A window smaller than what the session has held is wrong, whoever states it.
-  const held = (isSoft = false): number[] =>
-    isSoft ? reading.turns.slice(0, -OVERSHOOTING_TURNS) : [tokens ?? 0, ...reading.turns];
-  const window = candidates.find(({ size, isSoft }) => held(isSoft).every((count) => count <= size));
+  const { window, candidates } = await windowOf(agent, identity, reading, options);
   const live = Date.now() - transcript.activeAt < LIVE_MS;
   return {
     agent: agent.id,
@@ -80,6 +68,23 @@ export async function describeSession(
     cwd: identity.cwd,
     transcript: transcript.file,
   };
+}
+
+/** The most credible of the candidates that can hold what was read. */
+export async function windowOf(
+  agent: Agent,
+  { name, cwd }: Pick<Identity, 'name' | 'cwd'>,
+  reading: Reading,
+  { homes, contextWindow }: MeterOptions,
+): Promise<{ window: WindowSize | undefined; candidates: WindowSize[] }> {
+  const { tokens, model, turns } = reading;
+  const chosen =
+    typeof contextWindow === 'object' ? (contextWindow[model ?? ''] ?? contextWindow[name ?? agent.id]) : contextWindow;
+  const candidates = await agent.windows(reading, homeOf(agent, homes), cwd);
+  if (chosen) candidates.unshift({ size: chosen, source: 'setting', detail: 'set by your contextWindow' });
+  // A window smaller than what the session has held is wrong, whoever states it.
+  const held = (isSoft = false): number[] => (isSoft ? turns.slice(0, -OVERSHOOTING_TURNS) : [tokens ?? 0, ...turns]);
+  return { window: candidates.find(({ size, isSoft }) => held(isSoft).every((count) => count <= size)), candidates };
 }
 
 export function levelOf({ percent }: Session, { handoffAt, urgentAt }: Pick<Config, 'handoffAt' | 'urgentAt'>): Level {

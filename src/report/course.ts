@@ -2,19 +2,28 @@
 import { ifExists } from '../base/errors';
 import { stringAt } from '../base/json';
 import { AGENTS } from '../context/agents';
-import { emptyReading } from '../context/reading';
+import { emptyReading, type Reading } from '../context/reading';
 import { visitRecords, withFile } from '../context/records';
-import type { Session } from '../context/session';
+import { windowOf, type MeterOptions, type Session } from '../context/session';
 import { Rebuild, type Cost } from './rebuild';
 
-export interface Point {
+export interface Point extends Pick<Session, 'window' | 'windowSource'> {
   time: string;
   tokens: number;
-  /** Of the session's present window. Null if that is unknown. */
+  /** Of the window that the session had then. Null if that is unknown. */
   percent: number | null;
 }
 
+/** Replies that had one window: no compaction and no change of model lies between them. */
+interface Stretch {
+  replies: Pick<Point, 'time' | 'tokens'>[];
+  /** After the last of them. */
+  reading: Reading;
+}
+
 export interface Course {
+  /** The time of its first record. Null if the records have no times. */
+  started: string | null;
   /** The context after each reply. */
   context: Point[];
   compactions: string[];
@@ -24,11 +33,16 @@ export interface Course {
   rebuild: Cost | null;
 }
 
-export async function readCourse(session: Session, isCode: (file: string) => boolean): Promise<Course> {
-  const { window, transcript } = session;
+export async function readCourse(
+  session: Session,
+  isCode: (file: string) => boolean,
+  options: MeterOptions,
+): Promise<Course> {
+  const { transcript } = session;
   const agent = AGENTS[session.agent];
   const rebuild = new Rebuild(agent, isCode, await firstEditBySubagent(session, isCode));
-  const [context, compactions]: [Point[], string[]] = [[], []];
+  const [stretches, compactions]: [Stretch[], string[]] = [[], []];
+  let started: string | null = null;
   const reading = emptyReading();
   let [held, spent] = [0, 0];
   await visitAll(transcript, (record, time) => {
@@ -36,6 +50,7 @@ export async function readCourse(session: Session, isCode: (file: string) => boo
     const before = reading.compaction;
     agent.meter(reading, record);
     const when = time === undefined ? undefined : new Date(time).toISOString();
+    started ??= when ?? null;
     if (reading.compaction !== before) {
       if (when && held > 0) compactions.push(when);
       held = 0;
@@ -44,12 +59,35 @@ export async function readCourse(session: Session, isCode: (file: string) => boo
     if (tokens !== null && !estimated && tokens !== held) {
       spent += Math.max(0, tokens - held);
       held = tokens;
-      if (when) context.push({ time: when, tokens, percent: window && agent.percent(tokens, window) });
+      if (when) addReply(stretches, { time: when, tokens }, reading);
     }
     rebuild.add(record, time, spent || null);
   });
   rebuild.reach(Date.now(), spent || null);
-  return { context, compactions, briefed: agent.narrator ? rebuild.briefed : null, rebuild: rebuild.end?.cost ?? null };
+  const context: Point[] = [];
+  for (const { replies, reading: then } of stretches) {
+    // A window that Claude Code states later holds for all replies of the same model.
+    const reported = then.reported ?? (reading.reported?.model ? reading.reported : null);
+    const whole = { ...then, reported, turns: replies.map(({ tokens }) => tokens) };
+    const name = session.agent === 'reported' ? session.agentName : undefined;
+    const { window } = await windowOf(agent, { name, cwd: session.cwd }, whole, options);
+    for (const reply of replies) {
+      const percent = window ? agent.percent(reply.tokens, window.size) : null;
+      context.push({ ...reply, percent, window: window?.size ?? null, windowSource: window?.source ?? null });
+    }
+  }
+  const briefed = agent.narrator ? rebuild.briefed : null;
+  return { started, context, compactions, briefed, rebuild: rebuild.end?.cost ?? null };
+}
+
+function addReply(stretches: Stretch[], reply: Stretch['replies'][number], reading: Reading): void {
+  const last = stretches.at(-1);
+  const { model, compaction, reported } = last?.reading ?? reading;
+  const isRestated = reported !== null && reported.size !== reading.reported?.size;
+  if (last && model === reading.model && compaction === reading.compaction && !isRestated) {
+    last.replies.push(reply);
+    last.reading = { ...reading };
+  } else stretches.push({ replies: [reply], reading: { ...reading } });
 }
 
 async function firstEditBySubagent(session: Session, isCode: (file: string) => boolean): Promise<number> {

@@ -62,7 +62,7 @@ export async function readReport(project: Project, homes?: AgentHomes): Promise<
     };
     sessions.push({
       ...{ agent, agentName, id, title, window, windowSource },
-      ...(await readCourse(session, isCode)),
+      ...(await readCourse(session, isCode, { homes, contextWindow })),
       handoffs: handoffs
         .filter(({ data }) => data.session === id && !data.refused)
         .map(({ time, data: { percent, commit } }) => ({ time, percent, commit })),

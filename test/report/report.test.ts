@@ -20,6 +20,9 @@ describe('the cost of starting again', () => {
     session.at(13).edit(42_000, 'a.js').at(5).edit(90_000, 'b.js');
     assert.deepEqual(only(repo).rebuild, { ms: 7 * MINUTE, tokens: 42_000, toolCalls: 4 });
     assert.match(repo.ok('report'), /“Add refunds”: 7 min, 42k tokens, 4 tool calls; without a brief/);
+    const { started, context } = only(repo);
+    assert.equal(started, context[0].time);
+    assert.match(repo.ok('report'), /^\d{4}-\d\d-\d\d \d\d:\d\d {2}Claude Code “Add refunds”/m);
   });
 
   for (const [agent, cost] of Object.entries({
@@ -115,6 +118,43 @@ describe('the cost of starting again', () => {
 });
 
 describe('context over time', () => {
+  const shares = (repo: TestProject) => only(repo).context.map(({ percent, window }: never) => [percent, window]);
+
+  it('measures each reply against the window of its own model', () => {
+    const repo = repoWith();
+    const session = new ClaudeTranscript(repo.dir).prompt('Go').reply(220_000).compact();
+    session.reply(40_000).reply(60_000, 'Done.', 'claude-haiku-4-5');
+    assert.deepEqual(shares(repo), [
+      [55, 400_000],
+      [10, 400_000],
+      [30, 200_000],
+    ]);
+  });
+
+  it('and against the window that was stated at its time', () => {
+    const repo = repoWith();
+    for (const [tokens, window] of [
+      ['100000', '400000'],
+      ['110000', '200000'],
+    ] as const) {
+      repo.ok('context', 'report', '--agent', 'aider', '--session', '1', '--tokens', tokens, '--window', window);
+    }
+    assert.deepEqual(shares(repo), [
+      [25, 400_000],
+      [55, 200_000],
+    ]);
+  });
+
+  it('keeps the larger window that a session had before a compaction', () => {
+    const repo = repoWith();
+    const [session, model] = [new ClaudeTranscript(repo.dir).prompt('Go'), 'claude-sonnet-4-5'];
+    session.reply(100_000, 'Done.', model).reply(300_000, 'Done.', model).compact().reply(20_000, 'Done.', model);
+    assert.deepEqual(shares(repo).slice(0, 2), [
+      [10, 1_000_000],
+      [30, 1_000_000],
+    ]);
+  });
+
   it('has each reply, compaction and handoff, and no estimate', () => {
     const repo = repoWith({ 'PROGRESS.md': '# Progress\n' });
     const session = new ClaudeTranscript(repo.dir).prompt('Go').reply(40_000).reply(240_000);

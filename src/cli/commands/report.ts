@@ -1,5 +1,5 @@
 import { describeDuration } from '../../base/duration';
-import { localDay, plural } from '../../base/text';
+import { localDay, localMinute, plural } from '../../base/text';
 import { AGENT_NAMES } from '../../context/agents';
 import { sessionName, shortCount } from '../../context/session';
 import { problemLines } from '../../handoff/report';
@@ -35,14 +35,14 @@ function costLines({ sessions, rebuild }: Report): string[] {
 }
 
 function sessionLine(session: SessionReport): string {
-  const { rebuild, briefed, compactions, handoffs } = session;
+  const { rebuild, briefed, compactions, handoffs, started } = session;
   const facts = [
     rebuild ? describeCost(rebuild) : briefed === null ? 'its start is not measured' : 'no edit of code seen',
     briefed !== null && (briefed ? 'with a brief' : 'without a brief'),
     compactions.length > 0 && plural(compactions.length, 'compaction'),
     handoffs.length > 0 && plural(handoffs.length, 'handoff'),
   ];
-  return `${sessionName(session)}: ${facts.filter(Boolean).join('; ')}`;
+  return `${started ? `${localMinute(new Date(started))}  ` : ''}${sessionName(session)}: ${facts.filter(Boolean).join('; ')}`;
 }
 
 function describeCost({ ms, tokens, toolCalls }: Cost | UsualCost): string {

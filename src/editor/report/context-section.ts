@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import { localMinute } from '../../base/text';
 import { sessionName, shortCount } from '../../context/session';
+import type { Point } from '../../report/course';
 import type { Report, SessionReport } from '../../report/report';
 import { chart, sample } from './chart';
 import { html, type Html } from './html';
@@ -23,21 +24,25 @@ export function contextSection({ sessions, handoffAt }: Report): Html {
 }
 
 function figure(session: SessionReport, handoffAt: number): Html {
-  const { context, compactions, handoffs, window, windowSource } = session;
+  const { context, compactions, handoffs } = session;
   const times = [...[...context, ...handoffs].map(({ time }) => time), ...compactions].sort();
   const placeOf = timeAxis(times);
   const minute = (time = ''): string => localMinute(new Date(time));
-  const peak = context.reduce((highest, point) => (point.tokens > highest.tokens ? point : highest));
+  // Each share is of its own window, so the fullest moment need not be the one with the most tokens.
+  const isInTokens = context.some(({ percent }) => percent === null);
+  const levelOf = ({ tokens, percent }: Point): number => (isInTokens ? tokens : (percent ?? 0));
+  const peak = context.reduce((highest, point) => (levelOf(point) > levelOf(highest) ? point : highest));
+  const { window, windowSource } = peak;
   const marks = [
     ...compactions.map((time) => ({ time, symbol: COMPACTION, label: t('Compacted at {0}.', minute(time)) })),
     ...handoffs.map(({ time }) => ({ time, symbol: HANDOFF, label: t('Handed off at {0}.', minute(time)) })),
   ].sort((a, b) => a.time.localeCompare(b.time));
   const caption =
-    window === null || peak.percent === null
+    isInTokens || window === null
       ? t('Peak {0} tokens, of an unknown window.', shortCount(peak.tokens))
       : windowSource === 'assumed'
-        ? t('Peak {0}% of an assumed {1}.', peak.percent, shortCount(window))
-        : t('Peak {0}% of {1}.', peak.percent, shortCount(window));
+        ? t('Peak {0}% of an assumed {1}.', levelOf(peak), shortCount(window))
+        : t('Peak {0}% of {1}.', levelOf(peak), shortCount(window));
   const percents = [0, handoffAt, 100].map((value) => ({
     value,
     label: `${value}%`,
@@ -52,12 +57,12 @@ function figure(session: SessionReport, handoffAt: number): Html {
   ]);
   const drawing = chart({
     summary: [caption, ...marks.map(({ label }) => label)].join(' '),
-    top: peak.percent === null ? peak.tokens : Math.max(100, peak.percent),
-    ticks: peak.percent === null ? [0, peak.tokens].map((value) => ({ value, label: shortCount(value) })) : percents,
+    top: isInTokens ? peak.tokens : Math.max(100, levelOf(peak)),
+    ticks: isInTokens ? [0, peak.tokens].map((value) => ({ value, label: shortCount(value) })) : percents,
     lines: [
       {
         stroke: 'main',
-        points: levels.map(({ time, tokens, percent }) => ({ x: placeOf(time), value: percent ?? tokens })),
+        points: levels.map((point) => ({ x: placeOf(point.time), value: levelOf(point) })),
       },
     ],
     marks: marks.map((mark) => ({ ...mark, x: placeOf(mark.time) })),

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { describeDuration } from '../../base/duration';
+import { localMinute } from '../../base/text';
 import { sessionName, shortCount } from '../../context/session';
 import type { Cost, UsualCost } from '../../report/rebuild';
 import type { Report } from '../../report/report';
@@ -30,9 +31,10 @@ export function costSection({ sessions, rebuild }: Report): Html {
     ),
     table(
       t('Sessions'),
-      [t('Session'), t('Brief'), ...costs],
+      [t('Session'), t('Started'), t('Brief'), ...costs],
       measured.map(({ briefed, cost, ...session }) => [
         sessionName(session),
+        session.started === null ? t('unknown') : localMinute(new Date(session.started)),
         briefed ? t('Yes') : t('No'),
         ...cells(cost, briefed === true),
       ]),

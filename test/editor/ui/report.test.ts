@@ -16,7 +16,9 @@ describe('the report, in the installed extension', () => {
 
     assert.deepEqual(shop.json('report').rebuild.withBrief, { sessions: 1, ms: 180_000, toolCalls: 3, tokens: 34_000 });
     assert.deepEqual(await cells('With a brief'), ['1', '3 min', '3', '34k']);
-    assert.deepEqual(await cells('by <b>status</b>'), ['No', '16 min', '16', '86k']);
+    const [started = '', ...costs] = await cells('by <b>status</b>');
+    assert.match(started, /^\d{4}-\d\d-\d\d \d\d:\d\d$/);
+    assert.deepEqual(costs, ['No', '16 min', '16', '86k']);
     for (const name of [
       /Peak 62% of 400k. Handed off at/,
       /Peak 95% of 400k. Compacted at/,
