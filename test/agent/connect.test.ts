@@ -83,6 +83,25 @@ describe('connecting an agent', () => {
     assert.equal(repo.read('.baton/config.json'), '{ "handoffAt": 50 }');
   });
 
+  for (const [agent, file] of Object.entries({ claude: SETTINGS, codex: '.codex/hooks.json' })) {
+    it(`finds its hook in a group that the user has joined, and takes only that out, for ${agent}`, () => {
+      const repo = withHome(repoWith());
+      repo.ok('connect', agent);
+      const settings = parseJsonc(repo.read(file));
+      const mine = { type: 'command', command: 'say done' };
+      settings.hooks.Stop[0].hooks.push(mine);
+      settings.hooks.PostToolUse[0].hooks.unshift(mine);
+      // As a second Connect by release 0.1.0 left it.
+      settings.hooks.Stop.push(settings.hooks.SessionStart[0]);
+      repo.write({ [file]: JSON.stringify(settings, null, 2) }).ok('connect', agent);
+      assert.deepEqual(JSON.parse(repo.read(file)), settings);
+      repo.ok('disconnect', agent);
+      assert.deepEqual(JSON.parse(repo.read(file)), {
+        hooks: { PostToolUse: [{ hooks: [mine] }], Stop: [{ hooks: [mine] }] },
+      });
+    });
+  }
+
   it('removes its Codex server alone, however closely other tables follow', () => {
     const repo = repoWith();
     repo.ok('connect', 'codex');

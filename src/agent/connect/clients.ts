@@ -126,9 +126,14 @@ function hooks(events: readonly HookEvent[], commands: HookCommands): JsonEntry[
     value: { hooks: [{ type: 'command', ...commands }] },
     recognises(group) {
       const [only, ...others] = arrayAt(group, 'hooks');
-      return others.length === 0 && /\/bin\/baton['"]? hook'?$/.test(stringAt(only, 'command') ?? '');
+      return others.length === 0 && isHook(only);
     },
+    member: { key: 'hooks', value: { type: 'command', ...commands }, recognises: isHook },
   }));
+}
+
+function isHook(hook: unknown): boolean {
+  return /\/bin\/baton['"]? hook'?$/.test(stringAt(hook, 'command') ?? '');
 }
 
 export function codexServer(portable: boolean): TomlValues {

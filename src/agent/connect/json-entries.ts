@@ -16,6 +16,8 @@ export interface JsonEntry {
   value: unknown;
   /** Whether a value is this entry, perhaps as another version or another machine wrote it. */
   recognises(value: unknown): boolean;
+  /** Where it is a group to which the user may add: the group's list, and Baton's one member of that. */
+  member?: Pick<JsonEntry, 'value' | 'recognises'> & { key: string };
 }
 
 /** Names a key, or an entry's place in its array. */
@@ -48,7 +50,11 @@ export function withEntries(
     });
     const parent = container(file, text, containers, inArray ? 'array' : 'object');
     const present = inArray ? ownElements(parent, entry)[0] : findNodeAtLocation(parent, path.slice(-1));
-    if (!present) {
+    const [shared] = present ? [] : sharedMembers(parent, entry);
+    if (shared && entry.member) {
+      const { value: member } = entry.member;
+      if (!isDeepStrictEqual(plain(shared), member)) text = replaceValue(text, shared, member, formatting);
+    } else if (!present) {
       text = appendChild(text, parent, value, inArray ? undefined : path.at(-1), formatting);
       added.push(pointerTo(path, inArray));
     } else if (!entry.recognises(plain(present))) {
@@ -95,11 +101,16 @@ export function withoutEntries(
   const nodeAt = (path: string[]): Node | undefined => findNodeAtLocation(parseJsonc(file, text), path);
   for (const entry of old.trim() ? entries.toReversed() : []) {
     const { path, inArray } = entry;
-    const node = nodeAt(path);
-    const own =
-      node && (inArray ? ownElements(node, entry).at(-1) : entry.recognises(plain(node)) ? node.parent : undefined);
+    const findOwn = (): Node | undefined => {
+      const node = nodeAt(path);
+      if (!node) return undefined;
+      if (inArray) return ownElements(node, entry).at(-1) ?? sharedMembers(node, entry).at(-1);
+      return entry.recognises(plain(node)) ? node.parent : undefined;
+    };
+    let own = findOwn();
     if (!own || !wasAdded(pointerTo(path, inArray))) continue;
-    text = removeChild(text, own);
+    // Release 0.1.0 added its hook a second time if the user had joined the first one's group.
+    for (; own; own = entry.member && findOwn()) text = removeChild(text, own);
     for (let depth = path.length; depth > 0; depth--) {
       const holder = nodeAt(path.slice(0, depth));
       if (holder?.parent && holder.children?.length === 0 && wasAdded(pointerTo(path.slice(0, depth)))) {
@@ -113,11 +124,24 @@ export function withoutEntries(
 /** Whether the file has the entry, in whatever version. */
 export function hasEntry(file: string, text: string, entry: JsonEntry): boolean {
   const node = text.trim() ? findNodeAtLocation(parseJsonc(file, text), entry.path) : undefined;
-  return node !== undefined && (entry.inArray ? ownElements(node, entry).length > 0 : entry.recognises(plain(node)));
+  if (!node) return false;
+  return entry.inArray
+    ? ownElements(node, entry).length + sharedMembers(node, entry).length > 0
+    : entry.recognises(plain(node));
 }
 
 function ownElements(array: Node, entry: JsonEntry): Node[] {
   return array.type === 'array' ? (array.children ?? []).filter((child) => entry.recognises(plain(child))) : [];
+}
+
+/** Baton's members of those groups that hold the user's too. */
+function sharedMembers(array: Node, entry: JsonEntry): Node[] {
+  const { member } = entry;
+  if (!member || array.type !== 'array') return [];
+  return (array.children ?? [])
+    .filter((group) => !entry.recognises(plain(group)))
+    .flatMap((group) => findNodeAtLocation(group, [member.key])?.children ?? [])
+    .filter((child) => member.recognises(plain(child)));
 }
 
 function container(file: string, text: string, path: string[], type: 'object' | 'array'): Node {
