@@ -63,15 +63,21 @@ export function openMatter(project: Project, matter: NewMatter): Promise<Matter>
   });
 }
 
-/** `text` may be an option's number. A second answer takes the place of the first. */
-export function answerQuestion(project: Project, id: string, text: string): Promise<Matter> {
+/** A second answer takes the place of the first. Only a `numbered` one may stand for an option by its number. */
+export function answerQuestion(
+  project: Project,
+  id: string,
+  text: string,
+  form: 'literal' | 'numbered' = 'literal',
+): Promise<Matter> {
   const given = requireText(text, 'The answer');
   return withMatters(project, (matters) => {
     const question = matterNamed(matters, id);
     if (question.kind !== 'question') {
       throw new BatonError('usage', `${id} is no question. \`baton resolve ${id}\` closes it.`);
     }
-    const isNumbered = /^\d+$/.test(given) && !question.options.some((option) => /^\d/.test(option));
+    const isNumbered =
+      form === 'numbered' && /^\d+$/.test(given) && !question.options.some((option) => /^\d/.test(option));
     const answer = (isNumbered ? question.options[Number(given) - 1] : undefined) ?? given;
     return close(project, question, { by: 'person', answer });
   });

@@ -75,6 +75,26 @@ describe('an action', () => {
     assert.deepEqual([status, runs(repo)], [2, 1]);
   });
 
+  it('refuses the same words in another folder, in whichever worktree', () => {
+    const repo = repoWith({ 'api/PROGRESS.md': '# API\n', 'web/PROGRESS.md': '# Web\n' });
+    repo.git('worktree', 'add', '-q', '../other');
+    const runIn = (folder: string) => repo.baton('-C', folder, ...argsOf('true'));
+    assert.deepEqual(
+      ['api', '../other/api', 'web', '../other/web', '.'].map((folder) => runIn(folder).status),
+      [0, 0, 2, 2, 2],
+    );
+    assert.match(runIn('web').stderr, /in another folder.*\n +recorded: \.\/api\n +given: +\.\/web/);
+    assert.deepEqual([repo.read('runs'), repo.has('../other/runs'), runs(repo)], ['deploy\n', false, 0]);
+  });
+
+  it('stays unconfirmed if its probe cannot reach the service, and says why', () => {
+    const repo = repoWith();
+    run(repo, 'exit 28');
+    const { status, stderr } = run(repo, 'exit 28', '--probe', 'cat service | grep -q paid');
+    assert.match(stderr, /^cat: service: No such file[^]*may not have reached its service/);
+    assert.deepEqual([status, runs(repo), stateOf(repo)], [3, 1, 'unconfirmed']);
+  });
+
   it('is unconfirmed after a failure, until a probe settles it', () => {
     const repo = repoWith();
     const exits = [[], [], ['--probe', 'exit 2'], ['--probe', 'no-such-probe']].map(
@@ -264,7 +284,7 @@ describe('an action', () => {
       assert.deepEqual([run(repo).status, runs(repo)], [3, 0]);
       const session = new ClaudeTranscript(repo.dir).reply(20_000);
       assert.equal(hook(repo, session), '');
-      assert.match(repo.ok('action', 'approve', 'deploy'), /Command: sh -c .*\nCode: \w{12}/);
+      assert.match(repo.ok('action', 'approve', 'deploy'), /Command: sh -c .*\nCode: \w{12}[^]*\nApproved deploy\. /);
       assert.match(hook(repo, session), /"deploy".* is approved/);
       repo.ok('note', '--next', 'Deploy');
       assert.deepEqual([run(repo.commit()).status, runs(repo)], [0, 1]);

@@ -97,7 +97,10 @@ export function addAction(program: Program): void {
       ]);
       await requireConsent(options, 'Approve it?', 'Nothing was approved.');
       const approved = await approve(project, proposal, forMs);
-      report(options, actionJson(approved), [actionLine(approved)]);
+      const until = approved.approval?.until;
+      report(options, actionJson(approved), [
+        `Approved ${key}${until ? ` until ${localMinute(new Date(until))}` : ''}. It runs when \`baton action run\` is given again.`,
+      ]);
     });
 
   action

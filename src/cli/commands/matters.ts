@@ -62,7 +62,7 @@ export function addAnswer(program: Program): void {
     .action(async (id, text, options) => {
       requirePerson('answer a question');
       const project = await locateProject(program);
-      const question = await answerQuestion(project, id, text);
+      const question = await answerQuestion(project, id, text, 'numbered');
       announce(options, [`Answered ${id}: ${question.closed?.answer ?? ''}`]);
       const saved = options.decision && (await saveAsDecision(project, question, options.why));
       report(options, { ...matterJson(question), decision: saved?.id ?? null }, [

@@ -10,7 +10,7 @@ import { settle } from '../../work/actions/settle';
 import { closeTabs } from '../close-tabs';
 import { withoutIcons } from '../escape';
 import { fromCore } from '../language/core-words';
-import { mention } from '../notify';
+import { mention, notify } from '../notify';
 import type { Services } from '../services';
 import type { Target } from '../sidebar/row';
 import { chooseFolder, chooseItem, chooseProject } from './choose';
@@ -50,8 +50,13 @@ export const approveAction: Command = async (services, target) => {
     forAnHour,
     decline,
   );
-  if (choice === decline) await revoke(project, key);
-  else await approve(project, proposal, choice === forAnHour ? HOUR_MS : undefined);
+  if (choice === decline) {
+    await revoke(project, key);
+    notify('info', t('Declined {0}. It will not run.', key));
+    return;
+  }
+  await approve(project, proposal, choice === forAnHour ? HOUR_MS : undefined);
+  notify('info', t('Approved {0}. It runs when the agent tries it again.', key));
 };
 
 export const revokeAction: Command = async (services, target) => {

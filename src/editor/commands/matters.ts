@@ -38,7 +38,7 @@ export const answer: Command = async (services, target) => {
     // Only a dialog shows all of a long command.
     const buttons = question.options.map(fromCore);
     const choice = await confirmModal(t('The run waits for your approval.'), [question.text], ...buttons);
-    await answerQuestion(project, question.id, String(buttons.indexOf(choice) + 1));
+    await answerQuestion(project, question.id, question.options[buttons.indexOf(choice)] ?? choice);
     return;
   }
   const { id } = await answerQuestion(project, question.id, target.text ?? (await askAnswer(question)));

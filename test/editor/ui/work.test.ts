@@ -65,6 +65,14 @@ describe('work that waits, in the installed extension', () => {
     await eventually(() => assert.equal(shop.json('status').closed.find((matter) => matter.id === id)?.answer, '否'));
   });
 
+  it('takes a typed number as that number, and not as an option', async () => {
+    const { id } = shop.json('ask', 'How many retries?', '--option', 'None', '--option', 'No limit');
+    await editor.toast('How many retries').getByRole('button', { name: 'Answer' }).click();
+    await editor.option('Another Answer').click();
+    await editor.answer('How many retries?', '2');
+    await eventually(() => assert.equal(shop.json('status').closed.find((matter) => matter.id === id)?.answer, '2'));
+  });
+
   it('polls a wait only once it is allowed', async () => {
     shop.ok('wait', 'The release pipeline', '--until', 'touch ../polled; test -f ../green');
     await editor.row('Allow polling: The release pipeline').click();
@@ -84,6 +92,7 @@ describe('work that waits, in the installed extension', () => {
     await editor.dialog.getByText('echo uploading; exit 7').waitFor();
     await editor.screenshot('approval');
     await editor.dialog.getByRole('button', { name: 'Approve for 1 Hour' }).click();
+    await editor.toast('Approved deploy-1.4').waitFor();
     await editor.row('Approve: deploy-1.4').waitFor({ state: 'detached' });
     assert.equal(shop.baton(...deploy).status, 1);
     await editor.row('Unconfirmed: deploy-1.4').click();
