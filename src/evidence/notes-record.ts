@@ -1,22 +1,30 @@
 // State files that git ignores have no history there, so Baton records each version that it sees. The guard and the age
 // of the notes then go by that record.
 import type { Problem } from '../base/errors';
+import { realName } from '../base/paths';
 import { readTextFile } from '../base/text-file';
 import { shortId } from '../git/history';
 import { mayWrite, requireRepository, type Project } from '../git/project';
 import { fromProject } from '../git/repository';
-import { addVersion, pointAt, readRecord, recordRef } from '../git/version-record';
+import { acceptText, addVersion, pointAt, readRecord, recordRef } from '../git/version-record';
 import { defaultName, usualNames } from '../notes/candidates';
 import { ignoredStateFiles } from '../notes/ignored-files';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { wherePossible } from './code';
-import { isClean, readGuard, type Guard } from './guard/guard';
+import { keepGuarding } from './guard/arrival';
+import type { Change } from './guard/compare';
+import { isClean, readGuard, readVersion, type Guard } from './guard/guard';
+import { mendList } from './guard/mend';
+import { approveCommand } from './guard/record';
+import { parseVersion } from './guard/version';
+import { waiverFor } from './guard/waivers';
 
 /**
- * With `guard`, an undamaged feature list also becomes the baseline, as a commit would make it. That is left out while
+ * With `guard`, what was added to the feature list is guarded from now on, as after a commit. That is left out while
  * someone may still be typing: a new entry is a draft, which may be reworded.
  */
 export async function recordNotes(project: Project, mode: 'guard' | 'draft'): Promise<void> {
+  await keepGuarding(project);
   await wherePossible(project, async (repo) => {
     const files = await ignoredStateFiles(project, repo);
     if (files.length === 0) return;
@@ -25,19 +33,43 @@ export async function recordNotes(project: Project, mode: 'guard' | 'draft'): Pr
     const list = guard?.isRecorded && isClean(guard) && !(await isBaseline(project, guard)) ? guard.file : undefined;
     if (list === undefined) await addVersion(repo, files);
     else await pointAt(repo, 'accepted', await addVersion(repo, files, [`Baton-Accepted: ${list}`]));
+    if (guard?.isRecorded && guard.baseline && guard.violations.length > 0) {
+      await promise(project, guard.file, guard.baseline.text);
+    }
   });
 }
 
-async function isBaseline(project: Project, { file, baseline }: Guard): Promise<boolean> {
-  return baseline !== undefined && baseline.text === (await readTextFile(project, file))?.text;
+async function promise(project: Project, file: string, text: string): Promise<void> {
+  await acceptText(requireRepository(project), await realName(project.root, file), text, [`Baton-Accepted: ${file}`]);
 }
 
-/** Makes the list the baseline although it is damaged, or gone. Returns the id of that version. */
-export async function acceptRecorded(project: Project, list: string): Promise<string> {
+async function isBaseline(project: Project, { file, baseline, untold }: Guard): Promise<boolean> {
+  return baseline !== undefined && untold.length === 0 && baseline.text === (await readTextFile(project, file))?.text;
+}
+
+/** Takes these of the guard's changes into the baseline. Returns the id of the version that says so. */
+export async function acceptRecorded(project: Project, guard: Guard, changes: readonly Change[]): Promise<string> {
   const repo = requireRepository(project);
-  const trailers = ['Baton-Checkpoint: accept', `Baton-Accepted: ${list}`];
+  const { file, baseline } = guard;
+  for (const { violation, old, now } of changes) {
+    if (violation.kind === 'check-changed' && now) await approveCommand(project, old, now.verify);
+  }
+  const isWhole = changes.length === guard.changes.length;
+  const trailers = [
+    'Baton-Checkpoint: accept',
+    ...(isWhole ? [`Baton-Accepted: ${await realName(project.root, file)}`] : []),
+  ];
   const id = await addVersion(repo, await ignoredStateFiles(project, repo), trailers);
-  await pointAt(repo, 'accepted', id);
+  if (isWhole) await pointAt(repo, 'accepted', id);
+  else {
+    const meant = new Set(changes.map((change) => String(waiverFor(change))));
+    const [old, now] = [parseVersion(file, baseline?.text ?? ''), await readVersion(project, file)];
+    await promise(
+      project,
+      file,
+      mendList(old, now, (change) => meant.has(String(waiverFor(change)))),
+    );
+  }
   return id;
 }
 

@@ -6,7 +6,7 @@ import { LOG_FORMAT, parseCommits, PLAIN_LOG, resolveCommit, type Commit } from 
 import { withIndexCopy } from './index-copy';
 import { fromProject, type Repository } from './repository';
 import { ask, git } from './run';
-import { addPaths, createStore, storeAlone, storeOf, writeTree } from './store';
+import { addPaths, createStore, PRIVATELY, storeAlone, storeOf, writeTree } from './store';
 
 /** The newest version, and the one whose feature list the guard compares with. */
 export type RecordName = 'latest' | 'accepted';
@@ -46,17 +46,43 @@ export async function addVersion(repo: Repository, names: readonly string[], tra
     const head = await resolveCommit(repo, 'HEAD');
     const older = head && (await ask(['rev-list', '--max-count=1', `--min-age=${written}`, head], { cwd: repo.top }));
     const message = ['Record the notes', '', ...(older ? [`Baton-Head: ${older}`] : []), ...trailers].join('\n');
-    const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-      [`GIT_${role}_NAME`, 'Baton'] as const,
-      [`GIT_${role}_EMAIL`, 'baton@localhost'] as const,
-      [`GIT_${role}_DATE`, `@${written} +0000`] as const,
-    ]);
-    const { cwd, env } = storeAlone(repo);
-    const options = { cwd, env: { ...env, ...Object.fromEntries(identity) }, input: message };
-    const id = (await git(['commit-tree', '--no-gpg-sign', ...(last ? ['-p', last] : []), tree], options)).trim();
+    const id = await commitTree(repo, tree, last, message, written);
     await pointAt(repo, 'latest', id);
     return id;
   });
+}
+
+/** Makes a text that no file holds the accepted version of `name`. It is no part of the line of versions. */
+export async function acceptText(repo: Repository, name: string, text: string, trailers: string[]): Promise<void> {
+  await createStore(repo);
+  const { cwd, env } = storeAlone(repo);
+  const blob = (await git(['hash-object', '-w', '--stdin'], { cwd, env, input: text })).trim();
+  const [file, ref] = [fromProject(repo, name), recordRef(repo, 'accepted')];
+  if (blob === (await ask(['rev-parse', '-q', '--verify', `${ref}:${file}`], { cwd, env }))) return;
+  const tree = await withIndexCopy(repo, path.join(repo.privateDir, 'no-index'), async (index) => {
+    const options = { cwd, env: { ...env, GIT_WORK_TREE: repo.top, GIT_INDEX_FILE: index } };
+    await git([...PRIVATELY, 'update-index', '--add', '--cacheinfo', '100644', blob, file], options);
+    return writeTree(options);
+  });
+  const message = ['Record the list as it should be', '', ...trailers].join('\n');
+  await pointAt(repo, 'accepted', await commitTree(repo, tree, undefined, message, Math.floor(Date.now() / 1000)));
+}
+
+async function commitTree(
+  repo: Repository,
+  tree: string,
+  parent: string | undefined,
+  message: string,
+  seconds: number,
+): Promise<string> {
+  const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Baton'] as const,
+    [`GIT_${role}_EMAIL`, 'baton@localhost'] as const,
+    [`GIT_${role}_DATE`, `@${seconds} +0000`] as const,
+  ]);
+  const { cwd, env } = storeAlone(repo);
+  const options = { cwd, env: { ...env, ...Object.fromEntries(identity) }, input: message };
+  return (await git(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree], options)).trim();
 }
 
 export async function pointAt(repo: Repository, name: RecordName, id: string): Promise<void> {

@@ -3,21 +3,19 @@ import { BatonError } from '../base/errors';
 import { realName } from '../base/paths';
 import { oneLine } from '../base/text';
 import { checkResult, describeCheck } from '../evidence/check-summary';
-import { guardTrailer, type Baseline } from '../evidence/guard/baseline';
-import { isClean, readGuard, type Guard } from '../evidence/guard/guard';
-import { unreadable } from '../evidence/guard/repair';
-import { acceptRecorded } from '../evidence/notes-record';
+import { guardTrailer } from '../evidence/guard/baseline';
+import { isClean, type Guard } from '../evidence/guard/guard';
+import { waiverTrailer } from '../evidence/guard/waivers';
 import { takeSnapshot } from '../evidence/snapshots';
 import { commitChanges, type Checkpoint } from '../git/checkpoint';
 import { requireRepository, requireValidConfig, requireWritableData, type Project } from '../git/project';
-import { screenFiles } from '../git/screen-changes';
 import { shortSnapshotId } from '../git/snapshot';
 import { isIgnored } from '../git/status';
 import type { CheckRecord } from '../journal/check-records';
 import { passRatio } from '../notes/features/feature';
 import { leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
 import type { Sessions } from './choose-session';
-import { composeMessage, inHouseStyle, type MessageText } from './commit-message';
+import { composeMessage, type MessageText } from './commit-message';
 import { readWorker } from './session-work';
 import { readStatus, type Status } from './status';
 
@@ -57,26 +55,25 @@ export function commitWith(status: Status, message: Message, paths: Iterable<str
 async function trailersOf(status: Status, message: Message, files: readonly string[]): Promise<string[]> {
   const { kind, check, onOtherCode, verified } = message;
   const features = passRatio(status.features?.items);
+  const verdict = await verdictOnList(status, files);
+  const untold = status.guard?.untold ?? [];
   return [
     `Baton-Checkpoint: ${kind}`,
     `Baton-Check: ${checkResult(check)}${onOtherCode ? ' on-other-code' : ''}`,
+    (verdict !== undefined || untold.length > 0) && waiverTrailer(untold),
     features && `Baton-Features: ${features}`,
     verified && `Baton-Verified: ${oneLine(verified)}`,
-    await verdictOnList(status, kind, files),
+    verdict,
   ].flatMap((line) => line || []);
 }
 
 /** The guard has judged the work tree's list, so its verdict holds only for a commit that has that very list. */
-async function verdictOnList(
-  { project, guard, git }: Status,
-  kind: Message['kind'],
-  files: readonly string[],
-): Promise<string | undefined> {
+async function verdictOnList({ project, guard, git }: Status, files: readonly string[]): Promise<string | undefined> {
   if (!guard || !project.repo) return undefined;
   const file = await realName(project.root, guard.file);
   const isLeftOut = git?.changes.some(({ path }) => path === file) && !files.includes(file);
   if (isLeftOut || (await isIgnored(project.repo, file))) return undefined;
-  if (kind === 'accept' || isClean(guard)) return guardTrailer(project.repo, 'Accepted', file);
+  if (isClean(guard)) return guardTrailer(project.repo, 'Accepted', file);
   return guard.baseline && guard.baseline.commit === git?.head
     ? guardTrailer(project.repo, 'Violated', file)
     : undefined;
@@ -110,42 +107,7 @@ export async function createCheckpoint(
   }
 }
 
-/**
- * Commits the feature list alone, as meant: a commit, so that every clone agrees. A list that git ignores is accepted in
- * Baton's record instead, and `id` is that version's.
- */
-export async function acceptList(
-  project: Project,
-  { since, subject }: { since?: Baseline; subject?: string } = {},
-): Promise<(Guard & { id: string | null }) | undefined> {
-  if (subject?.trim() === '') {
-    throw new BatonError('usage', 'The subject is empty. Say why the list changed, or leave it out.');
-  }
-  const status = await readyToCommit(project);
-  const repo = requireRepository(project);
-  const guard = since ? await readGuard(project, status, since) : status.guard;
-  if (guard?.damage) throw unreadable(guard);
-  if (!guard || isClean(guard)) return guard && { ...guard, id: null };
-  const file = await realName(project.root, guard.file);
-  if (await isIgnored(repo, file)) return { ...guard, id: await acceptRecorded(project, file) };
-  const { skipped } = await screenFiles(repo, status.git?.changes.filter(({ path }) => path === file) ?? []);
-  if (skipped[0]) {
-    throw new BatonError('failed', `${file} cannot be committed (${skipped[0].reason}), so nothing was accepted.`);
-  }
-  const message: Message = {
-    kind: 'accept',
-    subject: subject ?? acceptSubject(status),
-    remarks: guard.violations.slice(0, 20).map((violation) => violation.message),
-    check: undefined,
-  };
-  return { ...guard, id: (await commitWith({ ...status, guard }, message, [file])).id };
-}
-
-export function acceptSubject(status: Status | undefined): string {
-  return inHouseStyle('Accept the changes to the feature list', status?.git?.commits);
-}
-
-async function readyToCommit(project: Project): Promise<Status> {
+export async function readyToCommit(project: Project): Promise<Status> {
   requireRepository(project);
   requireValidConfig(project);
   await requireWritableData(project);

@@ -52,7 +52,7 @@ function safeText(text: string, isOpen: (issue: string) => boolean): string {
   return splitLines(maskTokens(text).trim())
     .map((line) => (/^ */.exec(line)?.[0] ?? '') + oneLine(line))
     .join('\n')
-    .replace(/^(?=Baton-|---|# -+ >8)/gim, '> ')
+    .replace(/^(?= *Baton-|---|# -+ >8)/gim, '> ')
     .replace(CLOSING, (found, verb: string, issues: string) =>
       issueNumbers(issues).some(isOpen) ? `${verb} (${issues})` : found,
     );

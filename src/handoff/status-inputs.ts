@@ -1,6 +1,7 @@
 // Tells, without running git, whether a status has gone stale for any reason but an edit to the code.
 import path from 'node:path';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../base/config';
+import { recordFile } from '../evidence/guard/record';
 import { excludeFile } from '../git/exclude';
 import { storeOf } from '../git/store';
 import { recordRef } from '../git/version-record';
@@ -37,6 +38,7 @@ export function inputsOf({ project, sources, git, work }: Status): string[] {
         ...refs(storeOf(repo), `refs/baton/${repo.worktree}/snapshots`),
         ...refs(storeOf(repo), recordRef(repo, 'accepted')),
         excludeFile(repo),
+        recordFile(repo),
       ]
     : [];
   return [...new Set([...local, ...own, ...shared, journalFile(project), allowancesFolder(project)])];

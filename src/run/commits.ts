@@ -4,7 +4,8 @@ import { clip, oneLine } from '../base/text';
 import { cannotFail } from '../evidence/cannot-fail';
 import { notCode } from '../evidence/code';
 import type { Baseline } from '../evidence/guard/baseline';
-import { readGuard } from '../evidence/guard/guard';
+import { isClean, readGuard, type Guard } from '../evidence/guard/guard';
+import { waiverFor } from '../evidence/guard/waivers';
 import { isVerified } from '../evidence/receipts';
 import { restore } from '../evidence/restore';
 import { pointNamed } from '../evidence/restore-points';
@@ -14,15 +15,15 @@ import { leftOutOf, proposeChanges, takenPaths } from '../handoff/changes';
 import { commitWith, type Message } from '../handoff/checkpoint';
 import { inHouseStyle } from '../handoff/commit-message';
 import { skippedLines } from '../handoff/report';
-import { readStatus } from '../handoff/status';
+import { readStatus, type Status } from '../handoff/status';
 import { readStateFiles } from '../notes/state-files';
 import { testsInCheck } from './health';
 import type { Run } from './run';
 import { headOf } from './worktree';
 
 /** The run names its baseline itself, since an agent could write the trailer that the guard goes by. */
-export function baselineOf({ state, plan }: Run): Baseline {
-  return { commit: state.base ?? plan.origin, file: undefined };
+export function baselineOf({ state, plan }: Run, then: Baseline['then'] = 'nothing'): Baseline {
+  return { commit: state.base ?? plan.origin, then };
 }
 
 export async function commit(
@@ -33,7 +34,7 @@ export async function commit(
   const status = await readStatus(run.project);
   const proposal = await proposeChanges(status, undefined, [], {});
   const { id } = await commitWith(
-    { ...status, guard: await readGuard(run.project, status, baselineOf(run)) },
+    { ...status, guard: await verdictOf(run, status) },
     {
       ...details,
       kind: 'run',
@@ -45,6 +46,14 @@ export async function commit(
   );
   for (const line of skippedLines(leftOutOf(proposal))) run.log(line);
   if (id !== null) run.log(`Committed ${shortId(id)}: ${subject}`);
+}
+
+/** What a session has added is the run's to judge, so a plan may be mended, and a failed attempt undone. */
+async function verdictOf(run: Run, status: Status): Promise<Guard | undefined> {
+  const guard = await readGuard(run.project, status, baselineOf(run));
+  if (!guard) return undefined;
+  const since = isClean(guard) ? await readGuard(run.project, status, baselineOf(run, 'commits')) : undefined;
+  return { ...guard, untold: [...(status.guard?.untold ?? []), ...(since?.changes.map(waiverFor) ?? [])] };
 }
 
 /** HEAD as the new baseline. Its commands are the ones that the agent's tools may run. */

@@ -17,7 +17,7 @@ import type { Run } from './run';
 /** Puts back what is pinned, repairs the list and takes back new passes. Returns what the guard found, if anything. */
 export async function enforceRules(run: Run): Promise<string | undefined> {
   const { project } = run;
-  const baseline = baselineOf(run);
+  const baseline = baselineOf(run, 'commits');
   const point = await pointNamed(project, baseline.commit);
   if ((await restore(project, { ...point, only: ['.baton'] })).changes.length > 0) {
     run.log('Changes to .baton/ were undone.');

@@ -1,5 +1,5 @@
-// The feature list as a session last saw it. The guard knows only commits, so this is what notices the loss of entries
-// that were never committed, and damage that one shell command both does and commits.
+// The feature list as a session last saw it. An entry is guarded from the commit that adds it, so this is what notices
+// the loss of one that was never committed.
 import { realName } from '../../base/paths';
 import { compareLists, type Violation } from '../../evidence/guard/compare';
 import { storedVersion } from '../../evidence/guard/version';

@@ -2,6 +2,7 @@
 import { describeProblem } from '../../base/errors';
 import { shellQuote } from '../../base/shell';
 import { atMost, clip, fill, oneLine } from '../../base/text';
+import { keepGuarding } from '../../evidence/guard/arrival';
 import { readGuard } from '../../evidence/guard/guard';
 import { passingInBaseline } from '../../evidence/guard/old-passes';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../../evidence/receipts';
@@ -29,6 +30,7 @@ export async function listNews(
   before: Seen | undefined,
   baton: string,
 ): Promise<{ seen: Seen; messages: string[] }> {
+  await keepGuarding(project, true);
   const guard = await readGuard(project, state);
   const { file = guard?.file ?? '', owner } = state.sources.features;
   const damage = guard?.damage ?? state.problems.find((found) => found.file === file && found.severity === 'error');
@@ -70,7 +72,8 @@ export async function listNews(
     // While entries are missing, so are their claims, which must not be news again once they are back.
     seen: {
       version,
-      violations: broken,
+      // Nor is damage news when the branch that has it is checked out again.
+      violations: repo && last && !follows ? [...new Set([...knownBroken, ...broken])] : broken,
       claims: [...new Set([...(broken.length + lost.length > 0 ? knownClaims : []), ...claims.map(({ key }) => key)])],
     },
     messages: [

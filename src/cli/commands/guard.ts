@@ -1,6 +1,6 @@
 import { Option } from '@commander-js/extra-typings';
 import { BatonError } from '../../base/errors';
-import { atMost, plural } from '../../base/text';
+import { atMost, clip, plural } from '../../base/text';
 import { SHALLOW } from '../../evidence/guard/baseline';
 import { baselineSince, readGuard, type Guard } from '../../evidence/guard/guard';
 import { auditHistory, describeAudit } from '../../evidence/guard/history';
@@ -8,7 +8,7 @@ import { repairList, unreadable } from '../../evidence/guard/repair';
 import { isShallow, shortId } from '../../git/history';
 import { requireRepository, requireValidConfig } from '../../git/project';
 import { shortSnapshotId } from '../../git/snapshot';
-import { acceptList } from '../../handoff/checkpoint';
+import { acceptList } from '../../handoff/accept';
 import { defaultName } from '../../notes/candidates';
 import { readStateFiles } from '../../notes/state-files';
 import { locateProject } from '../locate';
@@ -21,11 +21,13 @@ const SHOWN = 50;
 export function addGuard(program: Program): void {
   program
     .command('guard')
-    .description('report features that were deleted, reworded or reordered, and changed verify commands; exit 1 if any')
+    .description(
+      'report features that were deleted, reworded, reordered or set aside, and changed verify commands; exit 1 if any',
+    )
     .option('--since <ref>', 'compare with where this branch left that ref, for CI')
     .addOption(new Option('--history', 'audit every commit to the list').conflicts(['since', 'repair', 'accept']))
     .addOption(new Option('--repair', 'restore the entries, keeping all other changes').conflicts('accept'))
-    .option('--accept', 'commit the list, recording that the change was meant')
+    .option('--accept', 'commit the list, recording that its changes and the proposed retirements are meant')
     .option('-m, --message <subject>', 'the subject of the commit that --accept makes')
     .option(...JSON_FLAG)
     .action(async (options) => {
@@ -54,7 +56,13 @@ export function addGuard(program: Program): void {
 
       const found = guard?.violations ?? [];
       const settledAs = options.accept ? 'accepted' : options.repair ? 'repaired' : undefined;
-      const data = { file: guard?.file ?? null, baseline: guard?.baseline?.commit ?? null, shallow, violations: found };
+      const data = {
+        file: guard?.file ?? null,
+        baseline: guard?.baseline?.commit ?? null,
+        shallow,
+        violations: found,
+        retirements: guard?.retirements ?? [],
+      };
       const settled = settledAs && { violations: [], [settledAs]: found, id: guard?.id ?? guard?.snapshot ?? null };
       const absent = owner
         ? `${file} belongs to ${owner}, which edits it, so it is not guarded.`
@@ -68,9 +76,13 @@ export function addGuard(program: Program): void {
     });
 }
 
-function violationLines({ file, violations }: Guard): string[] {
+function violationLines({ file, violations, retirements }: Guard): string[] {
+  const proposed = retirements.map(({ line, feature, title, status, why }) => ({
+    line,
+    message: `Feature ${feature}, “${clip(title, 120)}”, is proposed as ${status}: ${clip(why, 240)}`,
+  }));
   return atMost(
-    violations.map(({ line, message }) => `${file}:${line}: ${message}`),
+    [...proposed, ...violations].map(({ line, message }) => `${file}:${line}: ${message}`),
     SHOWN,
   );
 }
@@ -80,14 +92,21 @@ function closingLine({
   baseline,
   isRecorded,
   violations,
+  retirements,
   id,
   snapshot,
 }: Guard & { id?: string | null; snapshot?: string }): string {
-  if (!baseline) return `No commit holds ${file} yet, so there is nothing to compare it with.`;
-  if (violations.length === 0) return `${file} has all its entries of ${shortId(baseline.commit)}, unchanged.`;
   if (id) {
     return isRecorded ? 'Accepted as meant, in Baton’s own record.' : `Accepted as meant, in commit ${shortId(id)}.`;
   }
   if (snapshot) return `Repaired. The list as it was is in snapshot ${shortSnapshotId(snapshot)}.`;
-  return `${plural(violations.length, 'violation')} since ${shortId(baseline.commit)}. \`baton guard --repair\` restores the entries. If the change was meant, the user accepts it with \`baton guard --accept\`.`;
+  const commit = baseline?.commit && shortId(baseline.commit);
+  if (violations.length > 0) {
+    return `${plural(violations.length, 'violation')} since ${commit ?? 'Baton was set up'}. \`baton guard --repair\` restores the entries. If the change was meant, the user accepts it with \`baton guard --accept\`.`;
+  }
+  if (retirements.length > 0)
+    return 'The user accepts with `baton guard --accept`, or declines with `baton retire ID --withdraw`.';
+  return commit
+    ? `${file} has all its entries of ${commit}, unchanged.`
+    : `No commit holds ${file} yet, so there is nothing to compare it with.`;
 }

@@ -2,16 +2,18 @@
 import { t } from '@vscode/l10n';
 import { auditHistory, describeAudit } from '../../evidence/guard/history';
 import { repairList } from '../../evidence/guard/repair';
+import { withdrawRetirement } from '../../evidence/guard/retire';
 import { shortId } from '../../git/history';
-import { acceptList, acceptSubject } from '../../handoff/checkpoint';
+import { acceptList, acceptSubject } from '../../handoff/accept';
 import { defaultName } from '../../notes/candidates';
 import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
 import { mention } from '../notify';
-import { chooseFolder } from './choose';
+import { chooseFolder, chooseItem } from './choose';
 import { askText, confirmModal } from './input';
 import { requireSaved, stateFiles } from './preconditions';
 import { inView } from './progress';
+import type { Target } from '../sidebar/row';
 import type { Command } from './table';
 
 export const repair: Command = async (services, target) => {
@@ -36,7 +38,7 @@ export const accept: Command = async (services, target) => {
     await confirmModal(t('Accept these changes to {0}?', file), [[...listed, ...rest].join('\n'), effect], button);
     if (!isRecorded) subject = await askSubject(folder);
   }
-  const id = (await acceptList(await folder.open(), { subject }))?.id;
+  const id = (await acceptList(await folder.open(), { subject, only: 'violations' }))?.id;
   if (!id) mention(t('There is nothing to accept.'));
   else mention(isRecorded ? t('The changes are accepted.') : t('Accepted in commit {0}.', shortId(id)));
 };
@@ -48,6 +50,31 @@ function askSubject({ status }: Folder): Promise<string> {
     value: acceptSubject(status),
   });
 }
+
+async function chooseRetirement(folder: Folder, { id }: Target): Promise<string> {
+  await folder.reload();
+  const { feature } = await chooseItem(
+    folder.status?.guard?.retirements ?? [],
+    id,
+    (proposal) => ({ id: proposal.feature, label: `${proposal.title}: ${proposal.why}` }),
+    t('No retirement is proposed.'),
+  );
+  return feature;
+}
+
+/** The row shows the feature and the reason, so nothing is asked again. */
+export const acceptRetirement: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await requireSaved(folder, stateFiles(folder, 'features'));
+  const feature = await chooseRetirement(folder, target);
+  await acceptList(await folder.open(), { only: { feature } });
+  mention(t('Feature {0} is set aside.', feature));
+};
+
+export const declineRetirement: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await withdrawRetirement(await folder.open(), await chooseRetirement(folder, target));
+};
 
 export const audit: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

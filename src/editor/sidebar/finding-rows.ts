@@ -8,6 +8,21 @@ import { COLORS, type Row } from './row';
 
 const LISTED_OPENLY = 3;
 
+export function retirementRows({ guard }: Status): Row[] {
+  return (guard?.retirements ?? []).map(({ feature, title, status, why, line }) => ({
+    label: status === 'blocked' ? t('Mark as blocked? {0}', title) : t('Retire? {0}', title),
+    description: why,
+    icon: 'question',
+    color: COLORS.warning,
+    context: 'retirement',
+    state: t('Proposed'),
+    key: `retirement ${feature}`,
+    id: feature,
+    file: guard?.file,
+    line,
+  }));
+}
+
 export function violationRows({ guard }: Status): Row[] {
   if (!guard || guard.violations.length === 0) return [];
   const { file, violations } = guard;
@@ -29,6 +44,7 @@ function violationLabel(kind: Violation['kind'], title: string): string {
     edited: t('Reworded: {0}', title),
     reordered: t('Moved: {0}', title),
     'check-changed': t('Command changed: {0}', title),
+    'set-aside': t('Set aside: {0}', title),
   }[kind];
 }
 

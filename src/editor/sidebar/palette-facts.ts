@@ -14,6 +14,7 @@ type Loaded = Pick<Folder, 'snapshots' | 'connections'> & { status: Status };
 const OF_FOLDER = {
   hasFeatures: ({ status }) => status.features?.items.length,
   hasViolations: ({ status: { guard } }) => guard?.damage ?? guard?.violations.length,
+  hasRetirements: ({ status: { guard } }) => guard?.retirements.length,
   hasConflicts: ({ status }) => status.mergeable.length,
   hasLongNotes: ({ status }) => status.progress && isWorthArchiving(status.progress),
   hasCheck: ({ status }) => status.check,

@@ -3,29 +3,45 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { BatonError, collectProblem, type Problem } from '../../base/errors';
 import { realName } from '../../base/paths';
-import { clip, plural } from '../../base/text';
+import { clip, listSome, plural } from '../../base/text';
 import { readTextFile } from '../../base/text-file';
 import { resolveCommit, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
-import { fromProject, type Repository } from '../../git/repository';
+import { fromProject, toProject, type Repository } from '../../git/repository';
 import { ask } from '../../git/run';
 import { isIgnored } from '../../git/status';
 import { readRecordedVersion, recordRef } from '../../git/version-record';
 import { defaultName } from '../../notes/candidates';
 import { refuseConflicts } from '../../notes/conflicts';
+import { setAsideAs, type Feature } from '../../notes/features/feature';
 import type { StateFiles } from '../../notes/state-files';
-import { findBaseline, newestAcceptance, type Baseline } from './baseline';
-import { compareLists, type Violation } from './compare';
-import { parseVersion, storedVersion, type StoredVersion, type Version } from './version';
+import { replayHistory, replaySince, type Baseline } from './baseline';
+import { findChanges, isUntouched, type Change, type Violation } from './compare';
+import { findCorrections, type Knowledge } from './first-forms';
+import { emptyRecord, readGuardRecord, type GuardRecord, type Retirement } from './record';
+import { emptyMemory, knowledgeOf } from './replay';
+import { settle } from './settle';
+import { parseVersion, storedVersion, versionOf, type StoredVersion, type Version } from './version';
+import { isWaived, waiverFor, type Waiver } from './waivers';
 
 export interface Guard {
   /** The list, which may have been deleted. */
   file: string;
-  /** Undefined if no commit holds a list to compare with. */
-  baseline: (StoredVersion & { commit: string }) | undefined;
+  /** The list as it should be, and the last commit that had it right, if any. Undefined if nothing is promised yet. */
+  baseline: (StoredVersion & { commit: string | undefined }) | undefined;
+  /** The baseline's entries before the work tree was held against it, with the passes that they had. */
+  promised: readonly Feature[];
   /** Git ignores the list, so the baseline is a version in Baton's own record. */
   isRecorded: boolean;
   violations: Violation[];
+  /** The same, with their entries. */
+  changes: Change[];
+  /** What a person has accepted, and no commit on this branch says yet. */
+  untold: Waiver[];
+  /** For an entry that is put back: the command that it has had, although no commit holds it. */
+  knowledge: Knowledge;
+  /** What waits for a person's decision. */
+  retirements: (Retirement & { line: number })[];
   /** Why the list cannot be compared. */
   damage: Problem | undefined;
 }
@@ -43,40 +59,116 @@ export async function readGuard(
   const { repo } = project;
   const { file: current, owner } = state.sources.features;
   if (!repo || owner) return undefined;
-  const { file, baseline, isRecorded } =
-    (since ? undefined : await recordedBaseline(project, repo, current)) ??
-    (await committedBaseline(project, repo, current, since, recent));
-  if (current === undefined && !baseline) return undefined;
+  const record = since && since.then !== 'commits' ? emptyRecord() : await readGuardRecord(repo);
+  const found =
+    (since ? undefined : await recordedBaseline(project, repo, current, record)) ??
+    (await committedBaseline(project, repo, current, record, since, recent));
+  const { file, isRecorded, knowledge } = found;
+  if (current === undefined && !found.baseline?.items.length) return undefined;
 
   const problems: Problem[] = [];
   const items = state.features?.items ?? (await collectProblem(problems, () => readVersion(project, file)))?.items;
+  const { baseline, changes, untold } = items ? await compare(project, found, items) : { ...found, changes: [] };
+  if (current === undefined && changes.length + untold.length === 0) return undefined;
+  const violations = changes.map(({ violation }) => violation);
+  const retirements = record.retirements.flatMap((proposal) => {
+    const entry = proposedIn(items ?? [], proposal);
+    const isDone = entry && setAsideAs(entry) === proposal.status && !changes.some(({ now }) => now?.id === entry.id);
+    return entry && !isDone ? [{ ...proposal, feature: entry.id, line: entry.line }] : [];
+  });
+  const promised = found.baseline?.items ?? [];
   return {
     file,
     baseline,
+    promised,
     isRecorded,
-    violations: baseline && items ? compareLists(baseline.items, items) : [],
+    violations,
+    changes,
+    untold,
+    knowledge,
+    retirements,
     damage: problems[0],
   };
 }
 
-type Found = Pick<Guard, 'file' | 'baseline' | 'isRecorded'>;
+/** A position may have shifted since. */
+export function proposedIn<T extends Feature>(items: readonly T[], { feature, title }: Retirement): T | undefined {
+  const named = items.filter((entry) => entry.title === title);
+  return named.length === 1 ? named[0] : named.find(({ id }) => id === feature);
+}
+
+interface Found extends Pick<Guard, 'file' | 'baseline' | 'isRecorded' | 'untold' | 'knowledge'> {
+  /** The list as it stood when Baton arrived, while no commit holds that. */
+  draft?: string;
+}
+
+/** The work tree is judged as one more commit would be. */
+async function compare(
+  project: Project,
+  { file, baseline, knowledge, draft, untold }: Found,
+  items: readonly Feature[],
+): Promise<Pick<Guard, 'baseline' | 'changes' | 'untold'>> {
+  const before = baseline?.items ?? [];
+  const isPlain =
+    before.every((old, index) => isUntouched(old, items[index])) &&
+    findCorrections(before, items, knowledge).length === 0;
+  if (isPlain && draft === undefined) return { baseline, changes: [], untold };
+
+  const now = await collectProblem([], () => readVersion(project, file));
+  if (!now) return { baseline, changes: [], untold };
+  const olds = [baseline?.text, draft].flatMap((text) => (text === undefined ? [] : parseVersion(file, text)));
+  const { baseline: settled, waived } = settle(olds, now, knowledge);
+  const { text } = settled;
+  const changes = findChanges(settled.items, now.items).filter(
+    (change) => !isWaived(knowledge.waivers, waiverFor(change)),
+  );
+  const bytes = text === baseline?.text ? baseline.bytes : Buffer.from(text);
+  return {
+    baseline:
+      baseline && changes.length + waived.length === 0
+        ? baseline
+        : { bytes, text, items: settled.items, isList: true, commit: baseline?.commit },
+    changes,
+    untold: [...untold, ...waived.map(waiverFor)],
+  };
+}
 
 async function committedBaseline(
   project: Project,
   repo: Repository,
   current: string | undefined,
-  since: Baseline | undefined,
-  recent: Commit[] | undefined,
+  record: GuardRecord,
+  since?: Baseline,
+  recent?: Commit[],
 ): Promise<Found> {
   const head = recent ? recent[0]?.id : await resolveCommit(repo, 'HEAD');
-  const start = since ?? (head === undefined ? undefined : await findBaseline(repo, head, recent));
-  const file = current ?? start?.file ?? defaultName('features');
-  const baseline =
-    start && head !== undefined
-      ? ((await listAt(project, repo, start, file)) ??
-        (since ? undefined : await listAt(project, repo, { commit: head, file: undefined }, file)))
-      : undefined;
-  return { file, baseline, isRecorded: false };
+  const name = current === undefined ? undefined : fromProject(repo, await realName(project.root, current));
+  const replayed =
+    head === undefined
+      ? undefined
+      : await (since
+          ? replaySince(project, repo, head, name, record, since)
+          : replayHistory(project, repo, head, name, record));
+  const { state, memory = emptyMemory() } = replayed ?? {};
+  const last = state?.file?.startsWith(repo.prefix) ? toProject(repo, state.file) : undefined;
+  const stored =
+    replayed &&
+    (await versionOf(
+      project,
+      repo,
+      await replayed.texts.bytes(replayed.state.baseline),
+      'baseline',
+      await replayed.texts.text(replayed.state.baseline),
+    ));
+  const draft = since || memory.isDraftTaken ? undefined : record.arrival?.draft;
+  return {
+    file: current ?? last ?? defaultName('features'),
+    baseline: stored?.isList ? { ...stored, commit: since?.commit ?? state?.lastGood ?? head } : undefined,
+    isRecorded: false,
+    untold: state?.untold ?? [],
+    knowledge: knowledgeOf({ memory, record }, existsSync(path.join(repo.gitDir, 'MERGE_HEAD'))),
+    draft: (draft?.committed ?? '') === (state?.blob ?? '') ? draft?.text : undefined,
+  };
 }
 
 /** Undefined unless git ignores the list. */
@@ -84,18 +176,28 @@ async function recordedBaseline(
   project: Project,
   repo: Repository,
   current: string | undefined,
+  record: GuardRecord,
 ): Promise<Found | undefined> {
   const isRecorded = async (name: string): Promise<boolean> => isIgnored(repo, await realName(project.root, name));
   if (current !== undefined && !(await isRecorded(current))) return undefined;
   const version = await readRecordedVersion(repo, recordRef(repo, 'accepted'));
-  const start = version && { commit: version.id, file: version.trailers.Accepted };
-  const file = current ?? start?.file;
+  const former = version?.trailers.Accepted;
+  const file = current ?? former;
   if (file === undefined || (current === undefined && !(await isRecorded(file)))) return undefined;
-  // Until the record has a baseline, a list that was committed once is held against that commit.
-  const baseline = start
-    ? await listAt(project, repo, start, file)
-    : (await committedBaseline(project, repo, file, undefined, undefined)).baseline;
-  return { file, baseline, isRecorded: true };
+  // Until the record has a baseline, a list that was committed once is held against its commits.
+  if (!version) return { ...(await committedBaseline(project, repo, file, record)), isRecorded: true };
+  const found = {
+    file,
+    isRecorded: true,
+    untold: [],
+    knowledge: knowledgeOf({ memory: emptyMemory(), record }, false),
+  };
+  for (const name of new Set([former ?? file, file])) {
+    const object = `${version.id}:${fromProject(repo, await realName(project.root, name))}`;
+    const stored = await storedVersion(project, repo, object, 'baseline');
+    if (stored?.isList) return { ...found, baseline: { ...stored, commit: version.id } };
+  }
+  return { ...found, baseline: undefined };
 }
 
 /** A file that is absent, empty or without a list has no entries. */
@@ -105,17 +207,7 @@ export async function readVersion(project: Project, file: string): Promise<Versi
   return parseVersion(file, text);
 }
 
-/** Under today's name, or under the name that it has been moved from. */
-async function listAt(project: Project, repo: Repository, start: Baseline, file: string): Promise<Guard['baseline']> {
-  const former = start.file !== undefined && !existsSync(path.join(project.root, start.file)) ? [start.file] : [];
-  for (const name of new Set([await realName(project.root, file), ...former])) {
-    const version = await storedVersion(project, repo, `${start.commit}:${fromProject(repo, name)}`, 'baseline');
-    if (version?.isList) return { ...version, commit: start.commit };
-  }
-  return undefined;
-}
-
-/** For CI: where this branch left `ref`, or the newest acceptance by a person since. */
+/** For CI: where this branch left `ref`. */
 export async function baselineSince(project: Project, ref: string): Promise<Baseline> {
   const repo = requireRepository(project);
   const commit = await resolveCommit(repo, ref);
@@ -126,19 +218,25 @@ export async function baselineSince(project: Project, ref: string): Promise<Base
       `“${ref}” is no commit that this branch shares history with. In CI, fetch the whole history first.`,
     );
   }
-  return (await newestAcceptance(repo, ['HEAD', `^${fork}`])) ?? { ...(await findBaseline(repo, fork)), commit: fork };
+  return { commit: fork, then: 'trailers' };
 }
 
 export function isClean({ violations, damage }: Guard): boolean {
   return violations.length === 0 && !damage;
 }
 
-/** One line, with the remedy. Undefined if there is no violation. */
-export function describeViolations({ file, violations: [first, ...others] }: Guard): string | undefined {
+/** One line, with the remedy. Undefined if there is no violation, and nothing is proposed. */
+export function describeViolations({ file, violations: [first, ...others], retirements }: Guard): string | undefined {
   const more =
     others.length > 0 ? ` There ${others.length === 1 ? 'is' : 'are'} ${plural(others.length, 'more violation')}.` : '';
-  return (
-    first &&
-    `Guard (${clip(file, 80)}): ${clip(first.message, 240)}${more} \`baton guard --repair\` restores the entries; only the user can accept the change.`
+  const proposed = listSome(
+    retirements.map(({ feature }) => clip(feature, 40)),
+    5,
   );
+  const sentences = [
+    first &&
+      `Guard (${clip(file, 80)}): ${clip(first.message, 240)}${more} \`baton guard --repair\` restores the entries; only the user can accept the change.`,
+    retirements.length > 0 && `Proposed for retirement, until the user decides: ${proposed}.`,
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }

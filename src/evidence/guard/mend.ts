@@ -2,10 +2,10 @@
 // Everything else stays as it is written: added entries, notes, passes, comments and layout.
 import type { Node } from 'jsonc-parser';
 import { DEFAULT_FORMATTING } from '../../base/formatting';
-import { appendChild, membersOf, parseJsonc } from '../../base/jsonc';
+import { appendChild, membersOf, parseJsonc, removeChild } from '../../base/jsonc';
 import { lineEndOf } from '../../base/text';
 import { KEYS, member, type Entry } from '../../notes/features/read';
-import { compareLists } from './compare';
+import { findChanges, type Change, type Violation } from './compare';
 import { matchEntries } from './match';
 import type { Version } from './version';
 
@@ -18,25 +18,48 @@ interface Mending {
   origins: Map<Node, Node>;
   /** The baseline's nodes that are or hold entries. */
   holders: Set<Node>;
+  /** By an entry's node as it is now: what to undo in it. */
+  undone: Map<Node, Change<Entry>[]>;
+  /** The baseline's entries that stay deleted, or stay where they were moved. */
+  released: Set<Node>;
 }
 
-export function mendList(old: Version, now: Version): string {
-  if (!old.container || !now.container) return old.text;
+/** Changes that are `spared` stay. */
+export function mendList(
+  old: Version,
+  now: Version,
+  isSpared: (change: Change<Entry>) => boolean = () => false,
+): string {
+  if (!old.container) return now.text;
+  const undone: Mending['undone'] = new Map();
+  const released = new Set<Node>();
+  for (const change of findChanges(old.items, now.items)) {
+    if (isSpared(change)) {
+      if (!change.now || change.follows !== undefined) released.add(change.old.node);
+    } else if (change.now) undone.set(change.now.node, [...(undone.get(change.now.node) ?? []), change]);
+  }
   const matches = matchEntries(old.items, now.items);
+  const held = old.items.filter(({ node }) => !released.has(node));
   const mending: Mending = {
     old,
-    now,
-    entries: new Map(old.items.map((entry) => [entry.node, { old: entry, now: matches.get(entry) }])),
-    origins: new Map([...matches].map(([before, after]) => [after.node, before.node])),
-    holders: new Set(old.items.flatMap(({ node }) => lineage(node))),
+    now: now.container ? now : old,
+    entries: new Map(held.map((entry) => [entry.node, { old: entry, now: matches.get(entry) }])),
+    origins: new Map(
+      [...matches].filter(([{ node }]) => !released.has(node)).map(([before, after]) => [after.node, before.node]),
+    ),
+    holders: new Set(held.flatMap(({ node }) => lineage(node))),
+    undone,
+    released,
   };
-  return splice(now.text, now.container, mend(mending, old.container, now.container));
+  if (!now.container && released.size === 0) return old.text;
+  return splice(mending.now.text, now.container ?? old.container, mend(mending, old.container, now.container));
 }
 
 /** The text for one place in the list. Either side may lack it. */
 function mend(mending: Mending, old: Node | undefined, now: Node | undefined): string {
   const entry = old && mending.entries.get(old);
-  if (entry) return entry.now ? mendEntry(mending, entry.old, entry.now) : oldText(mending, entry.old.node);
+  if (entry) return entry.now ? mendEntry(mending, entry.now.node) : oldText(mending, entry.old.node);
+  if (now && mending.undone.has(now)) return mendEntry(mending, now);
   const frame = now ?? old;
   if (!frame) return '';
   const source = now ? mending.now.text : mending.old.text;
@@ -48,7 +71,9 @@ function mend(mending: Mending, old: Node | undefined, now: Node | undefined): s
   if (frame.type !== 'array' && frame.type !== 'object') return written(frame.offset, endOf(frame));
 
   const slots = frame.children ?? [];
-  const contents = now ? arrange(mending, old, now) : slots.map((child) => [mend(mending, child, undefined)]);
+  const contents = now
+    ? arrange(mending, old, now)
+    : slots.map((child) => (mending.released.has(valueOf(child)) ? [] : [mend(mending, child, undefined)]));
   const [first, last] = [slots[0], slots.at(-1)];
   if (!first || !last) {
     return old && mending.holders.has(old) ? mend(mending, old, undefined) : written(frame.offset, endOf(frame));
@@ -119,16 +144,45 @@ function counterpartsOf({ entries }: Mending, wanted: readonly Node[], parent: N
 /** An entry is mended apart from its file, where the length of its lines is unknown. */
 const UNWRAPPED = { ...DEFAULT_FORMATTING, width: Infinity };
 
+/** For each kind of violation, the members that it is about. Of each group of names, the first one present counts. */
+const MEMBERS: Record<Violation['kind'], (readonly string[])[]> = {
+  deleted: [],
+  edited: [KEYS.id, KEYS.title, ['description'], KEYS.steps, KEYS.category],
+  reordered: [['priority']],
+  'check-changed': [['verify']],
+  'set-aside': [['status'], ['state']],
+};
+
 /** The entry as it is now, with the guarded members that it had. */
-function mendEntry(mending: Mending, old: Entry, now: Entry): string {
-  let text = mending.now.text.slice(now.node.offset, endOf(now.node));
-  if (compareLists([old], [now]).length === 0) return text;
-  const guarded = [KEYS.id, KEYS.title, ['description'], KEYS.steps, KEYS.category, ['priority'], ['verify']];
-  for (const [key, value] of guarded.map((keys) => member(old.node, keys)).filter((found) => found !== undefined)) {
-    const has = (): Node | undefined => membersOf(parseJsonc('', text)).findLast(([name]) => name === key)?.[1];
-    if (!has()) text = appendChild(text, parseJsonc('', text), null, key, UNWRAPPED);
-    const present = has();
-    if (present) text = splice(text, present, oldText(mending, value));
+function mendEntry(mending: Mending, now: Node): string {
+  return (mending.undone.get(now) ?? []).reduce(
+    (text, { violation, old }) => restoreMembers(text, violation.kind, old.node, (node) => oldText(mending, node)),
+    mending.now.text.slice(now.offset, endOf(now)),
+  );
+}
+
+/** `entry` is the text of one entry, and `textOf` gives that of a node in `old`. */
+export function restoreMembers(
+  entry: string,
+  kind: Violation['kind'],
+  old: Node,
+  textOf: (node: Node) => string,
+): string {
+  let text = entry;
+  const has = (key: string): Node | undefined =>
+    membersOf(parseJsonc('', text)).findLast(([name]) => name === key)?.[1];
+  for (const keys of MEMBERS[kind]) {
+    const [key, value] = member(old, keys) ?? [];
+    // A member that was added under a name of higher rank would hide the restored one.
+    const hiding = key === undefined ? (kind === 'set-aside' ? keys : []) : keys.slice(0, keys.indexOf(key));
+    for (const name of hiding.filter((other) => !member(old, [other], () => true))) {
+      const added = has(name)?.parent;
+      if (added) text = removeChild(text, added);
+    }
+    if (key === undefined || !value) continue;
+    if (!has(key)) text = appendChild(text, parseJsonc('', text), null, key, UNWRAPPED);
+    const present = has(key);
+    if (present) text = splice(text, present, textOf(value));
   }
   return text;
 }
@@ -160,6 +214,6 @@ function endOf({ offset, length }: Node): number {
   return offset + length;
 }
 
-function splice(text: string, node: Node, replacement: string): string {
+export function splice(text: string, node: Node, replacement: string): string {
   return text.slice(0, node.offset) + replacement + text.slice(endOf(node));
 }

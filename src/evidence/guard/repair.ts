@@ -3,28 +3,35 @@ import { writeAtomic } from '../../base/atomic-file';
 import { BatonError, collectProblem, describeProblem } from '../../base/errors';
 import { resolveInside } from '../../base/paths';
 import { readTextFile, writeTextFile } from '../../base/text-file';
-import { shortId } from '../../git/history';
-import { withFilesLock, type Project } from '../../git/project';
-import { readStateFiles } from '../../notes/state-files';
+import { currentBranch, shortId } from '../../git/history';
+import { requireRepository, withFilesLock, type Project } from '../../git/project';
+import { readJournal } from '../../journal/journal';
+import { setCommand, setPasses } from '../../notes/features/edit';
+import type { Feature } from '../../notes/features/feature';
+import { readStateFiles, type StateFiles } from '../../notes/state-files';
+import { codeFingerprint } from '../code';
+import { isVerified, judgeFeatures, type JudgedFeature } from '../receipts';
 import { takeSnapshot } from '../snapshots';
 import type { Baseline } from './baseline';
-import { compareLists } from './compare';
+import { compareLists, findChanges } from './compare';
+import { firstCommand } from './first-forms';
 import { readGuard, readVersion, type Guard } from './guard';
 import { matchEntries } from './match';
 import { mendList } from './mend';
+import { added } from './settle';
 import { parseVersion, type Version } from './version';
 
 /** Returns what was wrong, and the snapshot that holds the list as it was. */
 export function repairList(project: Project, since?: Baseline): Promise<(Guard & { snapshot?: string }) | undefined> {
   return withFilesLock(project, async () => {
-    const guard = await readGuard(project, await readStateFiles(project), since);
+    const state = await readStateFiles(project);
+    const guard = await readGuard(project, state, since);
     if (guard?.damage) throw unreadable(guard);
     if (!guard?.baseline || guard.violations.length === 0) return guard;
     const { file } = guard;
     const baseline = parseVersion(file, guard.baseline.text);
     const [old, now] = [await readTextFile(project, file), await readVersion(project, file)];
-    const text = mendList(baseline, now);
-    const mended = await collectProblem([], () => Promise.resolve(parseVersion(file, text)));
+    const mended = await collectProblem([], () => Promise.resolve(parseVersion(file, mendList(baseline, now))));
     if (
       !mended ||
       compareLists(baseline.items, mended.items).length > 0 ||
@@ -35,11 +42,59 @@ export function repairList(project: Project, since?: Baseline): Promise<(Guard &
         `${file} has changed its shape too much to be repaired, so nothing was written. ${wayBack(guard)}`,
       );
     }
+    const text = await followReceipts(project, state, guard, withCommands(guard, mended, now), now);
     const { id } = await takeSnapshot(project, 'Before a repair');
     if (old?.text.trim()) await writeTextFile(project, file, old, text);
-    else await writeAtomic(await resolveInside(project.boundary, project.root, file), guard.baseline.bytes);
+    else {
+      const bytes = text === baseline.text ? guard.baseline.bytes : text;
+      await writeAtomic(await resolveInside(project.boundary, project.root, file), bytes);
+    }
     return { ...guard, snapshot: id };
   });
+}
+
+/** A deleted entry comes back with the command that ran for it, even if that was never committed. */
+function withCommands({ file, knowledge }: Guard, mended: Version, now: Version): Version {
+  let { text } = mended;
+  for (const { old, now: present } of findChanges(mended.items, now.items)) {
+    const command = present || old.verify !== null ? undefined : firstCommand(old, mended.items, knowledge);
+    if (command !== undefined) text = setCommand(file, text, old, command) ?? text;
+  }
+  return parseVersion(file, text);
+}
+
+/** An entry that is put back passes if a receipt for its words and its command says so, and not by one for others. */
+async function followReceipts(
+  project: Project,
+  state: StateFiles,
+  { file, promised }: Guard,
+  mended: Version,
+  now: Version,
+): Promise<string> {
+  const [journal, code, branch = null] = await Promise.all([
+    readJournal(project),
+    codeFingerprint(project, state),
+    currentBranch(requireRepository(project)),
+  ]);
+  const judge = ({ items }: Version): Map<Feature, JudgedFeature | undefined> => {
+    const marked = items.map((entry) => ({ ...entry, passes: true }));
+    const judged = judgeFeatures(marked, journal, code, { worktree: project.worktree, branch });
+    return new Map(items.map((entry, index) => [entry, judged[index]]));
+  };
+  const [restored, damaged] = [judge(mended), judge(now)];
+  const passedBefore = new Set(
+    [...matchEntries<Feature>(promised, mended.items)].flatMap(([old, entry]) => (old.passes ? entry : [])),
+  );
+  let { text } = mended;
+  for (const { violation, old, now: present } of findChanges(mended.items, now.items)) {
+    if (violation.kind === 'reordered') continue;
+    const [own, other] = [restored.get(old), present && damaged.get(present)];
+    const isWon =
+      (other && isVerified(other)) === true || (violation.kind === 'check-changed' && !passedBefore.has(old));
+    const passes = own?.receipt ? isVerified(own) : old.passes && !isWon;
+    if (passes !== old.passes) text = setPasses(file, text, old, passes);
+  }
+  return text;
 }
 
 export function unreadable(guard: Guard): BatonError {
@@ -50,9 +105,7 @@ export function unreadable(guard: Guard): BatonError {
 }
 
 function wayBack({ file, baseline }: Guard): string {
-  return baseline ? `\`baton restore ${shortId(baseline.commit)} ${file}\` puts the whole earlier file back.` : '';
-}
-
-function added(baseline: Version, { items }: Version): number {
-  return items.length - matchEntries(baseline.items, items).size;
+  return baseline?.commit
+    ? `\`baton restore ${shortId(baseline.commit)} ${file}\` puts the whole earlier file back.`
+    : '';
 }

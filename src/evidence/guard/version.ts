@@ -15,12 +15,13 @@ export interface Version {
   items: Entry[];
   /** What holds the entries. Undefined if the file is empty, or holds no list. */
   container: Node | undefined;
+  isConvincing: boolean;
 }
 
 /** It throws a `FileError` for broken JSON. */
 export function parseVersion(file: string, text: string): Version {
   const list = text.trim() ? readFeatures(text, parseJsonc(file, text)) : undefined;
-  return { text, items: list?.items ?? [], container: list?.container };
+  return { text, items: list?.items ?? [], container: list?.container, isConvincing: list?.isConvincing ?? false };
 }
 
 export interface StoredVersion {
@@ -33,16 +34,25 @@ export interface StoredVersion {
 
 /** Undefined if `object` names no file, or one that cannot be read. `role` is for a version that is read often. */
 export async function storedVersion(
-  { config }: Project,
+  project: Project,
   repo: Repository,
   object: string,
   role?: string,
 ): Promise<StoredVersion | undefined> {
   const bytes = await readBlob(repo, object);
-  if (!bytes) return undefined;
+  return bytes && versionOf(project, repo, bytes, role);
+}
+
+export async function versionOf(
+  { config }: Project,
+  repo: Repository,
+  bytes: Buffer,
+  role?: string,
+  decoded?: string,
+): Promise<StoredVersion | undefined> {
   try {
-    const { text } = decode(bytes, config.encoding);
-    const parse = (): Feature[] | undefined => (text.trim() ? parseFeatures(object, text)?.items : undefined);
+    const text = decoded ?? decode(bytes, config.encoding).text;
+    const parse = (): Feature[] | undefined => (text.trim() ? parseFeatures('', text)?.items : undefined);
     const items = role === undefined ? parse() : await parseOnce({ repo }, role, text, parse);
     return { bytes, text, items: items ?? [], isList: items !== undefined };
   } catch (error) {
