@@ -3,6 +3,7 @@ import path from 'node:path';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../base/config';
 import { recordFile } from '../evidence/guard/record';
 import { excludeFile } from '../git/exclude';
+import { headInputs } from '../git/status';
 import { storeOf } from '../git/store';
 import { recordRef } from '../git/version-record';
 import { journalFile } from '../journal/journal';
@@ -29,7 +30,7 @@ export function inputsOf({ project, sources, git, work }: Status): string[] {
     ...files,
     ...work.deliverables.map((deliverable) => deliverable.path),
   ].map((name) => path.resolve(root, name));
-  const own = repo ? ['HEAD', 'logs/HEAD', 'MERGE_HEAD'].map((name) => path.join(repo.gitDir, name)) : [];
+  const own = repo ? headInputs(repo) : [];
   const refs = (gitDir: string, name: string): string[] =>
     [name, 'packed-refs', 'reftable'].map((file) => path.join(gitDir, file));
   const shared = repo
