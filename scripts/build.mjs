@@ -12,6 +12,7 @@ const LAZY = {
   'src/agent/mcp/sdk.ts': 'mcp.js',
   'src/cli/main.ts': 'commands.js',
   'src/cli/show-context.ts': 'context.js',
+  'src/evidence/results/junit.ts': 'junit.js',
   'src/git/porcelain.ts': 'git.js',
   'src/notes/outline/markdown.ts': 'markdown.js',
   'src/claude/sdk.ts': 'claude.js',
@@ -122,7 +123,10 @@ const results = await Promise.all([
     outfile: 'dist/cli.js',
     banner: { js: '#!/usr/bin/env node' },
   }),
-  ...lazy(false).map(([source, file]) => build({ ...common, entryPoints: [source], outfile: `dist/${file}` })),
+  ...lazy(false).map(([source, file]) =>
+    // fdir gives `import.meta.url`, which CommonJS lacks, to `createRequire`.
+    build({ ...common, entryPoints: [source], outfile: `dist/${file}`, define: { 'import.meta.url': '__filename' } }),
+  ),
 ]);
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

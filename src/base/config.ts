@@ -17,6 +17,8 @@ export type StateKind = (typeof STATE_KINDS)[number];
 
 export interface Config {
   check?: string;
+  /** Paths or globs: the JUnit XML that the check writes. */
+  checkReport?: string | string[];
   checkTimeoutMinutes: number;
   /** Whether a handoff makes a commit. */
   commit: boolean;
@@ -59,6 +61,7 @@ const isLocalPath = (value: unknown): boolean =>
 
 const RULES: Record<keyof Config, [(value: unknown) => boolean, string]> = {
   check: [isText, 'a shell command, such as "npm test"'],
+  checkReport: [(value) => [value].flat().every(isLocalPath), 'a relative path or glob, or an array of them'],
   checkTimeoutMinutes: [between(0.01, 1440), 'a number of minutes, at most 1440'],
   commit: [isFlag, 'true or false'],
   handoffAt: [between(1, 100), 'a percentage from 1 to 100'],

@@ -5,6 +5,9 @@ import { readProcFile, statFields } from './process';
 import { systemProgram } from './windows-shells';
 
 export const MARKS = 'BATON_PROCESS_MARKS';
+const SYSTEM_PROGRAM_MS = 10_000;
+const LIST_PROCESSES =
+  "Get-CimInstance Win32_Process | ForEach-Object { '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate.Ticks }";
 
 export interface ProcessTree {
   /** The command's first process, which leads a process group. */
@@ -37,7 +40,7 @@ export function processesOf({ leader, mark }: ProcessTree): number[] {
 export function signalTree(tree: ProcessTree, signal: NodeJS.Signals, known: readonly number[] = []): number[] {
   if (tree.leader === undefined) return [];
   if (process.platform === 'win32') {
-    taskkill(tree.leader);
+    endWindowsTree(tree.leader);
     return [];
   }
   const members = [...new Set([...processesOf(tree), ...known])];
@@ -48,11 +51,36 @@ export function signalTree(tree: ProcessTree, signal: NodeJS.Signals, known: rea
 /** Windows has no signal that a program could pass on, and the child there is often only cmd.exe, so its tree is ended. */
 export function signalChild(child: ChildProcess, signal: NodeJS.Signals): void {
   if (process.platform !== 'win32') child.kill(signal);
-  else if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) taskkill(child.pid);
+  else if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) endWindowsTree(child.pid);
 }
 
-function taskkill(pid: number): void {
-  spawnSync(systemProgram('taskkill.exe'), ['/pid', String(pid), '/T', '/F'], { stdio: 'ignore', windowsHide: true });
+/** Ends a tree on Windows. A policy may forbid `taskkill`, and then the processes are ended one by one. */
+export function endWindowsTree(leader: number): void {
+  if (runSystemProgram('taskkill.exe', ['/pid', String(leader), '/T', '/F']).status === 0) return;
+  const { stdout } = runSystemProgram('WindowsPowerShell\\v1.0\\powershell.exe', [
+    '-NoProfile',
+    '-Command',
+    LIST_PROCESSES,
+  ]);
+  for (const pid of treeInListing(leader, stdout ?? '')) signalIfAlive(pid, 'SIGKILL');
+}
+
+function runSystemProgram(name: string, args: string[]): { status: number | null; stdout: string | null } {
+  return spawnSync(systemProgram(name), args, { encoding: 'utf8', windowsHide: true, timeout: SYSTEM_PROGRAM_MS });
+}
+
+/** Windows reuses ids, so a process that is older than its supposed parent is another's child. */
+export function treeInListing(leader: number, listing: string): number[] {
+  const all = Array.from(listing.matchAll(/^(\d+) (\d+) (\d+)\r?$/gm), ([, pid, parent, started]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    started: Number(started),
+  }));
+  const found = new Set(all.filter(({ pid }) => pid === leader));
+  for (const { pid, started } of found) {
+    for (const child of all) if (child.parent === pid && child.started >= started) found.add(child);
+  }
+  return [...new Set([leader, ...Array.from(found, ({ pid }) => pid)])];
 }
 
 export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {

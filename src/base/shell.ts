@@ -63,7 +63,15 @@ export function runShell(
     function stop(reason: ShellResult['ending']): void {
       ending = reason;
       signalled = signalTree({ leader: child.pid, mark }, 'SIGTERM');
-      timers.push(setTimeout(kill, GRACE_MS));
+      timers.push(setTimeout(kill, GRACE_MS), setTimeout(abandon, 3 * GRACE_MS));
+    }
+
+    /** What cannot be ended, such as another user's process, must not keep Baton waiting. */
+    function abandon(): void {
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+      child.unref();
+      tidy();
+      resolve({ ending, exitCode: null, output, durationMs: Date.now() - started });
     }
 
     function tidy(): void {

@@ -1,76 +1,158 @@
 // Tells a shell command whose exit status is 0 whatever the code does. In doubt, a command can fail.
-import path from 'node:path';
-import { parse, type ParseEntry } from 'shell-quote';
+import { parse, type Command, type SyntaxNode } from 'unbash';
+import { innerScript, isNegated } from '../base/pipefail';
 
-const ALWAYS_SUCCEED = new Set([':', 'true', 'echo', 'printf', 'pwd', 'date', 'whoami']);
-/** At the end of a pipe, these hide the status of what feeds them. */
-const FILTERS = new Set(['cat', 'tee', 'tail', 'head', 'sort', 'uniq', 'wc', 'tr', 'cut']);
-const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
-const WRAPPERS = new Set(['env', 'command', 'builtin', 'exec', 'time']);
-/** With one of these anywhere, the last command need not decide. */
-const MAY_END_EARLY =
-  /\b(?:exit\b(?! +0\b)|(?:set|trap|source|eval|kill|return)\b|exec\b.*[;\n])|(?:^|[;&|\n])\s*\. |<<|\$\{\w+:?\?/s;
+/** Commands travel between systems, so `rem` and `exit /b` are known everywhere. */
+const SUCCEEDS = /^(?::|true|echo|printf|pwd|date|whoami|sleep|set|export|unset|rem|cd \.$|wait$)(?: |$)/i;
+const EXITS_WITH_0 = /^exit (?:\/b )?0$/i;
+/** Fed by a pipe, these succeed whatever comes through it. */
+const FILTERS = /^(?:cat|tee|tail|head|sort|uniq|wc|tr|cut|more|less|clip)(?:\.com|\.exe)?(?: |$)/i;
+const WRAPPERS = /^(?:(?:env|command|builtin|exec|time|\w+=\S*) )*(?:(?:\/usr)?\/bin\/)?/;
+/** With one of these anywhere, the text does not show how the shell ends. */
+const OPAQUE = /^(?:trap|source|\.|eval|kill|return|break|continue)(?: |$)/;
 
-export function cannotFail(command: string): boolean {
-  // The parser takes a line break for a space, and a comment for the rest of the text.
-  const text = command
-    .replaceAll('\\\n', ' ')
-    .replace(/^\s*#.*$/gm, '')
-    .trim();
-  if (MAY_END_EARLY.test(text) || /#.*\n/.test(text)) return false;
-  let tokens: ParseEntry[];
-  try {
-    tokens = parse(text.replace(/(&&|\|)\s*\n/g, '$1 ').replaceAll('\n', ';'), (name) => `$${name}`);
-  } catch {
-    return false;
-  }
-  return listSucceeds(tokens.filter((token) => typeof token === 'string' || !('comment' in token)));
+const CMD_SUCCEEDS =
+  /^(?:echo[.:(]|(?:ver|cls|title|call|cd)$|title |type nul$|cmd(?:\.exe)? \/c "?exit (?:\/b )?0"?$)/i;
+const CMD_FILTERS = /^(?:findstr(?:\.exe)? (?:\/r )?"(?:\^|\.\*)"|find(?:\.exe)? (?:\/[vcn] )+"")$/i;
+
+/** How a part of a command may leave the shell: going on with status 0, or with another. Neither, if it exits. */
+interface Ends {
+  ok: boolean;
+  fails: boolean;
 }
 
-function listSucceeds(tokens: readonly ParseEntry[]): boolean {
-  const statements = splitAt(tokens, [';', '&']).filter((part) => part.tokens.length > 0);
-  const last = statements.at(-1);
-  const [program, status] = statements[0]?.tokens ?? [];
-  const exitsAtOnce = statements[0]?.tokens.length === 2 && program === 'exit' && status === '0';
-  if (!last || exitsAtOnce || operatorOf(tokens.at(-1)) === '&') return true;
-  return splitAt(last.tokens, ['&&', '||']).reduce(
-    (succeeds, { after, tokens: pipeline }) =>
-      after === '||' ? succeeds || pipelineSucceeds(pipeline) : succeeds && pipelineSucceeds(pipeline),
-    true,
+interface Shell {
+  mayExitFailing: boolean;
+  /** `set -e` is on. */
+  stopsAtFailure: boolean;
+}
+
+const OK: Ends = { ok: true, fails: false };
+const EITHER: Ends = { ok: true, fails: true };
+const EXITS: Ends = { ok: false, fails: false };
+
+export function cannotFail(command: string, platform = process.platform): boolean {
+  return !mayFail(command) || (platform === 'win32' && !mayFail(outlineOfCmd(command)));
+}
+
+function mayFail(command: string): boolean {
+  const script = parse(command);
+  return Boolean(script.errors?.length) || inSubshell(script, false).fails;
+}
+
+function inSubshell(node: SyntaxNode, stopsAtFailure: boolean): Ends {
+  const shell = { mayExitFailing: false, stopsAtFailure };
+  return { ok: true, fails: endsOf(node, shell).fails || shell.mayExitFailing };
+}
+
+function endsOf(node: SyntaxNode, shell: Shell): Ends {
+  switch (node.type) {
+    case 'Script':
+    case 'CompoundList':
+      return node.commands.reduce((before, { command, background }) => {
+        if (!before.ok && !before.fails) return EXITS;
+        shell.mayExitFailing ||= before.fails && shell.stopsAtFailure;
+        return background ? OK : endsOf(command, shell);
+      }, OK);
+    case 'AndOr':
+      return node.commands.reduce((before, part, index) => {
+        const isOr = node.operators[index - 1] === '||';
+        const skipped = isOr ? { ...before, fails: false } : { ...before, ok: false };
+        return (isOr ? before.fails : before.ok) ? either(skipped, endsOf(part, shell)) : before;
+      }, OK);
+    case 'Pipeline': {
+      const stages = node.commands.filter((stage, index) => index === 0 || !FILTERS.test(wordsOf(stage)));
+      if (isNegated(node)) return node.commands.map(wordsOf).join() === 'false' ? OK : EITHER;
+      return { ok: true, fails: stages.some((stage) => inSubshell(stage, shell.stopsAtFailure).fails) };
+    }
+    case 'If':
+      return [node.then, ...node.elif.map(({ then }) => then)]
+        .map((branch) => endsOf(branch, shell))
+        .reduce(either, node.else ? endsOf(node.else, shell) : OK);
+    case 'For':
+    case 'While':
+      return either(OK, endsOf(node.body, shell));
+    case 'Subshell':
+      return inSubshell(node.body, shell.stopsAtFailure);
+    case 'BraceGroup':
+      return endsOf(node.body, shell);
+    case 'Redirected':
+      return endsOf(node.command, shell);
+    case 'Command':
+      return endsOfCommand(node, shell);
+    case 'TestCommand':
+    case 'ArithmeticCommand':
+      return EITHER;
+    default:
+      shell.mayExitFailing = true;
+      return EITHER;
+  }
+}
+
+function endsOfCommand(command: Command, shell: Shell): Ends {
+  const words = wordsOf(command);
+  if (EXITS_WITH_0.test(words)) return EXITS;
+  const texts = [...command.prefix, ...command.args].map((part) => ('text' in part ? part.text : '')).join(' ');
+  if (/^exit(?: |$)/i.test(words) || OPAQUE.test(words) || /\$\{\w+:?\?/.test(texts)) shell.mayExitFailing = true;
+  if (/^set (?:.* )?(?:-[a-z]*[eu]|-o errexit)/.test(words)) shell.stopsAtFailure = true;
+
+  const inner = innerScript(command);
+  const stopsInside = command.args.some((arg) => arg !== inner && /^(?:-[a-z]*e|errexit)/.test(arg.text));
+  const opensFile = command.redirects.some(
+    (redirect) =>
+      redirect.type === 'Redirect' &&
+      !redirect.operator.endsWith('&') &&
+      !/^(?:\/dev\/null|nul)$/i.test(redirect.target?.value ?? ''),
   );
+  const succeeds = inner
+    ? !mayFail(`${stopsInside ? 'set -e; ' : ''}${inner.value}`)
+    : SUCCEEDS.test(words) || (words === '' && !/\$\(|`/.test(texts));
+  if (succeeds && !opensFile) return OK;
+  shell.mayExitFailing ||= command.name?.value === 'exec';
+  return EITHER;
 }
 
-function pipelineSucceeds(tokens: readonly ParseEntry[]): boolean {
-  const last = splitAt(tokens, ['|', '|&']).at(-1);
-  const command = last?.tokens ?? [];
-  if (operatorOf(command[0]) === '(' && operatorOf(command.at(-1)) === ')') return listSucceeds(command.slice(1, -1));
-  // Writing to a file can fail.
-  const writesFile = (token: ParseEntry, index: number): boolean =>
-    ['>', '>>', '<'].includes(operatorOf(token) ?? '') && command[index + 1] !== '/dev/null';
-  const words = command.filter((token) => typeof token === 'string');
-  const start = words.findIndex((word) => !/^\w+=/.test(word) && !WRAPPERS.has(path.posix.basename(word)));
-  const [program = ':', ...rest] = start < 0 ? [] : words.slice(start);
-  const name = program.replace(/^(?:\/usr)?\/bin\//, '');
-  if (last?.after !== undefined && FILTERS.has(name)) return true;
-  if (command.some(writesFile)) return false;
-  if (SHELLS.has(name)) return /^-l?c$/.test(rest[0] ?? '') && cannotFail(rest[1] ?? '');
-  return ALWAYS_SUCCEED.has(name) || (name === 'exit' && rest[0] === '0');
+function either(one: Ends, other: Ends): Ends {
+  return { ok: one.ok || other.ok, fails: one.fails || other.fails };
 }
 
-/** Splits at these operators, outside parentheses. Each part says which of them it comes `after`. */
-function splitAt(tokens: readonly ParseEntry[], operators: string[]): { after?: string; tokens: ParseEntry[] }[] {
-  const parts: { after?: string; tokens: ParseEntry[] }[] = [{ tokens: [] }];
-  let depth = 0;
-  for (const [index, token] of tokens.entries()) {
-    const operator = operatorOf(token) ?? '';
-    depth += Number(operator.endsWith('(')) - Number(operator === ')');
-    const isRedirection = operator === '&' && operatorOf(tokens[index + 1])?.startsWith('>') === true;
-    if (depth === 0 && operators.includes(operator) && !isRedirection) parts.push({ after: operator, tokens: [] });
-    else parts.at(-1)?.tokens.push(token);
+/** A simple command's program and arguments, without what only wraps it. */
+function wordsOf(node: SyntaxNode): string {
+  if (node.type !== 'Command' || !node.name) return '';
+  const words = [node.name, ...node.args].map((word) => (word.type === 'Word' ? word.value : word.text));
+  return words.join(' ').replace(WRAPPERS, '');
+}
+
+/** A POSIX command that ends as the line does in cmd.exe, where only the last stage of a pipe counts. */
+function outlineOfCmd(line: string): string {
+  const tokens = line.match(/&&|\|\||[&|()]|(?:"[^"]*"?|\^.?|[<>]&|[^&|()\n])+/g) ?? [];
+  const outline: string[] = [];
+  for (const token of tokens.map((text) => text.trim()).filter(Boolean)) {
+    const words = token.replace(/^@\s*|\s*\d?>>?\s*(?:&\d|nul\b)/gi, '').replace(/\s+/g, ' ');
+    const isFed = outline.at(-1) === '|';
+    if (isFed) outline.splice(startOfStage(outline));
+    if (/^(?:rem(?: |$)|::)/i.test(words)) {
+      outline.push('true');
+      break;
+    }
+    if (/^[&|()]+$/.test(token)) outline.push(token === '&' ? ';' : token);
+    else if (EXITS_WITH_0.test(words)) outline.push('exit 0');
+    else if (/^(?:if .*)?\bexit\b/i.test(words)) outline.push('exit 1');
+    else {
+      const patterns = isFed ? [FILTERS, CMD_FILTERS, SUCCEEDS] : [SUCCEEDS, CMD_SUCCEEDS];
+      outline.push(patterns.some((pattern) => pattern.test(words)) ? 'true' : 'program');
+    }
   }
-  return parts;
+  // Parentheses only group, and start no subshell.
+  return outline.join(' ').replaceAll('(', '{').replaceAll(')', '; }');
 }
 
-function operatorOf(token: ParseEntry | undefined): string | undefined {
-  return typeof token === 'object' && 'op' in token ? token.op : undefined;
+/** Where the stage before the last token begins, which may be a group in parentheses. */
+function startOfStage(outline: readonly string[]): number {
+  let [index, depth] = [outline.length - 1, 0];
+  do {
+    index--;
+    depth += Number(outline[index] === ')') - Number(outline[index] === '(');
+  } while (depth > 0 && index > 0);
+  return Math.max(0, index);
 }

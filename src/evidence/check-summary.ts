@@ -17,6 +17,11 @@ export function isHealthy(check: CheckRecord): boolean {
   );
 }
 
+/** There are failures to accept, or the accepted ones hold again once the user agrees that fewer tests run. */
+export function canAccept(check: CheckRecord): boolean {
+  return check.failures.length > 0 && check.extent !== null && (newFailures(check).length > 0 || check.reason !== null);
+}
+
 /** The tests that ran; skipped ones did not. */
 export function testsRun({ tests }: CheckRecord): number {
   return tests ? tests.passed + tests.failed : 0;
@@ -24,6 +29,11 @@ export function testsRun({ tests }: CheckRecord): number {
 
 /** "failed (red), 42 of 43 pass. New failure: test_x." */
 export function describeCheck(check: CheckRecord, namesShown = 5): string {
+  const note = check.missingReport === undefined ? '' : ` It wrote no report at ${check.missingReport}.`;
+  return describeResult(check, namesShown) + note;
+}
+
+function describeResult(check: CheckRecord, namesShown: number): string {
   const { outcome, reason, exitCode, tests, failures } = check;
   if (outcome === 'not-run') return `not run (${reason ?? 'no reason recorded'}).`;
   const counts =
@@ -41,7 +51,7 @@ export function describeCheck(check: CheckRecord, namesShown = 5): string {
     `failed (red), ${details}.`,
     fresh.length > 0 && `New ${fresh.length === 1 ? 'failure' : 'failures'}: ${listSome(fresh, namesShown)}.`,
     old > 0 &&
-      `${plural(old, 'old failure')} accepted${isHealthy(check) ? ', none new' : fresh.length === 0 ? `, but something else fails too (exit ${exitCode ?? 'unknown'})` : ''}.`,
+      `${plural(old, 'old failure')} accepted${isHealthy(check) ? ', none new' : fresh.length === 0 && reason === null ? `, but something else fails too (exit ${exitCode ?? 'unknown'})` : ''}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,21 +1,20 @@
 // Runs the project's check, and records what happened on which code.
 import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
-import { maskSecrets } from '../base/secrets';
-import { isCommandNotFound, runShell, type ShellResult, type Watching } from '../base/shell';
-import { clip, oneLine, plural } from '../base/text';
+import type { Watching } from '../base/shell';
 import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
 import type { CheckRecord } from '../journal/check-records';
-import { appendEvent, openJournalForWriting } from '../journal/journal';
+import { appendEvent, openJournalForWriting, type Journal } from '../journal/journal';
 import { writeLog } from '../journal/logs';
 import { readStateFiles } from '../notes/state-files';
+import { compareWithAccepted, expectedExtent, showsWhatRan } from './accepted';
+import { acceptedIn, checkFor, checkKey } from './check-lookup';
+import { prepareOwnReport, reportPatterns } from './check-report';
 import { checkResult, isHealthy } from './check-summary';
-import { codeFingerprint } from './code';
+import { codeFingerprint, testedCode } from './code';
+import { runTests } from './run-tests';
 import { autoSnapshot } from './snapshots';
-import { readTestOutput } from './test-output';
-
-const KEPT_FAILURES = 2000;
 
 const NO_CHECK = `no check is set; add "check" to ${CONFIG_FILE}`;
 
@@ -40,55 +39,48 @@ export async function runCheck(project: Project, options: Watching = {}): Promis
   requireValidConfig(project);
   const { check: command, checkTimeoutMinutes } = project.config;
   if (command === undefined) return notRun(command, NO_CHECK);
-  const previous = (await openJournalForWriting(project)).latest('check')?.data;
+  const journal = await openJournalForWriting(project);
+  await prepareOwnReport(project);
   // Taken first: an edit made while the check runs has not been checked.
   const snapshot = await autoSnapshot(project, 'Before a check');
-  const code = snapshot?.fingerprint ?? (await codeFingerprint(project, await readStateFiles(project)));
-  const result = await runShell(command, { ...options, cwd: project.root, timeoutMs: checkTimeoutMinutes * 60_000 });
+  const { code, branch } = await checkedOut(project);
+  const timeoutMs = checkTimeoutMinutes * 60_000;
+  const run = await runTests(command, { ...options, cwd: project.root, timeoutMs, reports: reportPatterns(project) });
   // A cancelled check says nothing about the code, so the last real result stays on record.
-  if (result.ending === 'cancelled') return notRun(command, 'cancelled');
+  if (run.ending === 'cancelled') return notRun(command, 'cancelled');
 
-  const { tests, failures: named } = readTestOutput(result.output);
-  const failures = named.slice(0, KEPT_FAILURES).map((name) => clip(oneLine(maskSecrets(name)), 300));
-  const verdict = judge(result, (tests?.failed ?? 0) > 0, tests !== null, checkTimeoutMinutes);
-  // A test that has been mended is no longer excused. A run that broke off says nothing either way.
-  const ranThrough = verdict.outcome === 'passed' || (tests !== null && verdict.reason === null);
-  const accepted = (previous?.accepted ?? []).filter((name) => !ranThrough || failures.includes(name));
-  return record(project, {
+  const { fingerprint, moved } = await testedCode(project, code, command, run.reports?.files);
+  // Code that was healthy before is not held to the tests that have been added since.
+  const earlier = journal
+    .all('check')
+    .find(({ data }) => code !== null && data.fingerprint === code && isHealthy(data));
+  const check: CheckRecord = {
     command,
-    ...verdict,
-    exitCode: result.exitCode,
-    durationMs: result.durationMs,
-    tests,
-    failures: verdict.outcome === 'passed' ? [] : failures,
-    accepted,
-    // Some runners exit with the number of failures, so a mended test may change the code.
-    acceptedExitCode: accepted.length === previous?.accepted.length ? previous.acceptedExitCode : result.exitCode,
-    fingerprint: code,
+    outcome: run.outcome,
+    ...compareWithAccepted(run, acceptedIn(journal, branch), project.root, earlier && expectedExtent(earlier.data)),
+    exitCode: run.exitCode,
+    durationMs: run.durationMs,
+    tests: run.tests,
+    extent: showsWhatRan(run) ? run.extent : null,
+    missingReport: run.reason === null ? run.reports?.missing : undefined,
+    fingerprint,
+    branch,
     snapshot: snapshot?.id ?? null,
-    log: await writeLog(project, result.output),
-  });
+    log: await writeLog(project, run.output),
+  };
+  return record(project, check, moved.length > 0 ? null : (snapshot?.fingerprint ?? fingerprint));
 }
 
-function judge(
-  result: ShellResult,
-  testsFailed: boolean,
-  testsSeen: boolean,
-  minutes: number,
-): Pick<CheckRecord, 'outcome' | 'reason'> {
-  const { ending, exitCode } = result;
-  if (ending === 'timed-out') return { outcome: 'failed', reason: `timed out after ${plural(minutes, 'minute')}` };
-  if (exitCode === null) return { outcome: 'failed', reason: 'it was killed' };
-  if (isCommandNotFound(result) && !testsSeen) {
-    return { outcome: 'not-run', reason: 'a command was not found' };
-  }
-  // A pipe or `|| true` can hide the runner's exit code.
-  return { outcome: exitCode === 0 && !testsFailed ? 'passed' : 'failed', reason: null };
+/** The check that the status shows. */
+export async function shownCheck(project: Project, journal: Journal): Promise<CheckRecord | undefined> {
+  const { code, branch } = await checkedOut(project);
+  return checkFor(journal, code, branch)?.data;
 }
 
-/** Takes the last check's failing tests as old, so that only others are reported as new. */
-export async function acceptFailures(project: Project): Promise<CheckRecord> {
-  const last = (await openJournalForWriting(project)).latest('check')?.data;
+/** Takes a check's failing tests as old, so that only others are reported as new. By default it is the one shown. */
+export async function acceptFailures(project: Project, given?: CheckRecord): Promise<CheckRecord> {
+  const journal = await openJournalForWriting(project);
+  const last = given ?? (await shownCheck(project, journal));
   if (last?.outcome === 'passed') return last;
   if (!last || last.failures.length === 0) {
     throw new BatonError(
@@ -96,16 +88,37 @@ export async function acceptFailures(project: Project): Promise<CheckRecord> {
       'The check named no failing test, so there is nothing to accept: new failures could not be told from old ones.',
     );
   }
-  return record(project, { ...last, accepted: last.failures, acceptedExitCode: last.exitCode });
+  if (last.extent === null || (last.extent === undefined && last.reason !== null)) {
+    throw new BatonError(
+      'failed',
+      'Nothing was accepted, since the check does not show that the other tests ran. Use a command that runs and counts them all, also after a failure.',
+    );
+  }
+  const baseline = {
+    ids: last.failureIds ?? [],
+    extent: last.extent ?? expectedExtent(last),
+    since: new Date().toISOString(),
+  };
+  const verdict = journal.all('verdict').find(({ data }) => data.snapshot === last.snapshot);
+  const accepted = { ...last, reason: null, accepted: last.failures, acceptedExitCode: last.exitCode, baseline };
+  return record(project, accepted, last.snapshot === null ? last.fingerprint : (verdict?.key ?? null));
 }
 
-/** The verdict lets a snapshot of the same code show this result, and be found as the last green one. */
-async function record(project: Project, check: CheckRecord): Promise<CheckRecord> {
-  await appendEvent(project, 'check', check);
-  if (check.fingerprint !== null && check.outcome !== 'not-run') {
-    const branch = (project.repo && (await currentBranch(project.repo))) ?? null;
-    const verdict = { result: checkResult(check), isGreen: isHealthy(check), snapshot: check.snapshot, branch };
-    await appendEvent(project, 'verdict', verdict, check.fingerprint);
+async function checkedOut(project: Project): Promise<{ code: string | null; branch: string | null }> {
+  const [code, branch] = await Promise.all([
+    readStateFiles(project).then((state) => codeFingerprint(project, state)),
+    project.repo && currentBranch(project.repo),
+  ]);
+  return { code, branch: branch ?? null };
+}
+
+/** The verdict lets a snapshot with this `fingerprint` show the result, and be found as the last green one. */
+async function record(project: Project, check: CheckRecord, fingerprint: string | null): Promise<CheckRecord> {
+  await appendEvent(project, 'check', check, checkKey(check));
+  if (fingerprint !== null && check.outcome !== 'not-run') {
+    const { snapshot, branch = null } = check;
+    const verdict = { result: checkResult(check), isGreen: isHealthy(check), snapshot, branch };
+    await appendEvent(project, 'verdict', verdict, fingerprint);
   }
   return check;
 }

@@ -1,55 +1,91 @@
 // Runs a command that tests something, and judges the run. The check and a feature's command are judged alike.
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
 import { describeDuration } from '../base/duration';
-import { maskSecrets } from '../base/secrets';
-import { runShell, type ShellResult, type Watching } from '../base/shell';
-import { clip, oneLine } from '../base/text';
-import type { TestCounts } from '../journal/check-records';
-import { missingTool } from './missing-tool';
-import { readTestOutput, saysNoTestRan } from './test-output';
-
-const KEPT_FAILURES = 2000;
+import { withPipefail } from '../base/pipefail';
+import { runShell, type ShellOptions, type ShellResult, type Watching } from '../base/shell';
+import { missingTool } from './results/missing-tool';
+import { watchReports, type Reports } from './results/reports';
+import { countRun, mergeResults, type TestResults } from './results/results';
+import { readTestOutput, saysNoTestRan, type TestOutput } from './test-output';
 
 export interface TestRunOptions extends Watching {
   cwd: string;
   timeoutMs: number;
+  /** Added to the environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Paths or globs of the JUnit XML that the command writes. */
+  reports?: readonly string[];
 }
 
-export interface TestRun extends ShellResult {
+export interface TestRun extends ShellResult, TestResults {
   /** `not-run` says nothing about the code: it was cancelled, or something that it needs is not installed. */
   outcome: 'passed' | 'failed' | 'not-run';
   /** Why it was not run, or what is wrong besides failing tests and an exit code. */
   reason: string | null;
-  /** Null if no count was seen. */
-  tests: TestCounts | null;
-  /** With secrets masked. */
-  failures: string[];
   /** A test runner ran and found nothing to do. Its exit code may still be 0. */
   noTestRan: boolean;
+  /** How much ran: the tests, or without a count the packages or lines that report a result. */
+  extent: number;
+  reports: Reports | undefined;
 }
 
-export async function runTests(command: string, options: TestRunOptions): Promise<TestRun> {
+export async function runTests(
+  command: string,
+  { reports: patterns = [], ...options }: TestRunOptions,
+): Promise<TestRun> {
+  const root = await realpath(options.cwd);
+  const readReports = patterns.length > 0 ? await watchReports(root, patterns) : undefined;
   // Without CI, many runners wait for a file to change.
-  const result = await runShell(command, { ...options, env: { CI: process.env.CI || 'true' } });
-  const { tests, failures } = readTestOutput(result.output);
+  const result = await runWithPipefail(command, { ...options, env: { CI: process.env.CI || 'true', ...options.env } });
+  const reports = await readReports?.(result.exitCode === 0);
+  // A test has the same name in every worktree.
+  const shown = readTestOutput(result.output.replaceAll(root + path.sep, ''));
+  const results = reports?.results ? mergeResults(reports.results, shown) : shown;
+  const verdict = judge(result, results, shown, reports, options.timeoutMs);
+  const couldBeMissing = result.ending === 'exited' && result.exitCode !== null && result.exitCode !== 0;
+  const missing = couldBeMissing && missingTool(command, result, shown.hasSummary || results.tests !== null, root);
   return {
     ...result,
-    ...(await judge(result, tests, options)),
-    tests,
-    failures: failures.slice(0, KEPT_FAILURES).map((name) => clip(oneLine(maskSecrets(name)), 300)),
-    noTestRan: saysNoTestRan(result.output),
+    ...(missing ? { outcome: 'not-run', reason: missing } : verdict),
+    tests: results.tests,
+    failures: results.failures,
+    noTestRan:
+      saysNoTestRan(result.output, command) || (reports?.results !== undefined && countRun(results.tests) === 0),
+    extent: countRun(results.tests) + (reports?.results ? 0 : shown.resultLines),
+    reports,
   };
 }
 
-async function judge(
-  result: ShellResult,
-  tests: TestCounts | null,
-  { cwd, timeoutMs }: TestRunOptions,
-): Promise<Pick<TestRun, 'outcome' | 'reason'>> {
-  const { ending, exitCode } = result;
+async function runWithPipefail(command: string, options: ShellOptions): Promise<ShellResult> {
+  if (process.platform === 'win32' || !command.includes('|')) return runShell(command, options);
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'baton-pipes-'));
+  try {
+    return await runShell(withPipefail(command, folder), options);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function judge(
+  { ending, exitCode }: ShellResult,
+  { tests, failures }: TestResults,
+  shown: TestOutput,
+  reports: Reports | undefined,
+  timeoutMs: number,
+): Pick<TestRun, 'outcome' | 'reason'> {
+  const failed = (reason: string | null): Pick<TestRun, 'outcome' | 'reason'> => ({ outcome: 'failed', reason });
   if (ending === 'cancelled') return { outcome: 'not-run', reason: 'cancelled' };
-  if (ending === 'timed-out') return { outcome: 'failed', reason: `timed out after ${describeDuration(timeoutMs)}` };
-  if (exitCode === null) return { outcome: 'failed', reason: 'it was killed' };
-  if (exitCode === 0) return { outcome: tests?.failed ? 'failed' : 'passed', reason: null };
-  const missing = await missingTool(result, tests !== null, cwd);
-  return missing === undefined ? { outcome: 'failed', reason: null } : { outcome: 'not-run', reason: missing };
+  if (ending === 'timed-out') return failed(`timed out after ${describeDuration(timeoutMs)}`);
+  if (exitCode === null) return failed('it was killed');
+  if (reports?.broken !== undefined) return failed(`the report ${reports.broken} is not well-formed XML`);
+  if (exitCode === 0 && reports?.missing !== undefined && !shown.hasSummary) {
+    return failed(`it wrote no report at ${reports.missing}`);
+  }
+  // A script's own pipe or `|| true` can hide the runner's exit code.
+  const hidesFailure =
+    Boolean(tests?.failed) || (shown.hasSummary && failures.some(({ isSuite }) => isSuite || !tests));
+  if (exitCode === 0 && !hidesFailure) return { outcome: 'passed', reason: null };
+  return failed(shown.brokeOff ? 'the tests broke off before their end' : null);
 }

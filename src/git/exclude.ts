@@ -52,6 +52,11 @@ export async function setExcluded(repo: Repository, reason: Reason, name: string
   await setLines(repo, `${comment}\n/${fromProject(repo, name).replace(/[\\*?[]/g, '\\$&')}\n`, excluded);
 }
 
+/** The test report that Initialize has a check write. */
+export function excludeReport(repo: Repository, name: string): Promise<void> {
+  return setLines(repo, `# Baton: the check's report\n**/${name}\n`, true);
+}
+
 /** Those that a file is written to before it is renamed. */
 export function excludeTemporaryFiles(repo: Repository): Promise<void> {
   return setLines(repo, '# Baton: private mode\n*.baton-*.tmp\n', true);

@@ -5,12 +5,11 @@ import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
 import { describeProblem } from '../base/errors';
 import { resolveInside } from '../base/paths';
-import { runShell } from '../base/shell';
 import { atMost, listSome } from '../base/text';
 import { cannotFail } from '../evidence/cannot-fail';
 import { acceptFailures } from '../evidence/check';
-import { isHealthy } from '../evidence/check-summary';
-import { readTestOutput, saysNoTestRan } from '../evidence/test-output';
+import { canAccept, isHealthy } from '../evidence/check-summary';
+import { runTests } from '../evidence/run-tests';
 import { openProject, type Project } from '../git/project';
 import { readJournal } from '../journal/journal';
 import { wordingOfFeature, type Feature } from '../notes/features/feature';
@@ -29,26 +28,27 @@ export async function setUpFault(run: Run): Promise<string | undefined> {
   if (reasons.length > 0) return ['The set-up falls short:', ...atMost(reasons, 30, '- ')].join('\n');
 
   await chmod(await resolveInside(written.boundary, written.root, 'init.sh'), 0o755);
-  await run.pin({ config: { ...run.plan.config, check, files: written.config.files } });
+  const { checkReport } = run.home.config.check === undefined ? written.config : run.home.config;
+  await run.pin({ config: { ...run.plan.config, check, checkReport, files: written.config.files } });
   const fault = (await setUp(run)) ?? (await passingAlready(run));
   if (fault) return fault;
   const red = await checkFault(run);
   // Tests that were written ahead of their features fail for now, and are no new failures later.
-  const hasNames = ((await readJournal(run.project)).latest('check')?.data.failures.length ?? 0) > 0;
-  return red && hasNames && isHealthy(await acceptFailures(run.project)) ? undefined : red;
+  const last = (await readJournal(run.project)).latest('check')?.data;
+  return red && last && canAccept(last) && isHealthy(await acceptFailures(run.project, last)) ? undefined : red;
 }
 
 /** A command that passes before its feature is built would verify nothing. */
 async function passingAlready(run: Run): Promise<string | undefined> {
   const vacuous: string[] = [];
   for (const { id, verify } of (await readStateFiles(run.project)).features?.items ?? []) {
-    const { exitCode, output } = await runShell(verify ?? '', {
+    const { outcome, noTestRan } = await runTests(verify ?? '', {
       ...run.watching,
       cwd: run.plan.root,
       timeoutMs: TRIAL_MS,
     });
     run.requireNotHalted();
-    if (exitCode === 0 && !saysNoTestRan(output) && !readTestOutput(output).tests?.failed) vacuous.push(id);
+    if (outcome === 'passed' && !noTestRan) vacuous.push(id);
   }
   return vacuous.length > 0
     ? `Every command must fail until its feature is built, but those of ${listSome(vacuous, 20)} pass already. Mend them, or leave out what works already.`

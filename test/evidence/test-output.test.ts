@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
-import { readTestOutput } from '../../src/evidence/test-output';
+import { parseJunit } from '../../src/evidence/results/junit';
+import { mergeResults, type TestResults } from '../../src/evidence/results/results';
+import { readTestOutput, saysNoTestRan } from '../../src/evidence/test-output';
+import { recorded } from '../support/recorded';
 
 /** Output, then passed, failed and skipped, then the failing names. */
 const CASES: Record<string, [string, number[] | null, string[]]> = {
@@ -60,6 +63,13 @@ const CASES: Record<string, [string, number[] | null, string[]]> = {
   phpunit: ['1) CartTest::testAdds\nTests: 4, Assertions: 6, Failures: 1.\n', [3, 1, 0], ['CartTest::testAdds']],
   'a script that sums up its runner': ['  3 passing (1ms)\n3 passed, 0 failed\n', [3, 0, 0], []],
   'a script of its own': ['FAIL: adds\n2 passed, 1 failed\n', [2, 1, 0], ['adds']],
+  'a build that says how long it took': ['42 pages rendered in 0.3s\n  3 skipped\n0 errors in 0.1s\n', null, []],
+  'a test that logs what another runner printed': ['child: # fail 1\n  3 passing (1ms)\n', [3, 0, 0], []],
+  turborepo: [
+    'web:test:   2 passing (1ms)\napi:test: FAIL a.js\nweb:test:\napi:test:   ● adds\napi:test: Tests: 1 failed, 1 total\n',
+    [2, 1, 0],
+    ['adds'],
+  ],
   'a build that runs no test': ['Compiled 12 files, 0 errors\n', null, []],
 };
 
@@ -67,7 +77,109 @@ describe('counts and failing names are read from', () => {
   for (const [runner, [output, counts, names]] of Object.entries(CASES)) {
     it(runner, () => {
       const { tests, failures } = readTestOutput(output);
-      assert.deepEqual([tests && Object.values(tests), failures], [counts, names]);
+      assert.deepEqual([tests && Object.values(tests), failures.map(({ title }) => title)], [counts, names]);
     });
   }
+});
+
+const brief = (results: TestResults | undefined) => [
+  results?.tests ? Object.values(results.tests).join('/') : null,
+  ...(results?.failures ?? []).map(({ file, title }) => `${file}|${title}`),
+];
+const LONG =
+  '[chromium] › cart.spec.js › the cart of a customer who has signed in › keeps every item and its quantity after the page has been loaded again in another tab';
+
+/** Passed/failed/skipped and each failure's file and title: from the output, and from the report. */
+const RECORDED: Record<string, (string | null)[][]> = {
+  go: [['3/1/0', 'shop/cart|TestAdds']],
+  'go-quiet-build-failed': [[null, 'shop/cart|TestAdds', '|shop/orders']],
+  'cargo-twin': [['2/2/0', 'shop/src/lib.rs|adds', 'orders/tests/orders.rs|adds']],
+  pytest: [
+    ['4/1/2', '|tests/test_a.py::test_p[a - b]'],
+    ['4/1/2', 'tests.test_a|test_p[a - b]'],
+  ],
+  'jest-other': [
+    ['3/1/0', 'b.test.js|cart › adds'],
+    ['3/1/0', 'b.test.js|cart adds'],
+  ],
+  vitest: [
+    ['4/1/0', '|a.test.js > cart > adds'],
+    ['4/1/0', 'a.test.js|cart > adds'],
+  ],
+  mocha: [['3/1/0', 'a.test.js|cart adds']],
+  'mocha-xunit': [[null], ['3/1/0', 'a.test.js|cart > adds']],
+  'playwright-moved-flaky': [
+    ['3/1/0', `|${LONG}`],
+    ['3/1/0', `cart.spec.js|${LONG}`],
+  ],
+  'node-tap': [
+    ['2/1/1', 'a.test.js|cart > adds'],
+    ['2/1/1', 'a.test.js|cart > adds'],
+  ],
+  'node-spec': [['2/1/1', 'a.test.js|cart > adds']],
+  node24: [
+    ['2/1/1', 'a.test.js|cart > adds'],
+    ['2/1/1', 'a.test.js|cart > adds'],
+  ],
+  'node-parent-tap': [['2/2/1', 'a.test.js|cart > adds', 'a.test.js|cart']],
+  pnpm: [['2/0/0']],
+  'pnpm-failing': [['1/1/0', 'packages/cart|a.test.js > adds']],
+};
+
+describe('what a real runner wrote', () => {
+  const read = (name: string) => {
+    const { output, xml } = recorded(name);
+    const report = xml === undefined ? undefined : parseJunit(xml, '/project', false);
+    return { shown: readTestOutput(output.replaceAll('/project/', '')), report };
+  };
+  for (const [name, expected] of Object.entries(RECORDED)) {
+    it(`is read: ${name}`, () => {
+      const { shown, report } = read(name);
+      assert.deepEqual([brief(shown), ...(report ? [brief(report)] : [])], expected);
+    });
+  }
+
+  it('has the failures that its report leaves out', () => {
+    for (const [name, last] of [
+      ['jest-broken-file', '|c.test.js'],
+      ['vitest-unhandled', '|unhandled error'],
+      ['node-parent', 'a.test.js|cart'],
+    ] as const) {
+      const { shown, report } = read(name);
+      assert.ok(report);
+      assert.deepEqual([report.failures.length, brief(mergeResults(report, shown)).slice(2)], [1, [last]]);
+    }
+  });
+
+  it('shows when no test ran', () => {
+    const saysNone = (name: string) => saysNoTestRan(recorded(name).output, recorded(name).command);
+    const none = ['pnpm-none', 'pnpm-jest-none', 'pnpm-no-project', 'go-none', 'pytest-none', 'node24-none'];
+    assert.deepEqual([...none, 'pnpm', 'go-quiet', 'node24'].filter(saysNone), none);
+  });
+});
+
+describe('a JUnit report', () => {
+  const parse = (cases: string, exitedWith0 = false, attributes = '') =>
+    brief(parseJunit(`<testsuite name="s" ${attributes}>${cases}</testsuite>`, '/project', exitedWith0));
+  const [passing, failing] = [
+    '<testcase classname="C" name="t"/>',
+    '<testcase classname="C" name="t"><failure/></testcase>',
+  ];
+
+  it('takes a test that passed on a retry as passed, and two with one title as two', () => {
+    assert.deepEqual(parse('<testcase name="t"><flakyFailure/></testcase>'), ['1/0/0']);
+    assert.deepEqual(parse(failing + passing, true), ['1/0/0']);
+    assert.deepEqual(parse(failing + passing, false, 'tests="2"'), ['1/1/0', 'C|t']);
+    assert.deepEqual(parse(passing + failing, true), ['1/1/0', 'C|t']);
+  });
+
+  it('keeps a failure that belongs to no test', () => {
+    assert.deepEqual(parse(`${passing}<error/>`), ['1/1/0', '|s']);
+    assert.deepEqual(parse(passing, true, 'errors="1"'), ['1/1/0']);
+  });
+
+  it('is not another kind of XML, nor one that is cut off or empty', () => {
+    assert.equal(parseJunit('<coverage/>', '/project', true), undefined);
+    for (const xml of [`<testsuite>${passing}`, '', 'ok']) assert.throws(() => parseJunit(xml, '/project', true));
+  });
 });

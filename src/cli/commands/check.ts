@@ -1,5 +1,5 @@
 import { acceptFailures, runCheck } from '../../evidence/check';
-import { describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
+import { canAccept, describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
 import { checkLine, outputTail } from '../../handoff/report';
 import type { CheckRecord } from '../../journal/check-records';
 import { readLog } from '../../journal/logs';
@@ -18,14 +18,16 @@ export function addCheck(program: Program): void {
       const project = await locateProject(program);
       const onOutput = liveOutput(options);
       const ran = await interruptibly((signal) => runCheck(project, { signal, onOutput }));
-      const check = options.acceptFailures && ran.outcome === 'failed' ? await acceptFailures(project) : ran;
+      const check = options.acceptFailures && ran.outcome === 'failed' ? await acceptFailures(project, ran) : ran;
       const tail = onOutput || isHealthy(check) ? [] : outputTail(await readLog(project, check.log));
       report(options, checkJson(check), [
         ...tail,
         checkLine(check),
-        newFailures(check).length > 0 &&
-          check.accepted.length === 0 &&
-          'If these failed before your work, `baton check --accept-failures` sets them apart.',
+        canAccept(check) &&
+          (check.accepted.length === 0
+            ? 'If these failed before your work, `baton check --accept-failures` sets them apart.'
+            : newFailures(check).length === 0 &&
+              'If those tests were removed on purpose, `baton check --accept-failures` accepts that.'),
       ]);
       if (!isHealthy(check)) process.exitCode = 1;
     });

@@ -1,9 +1,9 @@
 // Running the check, and looking at its result.
 import { t } from '@vscode/l10n';
-import { acceptFailures, runCheck } from '../../evidence/check';
-import { describeCheck, isHealthy, newFailures } from '../../evidence/check-summary';
+import { acceptFailures, runCheck, shownCheck } from '../../evidence/check';
+import { canAccept, describeCheck, isHealthy } from '../../evidence/check-summary';
 import { settingsFile } from '../../git/project';
-import { detectToolchain } from '../../handoff/init/toolchain';
+import { detectToolchain, reportOf } from '../../handoff/init/toolchain';
 import { readJournal } from '../../journal/journal';
 import { readLog } from '../../journal/logs';
 import { saveSetting } from '../../notes/write';
@@ -27,6 +27,8 @@ export const check: Command = async (services, target) => {
     });
     await requireSaved(folder, [settings]);
     await saveSetting(project, ['check'], command);
+    const report = project.config.checkReport === undefined ? reportOf(command) : undefined;
+    if (report !== undefined) await saveSetting(project, ['checkReport'], report);
     project = await folder.open();
   }
   const result = await withOutput(t('Running {0}', project.config.check ?? ''), (options) =>
@@ -38,7 +40,7 @@ export const check: Command = async (services, target) => {
   else if (result.reason !== 'cancelled') {
     notify('warning', message, {
       [t('Show Output')]: runs('baton.showCheckOutput', where),
-      ...(newFailures(result).length > 0 && { [t('Accept as Old Failures')]: runs('baton.acceptFailures', where) }),
+      ...(canAccept(result) && { [t('Accept as Old Failures')]: runs('baton.acceptFailures', where) }),
     });
   }
 };
@@ -49,7 +51,7 @@ export const acceptCheckFailures: Command = async (services, target) => {
 
 export const showCheckOutput: Command = async (services, target) => {
   const project = await chooseProject(services, target);
-  const last = (await readJournal(project)).latest('check')?.data;
+  const last = await shownCheck(project, await readJournal(project));
   if (last) {
     await services.documents.show(
       'Check.log',

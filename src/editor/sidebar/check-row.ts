@@ -1,6 +1,6 @@
 // The result of a check, as a row.
 import { t } from '@vscode/l10n';
-import { describeCheck, isHealthy, newFailures, testsRun } from '../../evidence/check-summary';
+import { canAccept, describeCheck, isHealthy, newFailures, testsRun } from '../../evidence/check-summary';
 import type { LastCheck } from '../../handoff/status';
 import { fromCore } from '../language/core-words';
 import { ago, COLORS, type Row } from './row';
@@ -30,6 +30,6 @@ export function checkRow(check: LastCheck): Row {
     description: [check.current === false && t('on older code'), detail].filter(Boolean).join(', ') || ago(check.time),
     tooltip: `${check.command ?? ''}, ${ago(check.time)}\n${fromCore(describeCheck(check, 20))}`,
     command: 'baton.showCheckOutput',
-    context: fresh.length > 0 ? 'check.newFailures' : 'check',
+    context: canAccept(check) ? 'check.newFailures' : 'check',
   };
 }

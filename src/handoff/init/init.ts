@@ -7,6 +7,7 @@ import { formattingOf, withProjectsLineEnds } from '../../base/formatting';
 import { resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
+import { prepareOwnReport } from '../../evidence/check-report';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../../git/project';
 import { readStateFiles } from '../../notes/state-files';
 import type { TemplateLanguage } from '../../notes/templates';
@@ -15,7 +16,7 @@ import script from './script.md';
 import { recordSetup } from './setup-files';
 import { hideOwnFiles, planStateFiles } from './state-files';
 import { canCreate, type InitStep } from './step';
-import { detectToolchain } from './toolchain';
+import { detectToolchain, reportOf } from './toolchain';
 
 const SCRIPT_PURPOSE = {
   en: 'Each session runs this first. Make it install what the project needs, and start what a smoke test needs.',
@@ -72,8 +73,11 @@ async function planConfig(project: Project, check: string | undefined, moved: Co
   const old = await readTextFile(project, file);
   const formatting = await formattingOf(project, file);
   let text = old?.text ?? '{}\n';
-  if (check !== undefined && (await readConfig(project)).check === undefined) {
+  const config = await readConfig(project);
+  if (check !== undefined && config.check === undefined) {
     text = withSetting(text, ['check'], check, formatting);
+    const report = config.checkReport === undefined ? reportOf(check) : undefined;
+    if (report !== undefined) text = withSetting(text, ['checkReport'], report, formatting);
   }
   for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name, formatting);
   return text === old?.text ? [] : [{ file, role: 'config', old, text }];
@@ -119,6 +123,7 @@ export function initProject(
       const written = keepsLineEnds ? text : await withProjectsLineEnds(project, file, text);
       await writeTextFile(project, file, old, written, role === 'script' ? 0o777 : undefined);
     }
+    if (steps.some(({ role }) => role === 'config')) await prepareOwnReport(project, options.check);
     return steps;
   });
 }

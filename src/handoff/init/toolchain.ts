@@ -4,6 +4,7 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { stringAt, tryParse } from '../../base/json';
 import { readTextFile, type Place } from '../../base/text-file';
+import { OWN_REPORT } from '../../evidence/check-report';
 
 export interface Toolchain {
   check?: string;
@@ -17,14 +18,25 @@ const NODE_LOCKS = [
   ['bun.lockb', 'bun'],
 ] as const;
 
+const PYTEST = `pytest --junitxml=${OWN_REPORT}`;
+/** A script that is only the runner, and the flags that make it write JUnit XML as well as its usual output. */
+const REPORT_FLAGS: [RegExp, string][] = [
+  [/^vitest(?: [^&|;<>]*)?$/, `--reporter=default --reporter=junit --outputFile.junit=${OWN_REPORT}`],
+  // Node takes no flag after a file name.
+  [
+    /^node(?: --[\w=./-]+)* --test(?: --[\w=./-]+)*$/,
+    `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=${OWN_REPORT}`,
+  ],
+];
+
 /** The first whose file exists. */
 const BY_FILE: [string, Toolchain][] = [
   ['Cargo.toml', { check: 'cargo test --no-fail-fast', setup: 'cargo fetch' }],
   ['go.mod', { check: 'go test -v ./...', setup: 'go mod download' }],
-  ['uv.lock', { check: 'uv run pytest', setup: 'uv sync' }],
-  ['poetry.lock', { check: 'poetry run pytest', setup: 'poetry install' }],
+  ['uv.lock', { check: `uv run ${PYTEST}`, setup: 'uv sync' }],
+  ['poetry.lock', { check: `poetry run ${PYTEST}`, setup: 'poetry install' }],
   ...['pyproject.toml', 'pytest.ini', 'setup.py', 'tox.ini', 'requirements.txt', 'conftest.py'].map(
-    (file): [string, Toolchain] => [file, { check: 'pytest' }],
+    (file): [string, Toolchain] => [file, { check: PYTEST }],
   ),
   ['mvnw', { check: './mvnw test' }],
   ['pom.xml', { check: 'mvn test' }],
@@ -51,7 +63,7 @@ export async function detectToolchain(place: Place): Promise<Toolchain> {
     manifest === undefined
       ? {}
       : {
-          check: script && `${manager} ${script === 'test' && manager !== 'bun' ? 'test' : `run ${script}`}`,
+          check: script && scriptCommand(manager, script, stringAt(manifest, 'scripts', script) ?? ''),
           setup: `${manager} install`,
         };
   const makefile = await read('Makefile');
@@ -63,9 +75,25 @@ export async function detectToolchain(place: Place): Promise<Toolchain> {
     BY_FILE.find(([file]) => has(file))?.[1],
     {
       check: (await readdir(path.join(place.root, 'tests')).catch(() => [])).some((name) => /^test_.*\.py$/.test(name))
-        ? 'pytest'
+        ? PYTEST
         : undefined,
     },
   ];
   return { check: guesses.find((guess) => guess?.check)?.check, setup: guesses.find((guess) => guess?.setup)?.setup };
+}
+
+function scriptCommand(manager: string, name: string, script: string): string {
+  const command = `${manager} ${name === 'test' && manager !== 'bun' ? 'test' : `run ${name}`}`;
+  const flags = /reporter| -- /.test(script)
+    ? undefined
+    : REPORT_FLAGS.find(([runner]) => runner.test(script.trim()))?.[1];
+  return flags === undefined ? command : `${command}${manager === 'npm' ? ' --' : ''} ${flags}`;
+}
+
+/** The JUnit report that a command's flags ask for, if that is surely a path from the project's folder. */
+export function reportOf(command: string): string | undefined {
+  if (/\bcd\s/.test(command)) return undefined;
+  const flag =
+    /--(?:junit-?xml|junitfile|junit-path|log-junit|outputFile\.junit|test-reporter=junit --test-reporter-destination)[= ]([\w.][\w./-]*\.xml)(?=\s|$)/;
+  return flag.exec(command)?.[1];
 }

@@ -1,0 +1,29 @@
+// Where the project's check writes its JUnit XML.
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { resolveInside } from '../base/paths';
+import { excludeReport } from '../git/exclude';
+import type { Project } from '../git/project';
+import { wherePossible } from './code';
+
+/** The report that Initialize asks for. */
+export const OWN_REPORT = '.baton/junit.xml';
+
+export function reportPatterns({ config }: Project): string[] {
+  return [config.checkReport ?? []].flat();
+}
+
+/** The files that `checkReport` matches now, whoever wrote them. */
+export async function reportFiles(project: Project): Promise<string[]> {
+  const patterns = reportPatterns(project);
+  if (patterns.length === 0) return [];
+  const { findReports } = await import('./results/junit');
+  return (await Promise.all(patterns.map((pattern) => findReports(project.root, pattern)))).flat();
+}
+
+/** Keeps it out of git's sight, also in a fresh clone, and makes its folder, which not every runner does. */
+export async function prepareOwnReport(project: Project, check = project.config.check): Promise<void> {
+  if (!check?.includes(OWN_REPORT)) return;
+  await mkdir(path.dirname(await resolveInside(project.boundary, project.root, OWN_REPORT)), { recursive: true });
+  await wherePossible(project, (repo) => excludeReport(repo, OWN_REPORT));
+}

@@ -1,0 +1,119 @@
+// Tells a command that could not run, because something is not installed, from one that found a fault. The output only
+// names the suspect: the project's manifests and its folders decide.
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { at, isRecord, tryParse } from '../../base/json';
+import { foldersUp, isInside } from '../../base/paths';
+import { isCommandNotFound, type ShellResult } from '../../base/shell';
+import { withoutColour } from '../../base/text';
+
+const MISSING_PROGRAM =
+  /(?:\b(?:ba|da|z)?sh|\.sh|\benv|\bmake(?:\[\d+\])?): (?:(?:line )?\d+: )?['‘]?([^:\n'’]+)['’]?: (?:(?:command )?not found|No such file or directory)$|'(.+)' is not recognized as an internal|\bCommand "(.+)" not found|\bcommand not found: (\S+)|Failed to spawn: `(.+)`/gim;
+const MISSING_MODULE =
+  /(?:Cannot find (?:module|package)|Failed to resolve import|Could not resolve|Failed to load url) ['"]?([^\s'"]+)/g;
+const MISSING_PYTHON_MODULE = /python[\w.]*: No module named (\w+)$|No module named '(\w+)'/gm;
+/** A package manager says so itself. */
+const NOT_INSTALLED =
+  /node_modules missing, did you mean to install|Couldn't find the node_modules state file|npx canceled due to missing packages|^npm (?:error|ERR!) could not determine executable|Run `bundle install` to install missing/m;
+const INSTALL_FOLDER = /(?:^|[\\/])(?:node_modules|\.?venv|vendor)[\\/]/;
+const PYTHON_MANIFESTS = [
+  'pyproject.toml',
+  'requirements.txt',
+  'requirements-dev.txt',
+  'setup.py',
+  'setup.cfg',
+  'Pipfile',
+];
+const PYTHON_RUNNERS = ['pytest', 'tox', 'nox', 'coverage', 'mypy', 'ruff'];
+
+/** Why a command that failed could not run. Undefined if its failure is the code's. */
+export function missingTool(
+  command: string,
+  result: Pick<ShellResult, 'exitCode' | 'output'>,
+  testsSeen: boolean,
+  root: string,
+): string | undefined {
+  const output = withoutColour(result.output).replaceAll('\r', '');
+  const named = (pattern: RegExp): string[] => [
+    ...new Set(Array.from(output.matchAll(pattern), (match) => match.slice(1).join(''))),
+  ];
+  const packages = declaredPackages(root, output);
+  const isAbsent = (name: string): boolean => packages.get(name) === false;
+  const module =
+    named(MISSING_MODULE)
+      .map((name) => ({ name: packageOf(name), isPath: INSTALL_FOLDER.test(name) && !testsSeen }))
+      .find(({ name, isPath }) => isPath || isAbsent(name))?.name ??
+    named(MISSING_PYTHON_MODULE).find((name) => isPythonDependency(root, name));
+  if (module !== undefined) return `${module} is not installed`;
+  if (testsSeen) return undefined;
+
+  const programs = named(MISSING_PROGRAM);
+  // A script of the project's own that is gone is a fault of the code.
+  const tools = programs.filter(
+    (name) => !/^\S*[\\/]\S*$/.test(name) || INSTALL_FOLDER.test(name) || !isInside(root, path.resolve(root, name)),
+  );
+  // pnpm and make turn the shell's 127 into an exit code of their own.
+  const isWrapped = /ELIFECYCLE|ERR_PNPM_|^make.*Error 127$|^error Command "|Failed to spawn|^command not found/im.test(
+    output,
+  );
+  if (programs.length > 0 ? tools.length > 0 && (isWrapped || isCommandNotFound(result)) : isCommandNotFound(result)) {
+    return 'a command was not found';
+  }
+  const fetched = /\b(?:npx|bunx|npm exec) (?:-\S* )*(\S+)/.exec(command)?.[1];
+  if (fetched !== undefined && isAbsent(fetched) && /^npm (?:error|ERR!) /m.test(output))
+    return `${fetched} is not installed`;
+  return NOT_INSTALLED.test(output) && [...packages.values()].includes(false)
+    ? 'the dependencies are not installed'
+    : undefined;
+}
+
+/** `@scope/name` of `@scope/name/part`, or of a path in node_modules. */
+function packageOf(specifier: string): string {
+  const rest = specifier.replaceAll('\\', '/').replace(/^.*node_modules\/(?:\.bin\/)?/, '');
+  return /^(?:@[^/]+\/)?[^/]*/.exec(rest)?.[0] ?? rest;
+}
+
+/** Whether each dependency is installed, of the project and of those of its packages that the output names. */
+function declaredPackages(root: string, output: string): Map<string, boolean> {
+  const mentioned = output
+    .split(root + path.sep)
+    .slice(1, 200)
+    .map((rest) => path.join(root, /^[^\s'":)]*/.exec(rest)?.[0] ?? ''));
+  const folders = new Set(
+    [root, ...mentioned]
+      .filter((file) => !INSTALL_FOLDER.test(path.relative(root, file)))
+      .flatMap((file) => [...foldersUp(file)]),
+  );
+  const packages = new Map<string, boolean>();
+  for (const folder of folders) {
+    const manifest = tryParse(textOf(path.join(folder, 'package.json')));
+    for (const field of ['dependencies', 'devDependencies']) {
+      const declared = at(manifest, field);
+      for (const name of isRecord(declared) ? Object.keys(declared) : []) {
+        const places = [...foldersUp(folder)].flatMap((up) => [
+          path.join(up, 'node_modules', name),
+          path.join(up, '.pnp.cjs'),
+        ]);
+        packages.set(name, packages.get(name) !== false && places.some((place) => existsSync(place)));
+      }
+    }
+  }
+  return packages;
+}
+
+function isPythonDependency(root: string, module: string): boolean {
+  if (PYTHON_RUNNERS.includes(module)) return true;
+  const name = `(?:py|python-)?${module.replaceAll('_', '[-_]')}`;
+  const required = new RegExp(`(?:^\\s*|["'])${name}(?:\\s*[<>=~![;]|["']\\s*[,\\]]|\\s*$)`, 'im');
+  const own = new RegExp(`(?:name|packages|include|source)\\s*=\\s*\\[?\\s*["']?${name}\\b`, 'i');
+  const manifests = PYTHON_MANIFESTS.map((file) => textOf(path.join(root, file))).join('\n');
+  return required.test(manifests) && !own.test(manifests);
+}
+
+function textOf(file: string): string {
+  try {
+    return readFileSync(file, 'utf8').replace(/^\ufeff/, '');
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,55 @@
+// Reads the reports that one run writes. One that was there before, and has not been written since, says nothing.
+import { readFile, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { decode } from '../../base/encoding';
+import { ifExists } from '../../base/errors';
+import { addCounts, type TestResults } from './results';
+
+export interface Reports {
+  /** Undefined if no report could be read. */
+  results: TestResults | undefined;
+  /** The files that the run wrote. */
+  files: string[];
+  /** A pattern for which it wrote none. */
+  missing: string | undefined;
+  /** A file that is not well-formed. */
+  broken: string | undefined;
+}
+
+/** Call it before the run, and the function that it returns afterwards. */
+export async function watchReports(
+  root: string,
+  patterns: readonly string[],
+): Promise<(exitedWith0: boolean) => Promise<Reports>> {
+  const { findReports, parseJunit } = await import('./junit');
+  const stampOf = async (file: string): Promise<string> => {
+    const stats = await ifExists(stat(path.resolve(root, file), { bigint: true }));
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeNs}` : '';
+  };
+  const before = new Map<string, string>();
+  for (const pattern of patterns) {
+    for (const file of await findReports(root, pattern)) before.set(file, await stampOf(file));
+  }
+
+  return async (exitedWith0) => {
+    const read = new Map<string, TestResults>();
+    let [missing, broken]: (string | undefined)[] = [];
+    for (const pattern of patterns) {
+      const found = (await findReports(root, pattern)).sort();
+      for (const file of found) {
+        if (read.has(file) || (await stampOf(file)) === before.get(file)) continue;
+        try {
+          const results = parseJunit(decode(await readFile(path.resolve(root, file))).text, root, exitedWith0);
+          if (results) read.set(file, results);
+        } catch {
+          broken ??= file;
+        }
+      }
+      if (!found.some((file) => read.has(file))) missing ??= pattern;
+    }
+    const all = [...read.values()];
+    const tests = addCounts(all.flatMap((results) => results.tests ?? []));
+    const results = tests ? { tests, failures: all.flatMap(({ failures }) => failures) } : undefined;
+    return { results, files: [...read.keys()], missing, broken };
+  };
+}
