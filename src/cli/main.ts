@@ -26,6 +26,7 @@ import { addPrefix } from './commands/prefix';
 import { addPrune } from './commands/prune';
 import { addReport } from './commands/report';
 import { addRestore } from './commands/restore';
+import { addRetire } from './commands/retire';
 import { addRun } from './commands/run';
 import { addSnapshot, addSnapshots } from './commands/snapshots';
 import { addStatus } from './commands/status';
@@ -47,6 +48,7 @@ const COMMANDS = [
   addCheck,
   addVerify,
   addGuard,
+  addRetire,
   addCheckpoint,
   addHandoff,
   addSnapshot,

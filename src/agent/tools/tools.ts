@@ -3,6 +3,7 @@ import { BatonError } from '../../base/errors';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine, plural } from '../../base/text';
 import { repairList } from '../../evidence/guard/repair';
+import { describeProposal, proposeRetirement } from '../../evidence/guard/retire';
 import { describePasses } from '../../evidence/receipts';
 import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
 import { writeBrief } from '../../handoff/brief/brief';
@@ -59,7 +60,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   decide: tool({
-    about: 'Record a decision when you make it, with its reason.',
+    about: 'Record a decision, with its reason.',
     parameters: {
       title: { kind: 'text', required: true },
       why: { kind: 'text', required: true },
@@ -90,7 +91,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   repair: tool({
-    about: 'Restore deleted or reworded entries of the feature list.',
+    about: 'Restore damaged entries of the feature list.',
     parameters: {},
     async run(_, { project }) {
       const guard = await repairList(project);
@@ -100,6 +101,12 @@ export const TOOLS: Record<string, Tool> = {
           : 'There is nothing to repair.',
       ];
     },
+  }),
+
+  retire: tool({
+    about: 'Propose to drop a feature.',
+    parameters: { id: { kind: 'text', required: true }, why: { kind: 'text', required: true } },
+    run: async ({ id, why }, { project }) => [describeProposal(await proposeRetirement(project, id, why))],
   }),
 
   checkpoint: tool({

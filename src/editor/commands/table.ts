@@ -9,7 +9,7 @@ import { removeApiKey, setApiKey } from './claude';
 import { connect, disconnect, doctor } from './connect';
 import { addFeature, clearFilter, expandGoal, filterFeatures, mark } from './features';
 import { chooseFile, openSource } from './files';
-import { accept, audit, repair } from './guard';
+import { accept, acceptRetirement, audit, declineRetirement, repair } from './guard';
 import { draftWithClaude, handoff } from './handoff';
 import { init } from './init';
 import { allowPolling, answer, deliver, record, resolve, saveAnswer } from './matters';
@@ -72,6 +72,8 @@ export const ACTING: Record<string, Command> = {
   proposeCommands,
   repair,
   accept,
+  acceptRetirement,
+  declineRetirement,
   audit,
   connect,
   disconnect,
