@@ -54,7 +54,10 @@ export function judgeFeatures(
   return features.map((feature, index) => {
     const key = keys[index] ?? '';
     const all = receipts.get(key) ?? [];
-    const command = feature.verify ?? (all.find(isOwn) ?? all[0])?.data.command ?? null;
+    // Work in another worktree lends its command only once it has arrived here.
+    const isHere = (event: ReceiptEvent): boolean =>
+      event.worktree === checkout?.worktree || feature.passes || isSameCode(code, event.data.fingerprint) === true;
+    const command = feature.verify ?? (all.find(isOwn) ?? all.find(isHere))?.data.command ?? null;
     // A receipt for another command says nothing about this one.
     const relevant = all.filter(({ data }) => data.byHand || data.command === command);
     const event = telling(relevant, feature.passes, code, isOwn);
