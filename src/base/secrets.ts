@@ -22,7 +22,7 @@ const INTRODUCED_SECRETS = [
   /(\b[a-z][a-z0-9+]{1,20}:\/\/[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)/gi,
   /(\b(?:Bearer|Authorization: *(?:Basic|Token)) +)(?=[\w.~+/=-]{0,200}[\d=_])[\w.~+/=-]{8,}/gi,
   /(https:\/\/(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/)[\w/-]+/g,
-  /((?:\s-u|--user) ['"]?[\w.@-]{1,60}:|\b(?:mysql\w*|mariadb)\b[^\n]{0,100}? -p)[^\s'"]{4,}/g,
+  /((?:\s-[fsSkLiv]{0,6}u|--user) ['"]?[\w.@-]{1,60}:|\b(?:mysql\w*|mariadb)\b[^\n]{0,100}? -p)[^\s'"]{4,}/g,
   /(\b[A-Z\d_]{0,40}(?:SECRET|PASS(?!ED|ING|ES)|PWD|TOKEN(?!S)|CREDENTIAL|_KEY|_AUTH|_DSN)[A-Z\d_]{0,40}=["']?)[^\s"'$]{4,}/g,
   /((?:pass(?:word|wd|phrase)|密码|密碼|密钥|金鑰|口令)["']? {0,3}[=:：] {0,3})(?:"[^"\n]{4,200}"|'[^'\n]{4,200}'|[!#-&(-+\--:<-~]{6,})/gi,
   // After these words a plain word is talk, as in "token: expired".
@@ -54,7 +54,7 @@ export function maskTokens(text: string): string {
     if (isSetting && bare.length < 12) return false;
     return (
       /\d/.test(bare) ||
-      /(?:pass(?:word|wd)?|secret|token)=["']?$|:\/\/|-u |--user | -p$/i.test(lead) ||
+      /(?:pass(?:word|wd)?|secret|token)=["']?$|:\/\/|-\w*u |--user | -p$/i.test(lead) ||
       /^[a-z]{20,}$/i.test(bare)
     );
   });

@@ -8,6 +8,7 @@ import { readJournal } from '../journal/journal';
 import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { markFeature, recordCommands } from '../notes/write';
+import { pinCommand } from './guard/record';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 
 const ONLY_HERE = 'so it is remembered on this machine only.';
@@ -59,7 +60,9 @@ export async function updateList(
     : left.includes(now)
       ? `The list cannot take the command, ${ONLY_HERE}`
       : undefined;
-  return { listed: commands.length - left.length, unlisted: isNew ? unlisted : undefined };
+  const listed = commands.filter(({ feature }) => !left.includes(feature));
+  for (const one of listed) await pinCommand(project, one.feature, one.command);
+  return { listed: listed.length, unlisted: isNew ? unlisted : undefined };
 }
 
 /** The start of a sentence. Undefined if Baton may write the list. */

@@ -10,6 +10,7 @@ import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles } from '../notes/state-files';
 import { cannotFail } from './cannot-fail';
 import { codeFingerprint, testedCode } from './code';
+import { pinCommand } from './guard/record';
 import { updateList, type ListUpdate } from './list-update';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 import { runTests, type TestRun } from './run-tests';
@@ -114,6 +115,7 @@ export async function verifyFeature(
       throw new NotRun(feature, `${run.reason ?? ''}${hint}`, keptOutput(run.output).trim());
     }
     const { fingerprint, moved } = await testedCode(project, before, command);
+    if (feature.verify !== null) await pinCommand(project, feature, command);
     const reason = objection(run);
     const receipt = {
       outcome: run.outcome === 'passed' && reason === null ? 'passed' : 'failed',

@@ -3,7 +3,9 @@ import { quoted } from '../base/text';
 import { sessionName, type Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import { isHealthy } from '../evidence/check-summary';
+import { isClean } from '../evidence/guard/guard';
 import { isVerifiedNow } from '../evidence/receipts';
+import { isRetired } from '../notes/features/feature';
 import { needsPerson } from '../work/work';
 import { handoffOf, isOver } from './handed-off';
 import type { Status } from './status';
@@ -29,7 +31,7 @@ export async function readTaskState(status: Status): Promise<TaskState> {
 
 /** `sessions` are most recently active first. What needs the user comes before all else, even while an agent works on. */
 export function taskState(
-  { work, features, check, run }: Status,
+  { work, features, check, run, guard }: Status,
   sessions: readonly { session: Session; isOver: boolean }[],
 ): TaskState {
   const [[question], [block], [wait]] = [work.questions, work.blocks, work.waits];
@@ -38,7 +40,7 @@ export function taskState(
   const live = sessions.filter(({ session }) => session.live);
   const busy = live.find((found) => found.session.busy && !found.isOver)?.session;
   const [last] = live;
-  const items = features?.items ?? [];
+  const items = features?.items.filter((feature) => feature.passes || !isRetired(feature)) ?? [];
 
   if (question) return { state: 'waiting-for-user', reason: `There is a question: ${quoted(question.text, 200)}` };
   if (stuck) return { state: 'waiting-for-user', reason: `Action ${stuck.key} is ${stuck.state.replace('-', ' ')}.` };
@@ -53,7 +55,8 @@ export function taskState(
   }
   if (wait) return { state: 'waiting-for-result', reason: `A result is awaited: ${quoted(wait.text, 200)}` };
   // A list that only claims to pass, or passed on older code, is not done.
-  if (items.length > 0 && items.every(isVerifiedNow) && !(check?.outcome === 'failed' && !isHealthy(check))) {
+  const isDoubted = (check?.outcome === 'failed' && !isHealthy(check)) || (guard !== undefined && !isClean(guard));
+  if (items.length > 0 && items.every(isVerifiedNow) && !isDoubted) {
     return { state: 'done', reason: 'Every feature is verified.' };
   }
   if (!last) return { state: 'idle', reason: 'No session is live.' };

@@ -2,7 +2,7 @@
 import { listSome, quoted } from '../base/text';
 import type { JudgedFeature } from '../evidence/receipts';
 import { listFeatures } from '../evidence/verify';
-import { nextFeature } from '../notes/features/feature';
+import { isRetired, nextFeature } from '../notes/features/feature';
 import { readStateFiles } from '../notes/state-files';
 import { readMatters } from '../work/matters';
 import { adoptHead, commit } from './commits';
@@ -101,7 +101,7 @@ async function verifyAgain(run: Run, features: readonly JudgedFeature[]): Promis
 }
 
 async function ending(run: Run, features: readonly JudgedFeature[]): Promise<Halt> {
-  const left = features.filter(({ passes }) => !passes).map(({ id }) => id);
+  const left = features.filter((feature) => !feature.passes && !isRetired(feature)).map(({ id }) => id);
   if (left.length === 0) {
     return new Halt('done', 'Every feature is verified on the final code.');
   }

@@ -149,6 +149,14 @@ describe('a receipt', () => {
     assert.equal(repo.json('status').state, 'idle');
   });
 
+  it('makes no task done whose other feature was deleted, until that is accepted', async () => {
+    const repo = repoWithFeatures(entries({ verify: 'sh works.sh' }).slice(0, 2));
+    await verify(repo);
+    assert.equal(editList(repo, (list) => list.pop()).json('status').state, 'idle');
+    repo.ok('guard', '--accept');
+    assert.equal(repo.json('status').state, 'done');
+  });
+
   it('of a regression outweighs a pass that is set by hand', async () => {
     const repo = repoWithFeatures(one());
     await verify(repo);

@@ -110,6 +110,7 @@ function statusJson({
       : null,
     check: check ? { ...checkJson(check), time: check.time, current: check.current } : null,
     violations: guard?.violations ?? [],
+    retirements: guard?.retirements ?? [],
     drift,
     problems,
   };

@@ -4,7 +4,7 @@ import { describeReceipt, isOnlyClaimed, isVerified, type JudgedFeature } from '
 import type { Status } from '../../handoff/status';
 import { countPassing, isPassing, isWaiting, nextFeature, type Feature } from '../../notes/features/feature';
 import { fromCore } from '../language/core-words';
-import { violationRows } from './finding-rows';
+import { retirementRows, violationRows } from './finding-rows';
 import { ago, COLORS, type Row } from './row';
 import { sourceRows } from './source-rows';
 import { standingLooks } from './standing';
@@ -27,7 +27,7 @@ function passCount(features: readonly Feature[]): string {
 
 export function featureRows(status: Status, filter?: FeatureFilter): Row[] {
   const { features, sources } = status;
-  const findings = [...sourceRows(status, 'features'), ...violationRows(status)];
+  const findings = [...sourceRows(status, 'features'), ...violationRows(status), ...retirementRows(status)];
   if (!features) return findings;
   const next = nextFeature(features.items);
   const row = (feature: JudgedFeature): Row =>

@@ -52,6 +52,11 @@ export function setAsideAs({ status }: Pick<Feature, 'status'>): string | null {
   return SET_ASIDE.test(words(status)) ? words(status) : null;
 }
 
+/** Nobody waits for it any more. */
+export function isRetired({ status }: Pick<Feature, 'status'>): boolean {
+  return /superseded|cancel|obsolete/.test(words(status));
+}
+
 export function isKnownStatus(status: string): boolean {
   return isPassing(status) || [WAITING, SET_ASIDE, /^in progress$/].some((pattern) => pattern.test(words(status)));
 }
@@ -88,11 +93,7 @@ export function nextFeature<T extends Feature>(
   isAside?: (feature: T) => boolean,
 ): T | undefined {
   const failing = features.filter((feature) => !feature.passes);
-  const unmet = new Set(
-    failing
-      .filter(({ status }) => !/superseded|cancel|obsolete/.test(words(status)))
-      .flatMap(({ id, title }) => [id, title]),
-  );
+  const unmet = new Set(failing.filter((feature) => !isRetired(feature)).flatMap(({ id, title }) => [id, title]));
   const ready = failing
     .filter((feature) => !isAside?.(feature))
     .filter(
