@@ -7,6 +7,8 @@ import { ask, git } from '../run';
 import { emptyTree } from '../trees';
 
 const REFLOG_DEPTH = 5000;
+/** A squash merge leaves no trace but the subject that git proposes for it. */
+const SQUASH = 'commit: Squashed commit of the following:';
 
 /** What came in is the difference between two commits. */
 export interface Arrival {
@@ -90,14 +92,14 @@ function movesIn(reflog: readonly ReflogEntry[], branch: string | undefined): Mo
   const own = new Set<string>();
   let checkedOut = branch;
   for (const { command, message, to } of reflog) {
-    if (command === 'commit' && checkedOut === branch) own.add(to);
+    if (command === 'commit' && message !== SQUASH && checkedOut === branch) own.add(to);
     checkedOut = /^checkout: moving from (\S+) to /.exec(message)?.[1] ?? checkedOut;
   }
 
   const moves: Moves = { jumps: new Map(), madeHere: new Set() };
   let rebase: { from: string; onto: string } | undefined;
   for (const { command, message, from, to } of reflog.toReversed()) {
-    const isJoining = ['pull', 'merge', 'rebase'].includes(command);
+    const isJoining = ['pull', 'merge', 'rebase'].includes(command) || message === SQUASH;
     const step = isJoining ? /^[^:]*\((\w+)\):/.exec(message)?.[1] : undefined;
     if (step === 'start') rebase = from === undefined ? undefined : { from, onto: to };
     else if (step === 'abort' || command === 'checkout') rebase = undefined;
