@@ -7,6 +7,7 @@ import { acceptCheckFailures, check, showCheckOutput } from './check';
 import { checkpoint, snapshot } from './checkpoint';
 import { removeApiKey, setApiKey } from './claude';
 import { connect, disconnect, doctor } from './connect';
+import { editCommand } from './edit-command';
 import { addFeature, clearFilter, expandGoal, filterFeatures, mark } from './features';
 import { chooseFile, openSource } from './files';
 import { accept, acceptRetirement, audit, declineRetirement, repair } from './guard';
@@ -68,6 +69,7 @@ export const ACTING: Record<string, Command> = {
   continueRestore,
   verify,
   verifyAll,
+  editCommand,
   confirm,
   proposeCommands,
   repair,
