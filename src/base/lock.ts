@@ -1,9 +1,9 @@
 // A lock is a folder that holds one entry: its owner's sign of life. Renaming such a folder into place is atomic, and a
 // dead owner's sign is removed by name, so of many racers exactly one wins. It may be held for any length of time.
-import { readdir, rename, rm, rmdir } from 'node:fs/promises';
+import { readdir, rename, rm, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onceFree, temporaryName } from './atomic-file';
+import { onceFree } from './atomic-file';
 import { BatonError, hasCode, ifExists, isReadOnly } from './errors';
 import { BEAT_MS, heldLocks, LifeSign, readSign } from './life-sign';
 
@@ -43,6 +43,7 @@ export async function withEitherLock<T>(
   const deadline = Date.now() + PATIENCE_MS;
   if (takes === 'spare') {
     return withLock(spare, async (wasAbandoned) => {
+      await removeOldClaims(spare);
       // A sandbox may hide it altogether.
       await untilFree(usual, deadline).catch((error: unknown) => {
         if (!isReadOnly(error)) throw error;
@@ -88,7 +89,7 @@ async function hasDied(sign: string): Promise<boolean> {
 }
 
 async function tryToTake(lock: string): Promise<LifeSign | undefined> {
-  const claim = temporaryName(lock);
+  const claim = `${lock}.${crypto.randomUUID()}`;
   const sign = await LifeSign.create(claim);
   try {
     await rename(claim, lock);
@@ -101,6 +102,16 @@ async function tryToTake(lock: string): Promise<LifeSign | undefined> {
       return undefined;
     }
     throw error;
+  }
+}
+
+/** A claim lasts a moment, unless its maker is killed in that moment. */
+async function removeOldClaims(lock: string): Promise<void> {
+  const folder = path.dirname(lock);
+  for (const claim of (await readdir(folder)).map((name) => path.join(folder, name))) {
+    if (!claim.startsWith(lock) || !/^\.[0-9a-f-]{36}$/.test(claim.slice(lock.length))) continue;
+    const made = (await ifExists(stat(claim)))?.mtimeMs ?? Infinity;
+    if (Date.now() - made > PATIENCE_MS) await rm(claim, { recursive: true, force: true });
   }
 }
 

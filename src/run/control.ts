@@ -14,7 +14,7 @@ import type { Limits, RunRecord } from '../journal/run-records';
 import { requireText, withdrawApprovals } from '../work/matters';
 import { hasEnded, latestRun, STOPPED_BY_USER, type RunView } from '../work/run';
 import type { Proposal } from './plan';
-import { endProcesses } from './processes';
+import { endProcesses, requireNoAgentLeft } from './processes';
 import { asRunner, requireRun, runIsTaken } from './runner';
 
 const LOOK_MS = 100;
@@ -122,6 +122,7 @@ export async function haltRun(project: Project, wish: 'pause' | 'stop'): Promise
   await asRunner(project, async () => {
     const { id, record } = await requireRun(project);
     await endProcesses(id, record.processes);
+    await requireNoAgentLeft(project, id);
     if (wish === 'stop') await withdrawApprovals(project);
     const [state, reason] =
       wish === 'stop' ? (['stopped', STOPPED_BY_USER] as const) : (['paused', 'Paused by you.'] as const);

@@ -1,9 +1,14 @@
 // Ends what a run has started, also after its runner has died.
 import os from 'node:os';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BatonError } from '../base/errors';
+import { LifeSign, livingIn } from '../base/life-sign';
 import { identityOf, runningPid } from '../base/process';
 import { startTimesOf } from '../base/process-age';
 import { processesOf, signalIfAlive, signalTree } from '../base/process-tree';
+import type { Project } from '../git/project';
 
 const GRACE_MS = 3000;
 const PATIENCE_MS = 10_000;
@@ -12,6 +17,32 @@ const ROUNDING_MS = 2000;
 /** In the environment of every process of the run. */
 export function markOf(id: string): string {
   return `baton-run-${id}`;
+}
+
+/** `pipe` is a sign of life for the run's agents to inherit. It stays only if the runner is killed. */
+export async function withAgentSign<T>(home: Project, id: string, work: (pipe?: number) => Promise<T>): Promise<T> {
+  const sign = await LifeSign.create(signFolder(home, id));
+  try {
+    return await work(sign.fd);
+  } finally {
+    sign.close();
+    await rm(signFolder(home, id), { recursive: true, force: true });
+  }
+}
+
+/** After `endProcesses`, which cannot reach what a killed runner has left in another namespace. */
+export async function requireNoAgentLeft(home: Project, id: string): Promise<void> {
+  if (livingIn(signFolder(home, id)).length > 0) {
+    throw new BatonError(
+      'blocked',
+      'The run’s agent is still at work in another sandbox or container. Stop the run there.',
+    );
+  }
+  await rm(signFolder(home, id), { recursive: true, force: true });
+}
+
+function signFolder({ dataDir }: Project, id: string): string {
+  return path.join(dataDir, 'running', markOf(path.basename(id)));
 }
 
 /** An identity, with the time at which it was taken: without `/proc` it holds no start time. */

@@ -39,6 +39,8 @@ export class Run {
   wanted: Halt | undefined;
   /** A tool of the agent's is running, which makes this no safe point. */
   isInTool = false;
+  /** For the agent to inherit, so that another sandbox can see it outlive its runner. */
+  pipe: number | undefined;
   private readonly halting = new AbortController();
   readonly signal = this.halting.signal;
   private opened: Project | undefined;

@@ -17,7 +17,7 @@ import { rollBack } from './commits';
 import { ENGINES } from './engines/engines';
 import { setUp } from './health';
 import { judge } from './judge';
-import { markOf } from './processes';
+import { markOf, requireNoAgentLeft, withAgentSign } from './processes';
 import { Halt, Run, type Job } from './run';
 import { playSession } from './session';
 import { MOST_ATTEMPTS } from './setbacks';
@@ -87,6 +87,14 @@ export function advance(home: Project, { limits, signal, onLine }: RunnerOptions
 
 async function loop(run: Run): Promise<never> {
   await run.endProcesses();
+  await requireNoAgentLeft(run.home, run.id);
+  return withAgentSign(run.home, run.id, (pipe) => {
+    run.pipe = pipe;
+    return playSessions(run);
+  });
+}
+
+async function playSessions(run: Run): Promise<never> {
   await openWorktree(run);
   const { step: interrupted } = run.state;
   if (interrupted?.ending === null) {

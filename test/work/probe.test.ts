@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
 import { askProbe } from '../../src/work/actions/probe';
 import { folderWith } from '../support/project';
 
@@ -7,6 +8,11 @@ const CLIENTS = {
   'says so': 'echo "cannot connect" >&2; exit 1',
   'is silent': 'exit 7',
 };
+const SCRIPT = `#!/bin/sh -e
+trap 'rm -f scratch' EXIT
+cd "$(dirname "$0")"
+sh ../ask 2>/dev/null | grep -q "$1"
+`;
 const SHAPES = [
   'sh ask | grep -q paid',
   'sh ask 2>/dev/null | tr -d x | grep -q paid',
@@ -17,11 +23,16 @@ const SHAPES = [
   'if sh ask | grep -q paid; then exit 0; else exit 1; fi',
   '! sh ask | grep -q open',
   'set -eu; state=$(sh ask); case $state in paid) exit 0 ;; *) exit 1 ;; esac',
+  'sh -c \'sh ask 2>/dev/null | grep -q "$1"\' probe paid',
+  'bash bin/is paid',
+  './bin/is paid',
   'cd . && (sh ask | grep -q paid) # a remark',
 ];
 
 async function ask(probe: string, client: string) {
-  const answer = await askProbe(probe, { cwd: folderWith({ ask: client }).dir });
+  const folder = folderWith({ ask: client, 'bin/is': SCRIPT });
+  chmodSync(folder.path('bin/is'), 0o755);
+  const answer = await askProbe(probe, { cwd: folder.dir });
   return 'doubt' in answer ? 'unknown' : answer.happened;
 }
 

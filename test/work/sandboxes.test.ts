@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { withLock } from '../../src/base/lock';
+import { projectFiles } from '../support/calculator';
 import { CHECKOUT, CLI, eventually, repoWith, type TestProject } from '../support/project';
 import { batonIn, needsSandboxes, startIn, type SANDBOXES } from '../support/sandbox';
 import { scratchFolder } from '../support/scratch';
@@ -179,6 +180,26 @@ describe('across PID namespaces', () => {
     repo.write({ '../go': '' });
     await eventually(() => assert.equal(batonIn('container', repo, ...action).status, 0));
     assert.equal(repo.read('../runs'), 'ran\n');
+  });
+
+  it('a run is live while its runner is, and is not taken up while its agent works on', async () => {
+    const repo = repoWith(projectFiles());
+    const [begun, go] = [repo.path('../begun'), repo.path('../go')];
+    repo.write({ '../bin/claude': `#!/bin/sh\ntouch ${begun}; until test -f ${go}; do sleep 0.05; done\n` });
+    chmodSync(repo.path('../bin/claude'), 0o755);
+    repo.env.PATH = `${repo.path('../bin')}${path.delimiter}${repo.env.PATH ?? ''}`;
+    const killWhenTold = '"$@" & until test -f ../kill; do sleep 0.05; done; kill -9 $!; sleep 600';
+    const run = [process.execPath, CLI, 'run', 'start', '--engine', 'claude', '--foreground', '--yes'];
+    start('container', repo, 'sh', '-c', killWhenTold, 'sh', ...run);
+    const state = () => JSON.parse(batonIn('container', repo, 'run', 'status', '--json').stdout).state;
+    await eventually(() => assert.ok(repo.has('../begun')), 40_000);
+    assert.equal(state(), 'working');
+    repo.write({ '../kill': '' });
+    await eventually(() => assert.equal(state(), 'paused'));
+    assert.match(batonIn('container', repo, 'run', 'stop').stderr, /still at work in another sandbox/);
+    repo.write({ '../go': '' });
+    await eventually(() => assert.equal(batonIn('container', repo, 'run', 'stop').status, 0));
+    assert.equal(state(), 'stopped');
   });
 
   it('a commit that outlives its Baton is left to finish, and the index then catches up', async () => {

@@ -3,6 +3,7 @@ import { rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { BatonError } from '../../base/errors';
 import { readTextFile, writeTextFile } from '../../base/text-file';
+import { beginGuard } from '../../evidence/guard/arrival';
 import { setExcluded } from '../../git/exclude';
 import { requireWritableData, withFilesLock, type Project } from '../../git/project';
 import { writeGrant } from './grant';
@@ -19,6 +20,7 @@ export async function applyPlan(project: Project, { client, steps, grant }: Plan
         throw new BatonError('blocked', `${file} has changed meanwhile, so nothing was written. Try again.`);
       }
     }
+    if (isConnecting) await beginGuard(project);
     if (isConnecting) await writeGrant(project, grant);
     for (const step of steps) {
       const { file, old, text, excluded } = step;

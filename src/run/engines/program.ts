@@ -1,5 +1,5 @@
 // Plays a turn with an agent's command line, which takes the prompt on standard input and prints JSON Lines.
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -38,7 +38,8 @@ export async function playProgram(
     detached: process.platform !== 'win32',
     windowsHide: true,
     windowsVerbatimArguments,
-  });
+    stdio: ['pipe', 'pipe', 'pipe', ...(run.pipe === undefined ? [] : [run.pipe])],
+  }) as ChildProcessWithoutNullStreams;
   if (child.pid !== undefined) run.track(child.pid);
   let errors = '';
   const seen = { failure: false };
