@@ -1,5 +1,5 @@
 // What a check's result means, and how to say it.
-import { listSome, plural } from '../base/text';
+import { clip, listSome, plural } from '../base/text';
 import type { CheckRecord } from '../journal/check-records';
 
 export function newFailures({ failures, accepted }: CheckRecord): string[] {
@@ -28,12 +28,12 @@ export function testsRun({ tests }: CheckRecord): number {
 }
 
 /** "failed (red), 42 of 43 pass. New failure: test_x." */
-export function describeCheck(check: CheckRecord, namesShown = 5): string {
+export function describeCheck(check: CheckRecord, namesShown = 5, nameBytes = Infinity): string {
   const note = check.missingReport === undefined ? '' : ` It wrote no report at ${check.missingReport}.`;
-  return describeResult(check, namesShown) + note;
+  return describeResult(check, namesShown, nameBytes) + note;
 }
 
-function describeResult(check: CheckRecord, namesShown: number): string {
+function describeResult(check: CheckRecord, namesShown: number, nameBytes: number): string {
   const { outcome, reason, exitCode, tests, failures } = check;
   if (outcome === 'not-run') return `not run (${reason ?? 'no reason recorded'}).`;
   const counts =
@@ -42,7 +42,7 @@ function describeResult(check: CheckRecord, namesShown: number): string {
       : undefined;
   if (outcome === 'passed') return counts ? `passed, ${counts}.` : 'exit 0, no tests seen.';
 
-  const fresh = newFailures(check);
+  const fresh = newFailures(check).map((name) => clip(name, nameBytes));
   const old = failures.length - fresh.length;
   const details = [reason, counts, reason === null && !tests?.failed ? `exit ${exitCode ?? 'unknown'}` : null]
     .filter(Boolean)

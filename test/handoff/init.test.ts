@@ -14,7 +14,10 @@ describe('init', () => {
       'AGENTS.md',
       'CLAUDE.md',
     ]);
-    assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), { check: 'pnpm test' });
+    assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), {
+      check: 'pnpm test --reporter=default --reporter=junit --outputFile.junit=.baton/junit.xml',
+      checkReport: '.baton/junit.xml',
+    });
     assert.ok(statSync(repo.path('init.sh')).mode & 0o100);
     repo.commit().ok('init', '--lang', 'zh-cn', '--check', 'other');
     assert.equal(repo.git('status', '--porcelain'), '');

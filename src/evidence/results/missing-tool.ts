@@ -45,6 +45,14 @@ export function missingTool(
       .find(({ name, isPath }) => isPath || isAbsent(name))?.name ??
     named(MISSING_PYTHON_MODULE).find((name) => isPythonDependency(root, name));
   if (module !== undefined) return `${module} is not installed`;
+  // npx fetches whatever has the name, which is not the project's version and may be a stranger's package.
+  const lacksSome = [...packages.values()].includes(false);
+  const fetched = /(?:^|^[>$] |&& )(?:\w+=\S* )*(?:npx|bunx|npm exec) (?:-\S* )*([\w-]+)(?=\s|$)/m.exec(
+    `${command}\n${output}`,
+  )?.[1];
+  const hasProgram = (folder: string): boolean => existsSync(path.join(folder, 'node_modules', '.bin', fetched ?? ''));
+  if (fetched !== undefined && lacksSome && ![...foldersUp(root)].some(hasProgram))
+    return `${fetched} is not installed`;
   if (testsSeen) return undefined;
 
   const programs = named(MISSING_PROGRAM);
@@ -53,18 +61,18 @@ export function missingTool(
     (name) => !/^\S*[\\/]\S*$/.test(name) || INSTALL_FOLDER.test(name) || !isInside(root, path.resolve(root, name)),
   );
   // pnpm and make turn the shell's 127 into an exit code of their own.
-  const isWrapped = /ELIFECYCLE|ERR_PNPM_|^make.*Error 127$|^error Command "|Failed to spawn|^command not found/im.test(
-    output,
-  );
-  if (programs.length > 0 ? tools.length > 0 && (isWrapped || isCommandNotFound(result)) : isCommandNotFound(result)) {
+  const isWrapped =
+    /ELIFECYCLE|ERR_PNPM_|^npm \S+ code 127$|^make.*Error 127$|^error Command "|Failed to spawn|^command not found/im.test(
+      output,
+    );
+  if (
+    programs.length > 0
+      ? tools.length > 0 && (isWrapped || tools.some(isAbsent) || isCommandNotFound(result))
+      : isCommandNotFound(result)
+  ) {
     return 'a command was not found';
   }
-  const fetched = /\b(?:npx|bunx|npm exec) (?:-\S* )*(\S+)/.exec(command)?.[1];
-  if (fetched !== undefined && isAbsent(fetched) && /^npm (?:error|ERR!) /m.test(output))
-    return `${fetched} is not installed`;
-  return NOT_INSTALLED.test(output) && [...packages.values()].includes(false)
-    ? 'the dependencies are not installed'
-    : undefined;
+  return lacksSome && NOT_INSTALLED.test(output) ? 'the dependencies are not installed' : undefined;
 }
 
 /** `@scope/name` of `@scope/name/part`, or of a path in node_modules. */

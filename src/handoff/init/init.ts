@@ -8,6 +8,7 @@ import { resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
 import { prepareOwnReport } from '../../evidence/check-report';
+import { beginGuard } from '../../evidence/guard/arrival';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../../git/project';
 import { readStateFiles } from '../../notes/state-files';
 import type { TemplateLanguage } from '../../notes/templates';
@@ -112,6 +113,7 @@ export function initProject(
 ): Promise<InitStep[]> {
   return withFilesLock(project, async () => {
     const chosen = (await planInit(project, options)).filter(wanted);
+    await beginGuard(project);
     if (options.isPrivate || project.isPrivate) await hideOwnFiles(project);
     const hasAgentsFile =
       chosen.some(({ role }) => role === 'routine') || existsSync(path.join(project.root, AGENTS_FILE));
