@@ -35,16 +35,8 @@ export async function fingerprintOf(
 export function codeFingerprint(project: Project, state: StateFiles): Promise<string | null> {
   return wherePossible(project, async (repo) => {
     const [notes, outputs] = await Promise.all([notCode(project, state), readOutputs(repo)]);
-    const inRepo = (names: Iterable<string>): Set<string> =>
-      new Set(Array.from(names, (name) => fromProject(repo, name)));
-    const [files, folders] = [inRepo([...notes, ...outputs.files]), inRepo([...notes, ...outputs.folders])];
-    const noteFolders = [...inRepo(notes)].map((name) => `${name}/`);
-    return workTreeId(
-      repo,
-      (name, isTracked) =>
-        files.has(name) ||
-        (isTracked ? noteFolders.some((folder) => name.startsWith(folder)) : isWithin(name, folders)),
-    );
+    const inRepo = (names: string[]): string[] => names.map((name) => fromProject(repo, name));
+    return workTreeId(repo, { always: inRepo([...notes, ...outputs.files]), untracked: inRepo(outputs.folders) });
   });
 }
 

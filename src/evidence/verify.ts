@@ -9,6 +9,7 @@ import { keptOutput, writeLog } from '../journal/logs';
 import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles } from '../notes/state-files';
 import { cannotFail } from './cannot-fail';
+import { prepareOwnReport, reportFiles } from './check-report';
 import { codeFingerprint, testedCode } from './code';
 import { pinCommand } from './guard/record';
 import { updateList, type ListUpdate } from './list-update';
@@ -107,14 +108,14 @@ export async function verifyFeature(
       readStateFiles(project).then((state) => codeFingerprint(project, state)),
       branchOf(project),
     ]);
-    const options = { ...watching, env, cwd: project.root, timeoutMs };
-    const run = await runTests(command, options);
+    await prepareOwnReport(project, command);
+    const run = await runTests(command, { ...watching, env, cwd: project.root, timeoutMs });
     if (run.ending === 'cancelled') return undefined;
     if (run.outcome === 'not-run') {
       const hint = command !== feature.command && /^'[^']* [^']*'$|^"[^"]* [^"]*"$/.test(command) ? SEPARATE_WORDS : '';
       throw new NotRun(feature, `${run.reason ?? ''}${hint}`, keptOutput(run.output).trim());
     }
-    const { fingerprint, moved } = await testedCode(project, before, command);
+    const { fingerprint, moved } = await testedCode(project, before, command, await reportFiles(project));
     if (feature.verify !== null) await pinCommand(project, feature, command);
     const reason = objection(run);
     const receipt = {

@@ -5,7 +5,8 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isTemporary, writeAtomic } from '../base/atomic-file';
 import { hasCode } from '../base/errors';
-import { at, stringAt, tryParse } from '../base/json';
+import { stringAt, tryParse } from '../base/json';
+import { isWithin } from '../base/paths';
 import { readGitFolders, type GitFolders } from './folders';
 import { withIndexCopy } from './index-copy';
 import { scope, shortHash, type Repository } from './repository';
@@ -18,25 +19,34 @@ const ATTEMPTS = 3;
 /** Some disks keep times so coarsely that a file can change again within this long, and look the same. */
 const SETTLING_MS = 2000;
 const LISTING = ['ls-files', '-v', '--stage', '--cached', '--modified', '--others', '--exclude-standard'];
-/** How `ls-files -v` tags a file that is as the index has it, and one that git does not look at. */
-const [UNCHANGED, SKIPPED] = ['H', 'S'];
+/** `ls-files -v` tags a file that is as the index has it with H. Every other line, and a submodule's, needs a look. */
+const SUSPECT = /^(?:[^H\n]|H 160000).*/gm;
+const [UNTRACKED, SKIPPED] = ['?', 'S'];
 
+/** Paths from the top of the work tree. */
+export interface LeftOut {
+  always: readonly string[];
+  /** What git tracks in these folders counts. */
+  untracked: readonly string[];
+}
+
+/** A line of the listing. */
 interface Entry {
+  tag: string;
   /** As git quotes it, which keeps a name that is not UTF-8 whole. */
   quoted: string;
+  /** Both are empty for an untracked file. */
   mode: string;
   id: string;
 }
 
-interface Survey {
-  /** By quoted name. */
-  entries: Map<string, Entry>;
-  /** Files that the index may not have as they are. */
+/** How the work tree may differ from the index. */
+interface Differences {
   changed: { quoted: string; file: Buffer; stats: Stats }[];
+  gone: string[];
+  /** Submodules, and other repositories in it, each with the id of its own work tree. */
+  nested: { quoted: string; id: string }[];
 }
-
-/** `name` is from the top of the work tree. */
-type LeftOut = (name: string, isTracked: boolean) => boolean;
 
 /** The tree's folders are in Baton's store. */
 export async function workTreeId(repo: Repository, without: LeftOut): Promise<string> {
@@ -50,18 +60,34 @@ export async function workTreeId(repo: Repository, without: LeftOut): Promise<st
   }
 }
 
-/** `inner` is the project's repository, or one that lies in it. */
+/** `inner` is the project's repository, or one that lies in it. While nothing changes, this takes one git process. */
 async function treeOf(repo: Repository, inner: GitFolders, without: LeftOut): Promise<string> {
-  const { entries, changed } = await survey(repo, inner, without);
-  const lines = (): string => Array.from(entries.values(), (one) => `${one.mode} ${one.id}\t${one.quoted}\n`).join('');
+  const args = ['-c', 'core.quotePath=true', ...LISTING, ...(inner === repo ? scope(repo) : [])];
   const cacheFile = path.join(repo.privateDir, `code-${shortHash(inner.top)}.cache.json`);
-  const cache = tryParse(await readFile(cacheFile, 'utf8').catch(() => ''));
-  const seen = shortHash(lines() + changed.map(({ quoted, stats }) => stampOf(quoted, stats)).join());
+  const [listing, cache] = await Promise.all([
+    git(args, { cwd: inner.top }),
+    readFile(cacheFile, 'utf8').then(tryParse, () => undefined),
+  ]);
+  const counts = filterOf(without);
+  const { changed, gone, nested } = await compare(
+    repo,
+    inner,
+    (listing.match(SUSPECT) ?? []).map(entryOf).filter(counts),
+  );
+  const stamps = changed.map(({ quoted, stats }) => stampOf(quoted, stats));
+  const seen = shortHash(listing) + shortHash(JSON.stringify([without, stamps, gone, nested]));
   const known = stringAt(cache, 'seen') === seen ? stringAt(cache, 'tree') : undefined;
   if (known !== undefined) return known;
 
-  const isSettled = ({ ctimeMs }: Stats, now: number): boolean => now - ctimeMs > SETTLING_MS;
+  const tracked = listing
+    .split('\n')
+    .map(entryOf)
+    .filter((entry) => entry.id && counts(entry));
+  const entries = new Map<string, Omit<Entry, 'tag'>>(tracked.map((entry) => [entry.quoted, entry]));
+  for (const quoted of gone) entries.delete(quoted);
+  for (const { quoted, id } of nested) entries.set(quoted, { quoted, id, mode: MODES.submodule });
   const began = Date.now();
+  const isSettled = ({ ctimeMs }: Stats): boolean => began - ctimeMs > SETTLING_MS;
   const large: Record<string, string> = {};
   const small: string[] = [];
   for (const { quoted, file, stats } of changed) {
@@ -71,45 +97,51 @@ async function treeOf(repo: Repository, inner: GitFolders, without: LeftOut): Pr
       // Of a file that cannot be read, its times and size are all that tells of a change.
       const source = canRead ? { flag: '--stdin-paths', input: `${quoted}\n` } : { flag: '--stdin', input: stamp };
       const id =
-        stringAt(at(cache, 'large'), stamp) ??
+        stringAt(cache, 'large', stamp) ??
         (await git([...PRIVATELY, 'hash-object', source.flag], { cwd: inner.top, input: source.input })).trim();
-      if (isSettled(stats, began)) large[stamp] = id;
+      if (isSettled(stats)) large[stamp] = id;
       entries.set(quoted, { quoted, id, mode: entries.get(quoted)?.mode ?? modeOf(stats) });
     }
   }
-  const tree = await writeTree(repo, inner, lines(), small);
-  const isLasting = changed.every(({ stats }) => isSettled(stats, began));
+  const index = Array.from(entries.values(), ({ mode, id, quoted }) => `${mode} ${id}\t${quoted}\n`).join('');
+  const tree = await writeTree(repo, inner, index, small);
+  const isLasting = changed.every(({ stats }) => isSettled(stats));
   await writeAtomic(cacheFile, JSON.stringify({ seen: isLasting ? seen : null, tree, large }), 0o600);
   return tree;
 }
 
-async function survey(repo: Repository, inner: GitFolders, without: LeftOut): Promise<Survey> {
-  const args = ['-c', 'core.quotePath=true', ...LISTING, ...(inner === repo ? scope(repo) : [])];
-  const entries = new Map<string, Entry>();
-  const suspects = new Map<string, string>();
-  for (const line of (await git(args, { cwd: inner.top })).split('\n').slice(0, -1)) {
-    const tag = line.charAt(0);
-    // A repository that is no submodule is listed as a folder.
-    const quoted = tag === '?' ? line.slice(2).replace(/\/("?)$/, '$1') : line.slice(line.indexOf('\t') + 1);
-    const name = quoted.startsWith('"') ? unquote(quoted).toString() : quoted;
-    if (without(name, tag !== '?') || (tag === '?' && isTemporary(name))) continue;
-    const [, mode = '', id = ''] = tag === '?' ? [] : line.split(' ', 3);
-    if (id) entries.set(quoted, { quoted, mode, id });
-    if (tag !== UNCHANGED || mode === MODES.submodule) suspects.set(quoted, tag.toUpperCase());
-  }
+function entryOf(line: string): Entry {
+  const tag = line.charAt(0).toUpperCase();
+  // A repository that is no submodule is listed as a folder.
+  if (tag === UNTRACKED) return { tag, quoted: line.slice(2).replace(/\/("?)$/, '$1'), mode: '', id: '' };
+  const tab = line.indexOf('\t');
+  return { tag, quoted: line.slice(tab + 1), mode: line.slice(2, 8), id: line.slice(9, tab - 2) };
+}
 
-  const changed: Survey['changed'] = [];
-  for (const [quoted, tag] of suspects) {
+function filterOf({ always, untracked }: LeftOut): (entry: Entry) => boolean {
+  const [never, unlessTracked] = [new Set(always), new Set(untracked)];
+  const tops = new Set(always.map((name) => name.split('/', 1)[0]));
+  return ({ tag, quoted }) => {
+    const name = quoted.startsWith('"') ? unquote(quoted).toString() : quoted;
+    if (tops.has(name.split('/', 1)[0]) && isWithin(name, never)) return false;
+    return tag !== UNTRACKED || !(isTemporary(name) || isWithin(name, unlessTracked));
+  };
+}
+
+async function compare(repo: Repository, inner: GitFolders, suspects: readonly Entry[]): Promise<Differences> {
+  const found: Differences = { changed: [], gone: [], nested: [] };
+  // A file can be listed several times.
+  for (const { tag, quoted, mode } of new Map(suspects.map((entry) => [entry.quoted, entry])).values()) {
     const file = Buffer.concat([Buffer.from(inner.top + path.sep), unquote(quoted)]);
     const stats = examine(file);
     const nested = stats?.isDirectory() ? readGitFolders(path.normalize(file.toString())) : undefined;
-    if (stats && !stats.isDirectory()) changed.push({ quoted, file, stats });
+    if (stats && !stats.isDirectory()) found.changed.push({ quoted, file, stats });
     // Another worktree of this repository may lie inside this one, and is no part of its code.
     else if (nested && nested.commonDir !== inner.commonDir) {
-      entries.set(quoted, { quoted, mode: MODES.submodule, id: await treeOf(repo, nested, () => false) });
-    } else if (stats ? entries.get(quoted)?.mode !== MODES.submodule : tag !== SKIPPED) entries.delete(quoted);
+      found.nested.push({ quoted, id: await treeOf(repo, nested, { always: [], untracked: [] }) });
+    } else if (stats ? mode !== MODES.submodule : tag !== SKIPPED) found.gone.push(quoted);
   }
-  return { entries, changed };
+  return found;
 }
 
 /** The index starts with what the user's has, since that decides a file's mode and whether its line ends are converted. */

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { codeFingerprint } from '../../src/evidence/code';
 import { featureNamed, listFeatures, verifyFeature } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
@@ -63,6 +64,14 @@ describe('the code’s fingerprint', () => {
     }
     assert.equal(seen.size, 7);
     assert.throws(() => repo.gitWithSnapshots('cat-file', '-e', repo.git('hash-object', '.env')));
+  });
+
+  it('sees a second change to a file whose first it has cached', async () => {
+    const repo = repoWith({ 'a.js': '1' }).write({ 'a.js': '2' });
+    await sleep(2100);
+    const cached = await fingerprint(repo);
+    assert.equal(await fingerprint(repo), cached);
+    assert.notEqual(await fingerprint(repo.write({ 'a.js': '3' })), cached);
   });
 
   it('follows a submodule’s commits and its uncommitted files', async () => {
