@@ -31,9 +31,13 @@ export async function recordNotes(project: Project, mode: 'guard' | 'draft'): Pr
     const state = mode === 'guard' ? await readStateFiles(project) : undefined;
     const guard = state?.features && (await readGuard(project, state));
     const list = guard?.isRecorded && isClean(guard) && !(await isBaseline(project, guard)) ? guard.file : undefined;
-    if (list === undefined) await addVersion(repo, files);
-    else await pointAt(repo, 'accepted', await addVersion(repo, files, [`Baton-Accepted: ${list}`]));
-    if (guard?.isRecorded && guard.baseline && guard.violations.length > 0) {
+    if (list !== undefined && files.includes(await realName(project.root, list))) {
+      await pointAt(repo, 'accepted', await addVersion(repo, files, [`Baton-Accepted: ${list}`]));
+      return;
+    }
+    await addVersion(repo, files);
+    if (list !== undefined) await promise(project, list, (await readVersion(project, list)).text);
+    else if (guard?.isRecorded && guard.baseline && guard.violations.length > 0) {
       await promise(project, guard.file, guard.baseline.text);
     }
   });
@@ -54,12 +58,10 @@ export async function acceptRecorded(project: Project, guard: Guard, changes: re
   for (const { violation, old, now } of changes) {
     if (violation.kind === 'check-changed' && now) await approveCommand(project, old, now.verify);
   }
-  const isWhole = changes.length === guard.changes.length;
-  const trailers = [
-    'Baton-Checkpoint: accept',
-    ...(isWhole ? [`Baton-Accepted: ${await realName(project.root, file)}`] : []),
-  ];
-  const id = await addVersion(repo, await ignoredStateFiles(project, repo), trailers);
+  const [files, name] = await Promise.all([ignoredStateFiles(project, repo), realName(project.root, file)]);
+  const isWhole = changes.length === guard.changes.length && files.includes(name);
+  const trailers = ['Baton-Checkpoint: accept', ...(isWhole ? [`Baton-Accepted: ${name}`] : [])];
+  const id = await addVersion(repo, files, trailers);
   if (isWhole) await pointAt(repo, 'accepted', id);
   else {
     const meant = new Set(changes.map((change) => String(waiverFor(change))));

@@ -3,10 +3,10 @@ import { BatonError } from '../base/errors';
 import { realName } from '../base/paths';
 import type { Baseline } from '../evidence/guard/baseline';
 import { readGuard, type Guard } from '../evidence/guard/guard';
-import type { Retirement } from '../evidence/guard/record';
+import { editGuardRecord, type Retirement } from '../evidence/guard/record';
 import { unreadable } from '../evidence/guard/repair';
 import { withdrawRetirement, withRetired } from '../evidence/guard/retire';
-import { waiverFor } from '../evidence/guard/waivers';
+import { addWaiver, waiverFor } from '../evidence/guard/waivers';
 import { acceptRecorded } from '../evidence/notes-record';
 import { requireRepository, type Project } from '../git/project';
 import { screenFiles } from '../git/screen-changes';
@@ -45,7 +45,9 @@ export async function acceptList(
   const single = typeof only === 'object' ? only.feature : undefined;
   const retirements = guard.retirements.filter(({ feature }) => only === undefined || feature === single);
   const violations = single === undefined ? guard.violations : [];
-  const isDue = retirements.length + violations.length > 0 || (single === undefined && guard.untold.length > 0);
+  const isDue =
+    retirements.length + violations.length > 0 ||
+    (single === undefined && !guard.isRecorded && !project.isPrivate && guard.untold.length > 0);
   if (!isDue) return { ...guard, violations, retirements, id: null };
   const id = await withRetired(project, retirements, async () =>
     record(retirements.length > 0 ? await readStatus(project) : { ...status, guard }, retirements, subject, single),
@@ -68,7 +70,7 @@ async function record(
   );
   const repo = requireRepository(project);
   const file = await realName(project.root, guard.file);
-  if (await isIgnored(repo, file)) return acceptRecorded(project, guard, changes);
+  if (guard.isRecorded || (await isIgnored(repo, file))) return acceptRecorded(project, guard, changes);
   const { skipped } = await screenFiles(repo, status.git?.changes.filter(({ path }) => path === file) ?? []);
   if (skipped[0]) {
     throw new BatonError('failed', `${file} cannot be committed (${skipped[0].reason}), so nothing was accepted.`);
@@ -86,7 +88,14 @@ async function record(
     violations: guard.changes.filter((change) => !changes.includes(change)).map(({ violation }) => violation),
     untold: [...guard.untold, ...changes.map(waiverFor)],
   };
-  return (await commitWith({ ...status, guard: left }, message, [file])).id;
+  const { id } = await commitWith({ ...status, guard: left }, message, [file]);
+  // A private commit has no trailers.
+  if (project.isPrivate) {
+    await editGuardRecord(repo, ({ waivers }) => {
+      for (const waiver of left.untold) addWaiver(waivers, waiver);
+    });
+  }
+  return id;
 }
 
 export function acceptSubject(status: Status | undefined): string {

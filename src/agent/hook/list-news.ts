@@ -32,7 +32,8 @@ export async function listNews(
 ): Promise<{ seen: Seen; messages: string[] }> {
   await keepGuarding(project, true);
   const guard = await readGuard(project, state);
-  const { file = guard?.file ?? '', owner } = state.sources.features;
+  const { file: inUse = '', owner } = state.sources.features;
+  const file = guard?.file ?? inUse;
   const damage = guard?.damage ?? state.problems.find((found) => found.file === file && found.severity === 'error');
   const broken = damage ? [describeProblem(damage)] : (guard?.violations.map(({ message }) => message) ?? []);
   const checkout = {

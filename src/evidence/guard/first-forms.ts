@@ -4,7 +4,7 @@ import { appendChild, parseJsonc, replaceValue } from '../../base/jsonc';
 import { shortHash } from '../../git/repository';
 import type { Feature } from '../../notes/features/feature';
 import { member, type Entry } from '../../notes/features/read';
-import type { Change } from './compare';
+import { isUntouched, type Change } from './compare';
 import { restoreMembers, splice } from './mend';
 import { entryKey, type Pin } from './record';
 import { parseVersion, type Version } from './version';
@@ -39,8 +39,16 @@ export function newness(
   };
 }
 
-function hasTwin(entry: Feature, items: readonly Feature[]): boolean {
-  return items.some((other) => other !== entry && other.title === entry.title);
+const repeatedTitles = new WeakMap<readonly Feature[], Set<string>>();
+
+function hasTwin({ title }: Feature, items: readonly Feature[]): boolean {
+  let repeated = repeatedTitles.get(items);
+  if (!repeated) {
+    const seen = new Set<string>();
+    repeated = new Set(items.flatMap((entry) => (seen.has(entry.title) ? entry.title : (seen.add(entry.title), []))));
+    repeatedTitles.set(items, repeated);
+  }
+  return repeated.has(title);
 }
 
 /** A feature goes by its title, where no other has the same. */
@@ -78,6 +86,7 @@ export function findCorrections(
 ): Correction[] {
   const isNew = newness(earlier);
   return items.flatMap((entry, index): Correction[] => {
+    if (isUntouched(entry, earlier[index])) return [];
     const corrections = WEAKENINGS.flatMap((kind): Correction[] => {
       const mark = isNew(kind, entry) ? markOf(kind, entry) : '';
       const found = knowledge.weakened[mark];

@@ -1,6 +1,7 @@
 // Holds the feature list against its baseline.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { CONFIG_FILE } from '../../base/config';
 import { BatonError, collectProblem, type Problem } from '../../base/errors';
 import { realName } from '../../base/paths';
 import { clip, listSome, plural } from '../../base/text';
@@ -18,6 +19,7 @@ import type { StateFiles } from '../../notes/state-files';
 import { replayHistory, replaySince, type Baseline } from './baseline';
 import { findChanges, isUntouched, type Change, type Violation } from './compare';
 import { findCorrections, type Knowledge } from './first-forms';
+import { matchEntries } from './match';
 import { emptyRecord, readGuardRecord, type GuardRecord, type Retirement } from './record';
 import { emptyMemory, knowledgeOf } from './replay';
 import { settle } from './settle';
@@ -47,7 +49,7 @@ export interface Guard {
 }
 
 /**
- * Undefined where there is nothing to guard: without git, without a list, or with a list that another tool owns.
+ * Undefined where there is nothing to guard: without git, or without a list of Baton's kind.
  * `recent` are the repository's latest commits, if the caller has just read them.
  */
 export async function readGuard(
@@ -57,17 +59,20 @@ export async function readGuard(
   recent?: Commit[],
 ): Promise<Guard | undefined> {
   const { repo } = project;
-  const { file: current, owner } = state.sources.features;
-  if (!repo || owner) return undefined;
+  if (!repo) return undefined;
+  // Another tool's list is not guarded, but one that has made way for it still is.
+  const { file: inUse, owner } = state.sources.features;
+  const [current, listed] = owner ? [] : [inUse, state.features?.items];
   const record = since && since.then !== 'commits' ? emptyRecord() : await readGuardRecord(repo);
   const found =
-    (since ? undefined : await recordedBaseline(project, repo, current, record)) ??
+    (since ? undefined : await recordedBaseline(project, repo, current, listed, record)) ??
     (await committedBaseline(project, repo, current, record, since, recent));
   const { file, isRecorded, knowledge } = found;
   if (current === undefined && !found.baseline?.items.length) return undefined;
 
   const problems: Problem[] = [];
-  const items = state.features?.items ?? (await collectProblem(problems, () => readVersion(project, file)))?.items;
+
+  const items = listed ?? (await collectProblem(problems, () => readVersion(project, file)))?.items;
   const { baseline, changes, untold } = items ? await compare(project, found, items) : { ...found, changes: [] };
   if (current === undefined && changes.length + untold.length === 0) return undefined;
   const violations = changes.map(({ violation }) => violation);
@@ -143,11 +148,18 @@ async function committedBaseline(
 ): Promise<Found> {
   const head = recent ? recent[0]?.id : await resolveCommit(repo, 'HEAD');
   const name = current === undefined ? undefined : fromProject(repo, await realName(project.root, current));
+  // The history of a folder that shows no sign of Baton is left unread.
+  const isStranger =
+    current === undefined &&
+    !record.arrival &&
+    !existsSync(path.join(project.root, CONFIG_FILE)) &&
+    recent?.every(({ trailers }) => trailers.Checkpoint === undefined);
+  const start = since ?? (isStranger && head !== undefined ? { commit: head, then: 'nothing' as const } : undefined);
   const replayed =
     head === undefined
       ? undefined
-      : await (since
-          ? replaySince(project, repo, head, name, record, since)
+      : await (start
+          ? replaySince(project, repo, head, name, record, start)
           : replayHistory(project, repo, head, name, record));
   const { state, memory = emptyMemory() } = replayed ?? {};
   const last = state?.file?.startsWith(repo.prefix) ? toProject(repo, state.file) : undefined;
@@ -171,19 +183,22 @@ async function committedBaseline(
   };
 }
 
-/** Undefined unless git ignores the list. */
+/** Undefined unless git ignores the list, or it is a private one that was moved or added to where git sees it. */
 async function recordedBaseline(
   project: Project,
   repo: Repository,
   current: string | undefined,
+  items: readonly Feature[] | undefined,
   record: GuardRecord,
 ): Promise<Found | undefined> {
   const isRecorded = async (name: string): Promise<boolean> => isIgnored(repo, await realName(project.root, name));
-  if (current !== undefined && !(await isRecorded(current))) return undefined;
+  const isSeen = current !== undefined && !(await isRecorded(current));
+  if (isSeen && !project.isPrivate) return undefined;
   const version = await readRecordedVersion(repo, recordRef(repo, 'accepted'));
   const former = version?.trailers.Accepted;
   const file = current ?? former;
-  if (file === undefined || (current === undefined && !(await isRecorded(file)))) return undefined;
+  if (file === undefined || (isSeen && !version)) return undefined;
+  if (current === undefined && !project.isPrivate && !(await isRecorded(file))) return undefined;
   // Until the record has a baseline, a list that was committed once is held against its commits.
   if (!version) return { ...(await committedBaseline(project, repo, file, record)), isRecorded: true };
   const found = {
@@ -195,7 +210,10 @@ async function recordedBaseline(
   for (const name of new Set([former ?? file, file])) {
     const object = `${version.id}:${fromProject(repo, await realName(project.root, name))}`;
     const stored = await storedVersion(project, repo, object, 'baseline');
-    if (stored?.isList) return { ...found, baseline: { ...stored, commit: version.id } };
+    if (!stored?.isList) continue;
+    // A branch may track a list of its own under the private one's name.
+    const isForeign = isSeen && name === file && items?.length && matchEntries(stored.items, items).size === 0;
+    return isForeign ? undefined : { ...found, baseline: { ...stored, commit: version.id } };
   }
   return { ...found, baseline: undefined };
 }

@@ -4,9 +4,11 @@ import { isShallow, shortId } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import type { Feature } from '../../notes/features/feature';
 import { SHALLOW } from './baseline';
-import { compareLists, type Violation } from './compare';
+import { findChanges, type Violation } from './compare';
 import { matchEntries } from './match';
 import { historyOfList, readList } from './past-lists';
+import { readGuardRecord } from './record';
+import { isWaived, waiverFor, waiversIn } from './waivers';
 
 /** More passes than one commit is likely to have earned. */
 const MANY_FLIPS = 5;
@@ -39,6 +41,7 @@ export async function auditHistory(project: Project, file: string): Promise<Audi
     return known.get(commit);
   };
 
+  const { waivers: local } = await readGuardRecord(repo);
   let lastReadable: readonly Feature[] = [];
   for (const { id, parents, subject, time, trailers } of commits) {
     const earlier: (readonly Feature[])[] = [];
@@ -47,9 +50,12 @@ export async function auditHistory(project: Project, file: string): Promise<Audi
     if (!now) continue;
     lastReadable = now;
     audit.commits++;
+    const waivers = [local, Object.fromEntries(waiversIn(`Baton-Waived: ${trailers.Waived ?? ''}`) ?? [])];
     const stamp = { commit: id, subject, time };
     const violations = inAll(
-      earlier.map((before) => compareLists(before, now)),
+      earlier.map((before) =>
+        findChanges(before, now).flatMap((change) => (isWaived(waivers, waiverFor(change)) ? [] : change.violation)),
+      ),
       ({ kind, title }) => `${kind} ${title}`,
     );
     if (trailers.Checkpoint !== 'accept') audit.violations.push(...violations.map((found) => ({ ...found, ...stamp })));

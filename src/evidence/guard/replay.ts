@@ -166,7 +166,8 @@ async function stateOf(
     for (const name of olds) versions.push(await texts.version(name));
     const now = await texts.version(own.blob);
     if (!isJudged || isOldAccept || (isOldMark && !isStrict)) {
-      const made = versions.length === 1 ? findChanges(versions[0]?.items ?? [], now.items) : [];
+      // A merge made none of its changes itself.
+      const made = commit.parents.length > 1 ? [] : versions.flatMap(({ items }) => findChanges(items, now.items));
       for (const change of made) addWaiver(isOldAccept ? memory.waivers : memory.past, waiverFor(change));
       learn(memory, versions, now, level);
     } else {

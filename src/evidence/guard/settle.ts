@@ -36,16 +36,16 @@ export function settle(olds: readonly Version[], now: Version, knowledge: Knowle
     settled.waived.push(...changes.filter(hasWaiver));
     settled.undone.push(...open.map((change) => ({ old, change })));
     if (open.length === 0) continue;
-    const isOpen = (change: Change): boolean =>
-      open.some((found) => found.old === change.old && found.violation.kind === change.violation.kind);
-    settled.baseline = undo(old, settled.baseline, (change) => !isOpen(change) || hasWaiver(change));
+    const keyOf = (change: Change<Entry>): string => `${change.old.node.offset} ${change.violation.kind}`;
+    const keys = new Set(open.map(keyOf));
+    settled.baseline = undo(old, settled.baseline, (change) => !keys.has(keyOf(change)) || hasWaiver(change));
   }
   const earlier = olds.flatMap(({ items }) => items);
   return { ...settled, baseline: withFirstForms(earlier, settled.baseline, knowledge) };
 }
 
 /** A list that has changed its shape too much leaves the baseline as it was. */
-function undo(old: Version, now: Version, isSpared: (change: Change) => boolean): Version {
+function undo(old: Version, now: Version, isSpared: (change: Change<Entry>) => boolean): Version {
   try {
     let mended = parseVersion('', mendList(old, now, isSpared));
     if (!findChanges(old.items, mended.items).every(isSpared)) return old;
