@@ -250,6 +250,12 @@ describe('a feature’s command', () => {
     assert.deepEqual(await violations(repo.commit()), ['check-changed 1']);
   });
 
+  it('is the committed one, even if Baton first sees another run', async () => {
+    const repo = swap(addSixth(await setUp()).commit(), 5);
+    await verify(repo, 5);
+    assert.deepEqual(await violations(repo), ['check-changed 6']);
+  });
+
   it('may be changed by a person, which the next checkpoint tells other clones', async () => {
     const repo = await setUp();
     const project = await open(repo);

@@ -7,14 +7,13 @@ import { realName } from '../../base/paths';
 import { resolveCommit } from '../../git/history';
 import type { Project } from '../../git/project';
 import { fromProject, type Repository } from '../../git/repository';
-import { git } from '../../git/run';
 import { isIgnored } from '../../git/status';
 import { readStateFiles } from '../../notes/state-files';
 import { wherePossible } from '../code';
 import { replayHistory } from './baseline';
 import { findChanges } from './compare';
 import { readVersion } from './guard';
-import { editGuardRecord, nowInSeconds, readGuardRecord, type Arrival } from './record';
+import { editGuardRecord, readGuardRecord, thisMoment, type Arrival } from './record';
 import { addWaiver, waiverFor, type Waiver } from './waivers';
 
 /** For Initialize and Connect. The list as it stands is where the guard begins, unless it has begun already. */
@@ -35,12 +34,12 @@ async function arrive(
 ): Promise<void> {
   await wherePossible(project, async (repo) => {
     if ((await readGuardRecord(repo)).arrival) return;
-    const time = nowInSeconds();
+    const moment = await thisMoment(repo);
     const head = await resolveCommit(repo, 'HEAD');
-    const recent = await git(['rev-list', '--all', '--reflog', `--max-age=${time}`], { cwd: repo.top });
+
     const { draft, changes = [] } = (await uncommitted?.(repo, head)) ?? {};
     await editGuardRecord(repo, (record) => {
-      record.arrival ??= { time, head: head ?? null, before: recent.split('\n').filter(Boolean), draft };
+      record.arrival ??= { ...moment, head: head ?? null, draft };
       for (const waiver of changes) addWaiver(record.waivers, waiver);
     });
   });

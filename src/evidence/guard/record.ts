@@ -7,27 +7,30 @@ import { isRecord, tryParse } from '../../base/json';
 import { withLock } from '../../base/lock';
 import type { Project } from '../../git/project';
 import { shortHash, type Repository } from '../../git/repository';
+import { ask } from '../../git/run';
 import { wordingOfFeature, type Feature } from '../../notes/features/feature';
 import { addWaiver, markOf, type Waivers } from './waivers';
 
 const FORMAT = 1;
 
-/** Baton was initialized or connected. */
-export interface Arrival {
+/** A point in time that every commit is either before or after. */
+export interface Moment {
   /** In seconds, as git counts. */
   time: number;
-  head: string | null;
   /** The commits that were there already, although their date does not say so. */
   before: string[];
+}
+
+/** Baton was initialized or connected. */
+export interface Arrival extends Moment {
+  head: string | null;
   /** The list, if it was not committed as it stood. It holds until a commit replaces the `committed` blob. */
   draft?: { text: string; committed: string | null };
 }
 
-/** The first command that ran for a feature, or the last that a person gave it. */
-export interface Pin {
+/** The first command that ran for a feature, or the last that a person gave it. It says nothing about earlier commits. */
+export interface Pin extends Moment {
   command: string;
-  /** In seconds. It says nothing about earlier commits. */
-  time: number;
   title: string;
 }
 
@@ -78,16 +81,24 @@ export function entryKey(feature: Feature): string {
   return shortHash(JSON.stringify([wordingOfFeature(feature), feature.ownId, feature.category]));
 }
 
-export function nowInSeconds(): number {
-  return Math.floor(Date.now() / 1000);
+export async function thisMoment(repo: Repository): Promise<Moment> {
+  const time = Math.floor(Date.now() / 1000);
+  const recent = await ask(['rev-list', '--all', '--reflog', `--max-age=${time}`], { cwd: repo.top });
+  return { time, before: recent ? recent.split('\n') : [] };
+}
+
+/** `written` is the commit's date. */
+export function isAfter({ time, before }: Moment, commit: string, written: number): boolean {
+  return written >= time && !before.includes(commit);
 }
 
 /** A command that has run is guarded from then on, also before a commit holds it. */
 export async function pinCommand({ repo }: Project, feature: Feature, command: string): Promise<void> {
   const key = entryKey(feature);
   if (!repo || (await readGuardRecord(repo)).pins[key]) return;
+  const moment = await thisMoment(repo);
   await editGuardRecord(repo, ({ pins }) => {
-    pins[key] ??= { command: command.trim(), time: nowInSeconds(), title: feature.title };
+    pins[key] ??= { command: command.trim(), ...moment, title: feature.title };
   });
 }
 
@@ -96,11 +107,12 @@ export async function approveCommand({ repo }: Project, feature: Feature, comman
   if (!repo) return;
   const [key, verify] = [entryKey(feature), command?.trim() || null];
   const mark = (text: string | null): string => markOf('check-changed', { ...feature, verify: text });
+  const moment = await thisMoment(repo);
   await editGuardRecord(repo, ({ pins, waivers }) => {
     for (const old of new Set([feature.verify, pins[key]?.command ?? null])) {
       if (old !== null && old !== verify) addWaiver(waivers, [mark(old), mark(verify)]);
     }
     if (verify === null) Reflect.deleteProperty(pins, key);
-    else pins[key] = { command: verify, time: nowInSeconds(), title: feature.title };
+    else pins[key] = { command: verify, ...moment, title: feature.title };
   });
 }

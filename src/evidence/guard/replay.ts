@@ -8,7 +8,7 @@ import { findChanges, isUntouched } from './compare';
 import { commandKey, newness, noteWeakening, type FirstForms, type Knowledge } from './first-forms';
 import type { Files, ListCommit, Movements } from './list-commits';
 import type { ListTexts } from './list-texts';
-import type { GuardRecord } from './record';
+import { isAfter, type GuardRecord, type Pin } from './record';
 import { settle } from './settle';
 import type { Version } from './version';
 import { addWaiver, markOf, waiverFor, waiversIn, type Waiver, type Waivers } from './waivers';
@@ -61,12 +61,12 @@ export function emptyMemory(): Memory {
 export function knowledgeOf(
   { memory, record }: Pick<Replay, 'memory' | 'record'>,
   mergesPast: boolean,
-  time = Infinity,
+  applies: (pin: Pin) => boolean = () => true,
 ): Knowledge {
   return {
     ...memory,
     waivers: [memory.waivers, record.waivers, ...(mergesPast ? [memory.past] : [])],
-    pins: Object.fromEntries(Object.entries(record.pins).filter(([, pin]) => pin.time <= time)),
+    pins: Object.fromEntries(Object.entries(record.pins).filter(([, pin]) => applies(pin))),
   };
 }
 
@@ -132,7 +132,7 @@ async function stateOf(
   for (const waiver of told ?? []) addWaiver(memory.waivers, waiver);
 
   const written = replaced?.by === 'amend' ? replaced.time : commit.authored;
-  const isAfterArrival = arrival !== undefined && written >= arrival.time && !arrival.before.includes(commit.id);
+  const isAfterArrival = arrival !== undefined && isAfter(arrival, commit.id, written);
   const isStrict = isAfterArrival || sources.some(({ state }) => state.level === 'strict');
   const isOldMark = !replay.ignoresTrailers && !told && replaced?.by !== 'amend' && verdict === 'Accepted';
   const isOldAccept = isOldMark && /^Baton-Checkpoint: accept$/m.test(commit.message);
@@ -172,7 +172,11 @@ async function stateOf(
       learn(memory, versions, now, level);
     } else {
       const mergesPast = commit.parents.length > 1 || replaced?.by === 'rebase' || written < (memory.since ?? 0);
-      const { baseline, waived, undone } = settle(versions, now, knowledgeOf(replay, mergesPast, commit.committed));
+      const { baseline, waived, undone } = settle(
+        versions,
+        now,
+        knowledgeOf(replay, mergesPast, (pin) => isAfter(pin, commit.id, written)),
+      );
       for (const { old, change } of undone) noteWeakening(memory, old, change);
       for (const { old, violation } of waived) {
         if (violation.kind === 'deleted' || violation.kind === 'check-changed') {
