@@ -11,7 +11,9 @@ import { markFeature, recordCommands } from '../notes/write';
 import { pinCommand } from './guard/record';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 
-const ONLY_HERE = 'so it is remembered on this machine only.';
+const NO_PLACE = 'The list cannot take the command, so it is remembered on this machine only.';
+const HAS_SECRET =
+  'The command holds a secret, so it is remembered on this machine only. Have it read the secret from the environment.';
 
 export interface ListUpdate {
   /** Why the list was not brought into line with the receipt. */
@@ -39,7 +41,7 @@ export async function updateList(
     return {
       listed: 0,
       unmarked: now.marked === passes ? undefined : `${obstacle}, so set the status there.`,
-      unlisted: isNew ? `The list cannot take the command, ${ONLY_HERE}` : undefined,
+      unlisted: isNew ? NO_PLACE : undefined,
     };
   }
 
@@ -55,11 +57,7 @@ export async function updateList(
   );
   if (now.marked !== passes) await markFeature(project, now, passes);
   const left = commands.length > 0 ? await recordCommands(project, commands) : [];
-  const unlisted = holdsSecret(command ?? '')
-    ? `The command holds a secret, ${ONLY_HERE} Have it read the secret from the environment.`
-    : left.includes(now)
-      ? `The list cannot take the command, ${ONLY_HERE}`
-      : undefined;
+  const unlisted = holdsSecret(command ?? '') ? HAS_SECRET : left.includes(now) ? NO_PLACE : undefined;
   const listed = commands.filter(({ feature }) => !left.includes(feature));
   for (const one of listed) await pinCommand(project, one.feature, one.command);
   return { listed: listed.length, unlisted: isNew ? unlisted : undefined };

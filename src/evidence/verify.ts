@@ -17,7 +17,7 @@ import { judgeFeatures, type JudgedFeature } from './receipts';
 import { runTests, type TestRun } from './run-tests';
 import { inTurn } from './verify-turn';
 
-const SEPARATE_WORDS = ". Give the program and its arguments as separate words, or use `sh -c '…'`";
+const SEPARATE_WORDS = "Give the program and its arguments as separate words, or use `sh -c '…'`.";
 
 export interface VerifyOptions extends Watching {
   /** For a feature that has no `verify` field. It goes into that field where it can. */
@@ -112,8 +112,9 @@ export async function verifyFeature(
     const run = await runTests(command, { ...watching, env, cwd: project.root, timeoutMs });
     if (run.ending === 'cancelled') return undefined;
     if (run.outcome === 'not-run') {
-      const hint = command !== feature.command && /^'[^']* [^']*'$|^"[^"]* [^"]*"$/.test(command) ? SEPARATE_WORDS : '';
-      throw new NotRun(feature, `${run.reason ?? ''}${hint}`, keptOutput(run.output).trim());
+      const error = new NotRun(feature, run.reason ?? '', keptOutput(run.output).trim());
+      const isOneWord = command !== feature.command && /^'[^']* [^']*'$|^"[^"]* [^"]*"$/.test(command);
+      throw isOneWord ? new BatonError('failed', `${error.message} ${SEPARATE_WORDS}`, error.output) : error;
     }
     const { fingerprint, moved } = await testedCode(project, before, command, await reportFiles(project));
     if (feature.verify !== null) await pinCommand(project, feature, command);

@@ -7,7 +7,7 @@ import { notCode } from '../evidence/code';
 import { readOutputs } from '../evidence/outputs';
 import { filesChanged, isHandoff } from '../git/history';
 import type { Project } from '../git/project';
-import type { Skipped } from '../git/screen';
+import { REASONS, type Skipped } from '../git/screen';
 import { screenChanges } from '../git/screen-changes';
 import { readTreeStatus, type Change } from '../git/status';
 import { setupFiles } from './init/setup-files';
@@ -99,6 +99,11 @@ export async function requireKnownPaths(
 
 export function takenPaths(changes: readonly ProposedChange[]): string[] {
   return changes.filter(({ leftOut }) => leftOut === undefined).map(({ path }) => path);
+}
+
+/** Whether source that a check has seen is among what is never committed. */
+export function holdsBackCode(skipped: readonly Skipped[]): boolean {
+  return skipped.some(({ reason }) => reason === REASONS.key || reason === REASONS.submodule);
 }
 
 /** What stays uncommitted, and why. */

@@ -7,13 +7,12 @@ import { recordNotes } from '../evidence/notes-record';
 import { takeSnapshot } from '../evidence/snapshots';
 import type { Checkpoint } from '../git/checkpoint';
 import type { Project } from '../git/project';
-import { REASONS } from '../git/screen';
 import { shortSnapshotId } from '../git/snapshot';
 import { appendEvent } from '../journal/journal';
 import type { NewDecision } from '../notes/decisions/append';
 import { readProgress, type Progress } from '../notes/progress/read';
 import { checkedNote } from '../notes/write';
-import { choiceFor, leftOutOf, takenPaths } from './changes';
+import { choiceFor, holdsBackCode, leftOutOf, takenPaths } from './changes';
 import { commitWith } from './checkpoint';
 import { recordDrafted } from './claude/decisions';
 import type { HandoffDraft } from './prepare';
@@ -91,7 +90,7 @@ async function commit(
   const caveat =
     check.fingerprint !== null && check.fingerprint !== status.code
       ? 'The code has changed since the check began.'
-      : check.outcome !== 'not-run' && (left.length > 0 || draft.skipped.some(({ reason }) => reason === REASONS.key))
+      : check.outcome !== 'not-run' && (left.length > 0 || holdsBackCode(draft.skipped))
         ? 'Some changes were left uncommitted; the check ran with them.'
         : undefined;
   // Notes behind a link are committed under the name of the link's target.

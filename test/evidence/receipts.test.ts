@@ -188,6 +188,13 @@ describe('a receipt', () => {
     assert.deepEqual([repo.committed, await standing(repo)], [['feature_list.json', 'junit.xml'], 'current']);
   });
 
+  it('of a check with uncommitted files in a submodule is of other code than the commit', () => {
+    const repo = repoWith({ '.baton/config.json': '{"check": "grep -q 2 lib/v"}' });
+    repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', repoWith({ v: '1' }, 'lib').dir, 'lib');
+    repo.commit().write({ 'lib/v': '2', 'app.js': '' }).ok('handoff', '-m', 'Use the library');
+    assert.match(repo.git('log', '-1', '--format=%B'), /^Baton-Check: .* on-other-code$/m);
+  });
+
   it('is of no code if the source was edited while its command ran', async () => {
     const repo = repoWithFeatures(one('touch ../began; until test -f ../edited; do sleep 0.05; done; test -f state'), {
       'results.json': '[]',

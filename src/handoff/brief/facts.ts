@@ -82,7 +82,7 @@ function checkFact({ check, project, git }: Status): string {
       : check.current
         ? 'on this code'
         : 'on older code';
-  return `Check \`${clip(maskTokens(check.command ?? ''), 120)}\`, ${code}: ${describeCheck({ ...check, failures: check.failures.map((name) => clip(name, 110)), accepted: check.accepted.map((name) => clip(name, 110)) })}`;
+  return `Check \`${clip(maskTokens(check.command ?? ''), 120)}\`, ${code}: ${describeCheck(check, 5, 110)}`;
 }
 
 async function treeFact(repo: Repository, git: TreeStatus): Promise<string> {
