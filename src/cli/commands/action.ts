@@ -29,7 +29,10 @@ export function addAction(program: Program): void {
       '--key <key>',
       'names this one effect, such as deploy-1.4.0; the command gets it as BATON_ACTION_KEY',
     )
-    .option('--probe <command>', 'for an unconfirmed action: a shell command that exits 0 if it happened, and 1 if not')
+    .option(
+      '--probe <command>',
+      'for an unconfirmed action: a shell command that exits 0 if it happened, and 1, with no error, if not',
+    )
     .option('--needs-approval', 'run it only once the user has approved this command on this code')
     .option(...JSON_FLAG)
     .action(async (operands, { key, probe, needsApproval, json }) => {

@@ -1,8 +1,9 @@
 // Has bash report how every pipeline of a command ended, also in the shell scripts that the command calls by name.
-import { open } from 'node:fs/promises';
 import path from 'node:path';
 import { canExecute } from '../../base/executable';
+import { readRange } from '../../base/read-range';
 import { shellQuote } from '../../base/shell';
+import { withFile } from '../../context/records';
 
 /** With no line break, at which bash would split the write and let another stage’s report in. */
 const REPORT = /<baton-status (command|script) (last|read) ([\d ]+)>/g;
@@ -72,7 +73,6 @@ export function readWatched(output: string): { exits: Exit[]; stderr: string } {
 /** Empty for what is no program. */
 async function startOf(file: string): Promise<string> {
   if (!(await canExecute(file, '/'))) return '';
-  const handle = await open(file).catch(() => undefined);
-  const read = await handle?.read({ buffer: Buffer.alloc(80) }).finally(() => handle.close());
-  return read?.buffer.toString('latin1') ?? '';
+  const read = withFile(file, (handle) => readRange(handle, 0, 80));
+  return (await read.catch(() => '')).toString();
 }
