@@ -10,7 +10,10 @@ import type { TestRun } from './run-tests';
 const KEPT_FAILURES = 2000;
 const NAME_BYTES = 300;
 
-type Compared = Pick<CheckRecord, 'reason' | 'failures' | 'failureIds' | 'accepted' | 'acceptedExitCode' | 'baseline'>;
+type Compared = Pick<
+  CheckRecord,
+  'outcome' | 'reason' | 'failures' | 'failureIds' | 'accepted' | 'acceptedExitCode' | 'baseline'
+>;
 
 interface Accepted {
   name: string;
@@ -48,9 +51,12 @@ export function compareWithAccepted(
 
   const fresh = named.filter(({ isOld }) => !isOld);
   const lost = (expected ?? 0) - run.extent;
-  const doubt = old.length > 0 && run.outcome === 'failed' ? doubtAbout(run, fresh, lost, expected ?? 0) : null;
+  // The failing tests may be deleted, but a run that passes because others went with them has mended nothing.
+  const needsProof = run.outcome === 'failed' || (run.outcome === 'passed' && lost > old.length);
+  const doubt = old.length > 0 && needsProof ? doubtAbout(run, fresh, lost, expected ?? 0) : null;
+  const outcome = doubt === null ? run.outcome : 'failed';
   // A test that has been mended is no longer excused. A run that is in doubt says nothing either way.
-  const ranThrough = run.outcome === 'passed' || (run.reason === null && doubt === null && run.extent > 0 && lost <= 0);
+  const ranThrough = outcome === 'passed' || (run.reason === null && doubt === null && run.extent > 0 && lost <= 0);
   const kept = [...named.filter(({ isOld }) => isOld), ...(ranThrough ? [] : unmatched)];
   const baseline: Baseline = {
     ids: kept.map(({ id }) => id ?? ''),
@@ -61,6 +67,7 @@ export function compareWithAccepted(
   const followsCount =
     kept.length < old.length && previous?.acceptedExitCode === old.length && run.exitCode === named.length;
   return {
+    outcome,
     reason: run.reason ?? doubt,
     failures: named.map(({ name }) => name),
     failureIds: named.map(({ id }) => id),
@@ -84,7 +91,7 @@ function doubtAbout(
 ): string | null {
   const suites = fresh.filter(({ isSuite }) => isSuite).map(({ name }) => name);
   if (suites.length > 0) return `the tests of ${listSome(suites, 3)} did not run`;
-  if (fresh.length > 0 || run.failures.length === 0) return null;
+  if (fresh.length > 0 || (run.outcome === 'failed' && run.failures.length === 0)) return null;
   if (lost > 0)
     return run.tests ? `${lost} of ${plural(expected, 'test')} no longer ran` : 'fewer tests ran than before';
   return showsWhatRan(run) ? null : 'nothing shows that the other tests ran';

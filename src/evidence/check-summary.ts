@@ -19,7 +19,12 @@ export function isHealthy(check: CheckRecord): boolean {
 
 /** There are failures to accept, or the accepted ones hold again once the user agrees that fewer tests run. */
 export function canAccept(check: CheckRecord): boolean {
-  return check.failures.length > 0 && check.extent !== null && (newFailures(check).length > 0 || check.reason !== null);
+  const { failures, extent, reason, exitCode } = check;
+  if (extent === null) return false;
+  return (
+    newFailures(check).length > 0 ||
+    (reason !== null && extent !== undefined && (failures.length > 0 || exitCode === 0))
+  );
 }
 
 /** The tests that ran; skipped ones did not. */

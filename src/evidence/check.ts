@@ -11,7 +11,7 @@ import { readStateFiles } from '../notes/state-files';
 import { compareWithAccepted, expectedExtent, showsWhatRan } from './accepted';
 import { acceptedIn, checkFor, checkKey } from './check-lookup';
 import { prepareOwnReport, reportPatterns } from './check-report';
-import { checkResult, isHealthy } from './check-summary';
+import { canAccept, checkResult, isHealthy } from './check-summary';
 import { codeFingerprint, testedCode } from './code';
 import { runTests } from './run-tests';
 import { autoSnapshot } from './snapshots';
@@ -56,7 +56,6 @@ export async function runCheck(project: Project, options: Watching = {}): Promis
     .find(({ data }) => code !== null && data.fingerprint === code && isHealthy(data));
   const check: CheckRecord = {
     command,
-    outcome: run.outcome,
     ...compareWithAccepted(run, acceptedIn(journal, branch), project.root, earlier && expectedExtent(earlier.data)),
     exitCode: run.exitCode,
     durationMs: run.durationMs,
@@ -82,7 +81,7 @@ export async function acceptFailures(project: Project, given?: CheckRecord): Pro
   const journal = await openJournalForWriting(project);
   const last = given ?? (await shownCheck(project, journal));
   if (last?.outcome === 'passed') return last;
-  if (!last || last.failures.length === 0) {
+  if (!last || (last.failures.length === 0 && !canAccept(last))) {
     throw new BatonError(
       'failed',
       'The check named no failing test, so there is nothing to accept: new failures could not be told from old ones.',
@@ -101,7 +100,12 @@ export async function acceptFailures(project: Project, given?: CheckRecord): Pro
   };
   const verdict = journal.all('verdict').find(({ data }) => data.snapshot === last.snapshot);
   const accepted = { ...last, reason: null, accepted: last.failures, acceptedExitCode: last.exitCode, baseline };
-  return record(project, accepted, last.snapshot === null ? last.fingerprint : (verdict?.key ?? null));
+  const passed = { ...accepted, outcome: 'passed', acceptedExitCode: null, baseline: undefined } as const;
+  return record(
+    project,
+    last.failures.length > 0 ? accepted : passed,
+    last.snapshot === null ? last.fingerprint : (verdict?.key ?? null),
+  );
 }
 
 async function checkedOut(project: Project): Promise<{ code: string | null; branch: string | null }> {

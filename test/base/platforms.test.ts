@@ -1,6 +1,7 @@
 // What Baton decides for Windows and macOS, given their forms of paths, command lines and process lists.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { linkSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -10,7 +11,7 @@ import { onceFree } from '../../src/base/atomic-file';
 import { placesOf } from '../../src/base/executable';
 import { foldersUp, isInside, relativeName, resolveInside, spellingAmong } from '../../src/base/paths';
 import { startTimesIn } from '../../src/base/process-age';
-import { listedByPs } from '../../src/base/process-tree';
+import { endWindowsTree, listedByPs, treeInListing } from '../../src/base/process-tree';
 import { commandLine, isCommandNotFound } from '../../src/base/shell';
 import { launch, launcherPath } from '../../src/base/stable-cli';
 import { inBatchFile, invocationOf, withCmdProgram } from '../../src/base/windows-shells';
@@ -249,6 +250,18 @@ describe('a command line', () => {
       './test.sh',
       'go test ./...',
     ]);
+  });
+
+  it('is ended although taskkill fails', async () => {
+    const child = spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60000)'], { stdio: 'ignore' });
+    assert.ok(child.pid);
+    endWindowsTree(child.pid);
+    assert.deepEqual(await once(child, 'exit'), [null, 'SIGKILL']);
+  });
+
+  it('is ended with its descendants, and not with those of an earlier process that had its id', () => {
+    const listing = ['40 4 500', '52 44 700', '44 40 600', '48 40 100', '56 48 800', '60 4 900'].join('\r\n');
+    assert.deepEqual([treeInListing(40, listing), treeInListing(40, '')], [[40, 44, 52], [40]]);
   });
 
   it('is told from a failed test when cmd.exe does not find its program', () => {

@@ -45,13 +45,21 @@ describe('with a failure accepted', () => {
     repo.ok('check');
   });
 
+  it('a run that passes because the other tests went with it is not healthy either', () => {
+    const repo = replay(checked(), 'go');
+    repo.ok('check', '--accept-failures');
+    const { status, reason } = check(replay(repo, 'go-none'));
+    assert.deepEqual([status, reason], [1, 'fewer tests ran than before']);
+    assert.deepEqual([check(repo, '--accept-failures').outcome, check(repo).accepted], ['passed', []]);
+  });
+
   for (const [first, same, other, fresh, how] of [
     ['playwright', 'playwright-moved-flaky', 'playwright-other', /^\[firefox\] › cart/, {}],
     ['playwright', 'playwright-moved-flaky', 'playwright-other', /^\[firefox\] › cart/, { report: true, text: false }],
     ['node-tap', 'node-spec', 'node-parent', /^cart$/, {}],
     ['jest', 'jest', 'jest-other', /^b\.test\.js > cart › adds$/, {}],
     ['jest', 'jest', 'jest-twin', /^b\.test\.js > cart › adds$/, { report: true }],
-    ['pytest', 'pytest', 'pytest-other', /test_p\[a - c\]$/, {}],
+    ['pytest', 'pytest', 'pytest-other', /^tests\/test_a\.py::test_p\[a - c\]$/, { report: true }],
     ['mocha-xunit', 'mocha-xunit', 'mocha-xunit-other', /^b\.test\.js > cart > adds$/, { report: true }],
     ['pnpm-failing', 'pnpm-failing', 'pnpm-other', /^packages\/orders > a\.test\.js > adds$/, {}],
     ['go', 'go', 'go-twin', /^shop\/orders > TestAdds$/, {}],

@@ -15,6 +15,8 @@ export interface TestResults {
   failures: Failure[];
 }
 
+const NAMES_FILE = /\.(?:py::|[cm]?[jt]sx? [>›] )/;
+
 export function addCounts(counts: readonly TestCounts[]): TestCounts | null {
   const total = (key: keyof TestCounts): number => counts.reduce((all, count) => all + count[key], 0);
   return counts.length === 0 ? null : { passed: total('passed'), failed: total('failed'), skipped: total('skipped') };
@@ -36,7 +38,8 @@ export function mergeResults(report: TestResults, output: TestResults): TestResu
     if (!twin) return reported;
     unpaired.splice(unpaired.indexOf(twin), 1);
     // A test keeps its name when a report is turned on or off.
-    return { ...twin.failure, file: twin.failure.file || reported.file };
+    const { file, title: shown } = twin.failure;
+    return { ...twin.failure, file: file || (NAMES_FILE.test(shown) ? '' : reported.file) };
   });
   if (output.failures.length > report.failures.length) failures.push(...unpaired.map(({ failure }) => failure));
   const missesSome =
