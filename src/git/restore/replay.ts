@@ -5,7 +5,7 @@ import { entryAt, parentsOf } from '../../base/paths';
 import { scope } from '../repository';
 import { ask } from '../run';
 import { addPaths, inStore, removePaths, writeTree } from '../store';
-import { diffTrees, MODES, namesIn } from '../trees';
+import { diffTrees, MODES, namesIn, type Difference } from '../trees';
 import type { Arrival } from './arrivals';
 import { checkOut, checkOutFiltered, openTree, type Stage } from './stage';
 
@@ -24,7 +24,7 @@ export async function replay(
   wants: (name: string) => boolean,
 ): Promise<Replayed> {
   const { repo } = stage;
-  const steps = [];
+  const steps: (Arrival & { changes: Difference[] })[] = [];
   for (const { from, to } of arrivals) {
     const changes = (await diffTrees(repo, from, to, scope(repo))).filter(
       ({ name, before, after }) => wants(name) && before?.mode !== MODES.submodule && after?.mode !== MODES.submodule,
