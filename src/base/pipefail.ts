@@ -1,10 +1,23 @@
 // Makes a pipeline fail if any of its stages does. `set -o pipefail` is missing from dash, and would count a stage that
 // SIGPIPE ended, as in `git log | head -1`. So each stage writes its status to a file, and those decide.
-import { parse, type Command, type Pipeline, type SyntaxNode, type Word } from 'unbash';
+import {
+  parse,
+  type AndOr,
+  type Command,
+  type CompoundList,
+  type ParsedScript,
+  type PipelineNode,
+  type Pipeline,
+  type SyntaxNode,
+  type Word,
+} from 'unbash';
 import { shellQuote } from './shell';
 
 const SIGPIPE_STATUS = 141;
 const SHELL = /^(?:(?:\/usr)?\/bin\/)?(?:ba|z|da)?sh$/;
+
+/** A part of a script that runs, as words and redirections do not. */
+export type Runnable = ParsedScript | CompoundList | AndOr | PipelineNode;
 
 interface Edit {
   pos: number;
@@ -33,16 +46,15 @@ export function withPipefail(command: string, folder: string): string {
   }
 
   /** In the order of the text. Conditions are left alone: there a failed stage could turn a failure into a pass. */
-  function editsOf(node: SyntaxNode | undefined): Edit[] {
+  function editsOf(node: Runnable | undefined): Edit[] {
     switch (node?.type) {
       case 'Script':
       case 'CompoundList':
-        return node.commands.flatMap(editsOf);
+        return node.commands.flatMap(({ command }) => editsOf(command));
       case 'AndOr':
         return node.commands.flatMap((part, index) =>
           node.operators[index] === '&&' && givesUp(node.commands[index + 1]) ? [] : editsOf(part),
         );
-      case 'Statement':
       case 'Redirected':
         return editsOf(node.command);
       case 'If':
@@ -52,6 +64,8 @@ export function withPipefail(command: string, folder: string): string {
       case 'Subshell':
       case 'BraceGroup':
       case 'For':
+      case 'ArithmeticFor':
+      case 'Select':
       case 'While':
       case 'Function':
         return editsOf(node.body);
@@ -62,7 +76,10 @@ export function withPipefail(command: string, folder: string): string {
         const text = inner && rewrite(inner.value);
         return text && text !== inner.value ? [{ pos: inner.pos, end: inner.end, text: shellQuote(text) }] : [];
       }
-      default:
+      case 'TestCommand':
+      case 'ArithmeticCommand':
+      case 'Coproc':
+      case undefined:
         return [];
     }
   }

@@ -92,8 +92,9 @@ function doubtAbout(
   const suites = fresh.filter(({ isSuite }) => isSuite).map(({ name }) => name);
   if (suites.length > 0) return `the tests of ${listSome(suites, 3)} did not run`;
   if (fresh.length > 0 || (run.outcome === 'failed' && run.failures.length === 0)) return null;
-  if (lost > 0)
+  if (lost > 0) {
     return run.tests ? `${lost} of ${plural(expected, 'test')} no longer ran` : 'fewer tests ran than before';
+  }
   return showsWhatRan(run) ? null : 'nothing shows that the other tests ran';
 }
 

@@ -1,9 +1,11 @@
 // Tells a shell command whose exit status is 0 whatever the code does. In doubt, a command can fail.
-import { parse, type Command, type SyntaxNode } from 'unbash';
-import { innerScript, isNegated } from '../base/pipefail';
+import { parse, type Command } from 'unbash';
+import { innerScript, isNegated, type Runnable } from '../base/pipefail';
 
 /** Commands travel between systems, so `rem` and `exit /b` are known everywhere. */
-const SUCCEEDS = /^(?::|true|echo|printf|pwd|date|whoami|sleep|set|export|unset|rem|cd \.$|wait$)(?: |$)/i;
+const SUCCEEDS = /^(?::|true|echo|printf|pwd|date|whoami|set|export|unset|rem|cd \.$|wait$)(?: |$)/i;
+/** These could fail, but after a test they only hide its status, as in `npm test; rm -f out`. */
+const TIDIES = /^(?:sleep|touch|mkdir -p|rm -r?fr?)(?: |$)/;
 const EXITS_WITH_0 = /^exit (?:\/b )?0$/i;
 /** Fed by a pipe, these succeed whatever comes through it. */
 const FILTERS = /^(?:cat|tee|tail|head|sort|uniq|wc|tr|cut|more|less|clip)(?:\.com|\.exe)?(?: |$)/i;
@@ -25,6 +27,8 @@ interface Shell {
   mayExitFailing: boolean;
   /** `set -e` is on. */
   stopsAtFailure: boolean;
+  /** Shared with subshells. */
+  history: { hasTested: boolean };
 }
 
 const OK: Ends = { ok: true, fails: false };
@@ -37,20 +41,22 @@ export function cannotFail(command: string, platform = process.platform): boolea
 
 function mayFail(command: string): boolean {
   const script = parse(command);
-  return Boolean(script.errors?.length) || inSubshell(script, false).fails;
+  return (
+    Boolean(script.errors?.length) || inSubshell(script, { stopsAtFailure: false, history: { hasTested: false } }).fails
+  );
 }
 
-function inSubshell(node: SyntaxNode, stopsAtFailure: boolean): Ends {
-  const shell = { mayExitFailing: false, stopsAtFailure };
+function inSubshell(node: Runnable, parent: Omit<Shell, 'mayExitFailing'>): Ends {
+  const shell = { ...parent, mayExitFailing: false };
   return { ok: true, fails: endsOf(node, shell).fails || shell.mayExitFailing };
 }
 
-function endsOf(node: SyntaxNode, shell: Shell): Ends {
+function endsOf(node: Runnable, shell: Shell): Ends {
   switch (node.type) {
     case 'Script':
     case 'CompoundList':
-      return node.commands.reduce((before, { command, background }) => {
-        if (!before.ok && !before.fails) return EXITS;
+      return node.commands.reduce((before, { command, background }, index) => {
+        if (!before.fails && (!before.ok || (index > 0 && /^exit(?: \$\?)?$/.test(wordsOf(command))))) return EXITS;
         shell.mayExitFailing ||= before.fails && shell.stopsAtFailure;
         return background ? OK : endsOf(command, shell);
       }, OK);
@@ -63,7 +69,7 @@ function endsOf(node: SyntaxNode, shell: Shell): Ends {
     case 'Pipeline': {
       const stages = node.commands.filter((stage, index) => index === 0 || !FILTERS.test(wordsOf(stage)));
       if (isNegated(node)) return node.commands.map(wordsOf).join() === 'false' ? OK : EITHER;
-      return { ok: true, fails: stages.some((stage) => inSubshell(stage, shell.stopsAtFailure).fails) };
+      return { ok: true, fails: stages.some((stage) => inSubshell(stage, shell).fails) };
     }
     case 'If':
       return [node.then, ...node.elif.map(({ then }) => then)]
@@ -73,7 +79,7 @@ function endsOf(node: SyntaxNode, shell: Shell): Ends {
     case 'While':
       return either(OK, endsOf(node.body, shell));
     case 'Subshell':
-      return inSubshell(node.body, shell.stopsAtFailure);
+      return inSubshell(node.body, shell);
     case 'BraceGroup':
       return endsOf(node.body, shell);
     case 'Redirected':
@@ -83,7 +89,11 @@ function endsOf(node: SyntaxNode, shell: Shell): Ends {
     case 'TestCommand':
     case 'ArithmeticCommand':
       return EITHER;
-    default:
+    case 'Case':
+    case 'Function':
+    case 'ArithmeticFor':
+    case 'Select':
+    case 'Coproc':
       shell.mayExitFailing = true;
       return EITHER;
   }
@@ -107,7 +117,9 @@ function endsOfCommand(command: Command, shell: Shell): Ends {
   const succeeds = inner
     ? !mayFail(`${stopsInside ? 'set -e; ' : ''}${inner.value}`)
     : SUCCEEDS.test(words) || (words === '' && !/\$\(|`/.test(texts));
-  if (succeeds && !opensFile) return OK;
+  const isChore = succeeds || TIDIES.test(words);
+  if ((succeeds && !opensFile) || (isChore && shell.history.hasTested)) return OK;
+  shell.history.hasTested ||= !isChore;
   shell.mayExitFailing ||= command.name?.value === 'exec';
   return EITHER;
 }
@@ -117,7 +129,7 @@ function either(one: Ends, other: Ends): Ends {
 }
 
 /** A simple command's program and arguments, without what only wraps it. */
-function wordsOf(node: SyntaxNode): string {
+function wordsOf(node: Runnable): string {
   if (node.type !== 'Command' || !node.name) return '';
   const words = [node.name, ...node.args].map((word) => (word.type === 'Word' ? word.value : word.text));
   return words.join(' ').replace(WRAPPERS, '');
@@ -125,7 +137,7 @@ function wordsOf(node: SyntaxNode): string {
 
 /** A POSIX command that ends as the line does in cmd.exe, where only the last stage of a pipe counts. */
 function outlineOfCmd(line: string): string {
-  const tokens = line.match(/&&|\|\||[&|()]|(?:"[^"]*"?|\^.?|[<>]&|[^&|()\n])+/g) ?? [];
+  const tokens: string[] = line.match(/&&|\|\||[&|()]|(?:"[^"]*"?|\^.?|[<>]&|[^&|()\n])+/g) ?? [];
   const outline: string[] = [];
   for (const token of tokens.map((text) => text.trim()).filter(Boolean)) {
     const words = token.replace(/^@\s*|\s*\d?>>?\s*(?:&\d|nul\b)/gi, '').replace(/\s+/g, ' ');

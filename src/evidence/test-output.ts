@@ -101,8 +101,10 @@ function streamsOf(raw: string): { source: string; text: string }[] {
   const groups = new Map<string, string[]>();
   for (const line of lines) {
     const prefix = prefixOf(line);
-    if (prefix)
-      groups.get(prefix)?.push(line.slice(prefix.length + 1)) ?? groups.set(prefix, [line.slice(prefix.length + 1)]);
+    if (!prefix) continue;
+    const group = groups.get(prefix) ?? [];
+    group.push(line.slice(prefix.length + 1));
+    groups.set(prefix, group);
   }
   // Beside a runner's own summary, a prefixed one is something that a test has logged, unless pnpm has announced it.
   const announced = new Set(Array.from(whole.matchAll(/^(\S+ \S+)\$ /gm), ([, name = '']) => `${name}:`));

@@ -7,6 +7,7 @@ import { scratchFolder } from '../support/scratch';
 
 // `false` stands for a test that fails, so the real shell shows which list a command belongs in.
 const HIDING = [
+  ...['false || echo failed >>log', 'false; rm -f out', 'false || true; exit $?'],
   ...['', 'true', ':', '/bin/true', 'exit 0', 'echo ok', 'echo "a; false"', 'printf ok', 'CI=1 true', 'env true'],
   ...[
     "sh -c 'exit 0'",
@@ -42,6 +43,7 @@ const HIDING = [
   ...['false &', 'echo $(false)', 'false && echo ok || echo no', 'echo ok >/dev/null', 'true || false', 'false;true;'],
 ];
 const FAILING = [
+  ...['false; exit $?', 'false && touch done', 'false; status=$?; rm -f out; exit $status'],
   ...[
     'false | tail -1',
     'false 2>&1 | tee',
@@ -66,7 +68,10 @@ const FAILING = [
 
 describe('a command that cannot fail', () => {
   const status = (command: string) =>
-    spawnSync('bash', ['-c', withPipefail(command, scratchFolder('pipes'))], { stdio: 'ignore' }).status;
+    spawnSync('bash', ['-c', withPipefail(command, scratchFolder('pipes'))], {
+      stdio: 'ignore',
+      cwd: scratchFolder('shell'),
+    }).status;
   for (const command of HIDING) {
     it(`is ${JSON.stringify(command)}`, () => assert.deepEqual([cannotFail(command), status(command)], [true, 0]));
   }

@@ -173,6 +173,9 @@ describe('a JUnit report', () => {
     assert.deepEqual(parse(passing + failing, true), ['1/1/0', 'C|t']);
   });
 
+  it('may hold colour codes', () =>
+    assert.deepEqual(parse('<testcase name="t"><failure>&#x1B;[31mno</failure></testcase>'), ['0/1/0', '|t']));
+
   it('keeps a failure that belongs to no test', () => {
     assert.deepEqual(parse(`${passing}<error/>`), ['1/1/0', '|s']);
     assert.deepEqual(parse(passing, true, 'errors="1"'), ['1/1/0']);

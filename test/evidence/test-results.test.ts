@@ -175,7 +175,8 @@ describe('a check’s result', () => {
     repo.git('switch', '-qc', 'broken');
     repo.write({ test: 'exit 1' }).commit().baton('check');
     assert.deepEqual(shown(), ['failed', true]);
-    assert.deepEqual(repo.write({ test: 'exit 0' }) && shown(), ['passed', true]);
+    repo.write({ test: 'exit 0' });
+    assert.deepEqual(shown(), ['passed', true]);
     repo.git('switch', '-qf', '-');
     assert.deepEqual(shown(), ['passed', true]);
     repo.write({ 'more.js': '' });
@@ -247,7 +248,8 @@ describe('a test command', () => {
       missing(folderWith({ ...MANIFEST, 'node_modules/ava/package.json': '{}' }), 'missing-import'),
       undefined,
     );
-    for (const command of ['./test.sh', 'node gone.js'])
+    for (const command of ['./test.sh', 'node gone.js']) {
       assert.equal((await run(folderWith(MANIFEST), command)).outcome, 'failed');
+    }
   });
 });

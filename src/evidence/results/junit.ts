@@ -44,7 +44,9 @@ export function parseJunit(xml: string, root: string, exitedWith0: boolean): Tes
   const elements: string[] = [];
   const tops: string[] = [];
   parser.onerror = (error) => {
-    throw error;
+    // Mocha writes a terminal's colour codes as references, which XML forbids.
+    if (!error.message.startsWith('Invalid character entity')) throw error;
+    parser.resume();
   };
   parser.onopentag = ({ name, attributes: given }) => {
     const attributes = given as Attributes;
@@ -63,8 +65,9 @@ export function parseJunit(xml: string, root: string, exitedWith0: boolean): Tes
     else if (name === 'failure' || name === 'error') {
       if (!test) suite?.cases.push({ file: '', title: suite.attributes.name || name, isSuite: true, state: 'failed' });
       else if (test.state !== 'skipped') test.state = 'failed';
-    } else if (name === 'skipped' && test && (test.state === 'passed' || attributes.type === 'todo'))
+    } else if (name === 'skipped' && test && (test.state === 'passed' || attributes.type === 'todo')) {
       test.state = 'skipped';
+    }
   };
   parser.ontext = parser.oncdata = (text) => {
     const test = ['failure', 'error'].includes(elements.at(-1) ?? '') ? open.at(-1)?.cases.at(-1) : undefined;
@@ -78,8 +81,9 @@ export function parseJunit(xml: string, root: string, exitedWith0: boolean): Tes
     const wasRetried = exitedWith0 || suite.cases.length > Number(tests);
     for (const test of wasRetried ? lastAttempts(suite.cases, exitedWith0) : suite.cases) cases.push(test);
     // A suite may count a failure that it does not list.
-    if (!suite.hasSuites && !suite.cases.some(({ state }) => state !== 'passed'))
+    if (!suite.hasSuites && !suite.cases.some(({ state }) => state !== 'passed')) {
       unnamed.push(Number(failures) + Number(errors) || 0);
+    }
   };
   parser.write(xml).close();
   if (tops.length === 0) throw new Error('The file is empty.');

@@ -51,8 +51,9 @@ export function missingTool(
     `${command}\n${output}`,
   )?.[1];
   const hasProgram = (folder: string): boolean => existsSync(path.join(folder, 'node_modules', '.bin', fetched ?? ''));
-  if (fetched !== undefined && lacksSome && ![...foldersUp(root)].some(hasProgram))
+  if (fetched !== undefined && lacksSome && ![...foldersUp(root)].some(hasProgram)) {
     return `${fetched} is not installed`;
+  }
   if (testsSeen) return undefined;
 
   const programs = named(MISSING_PROGRAM);
