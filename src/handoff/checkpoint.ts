@@ -13,7 +13,7 @@ import { shortSnapshotId } from '../git/snapshot';
 import { isIgnored } from '../git/status';
 import type { CheckRecord } from '../journal/check-records';
 import { passRatio } from '../notes/features/feature';
-import { leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
+import { holdsBackCode, leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
 import type { Sessions } from './choose-session';
 import { composeMessage, type MessageText } from './commit-message';
 import { readWorker } from './session-work';
@@ -95,7 +95,8 @@ export async function createCheckpoint(
   const proposal = await proposeChanges(status, own, sessions, selection);
   const taken = takenPaths(proposal.changes);
   const check = status.check?.current ? status.check : undefined;
-  const onOtherCode = check !== undefined && taken.length < proposal.changes.length;
+  const onOtherCode =
+    check !== undefined && (taken.length < proposal.changes.length || holdsBackCode(proposal.skipped));
   try {
     const checkpoint = await commitWith(status, { kind: 'checkpoint', subject, why, check, onOtherCode }, taken);
     return { ...checkpoint, skipped: [...leftOutOf(proposal), ...checkpoint.skipped], guard: status.guard };

@@ -89,7 +89,10 @@ const JOINS = {
 
 describe('the guard’s first day', () => {
   it('begins at Initialize, before any commit holds Baton’s files or the list', async () => {
-    const repo = deleteSecond(await init(emptyRepo(listOf(entries()))));
+    const repo = await init(emptyRepo(listOf(entries())));
+    rmSync(repo.path('feature_list.json'));
+    assert.equal((await violations(repo))?.length, 5);
+    deleteSecond(repo.write(listOf(entries())));
     assert.deepEqual(await violations(repo), ['deleted 2']);
     assert.deepEqual(await violations(repo.commit()), ['deleted 2']);
     await repair(repo);
@@ -131,7 +134,7 @@ describe('the guard’s first day', () => {
   });
 
   it('does so in private mode, from when Baton has seen them', async () => {
-    const repo = (await init(repoWith(), true)).write(listOf(entries()));
+    const repo = (await init(repoWith().write(listOf(entries().slice(0, 1))), true)).write(listOf(entries()));
     await violations(repo);
     await violations(addSixth(deleteSecond(repo)));
     assert.deepEqual(await violations(swap(repo, 4)), ['deleted 2', 'check-changed 6']);

@@ -40,7 +40,7 @@ export interface Guard {
   changes: Change[];
   /** What a person has accepted, and no commit on this branch says yet. */
   untold: Waiver[];
-  /** For an entry that is put back: the command that it has had, although no commit holds it. */
+  /** What other branches, and this machine, know about the entries. */
   knowledge: Knowledge;
   /** What waits for a person's decision. */
   retirements: (Retirement & { line: number })[];
@@ -68,7 +68,7 @@ export async function readGuard(
     (since ? undefined : await recordedBaseline(project, repo, current, listed, record)) ??
     (await committedBaseline(project, repo, current, record, since, recent));
   const { file, isRecorded, knowledge } = found;
-  if (current === undefined && !found.baseline?.items.length) return undefined;
+  if (current === undefined && !found.baseline?.items.length && found.draft === undefined) return undefined;
 
   const problems: Problem[] = [];
 
@@ -130,7 +130,7 @@ async function compare(
   const bytes = text === baseline?.text ? baseline.bytes : Buffer.from(text);
   return {
     baseline:
-      baseline && changes.length + waived.length === 0
+      changes.length + waived.length === 0
         ? baseline
         : { bytes, text, items: settled.items, isList: true, commit: baseline?.commit },
     changes,
