@@ -71,9 +71,9 @@ export async function pinTree(
     (old) =>
       old.tree === tree &&
       isDeepStrictEqual([old.skipped, old.permissions], [skipped, permissions]) &&
-      (kept === null || (old.kept === kept && old.label === label)),
+      (kept === null ? !(relabel && old.kept) : old.kept === kept && old.label === label),
   );
-  const reused = relabel && !twin?.kept && retention?.spared.includes(twin?.id) === false ? undefined : twin;
+  const reused = relabel && retention?.spared.includes(twin?.id) === false ? undefined : twin;
   if (twin && reused === all[0] && Date.now() - Date.parse(twin.time) < FRESH_MS) return { ...twin, isNew: false };
 
   const time = new Date().toISOString();

@@ -284,7 +284,7 @@ describe('a restore', () => {
         ['failed 0/5', 'failed 0/5', 'no-tests 0/5'],
       );
       repo.ok('restore', '--last-green');
-      assert.deepEqual([repo.read('state'), repo.json('status').check.current], ['working, newer', false]);
+      assert.deepEqual([repo.read('state'), repo.json('status').check.current], ['working, newer', true]);
       assert.match(repo.read('PROGRESS.md'), /That broke it/);
     });
 
