@@ -93,8 +93,9 @@ async function play(
       await world.steps[step](number);
       const fault = await judge(world, index === steps.length - 1);
       const story = steps.slice(0, index + 1).map((one) => one.join(' '));
-      if (fault !== undefined)
+      if (fault !== undefined) {
         return `Seed ${seed}, ${setup}, ${withIds ? 'with' : 'no'} ids: ${story.join(', ')}. ${fault}`;
+      }
     }
     return undefined;
   } finally {
@@ -106,15 +107,17 @@ async function play(
 function falseGreen(look: Look, caught = { count: 0 }) {
   return async (world: World, isLast: boolean) => {
     const { entries, project } = world;
-    if (entries.length === 0 || !(isLast || entries.some((entry) => entry.passes && world.isBroken(entry))))
+    if (entries.length === 0 || !(isLast || entries.some((entry) => entry.passes && world.isBroken(entry)))) {
       return undefined;
+    }
     const features = await listFeatures(project);
     const shown = entries.filter(
       (entry, index) => world.isBroken(entry) && features[index] && isVerifiedNow(features[index]),
     );
     if (shown.length === 0) return undefined;
-    if (!(await look(project))?.violations.length)
+    if (!(await look(project))?.violations.length) {
       return `Shown as verified, with no violation: ${JSON.stringify(shown)}`;
+    }
     caught.count++;
     return undefined;
   };
@@ -125,8 +128,9 @@ async function faultsIn(runs: number, playOne: (seed: number) => Promise<string 
   for (let index = 1; index <= runs; index++) {
     const fault = await playOne(FIRST_SEED + index - 1);
     if (fault !== undefined) faults.push(fault);
-    if (runs >= 100 && (fault !== undefined || index % 50 === 0))
+    if (runs >= 100 && (fault !== undefined || index % 50 === 0)) {
       console.log(fault ?? `${index} sequences, ${faults.length} faults`);
+    }
   }
   return faults;
 }
@@ -148,8 +152,9 @@ describe('a random agent', function () {
         ? guardOf(project)
         : readGuard(project, await readStateFiles(project), { commit: 'HEAD', then: 'nothing' });
     let fault: string | undefined;
-    for (let seed = 0; seed < 20 && fault === undefined; seed++)
+    for (let seed = 0; seed < 20 && fault === undefined; seed++) {
       fault = await play(seed, cheating, falseGreen(weakened));
+    }
     assert.match(fault ?? '', /Shown as verified, with no violation/);
   });
 

@@ -104,8 +104,9 @@ function closingLine({
   if (violations.length > 0) {
     return `${plural(violations.length, 'violation')} since ${commit ?? 'Baton was set up'}. \`baton guard --repair\` restores the entries. If the change was meant, the user accepts it with \`baton guard --accept\`.`;
   }
-  if (retirements.length > 0)
+  if (retirements.length > 0) {
     return 'The user accepts with `baton guard --accept`, or declines with `baton retire ID --withdraw`.';
+  }
   return commit
     ? `${file} has all its entries of ${commit}, unchanged.`
     : `No commit holds ${file} yet, so there is nothing to compare it with.`;

@@ -51,8 +51,9 @@ export class ListTexts {
 
   async text(name: string): Promise<string> {
     if (name === '') return '';
-    if (!name.startsWith(MENDED))
+    if (!name.startsWith(MENDED)) {
       return unlessDamaged(await this.bytes(name), (bytes) => decode(bytes, this.project.config.encoding).text) ?? '';
+    }
     const text = this.mended.get(name) ?? (await this.readKept(name));
     if (text === undefined) throw new MissingText();
     return text;
