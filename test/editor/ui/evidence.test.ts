@@ -64,7 +64,7 @@ describe('evidence, in the installed extension', () => {
   });
 
   it('ends a command that is cancelled in the Testing view', async () => {
-    editList(shop, (list) => (list[2].verify = 'echo $$ > ../pid; sleep 600'));
+    editList(shop, (list) => (list[2].verify = 'echo $$ > ../pid; sleep 600; node --test'));
     await editor.command('Testing: Focus on Test Explorer View');
     await editor.rowAction('Page through orders', 'Run Test');
     const sleeper = await eventually(() => identityOf(Number(/\d+/.exec(shop.read('../pid'))?.[0] ?? assert.fail())));
@@ -99,13 +99,13 @@ describe('evidence, in the installed extension', () => {
     await undo.waitFor();
     assert.equal(shop.git('status', '--porcelain'), ' M feature_list.json');
     await editor.page.getByRole('tab', { name: /would change/ }).waitFor({ state: 'detached' });
-    await editor.command('Baton: Focus on Checkpoints View');
-    await editor.row('Snapshots').click();
-    await editor.row('Before a restore').waitFor();
-    await editor.screenshot('restored');
     await undo.click();
     await editor.picker.getByRole('button', { name: 'OK' }).click();
     await eventually(() => assert.equal(shop.read('src/orders.js'), broken));
+    await editor.command('Baton: Focus on Checkpoints View');
+    await editor.row('Snapshots').click();
+    await editor.row('Before a restore').first().waitFor();
+    await editor.screenshot('restored');
   });
 
   it('shows drift until the notes catch up', async () => {
