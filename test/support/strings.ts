@@ -18,7 +18,7 @@ const NOT_FOR_THE_EDITOR = new RegExp(
     'notes/(?:phrases|wording|vocabulary)',
     'report/rebuild',
     'run/(?:prompt|initializer|engines/api/(?:calls|notices|opening|tools))',
-    'work/describe',
+    'work/(?:describe|actions/(?:probe|watched-shell))',
   ].join('|')})`,
 );
 const PROSE = /[A-Za-z]{2,},? [a-z{]|\} [a-z]{2,}|^[A-Z][a-z]+(?:\.$|: \{)/;
