@@ -32,8 +32,9 @@ export async function updateList(
   const state = await readStateFiles(project);
   const features = judgeFeatures(state.features?.items ?? [], await readJournal(project), null);
   const now = features.find((feature) => feature.key === key);
-  if (!now)
+  if (!now) {
     return { listed: 0, unmarked: `Feature ${id} was reworded or removed meanwhile, so the list was left as it is.` };
+  }
   const passes = outcome !== 'failed';
   const obstacle = await whyUnwritable(project, state);
   const isNew = !byHand && now.verify === null && command !== known;
