@@ -66,6 +66,9 @@ export function judgeFeatures(
       id: event.id,
       time: event.time,
       current: isSameCode(code, event.data.fingerprint),
+      regressed:
+        event.data.outcome === 'failed' &&
+        (event.data.regressed || relevant.some((other) => isOwn(other) && other.data.outcome !== 'failed')),
     };
     const evidence = evidenceOf(receipt);
     // A failure set the list back, and the code has since returned to where it passed.

@@ -18,7 +18,7 @@ export interface ReceiptRecord {
   tests: TestCounts | null;
   fingerprint: string | null;
   log: string | null;
-  /** It failed where it had been verified. */
+  /** It failed where the feature stood verified, perhaps by a receipt from another branch. */
   regressed: boolean;
   /** Null on a detached HEAD and without git. Version 0.1.0 did not record it. */
   branch?: string | null;

@@ -122,6 +122,17 @@ describe('the MCP server', () => {
     assert.match(await call('brief'), /Kept/);
   });
 
+  it('lets an agent propose to retire a feature, and leaves the list to a person', async () => {
+    const repo = connected();
+    const list = repo.read('feature_list.json');
+    const { call } = await serve(repo);
+    assert.doesNotMatch(await call('retire', { id: '1', why: 'Replaced by search' }), /^Error/);
+    assert.deepEqual(
+      [repo.json('guard').retirements.map(({ why }) => why), repo.read('feature_list.json')],
+      [['Replaced by search'], list],
+    );
+  });
+
   it('ends a running check when the agent goes', async () => {
     const repo = connected('echo $$ > ../pid; sleep 600');
     const { client, call } = await serve(repo);

@@ -150,6 +150,14 @@ describe('a receipt', () => {
     assert.equal(await standing(repo), 'regressed');
   });
 
+  it('of a failure from before the first pass is a regression when the code goes back there', async () => {
+    const repo = repoWithFeatures(one(), { state: 'not built' });
+    await verify(repo);
+    assert.equal(await standing(repo), 'failed');
+    await verify(repo.write({ state: 'working' }));
+    assert.equal(await standing(repo.write({ state: 'not built' })), 'regressed');
+  });
+
   it('of older code is not “all verified”, and not done', async () => {
     const repo = repoWithFeatures(one());
     await verify(repo);

@@ -53,7 +53,7 @@ export const context = tool({
 });
 
 export const handoff = tool({
-  about: 'End the session’s work: run the check, update the notes, commit. Record decisions first.',
+  about: 'End the session: check, update the notes, commit. Record decisions first.',
   parameters: {
     message: { kind: 'text', about: 'Commit subject' },
     why: { kind: 'text' },

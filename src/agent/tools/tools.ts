@@ -22,7 +22,7 @@ import { ask, block, deliver, wait } from './work-tools';
 
 export const TOOLS: Record<string, Tool> = {
   brief: tool({
-    about: 'The state of the task: what was checked, the notes, decisions and next steps.',
+    about: 'The task’s state: checks, notes, decisions, next steps.',
     parameters: {},
     readOnly: true,
     run: async (_, { project }) => [await writeBrief(await readStatus(project))],
@@ -31,7 +31,7 @@ export const TOOLS: Record<string, Tool> = {
   context,
 
   next_feature: tool({
-    about: 'The feature to work on next, with its steps.',
+    about: 'The next feature, with its steps.',
     parameters: {},
     readOnly: true,
     async run(_, { project }) {
@@ -50,7 +50,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   note: tool({
-    about: 'Update the progress notes. done and drop take an open step’s number or words.',
+    about: 'Update the notes. done and drop take an open step’s number or words.',
     parameters: NOTE,
     async run(given, { project, session }) {
       const note = noteOf(given);
@@ -91,7 +91,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   repair: tool({
-    about: 'Restore damaged entries of the feature list.',
+    about: 'Undo damage to the feature list.',
     parameters: {},
     async run(_, { project }) {
       const guard = await repairList(project);
