@@ -13,6 +13,12 @@ trap 'rm -f scratch' EXIT
 cd "$(dirname "$0")"
 sh ../ask 2>/dev/null | grep -q "$1"
 `;
+const PROGRAMS = {
+  'bin/is': SCRIPT,
+  'bin/outer': '#!/bin/sh\n"$(dirname "$0")/is" paid\n',
+  // Its first line makes it a program that Baton does not look into.
+  client: '#!/usr/bin/env -S sh ask\n',
+};
 const SHAPES = [
   'sh ask | grep -q paid',
   'sh ask 2>/dev/null | tr -d x | grep -q paid',
@@ -26,12 +32,18 @@ const SHAPES = [
   'sh -c \'sh ask 2>/dev/null | grep -q "$1"\' probe paid',
   'bash bin/is paid',
   './bin/is paid',
+  'test "$(./client)" = paid',
+  'grep -q paid <(./client)',
+  'env A=1 ./bin/is paid',
+  "env A=1 sh -c 'sh ask 2>/dev/null | grep -q paid'",
+  'env A=1 ./client | grep -q paid',
+  './bin/outer',
   'cd . && (sh ask | grep -q paid) # a remark',
 ];
 
 async function ask(probe: string, client: string) {
-  const folder = folderWith({ ask: client, 'bin/is': SCRIPT });
-  chmodSync(folder.path('bin/is'), 0o755);
+  const folder = folderWith({ ask: client, ...PROGRAMS });
+  for (const name of Object.keys(PROGRAMS)) chmodSync(folder.path(name), 0o755);
   const answer = await askProbe(probe, { cwd: folder.dir });
   return 'doubt' in answer ? 'unknown' : answer.happened;
 }
@@ -52,14 +64,19 @@ describe('a probe', () => {
     );
   });
 
+  it('passes the name of a shell or a script on to another program unchanged', async () => {
+    assert.equal(await ask('test "$(env A=1 echo sh ./bin/is)" = "sh ./bin/is"', ''), true);
+  });
+
   it('may stop reading once it has seen enough, and may try one place after another', async () => {
     assert.deepEqual(
       [
         await ask('yes paid | grep -q paid', ''),
+        await ask('{ yes paid; } | grep -q paid', ''),
         await ask('test -f a || test -f b', ''),
         await ask('test -f a || test -f ask', ''),
       ],
-      [true, false, true],
+      [true, true, false, true],
     );
   });
 });
