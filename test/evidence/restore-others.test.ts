@@ -64,6 +64,23 @@ describe('a restore after other people’s work came in', () => {
       breakIt().commit();
       pull('--no-rebase', '--no-commit');
     },
+    'a squash merge that is not committed yet': ({ breakIt, pull }) => {
+      breakIt().commit();
+      pull('--no-rebase', '--squash');
+    },
+    'two amends of a pulled commit': ({ repo, breakIt, pull }) => {
+      pull('--ff-only');
+      breakIt().git('commit', '-qa', '--amend', '--no-edit');
+      repo.git('commit', '-q', '--amend', '-m', 'Add billing, and more');
+    },
+    'a reset to the user’s commits from another machine': ({ repo, mate, breakIt }) => {
+      mate.git('commit', '-q', '--allow-empty', '-m', 'Release');
+      repo.git('fetch', '-q', '../mate', 'main');
+      repo.git('reset', '-q', '--hard', 'FETCH_HEAD');
+      breakIt().commit();
+      repo.git('commit', '-q', '--allow-empty', '-m', 'Try');
+      repo.git('reset', '-q', '--hard', 'HEAD~');
+    },
     'a reset to another author’s commit': ({ repo, mate, breakIt }) => {
       mate.git('commit', '-q', '--amend', '--no-edit', '--author=Mate <mate@example.invalid>');
       repo.git('fetch', '-q', '../mate', 'main');
@@ -126,6 +143,17 @@ describe('a restore after other people’s work came in', () => {
     repo.shell('git switch -qc release HEAD~2 && git merge -q main && git switch -q main');
     assert.deepEqual(repo.json('restore', id).skipped, []);
     assert.deepEqual([repo.read('app.js'), repo.has('extra.js'), repo.has('last.js')], ['good', false, false]);
+  });
+
+  it('still undoes the user’s own commits in a fresh clone that was reset to one of them', () => {
+    const repo = repoWith({ 'app.js': 'good' });
+    repo.write({ 'app.js': 'broken' }).commit();
+    repo.write({ 'app.js': 'worse' }).commit();
+    repo.git('clone', '-q', '.', '../fresh');
+    const fresh = new TestProject(repo.path('../fresh'));
+    fresh.git('reset', '-q', '--hard', 'HEAD~');
+    fresh.ok('restore', 'HEAD~');
+    assert.equal(fresh.read('app.js'), 'good');
   });
 
   it('follows the agent’s work from a branch through its merge into main', () => {

@@ -1,5 +1,8 @@
 // Finds what pulls and merges have brought into HEAD since a commit. The reflog tells a fast-forward from a commit that
 // was made here, which history alone does not.
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { ifExists } from '../../base/errors';
 import { currentBranch, isAncestor, PLAIN_LOG, resolveCommit } from '../history';
 import { readReflog, type ReflogEntry } from '../reflog';
 import type { Repository } from '../repository';
@@ -35,21 +38,26 @@ interface Moves {
   /** For each commit to which a pull, merge or rebase has moved HEAD: from where, and for a rebase onto what. */
   jumps: Map<string, { from: string; onto?: string }>;
   madeHere: Set<string>;
+  /** For each amend of a commit that was not made here: that commit. */
+  amended: Map<string, string>;
+  /** Where HEAD has been. For a commit that it first came to by a reset: from where. */
+  visited: Map<string, string | undefined>;
 }
 
 /** Oldest first. */
 export async function arrivalsSince(repo: Repository, start: Start): Promise<Arrival[]> {
   const [head, merging, branch, reflog, identity] = await Promise.all([
     resolveCommit(repo, 'HEAD'),
-    resolveCommit(repo, 'MERGE_HEAD'),
+    beingMerged(repo),
     currentBranch(repo),
     readReflog(repo, REFLOG_DEPTH),
     ask(['var', 'GIT_AUTHOR_IDENT'], { cwd: repo.top }),
   ]);
   if (head === undefined) return [];
   const user = /<(.*)>/.exec(identity ?? '')?.[1]?.toLowerCase();
-  const { jumps, madeHere } = movesIn(reflog, branch);
-  const graph = await graphSince(repo, start, [head, ...Array.from(jumps.values(), ({ from }) => from)]);
+  const { jumps, madeHere, amended, visited } = movesIn(reflog, branch);
+  const formerTips = [...Array.from(jumps.values(), ({ from }) => from), ...amended.values()];
+  const graph = await graphSince(repo, start, [head, ...formerTips]);
   const descends = (id: string): boolean => id === start.commit || graph.get(id)?.descends === true;
 
   const arrivals: Arrival[] = [];
@@ -63,6 +71,7 @@ export async function arrivalsSince(repo: Repository, start: Start): Promise<Arr
   // Walks back along the line of work that leads to the start, and steps over what joined it from the side.
   const seen = new Set<string>();
   let isInsidePull = false;
+  let isInsideReset = false;
   for (let id: string | undefined = head; id !== undefined && !seen.has(id);) {
     const node = graph.get(id);
     if (!node) break;
@@ -74,16 +83,31 @@ export async function arrivalsSince(repo: Repository, start: Start): Promise<Arr
       id = jump.from;
       continue;
     }
+    if (amended.has(id) && !jump) {
+      id = amended.get(id);
+      continue;
+    }
     isInsidePull ||= jump !== undefined;
+    if (visited.has(id)) {
+      // A reset that does not go back brings in commits from elsewhere, as after a fetch.
+      const before = visited.get(id);
+      isInsideReset = before !== undefined && !(await isAncestor(repo, id, before));
+    }
     const parent: string | undefined = node.parents.find(descends) ?? node.parents[0];
     const isOthers =
       node.parents.length > 1
         ? node.parents.some((other) => other !== parent && graph.has(other))
-        : !madeHere.has(id) && (isInsidePull || node.author !== user);
+        : !madeHere.has(id) && (isInsidePull || isInsideReset || node.author !== user);
     if (isOthers) add(parent ?? (await emptyTree(repo)), id);
     id = parent;
   }
   return arrivals;
+}
+
+/** The other side of a merge that is not committed yet. A squash names it only in the message that it proposes. */
+async function beingMerged(repo: Repository): Promise<string | undefined> {
+  const message = await ifExists(readFile(path.join(repo.gitDir, 'SQUASH_MSG'), 'utf8'));
+  return resolveCommit(repo, /^commit ([\da-f]{40,})/m.exec(message ?? '')?.[1] ?? 'MERGE_HEAD');
 }
 
 /** `reflog` is newest first, and `branch` is checked out now. */
@@ -96,9 +120,13 @@ function movesIn(reflog: readonly ReflogEntry[], branch: string | undefined): Mo
     checkedOut = /^checkout: moving from (\S+) to /.exec(message)?.[1] ?? checkedOut;
   }
 
-  const moves: Moves = { jumps: new Map(), madeHere: new Set() };
+  const moves: Moves = { jumps: new Map(), madeHere: new Set(), amended: new Map(), visited: new Map() };
   let rebase: { from: string; onto: string } | undefined;
   for (const { command, message, from, to } of reflog.toReversed()) {
+    if (!moves.visited.has(to)) moves.visited.set(to, command === 'reset' ? from : undefined);
+    if (message.startsWith('commit (amend)') && from !== undefined && from !== to && !rebase) {
+      if (!moves.madeHere.has(from) || moves.amended.has(from)) moves.amended.set(to, from);
+    }
     const isJoining = ['pull', 'merge', 'rebase'].includes(command) || message === SQUASH;
     const step = isJoining ? /^[^:]*\((\w+)\):/.exec(message)?.[1] : undefined;
     if (step === 'start') rebase = from === undefined ? undefined : { from, onto: to };
