@@ -151,6 +151,21 @@ describe('the guard’s first day', () => {
     assert.deepEqual(await violations(repo), ['deleted 5']);
   });
 
+  it('sees what is dropped when commits are made anew, but not what a reset throws away', async () => {
+    const after = async (...rewind: string[]) => {
+      const repo = await setUp();
+      editList(repo, (list) => list.push({ ...ARCHIVE }, { description: 'Print orders', passes: false }));
+      repo.commit().git(...rewind);
+      if (rewind.includes('--hard')) editList(repo, (list) => list.push({ description: 'Mail orders', passes: false }));
+      else editList(repo, (list) => list.pop());
+      return violations(repo.commit('Anew'));
+    };
+    assert.deepEqual(await after('reset', '-q', '--soft', 'HEAD~'), ['deleted 7']);
+    assert.deepEqual(await after('reset', '-q', 'HEAD~'), ['deleted 7']);
+    assert.deepEqual(await after('checkout', '-q', '--orphan', 'fresh'), ['deleted 7']);
+    assert.deepEqual(await after('reset', '-q', '--hard', 'HEAD~'), []);
+  });
+
   it('sees what a merge or a rebase drops', async () => {
     for (const join of [
       'git merge -q --no-edit -s ours topic',

@@ -123,8 +123,11 @@ export interface Movements {
   visited: string[];
   /** The local branches, and what is being merged. */
   others: string[];
-  /** The commit that each amend, and each rebase's last commit, took the place of. */
-  replaced: Map<string, { id: string; by: 'amend' | 'rebase'; time: number }>;
+  /**
+   * The commit that each amend, and each rebase's last commit, took the place of. `reset`: the one that was checked out
+   * before a reset or `checkout --orphan`, which may have been thrown away instead.
+   */
+  replaced: Map<string, { id: string; by: 'amend' | 'rebase' | 'reset'; time: number }>;
 }
 
 export async function readMovements(repo: Repository, isKnown: (commit: string) => boolean): Promise<Movements> {
@@ -136,7 +139,14 @@ export async function readMovements(repo: Repository, isKnown: (commit: string) 
     pending('SQUASH_MSG'),
   ]);
   const replaced: Movements['replaced'] = new Map();
-  for (const { from, to, message, time } of reflog.filter((entry) => !isKnown(entry.to))) {
+  for (const [index, { from, to, message, time }] of reflog.entries()) {
+    if (isKnown(to)) continue;
+    const left = /^commit(?: \(initial\))?:/.test(message)
+      ? reflog.find(({ command }, older) => older > index && command !== 'reset')?.to
+      : undefined;
+    if (left && (left !== from || message.startsWith('commit (initial)'))) {
+      replaced.set(to, { id: left, by: 'reset', time: time / 1000 });
+    }
     if (from && message.startsWith('commit (amend)')) replaced.set(to, { id: from, by: 'amend', time: time / 1000 });
     // A rebase may begin on another branch than the one that it moves, so only that one's log has its old tip.
     const branch = /\(finish\): returning to (refs\/heads\/\S+)$/.exec(message)?.[1];

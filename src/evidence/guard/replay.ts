@@ -105,13 +105,31 @@ export async function replayCommits(
     else {
       stack.pop();
       if (waiting.delete(id) && !replay.states.has(id)) {
-        replay.states.set(id, await stateOf(replay, commit, changes.get(id), replaced.get(id)));
+        const [changed, earlier] = [changes.get(id), replaced.get(id)];
+        const isThrownAway = earlier?.by === 'reset' && !(await takesUp(replay, commit, changed, earlier.id));
+        replay.states.set(id, await stateOf(replay, commit, changed, isThrownAway ? undefined : earlier));
       }
     }
   }
 }
 
 type Replaced = ReturnType<Movements['replaced']['get']>;
+
+/** The reflog does not tell a soft reset from a hard one. An entry that only the earlier commit could give it does. */
+async function takesUp(
+  replay: Replay,
+  { parents }: ListCommit,
+  changed: Files | undefined,
+  earlier: string,
+): Promise<boolean> {
+  const [parent, old] = [replay.states.get(parents[0] ?? ''), replay.states.get(earlier)];
+  if (!changed || !old || old.baseline === parent?.baseline) return false;
+  const titlesIn = async (name = ''): Promise<Set<string>> =>
+    new Set((await replay.texts.version(name)).items.map(({ title }) => title));
+  const { blob } = await startAt(replay, { ...parent?.files, ...changed }, old.level);
+  const [inherited, promised] = [await titlesIn(parent?.baseline), await titlesIn(old.baseline)];
+  return [...(await titlesIn(blob))].some((title) => promised.has(title) && !inherited.has(title));
+}
 
 async function stateOf(
   replay: Replay,
