@@ -6,6 +6,8 @@ import { innerScript, isNegated, type Runnable } from '../base/pipefail';
 const SUCCEEDS = /^(?::|true|echo|printf|pwd|date|whoami|set|export|unset|rem|cd \.$|wait$)(?: |$)/i;
 /** These could fail, but after a test they only hide its status, as in `npm test; rm -f out`. */
 const TIDIES = /^(?:sleep|touch|mkdir -p|rm -r?fr?)(?: |$)/;
+/** After `||`, these show what went wrong and then succeed, as in `node eval.js || cat eval.log`. */
+const SHOWS = /^(?:cat|tail|head|ls|git (?:status|log))(?: |$)/;
 const EXITS_WITH_0 = /^exit (?:\/b )?0$/i;
 /** Fed by a pipe, these succeed whatever comes through it. */
 const FILTERS = /^(?:cat|tee|tail|head|sort|uniq|wc|tr|cut|more|less|clip)(?:\.com|\.exe)?(?: |$)/i;
@@ -23,12 +25,18 @@ interface Ends {
   fails: boolean;
 }
 
+export type ScriptOf = (words: string) => string | undefined;
+
 interface Shell {
   mayExitFailing: boolean;
   /** `set -e` is on. */
   stopsAtFailure: boolean;
   /** Shared with subshells. */
   history: { hasTested: boolean };
+  /** Knows the text of a script that a simple command runs. Undefined inside such a script. */
+  scriptOf?: ScriptOf;
+  /** A script runs as it is written, so that only the last stage of its pipes counts. */
+  isScript?: boolean;
 }
 
 const OK: Ends = { ok: true, fails: false };
@@ -39,11 +47,20 @@ export function cannotFail(command: string, platform = process.platform): boolea
   return !mayFail(command) || (platform === 'win32' && !mayFail(outlineOfCmd(command)));
 }
 
-function mayFail(command: string): boolean {
+/**
+ * Why exit 0 says nothing, if the scripts that the command runs are read too: it `hides` the status of a program, or is
+ * `idle` and runs none. Undefined if it can fail.
+ */
+export function whyAlwaysPasses(command: string, scriptOf: ScriptOf): 'hides' | 'idle' | undefined {
+  const history = { hasTested: false };
+  if (mayFail(command, { history, scriptOf }) && !cannotFail(command)) return undefined;
+  return history.hasTested ? 'hides' : 'idle';
+}
+
+function mayFail(command: string, within: Partial<Shell> = {}): boolean {
   const script = parse(command);
-  return (
-    Boolean(script.errors?.length) || inSubshell(script, { stopsAtFailure: false, history: { hasTested: false } }).fails
-  );
+  const shell = { history: { hasTested: false }, ...within, stopsAtFailure: false };
+  return Boolean(script.errors?.length) || inSubshell(script, shell).fails;
 }
 
 function inSubshell(node: Runnable, parent: Omit<Shell, 'mayExitFailing'>): Ends {
@@ -64,12 +81,20 @@ function endsOf(node: Runnable, shell: Shell): Ends {
       return node.commands.reduce((before, part, index) => {
         const isOr = node.operators[index - 1] === '||';
         const skipped = isOr ? { ...before, fails: false } : { ...before, ok: false };
+        const onlyShows =
+          SHOWS.test(wordsOf(part)) &&
+          !node.commands
+            .slice(0, index)
+            .map(wordsOf)
+            .some((words) => SHOWS.test(words));
+        if (isOr && onlyShows && before.fails) return OK;
         return (isOr ? before.fails : before.ok) ? either(skipped, endsOf(part, shell)) : before;
       }, OK);
     case 'Pipeline': {
       const stages = node.commands.filter((stage, index) => index === 0 || !FILTERS.test(wordsOf(stage)));
       if (isNegated(node)) return node.commands.map(wordsOf).join() === 'false' ? OK : EITHER;
-      return { ok: true, fails: stages.some((stage) => inSubshell(stage, shell).fails) };
+      const fails = stages.some((stage) => inSubshell(stage, shell).fails);
+      return { ok: true, fails: fails && !(shell.isScript && stages.at(-1) !== node.commands.at(-1)) };
     }
     case 'If':
       return [node.then, ...node.elif.map(({ then }) => then)]
@@ -106,6 +131,13 @@ function endsOfCommand(command: Command, shell: Shell): Ends {
   if (/^exit(?: |$)/i.test(words) || OPAQUE.test(words) || /\$\{\w+:?\?/.test(texts)) shell.mayExitFailing = true;
   if (/^set (?:.* )?(?:-[a-z]*[eu]|-o errexit)/.test(words)) shell.stopsAtFailure = true;
 
+  // Another folder has other scripts.
+  if (/^(?:cd|pushd) /.test(words)) shell.scriptOf = undefined;
+  const script = shell.scriptOf?.(words);
+  if (script !== undefined) {
+    return mayFail(script, { history: shell.history, isScript: !script.includes('pipefail') }) ? EITHER : OK;
+  }
+
   const inner = innerScript(command);
   const stopsInside = command.args.some((arg) => arg !== inner && /^(?:-[a-z]*e|errexit)/.test(arg.text));
   const opensFile = command.redirects.some(
@@ -114,12 +146,14 @@ function endsOfCommand(command: Command, shell: Shell): Ends {
       !redirect.operator.endsWith('&') &&
       !/^(?:\/dev\/null|nul)$/i.test(redirect.target?.value ?? ''),
   );
+  const inside = { history: { hasTested: false }, scriptOf: shell.scriptOf };
   const succeeds = inner
-    ? !mayFail(`${stopsInside ? 'set -e; ' : ''}${inner.value}`)
+    ? !mayFail(`${stopsInside ? 'set -e; ' : ''}${inner.value}`, inside)
     : SUCCEEDS.test(words) || (words === '' && !/\$\(|`/.test(texts));
   const isChore = succeeds || TIDIES.test(words);
-  if ((succeeds && !opensFile) || (isChore && shell.history.hasTested)) return OK;
-  shell.history.hasTested ||= !isChore;
+  const isOk = (succeeds && !opensFile) || (isChore && shell.history.hasTested);
+  shell.history.hasTested ||= !isChore || inside.history.hasTested;
+  if (isOk) return OK;
   shell.mayExitFailing ||= command.name?.value === 'exec';
   return EITHER;
 }

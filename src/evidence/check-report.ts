@@ -27,3 +27,19 @@ export async function prepareOwnReport(project: Project, check = project.config.
   await mkdir(path.dirname(await resolveInside(project.boundary, project.root, OWN_REPORT)), { recursive: true });
   await wherePossible(project, (repo) => excludeReport(repo, OWN_REPORT));
 }
+
+/** The JUnit report that a command's flags ask for, if that is surely a path from the project's folder. */
+export function reportOf(command: string): string | undefined {
+  if (/\bcd\s/.test(command)) return undefined;
+  const flag =
+    /--(?:junit-?xml|junitfile|junit-path|log-junit|outputFile\.junit|test-reporter=junit --test-reporter-destination|reporter[ =]xunit --reporter-options? output)[= ]([\w.][\w./-]*\.xml)(?=[\s;&|']|$)/;
+  return flag.exec(command)?.[1];
+}
+
+/** The reports that a feature's command may write. Others are left alone, since a check may be running beside it. */
+export function reportsOfCommand(project: Project, command: string): string[] {
+  const { check } = project.config;
+  const runsCheck = check !== undefined && `${command} `.startsWith(`${check} `);
+  const shared = reportPatterns(project).filter((pattern) => runsCheck || command.includes(pattern));
+  return [...new Set([...shared, reportOf(command) ?? []].flat())];
+}

@@ -15,6 +15,11 @@ const NO_PLACE = 'The list cannot take the command, so it is remembered on this 
 const HAS_SECRET =
   'The command holds a secret, so it is remembered on this machine only. Have it read the secret from the environment.';
 
+const TESTS_NOTHING = 'The command is not saved in the list until it runs a test, so another can still be given.';
+/** On a command line, what follows such a flag is the secret, even if it is a plain word. */
+const SECRET_FLAG =
+  /\s--(?!no-|with|max-)(?:[a-z]+-)*(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret)-?key)[= ]['"]?(?![$`-])[^\s'"&|;<>]{4}/i;
+
 export interface ListUpdate {
   /** Why the list was not brought into line with the receipt. */
   unmarked?: string;
@@ -28,6 +33,7 @@ export async function updateList(
   project: Project,
   { key, id, command: known }: JudgedFeature,
   { outcome, command, byHand }: ReceiptRecord,
+  noTestRan: boolean,
 ): Promise<ListUpdate> {
   const state = await readStateFiles(project);
   const features = judgeFeatures(state.features?.items ?? [], await readJournal(project), null);
@@ -51,14 +57,21 @@ export async function updateList(
   const commands = features.flatMap((feature) =>
     feature.verify === null &&
     feature.command !== null &&
-    (feature === now || isOld(feature)) &&
+    // A mistyped name finds no test, and once in the list only a person could correct it.
+    (feature === now ? !noTestRan : isOld(feature)) &&
     !holdsSecret(feature.command)
       ? { feature, command: feature.command }
       : [],
   );
   if (now.marked !== passes) await markFeature(project, now, passes);
   const left = commands.length > 0 ? await recordCommands(project, commands) : [];
-  const unlisted = holdsSecret(command ?? '') ? HAS_SECRET : left.includes(now) ? NO_PLACE : undefined;
+  const unlisted = holdsSecret(command ?? '')
+    ? HAS_SECRET
+    : noTestRan
+      ? TESTS_NOTHING
+      : left.includes(now)
+        ? NO_PLACE
+        : undefined;
   const listed = commands.filter(({ feature }) => !left.includes(feature));
   for (const one of listed) await pinCommand(project, one.feature, one.command);
   return { listed: listed.length, unlisted: isNew ? unlisted : undefined };
@@ -85,5 +98,10 @@ async function canWrite(file: string): Promise<boolean> {
 /** One that reads it from a variable holds none. */
 export function holdsSecret(command: string): boolean {
   const literal = command.replace(/\$\{?[A-Z_]\w*\}?|%[A-Z_]\w*%/g, 'x');
-  return maskSecrets(literal) !== literal || maskTokens(literal) !== literal || findKeys(command).length > 0;
+  return (
+    SECRET_FLAG.test(literal) ||
+    maskSecrets(literal) !== literal ||
+    maskTokens(literal) !== literal ||
+    findKeys(command).length > 0
+  );
 }

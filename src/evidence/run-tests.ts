@@ -5,10 +5,14 @@ import path from 'node:path';
 import { describeDuration } from '../base/duration';
 import { withPipefail } from '../base/pipefail';
 import { runShell, type ShellOptions, type ShellResult, type Watching } from '../base/shell';
+import { whyAlwaysPasses } from './cannot-fail';
+import { packageScripts } from './package-scripts';
 import { missingTool } from './results/missing-tool';
 import { watchReports, type Reports } from './results/reports';
 import { countRun, mergeResults, type TestResults } from './results/results';
 import { readTestOutput, saysNoTestRan, type TestOutput } from './test-output';
+
+const HIDES_STATUS = 'it exits 0 whatever the code does, and showed no test results';
 
 export interface TestRunOptions extends Watching {
   cwd: string;
@@ -17,10 +21,12 @@ export interface TestRunOptions extends Watching {
   env?: NodeJS.ProcessEnv;
   /** Paths or globs of the JUnit XML that the command writes. */
   reports?: readonly string[];
+  /** The command need not write them. */
+  mayNotReport?: boolean;
 }
 
 export interface TestRun extends ShellResult, TestResults {
-  /** `not-run` says nothing about the code: it was cancelled, or something that it needs is not installed. */
+  /** `not-run` says nothing about the code: it was cancelled, lacks a tool, or hides its own status. */
   outcome: 'passed' | 'failed' | 'not-run';
   /** Why it was not run, or what is wrong besides failing tests and an exit code. */
   reason: string | null;
@@ -33,27 +39,35 @@ export interface TestRun extends ShellResult, TestResults {
 
 export async function runTests(
   command: string,
-  { reports: patterns = [], ...options }: TestRunOptions,
+  { reports: patterns = [], mayNotReport, ...options }: TestRunOptions,
 ): Promise<TestRun> {
   const root = await realpath(options.cwd);
   const readReports = patterns.length > 0 ? await watchReports(root, patterns) : undefined;
   // Without CI, many runners wait for a file to change.
   const result = await runWithPipefail(command, { ...options, env: { CI: process.env.CI || 'true', ...options.env } });
-  const reports = await readReports?.(result.exitCode === 0);
+  const written = await readReports?.(result.exitCode === 0);
+  const reports = written && mayNotReport ? { ...written, missing: undefined } : written;
   // A test has the same name in every worktree.
   const shown = readTestOutput(result.output.replaceAll(root + path.sep, ''));
   const results = reports?.results ? mergeResults(reports.results, shown) : shown;
   const verdict = judge(result, results, shown, reports, options.timeoutMs);
   const couldBeMissing = result.ending === 'exited' && result.exitCode !== null && result.exitCode !== 0;
   const missing = couldBeMissing && missingTool(command, result, shown.hasSummary || results.tests !== null, root);
+  const extent = countRun(results.tests) + (reports?.results ? 0 : shown.resultLines);
+  // Where no test shows its result, the exit code is all the evidence that there is.
+  const showsTests = extent > 0 && (shown.hasSummary || results.tests !== null);
+  const always = verdict.outcome === 'passed' && !showsTests && whyAlwaysPasses(command, await packageScripts(root));
+  const obstacle = always === 'hides' ? HIDES_STATUS : missing;
   return {
     ...result,
-    ...(missing ? { outcome: 'not-run', reason: missing } : verdict),
+    ...(obstacle ? { outcome: 'not-run', reason: obstacle } : verdict),
     tests: results.tests,
     failures: results.failures,
     noTestRan:
-      saysNoTestRan(result.output, command) || (reports?.results !== undefined && countRun(results.tests) === 0),
-    extent: countRun(results.tests) + (reports?.results ? 0 : shown.resultLines),
+      always === 'idle' ||
+      saysNoTestRan(result.output, command) ||
+      (reports?.results !== undefined && countRun(results.tests) === 0),
+    extent,
     reports,
   };
 }

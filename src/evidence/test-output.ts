@@ -1,5 +1,6 @@
 // Finds test counts and failing tests in what a command printed. It is the fallback where there is no report.
 import { stripVTControlCharacters } from 'node:util';
+import { stringAt, tryParse } from '../base/json';
 import { countMatches } from '../base/text';
 import { TEST_FILE } from './results/node-test';
 import { addCounts, countRun, type TestResults } from './results/results';
@@ -10,7 +11,7 @@ export interface TestOutput extends TestResults {
   hasSummary: boolean;
   /** Tests were left out because a runner crashed or stopped early. */
   brokeOff: boolean;
-  /** Without counts, the packages or lines that report a result. */
+  /** The packages, Go subtests or lines that report a result and are in no count. */
   resultLines: number;
 }
 
@@ -20,7 +21,7 @@ const PREFIX = /^(?:(?:➤ YN0000: )?\[[^\]]+\]:?|\S+ +\||(?:\S*[^\s:] )?\S+:)(?
 
 /** What runners print, instead of a summary, when they find nothing to run. */
 const NO_TESTS =
-  /^(?:=+ )?no tests ran in |^=+ \d+ warnings? in |^(?:Error: )?No tests? (?:files )?(?:were )?found|^No tests executed|^No test (?:matches|is available)|^\[\w+\] No tests to run|\[no test(?: files|s to run)\]$|^1\.\.0$|^No projects matched the filters|^None of the selected packages has a|^No tasks were executed/m;
+  /^(?:=+ )?no tests ran in |^=+ \d+ warnings? in |^(?:=+ )?[\d/]+ tests? collected.* in [\d.]+s|^(?:Error: )?No tests? (?:files )?(?:were )?found|^No tests executed|^No test (?:matches|is available)|^\[\w+\] No tests to run|\[no test(?: files|s to run)\]$|^1\.\.0$|^No projects matched the filters|^None of the selected packages has a|^No tasks were executed/m;
 
 export function readTestOutput(raw: string): TestOutput {
   const all = streamsOf(raw).map(({ source, text }) => {
@@ -75,6 +76,7 @@ function readStream(text: string): TestOutput {
   );
   const hasSummary = known.length > 0 || tests !== null;
   const passLines = hasSummary ? 0 : countMatches(text, /^(?:PASS(?:ED)?:?|✓|✔|ok) /gm);
+  const subtests = known.includes(RUNNERS.go as Runner) ? countMatches(text, /^ +--- (?:PASS|FAIL): /gm) : 0;
   return {
     tests,
     failures: runners.flatMap(({ failures }) =>
@@ -82,13 +84,13 @@ function readStream(text: string): TestOutput {
     ),
     hasSummary,
     brokeOff: known.some(({ brokeOff }) => brokeOff?.(text)),
-    resultLines: isQuietGo ? goPackages(text).filter(({ hasTests }) => hasTests).length : passLines,
+    resultLines: isQuietGo ? goPackages(text).filter(({ hasTests }) => hasTests).length : passLines + subtests,
   };
 }
 
 /** The output in plain text. Where several packages ran at once, each one's lines are taken out and put together. */
 function streamsOf(raw: string): { source: string; text: string }[] {
-  const lines = stripVTControlCharacters(raw)
+  const lines = stripVTControlCharacters(withoutGoJson(raw))
     .split(/\r?\n/)
     .map((line) =>
       line
@@ -122,4 +124,17 @@ function streamsOf(raw: string): { source: string; text: string }[] {
       text,
     })),
   ];
+}
+
+/** `go test -json` wraps each line of the usual output in an event, and may mix those of several packages. */
+function withoutGoJson(raw: string): string {
+  const packages = new Map<string, string>();
+  const rest = raw.replace(/^\{"(?:Time|Action|ImportPath)":.*\}\r?\n/gm, (line) => {
+    const event = tryParse(line);
+    const name = stringAt(event, 'Package') ?? stringAt(event, 'ImportPath');
+    if (name === undefined) return line;
+    packages.set(name, (packages.get(name) ?? '') + (stringAt(event, 'Output') ?? ''));
+    return '';
+  });
+  return [...packages.values(), rest].join('');
 }

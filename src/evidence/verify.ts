@@ -9,10 +9,11 @@ import { keptOutput, writeLog } from '../journal/logs';
 import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles } from '../notes/state-files';
 import { cannotFail } from './cannot-fail';
-import { prepareOwnReport, reportFiles } from './check-report';
+import { prepareOwnReport, reportFiles, reportsOfCommand } from './check-report';
 import { codeFingerprint, testedCode } from './code';
 import { pinCommand } from './guard/record';
 import { updateList, type ListUpdate } from './list-update';
+import { portableCommand } from './portable-command';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 import { runTests, type TestRun } from './run-tests';
 import { inTurn } from './verify-turn';
@@ -101,7 +102,7 @@ export async function verifyFeature(
   feature: JudgedFeature,
   { command: given, timeoutMs = project.config.checkTimeoutMinutes * 60_000, ...watching }: VerifyOptions = {},
 ): Promise<Verification | undefined> {
-  const command = commandFor(feature, given);
+  const command = commandFor(feature, given && portableCommand(given, project.root));
   await openJournalForWriting(project);
   return inTurn(project, watching, async (env) => {
     const [before, branch] = await Promise.all([
@@ -109,14 +110,23 @@ export async function verifyFeature(
       branchOf(project),
     ]);
     await prepareOwnReport(project, command);
-    const run = await runTests(command, { ...watching, env, cwd: project.root, timeoutMs });
+    const reports = reportsOfCommand(project, command);
+    const run = await runTests(command, {
+      ...watching,
+      env,
+      cwd: project.root,
+      timeoutMs,
+      reports,
+      mayNotReport: true,
+    });
     if (run.ending === 'cancelled') return undefined;
     if (run.outcome === 'not-run') {
       const error = new NotRun(feature, run.reason ?? '', keptOutput(run.output).trim());
       const isOneWord = command !== feature.command && /^'[^']* [^']*'$|^"[^"]* [^"]*"$/.test(command);
       throw isOneWord ? new BatonError('failed', `${error.message} ${SEPARATE_WORDS}`, error.output) : error;
     }
-    const { fingerprint, moved } = await testedCode(project, before, command, await reportFiles(project));
+    const written = [...(await reportFiles(project)), ...(run.reports?.files ?? [])];
+    const { fingerprint, moved } = await testedCode(project, before, command, written);
     if (feature.verify !== null) await pinCommand(project, feature, command);
     const reason = objection(run);
     const receipt = {
@@ -131,7 +141,7 @@ export async function verifyFeature(
       branch,
       log: await writeLog(project, run.output),
     } as const;
-    return { ...(await record(project, feature, receipt)), output: keptOutput(run.output), moved };
+    return { ...(await record(project, feature, receipt, run.noTestRan)), output: keptOutput(run.output), moved };
   });
 }
 
@@ -172,6 +182,7 @@ async function record(
   project: Project,
   feature: JudgedFeature,
   facts: Omit<ReceiptRecord, 'feature' | 'title' | 'regressed'>,
+  noTestRan = false,
 ): Promise<Omit<Verification, 'output' | 'moved'>> {
   const last = feature.receipt;
   const wasVerified =
@@ -181,5 +192,5 @@ async function record(
   const regressed = facts.outcome === 'failed' && wasVerified;
   const receipt = { feature: feature.id, title: clip(feature.title, 200), ...facts, regressed };
   const { id } = await appendEvent(project, 'receipt', receipt, feature.key);
-  return { id, receipt, ...(await updateList(project, feature, receipt)) };
+  return { id, receipt, ...(await updateList(project, feature, receipt, noTestRan)) };
 }

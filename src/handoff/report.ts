@@ -90,6 +90,7 @@ export function verificationLines(
   return [
     ...(withOutput && receipt.outcome === 'failed' ? outputTail(output) : []),
     given !== undefined &&
+      feature.verify !== null &&
       given !== receipt.command &&
       'The feature’s own "verify" command was run, not the one given. Only the user may change it.',
     `${verdict}: feature ${feature.id}, ${clip(feature.title, 100)}`,

@@ -2,10 +2,12 @@ import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
 import { changeCommand } from '../../src/evidence/change-command';
 import { holdsSecret } from '../../src/evidence/list-update';
+import { portableCommand } from '../../src/evidence/portable-command';
 import { featureNamed, listFeatures } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
 import { editList, entries, repoWithFeatures } from '../support/features';
 import { TestProject } from '../support/project';
+import { replay, REPLAY } from '../support/recorded';
 import { releasedProject } from '../support/release';
 
 const commands = (repo: TestProject) => JSON.parse(repo.read('feature_list.json')).map(({ verify }) => verify);
@@ -46,6 +48,28 @@ describe('a feature’s command', () => {
     assert.equal(cloneOf(repo).baton('guard').status, 0);
   });
 
+  it('loses the project’s own path, so that a clone tests its own code', () => {
+    const repo = repoWithFeatures();
+    const output = repo.ok('verify', '1', '--', 'sh', '-c', `cd ${repo.dir} && sh ${repo.dir}/works.sh`);
+    assert.doesNotMatch(output, /not the one given/);
+    assert.equal(commands(repo)[0], "sh -c 'cd . && sh ./works.sh'");
+    assert.equal(cloneOf(repo.commit()).write({ state: 'broken' }).baton('verify', '--all').status, 1);
+  });
+
+  it('keeps a path that would mean another file without it', () => {
+    for (const command of ['cd web && node /shop/t.js', 'make -C web F=/shop/t', 'ls /shop2 /old/shop x:/shop']) {
+      assert.equal(portableCommand(command, '/shop'), command);
+    }
+    assert.equal(portableCommand('cd "/a (b)/web" && npm test', '/a (b)'), 'cd "./web" && npm test');
+  });
+
+  it('can be given again while it finds no test, as after a typo', () => {
+    const repo = replay(repoWithFeatures(), 'pytest-none');
+    assert.match(repo.baton('verify', '1', '--', ...REPLAY.split(' ')).stdout, /exit 5[^]*not saved/);
+    repo.ok('verify', '1', '--', 'sh', 'works.sh');
+    assert.deepEqual([commands(repo)[0], repo.json('status').violations], ['sh works.sh', []]);
+  });
+
   it('stays out of the list if it holds a secret, and is remembered', () => {
     const repo = repoWithFeatures();
     assert.match(repo.ok('verify', '1', '--', 'env', 'API_TOKEN=abcd1234efgh', 'sh', 'works.sh'), /holds a secret/);
@@ -58,11 +82,14 @@ describe('a feature’s command', () => {
       'curl -fu admin:hunter22 localhost',
       'DB=postgres://me:pa55word@db/x npm test',
       'API_KEY=abcdefgh x',
+      'node smoke.js --password swordfish',
+      'node smoke.js --client-secret abc123xyz',
     ];
     const free = [
       'API_TOKEN=$SHOP_TOKEN npm test',
       'curl -fH "Authorization: Bearer ${TOKEN}" x',
       'pytest -k password',
+      'smoke --token "$SHOP_TOKEN" --secret $(cat key) --no-password tests',
     ];
     assert.deepEqual([...holding, ...free].filter(holdsSecret), holding);
   });

@@ -17,6 +17,7 @@ describe('with a failure accepted', () => {
   for (const [first, next, reason] of [
     ['go', 'go-build-failed', 'the tests of shop/orders did not run'],
     ['go-quiet', 'go-quiet-panic', 'the tests broke off before their end'],
+    ['go-table', 'go-table-cut', '2 of 5 tests no longer ran'],
     ['cargo', 'cargo-abort', 'the tests broke off before their end'],
     ['cargo', 'cargo-fail-fast', '2 of 4 tests no longer ran'],
     ['jest', 'jest-broken-file', 'the tests of c.test.js did not run'],

@@ -1,9 +1,10 @@
 // Running the check, and looking at its result.
 import { t } from '@vscode/l10n';
 import { acceptFailures, runCheck, shownCheck } from '../../evidence/check';
+import { reportOf } from '../../evidence/check-report';
 import { canAccept, describeCheck, isHealthy } from '../../evidence/check-summary';
 import { settingsFile } from '../../git/project';
-import { detectToolchain, reportOf } from '../../handoff/init/toolchain';
+import { detectToolchain } from '../../handoff/init/toolchain';
 import { readJournal } from '../../journal/journal';
 import { readLog } from '../../journal/logs';
 import { saveSetting } from '../../notes/write';

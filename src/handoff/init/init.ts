@@ -7,7 +7,7 @@ import { formattingOf, withProjectsLineEnds } from '../../base/formatting';
 import { resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
-import { prepareOwnReport } from '../../evidence/check-report';
+import { prepareOwnReport, reportOf } from '../../evidence/check-report';
 import { beginGuard } from '../../evidence/guard/arrival';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../../git/project';
 import { readStateFiles } from '../../notes/state-files';
@@ -17,7 +17,7 @@ import script from './script.md';
 import { recordSetup } from './setup-files';
 import { hideOwnFiles, planStateFiles } from './state-files';
 import { canCreate, type InitStep } from './step';
-import { detectToolchain, reportOf } from './toolchain';
+import { detectToolchain } from './toolchain';
 
 const SCRIPT_PURPOSE = {
   en: 'Each session runs this first. Make it install what the project needs, and start what a smoke test needs.',

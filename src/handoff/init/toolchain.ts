@@ -89,11 +89,3 @@ function scriptCommand(manager: string, name: string, script: string): string {
     : REPORT_FLAGS.find(([runner]) => runner.test(script.trim()))?.[1];
   return flags === undefined ? command : `${command}${manager === 'npm' ? ' --' : ''} ${flags}`;
 }
-
-/** The JUnit report that a command's flags ask for, if that is surely a path from the project's folder. */
-export function reportOf(command: string): string | undefined {
-  if (/\bcd\s/.test(command)) return undefined;
-  const flag =
-    /--(?:junit-?xml|junitfile|junit-path|log-junit|outputFile\.junit|test-reporter=junit --test-reporter-destination)[= ]([\w.][\w./-]*\.xml)(?=\s|$)/;
-  return flag.exec(command)?.[1];
-}
