@@ -42,13 +42,13 @@ export async function setUpFault(run: Run): Promise<string | undefined> {
 async function passingAlready(run: Run): Promise<string | undefined> {
   const vacuous: string[] = [];
   for (const { id, verify } of (await readStateFiles(run.project)).features?.items ?? []) {
-    const { outcome, noTestRan } = await runTests(verify ?? '', {
+    const { outcome, exitCode, noTestRan } = await runTests(verify ?? '', {
       ...run.watching,
       cwd: run.plan.root,
       timeoutMs: TRIAL_MS,
     });
     run.requireNotHalted();
-    if (outcome === 'passed' && !noTestRan) vacuous.push(id);
+    if (exitCode === 0 && outcome !== 'failed' && !noTestRan) vacuous.push(id);
   }
   return vacuous.length > 0
     ? `Every command must fail until its feature is built, but those of ${listSome(vacuous, 20)} pass already. Mend them, or leave out what works already.`
