@@ -31,8 +31,9 @@ describe('a command that hides its status', () => {
 
   it('verifies nothing from inside a package’s script', () => {
     const repo = repoWithFeatures(entries(), FILES);
-    for (const script of ['eval', 'todo'])
+    for (const script of ['eval', 'todo']) {
       assert.equal(repo.baton('verify', '1', '--', 'npm', 'run', script).status, 1);
+    }
     assert.doesNotMatch(repo.read('feature_list.json'), /true|verify/);
   });
 
