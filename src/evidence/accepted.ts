@@ -95,12 +95,13 @@ function doubtAbout(
   if (lost > 0) {
     return run.tests ? `${lost} of ${plural(expected, 'test')} no longer ran` : 'fewer tests ran than before';
   }
+  if (run.unreached !== undefined) return `it stopped before \`${shown(run.unreached)}\``;
   return showsWhatRan(run) ? null : 'nothing shows that the other tests ran';
 }
 
 /** Where no file loads, it is known that no test ran. */
-export function showsWhatRan({ reason, extent, failures }: TestRun): boolean {
-  return reason === null && (extent > 0 || failures.every(({ isSuite }) => isSuite));
+export function showsWhatRan({ reason, unreached, extent, failures }: TestRun): boolean {
+  return reason === null && unreached === undefined && (extent > 0 || failures.every(({ isSuite }) => isSuite));
 }
 
 function idOf({ file, title }: Failure): string {

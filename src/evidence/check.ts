@@ -90,7 +90,7 @@ export async function acceptFailures(project: Project, given?: CheckRecord): Pro
   if (last.extent === null || (last.extent === undefined && last.reason !== null)) {
     throw new BatonError(
       'failed',
-      'Nothing was accepted, since the check does not show that the other tests ran. Use a command that runs and counts them all, also after a failure.',
+      'Nothing was accepted, since the check does not show that the other tests ran. Use a command that runs and counts them all, also after a failure. In a chain with &&, put the tests last.',
     );
   }
   const baseline = {

@@ -1,7 +1,9 @@
 // Runs a command that tests something, and judges the run. The check and a feature's command are judged alike.
+import { existsSync } from 'node:fs';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { markLastCommand } from '../base/chain';
 import { describeDuration } from '../base/duration';
 import { withPipefail } from '../base/pipefail';
 import { runShell, type ShellOptions, type ShellResult, type Watching } from '../base/shell';
@@ -25,7 +27,12 @@ export interface TestRunOptions extends Watching {
   mayNotReport?: boolean;
 }
 
-export interface TestRun extends ShellResult, TestResults {
+interface WatchedRun extends ShellResult {
+  /** The last command of an `&&` chain that stopped before it. */
+  unreached?: string;
+}
+
+export interface TestRun extends WatchedRun, TestResults {
   /** `not-run` says nothing about the code: it was cancelled, lacks a tool, or hides its own status. */
   outcome: 'passed' | 'failed' | 'not-run';
   /** Why it was not run, or what is wrong besides failing tests and an exit code. */
@@ -44,7 +51,7 @@ export async function runTests(
   const root = await realpath(options.cwd);
   const readReports = patterns.length > 0 ? await watchReports(root, patterns) : undefined;
   // Without CI, many runners wait for a file to change.
-  const result = await runWithPipefail(command, { ...options, env: { CI: process.env.CI || 'true', ...options.env } });
+  const result = await runWatched(command, { ...options, env: { CI: process.env.CI || 'true', ...options.env } });
   const written = await readReports?.(result.exitCode === 0);
   const reports = written && mayNotReport ? { ...written, missing: undefined } : written;
   // A test has the same name in every worktree.
@@ -72,11 +79,14 @@ export async function runTests(
   };
 }
 
-async function runWithPipefail(command: string, options: ShellOptions): Promise<ShellResult> {
-  if (process.platform === 'win32' || !command.includes('|')) return runShell(command, options);
+async function runWatched(command: string, options: ShellOptions): Promise<WatchedRun> {
+  if (process.platform === 'win32' || !/\||&&/.test(command)) return runShell(command, options);
   const folder = await mkdtemp(path.join(os.tmpdir(), 'baton-pipes-'));
   try {
-    return await runShell(withPipefail(command, folder), options);
+    const mark = path.join(folder, 'last');
+    const chain = markLastCommand(command, mark);
+    const result = await runShell(withPipefail(chain?.command ?? command, folder), options);
+    return { ...result, unreached: result.exitCode === 0 || existsSync(mark) ? undefined : chain?.last };
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -46,6 +46,18 @@ describe('with a failure accepted', () => {
     repo.ok('check');
   });
 
+  it('a chain that stops at the failure is not healthy, and one with the tests last is', () => {
+    const chain = (command: string) => ({ '.baton/config.json': JSON.stringify({ check: command }) });
+    const repo = replay(checked({}, { 'lint.sh': 'exit 0' }), 'go').write(
+      chain(`sh lint.sh && { ${REPLAY}; } && echo ok`),
+    );
+    repo.ok('check', '--accept-failures');
+    repo.ok('check');
+    const { status, reason } = check(repo.write(chain(`{ ${REPLAY}; } &&\n  sh lint.sh | cat`)));
+    assert.deepEqual([status, reason], [1, 'it stopped before `sh lint.sh | cat`']);
+    assert.match(repo.baton('check', '--accept-failures').stderr, /Nothing was accepted.*put the tests last/);
+  });
+
   it('a run that passes because the other tests went with it is not healthy either', () => {
     const repo = replay(checked(), 'go');
     repo.ok('check', '--accept-failures');
