@@ -208,10 +208,13 @@ describe('the rules of a run', () => {
   });
 
   it('stops at its limits on cost and time, and goes on under higher ones', async () => {
-    prepare(['add', 'sub'], { 2: [{ tokens: 0, hangs: true }] });
+    const second: Reply[] = [{ tokens: 0, hangs: true }];
+    prepare(['add', 'sub'], { 2: second });
     assert.match((await run('--max-cost', '0.01')).reason, /cost limit of \$0\.01/);
     const { id, reason } = await baton('run', 'resume', '--foreground', '--max-cost', '50', '--max-time', '12s');
     assert.deepEqual([/time limit of 12 s/.test(reason), processesOfRun(id)], [true, []]);
+    // On a slow machine the limit comes before that reply is asked for.
+    second.length = 0;
     assert.equal((await baton('run', 'resume', '--foreground', '--max-time', '1h')).state, 'done');
   });
 

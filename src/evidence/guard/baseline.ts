@@ -1,4 +1,5 @@
 // Finds the baseline at HEAD. What the commits have shown is cached, so only new ones are ever read again.
+import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
@@ -37,6 +38,8 @@ export const SHALLOW =
 const CACHE_FORMAT = 1;
 /** A branch from an older commit than these has the history read again. */
 const KEPT_COMMITS = 500;
+/** Where Baton stores nothing else, a shorter history is read again, so that looking leaves no trace. */
+const COMMITS_WORTH_A_CACHE = 100;
 
 interface Cache {
   /** What else the states depend on. */
@@ -103,7 +106,9 @@ export async function replayHistory(
     };
     if (cache?.stamp !== stamp || !states.has(head)) {
       const tips = await catchUp(repo, replay, head, cache?.tips);
-      await save(repo, { basis, stamp, tips }, replay).catch(() => undefined);
+      if (existsSync(project.dataDir) || states.size >= COMMITS_WORTH_A_CACHE) {
+        await save(repo, { basis, stamp, tips }, replay).catch(() => undefined);
+      }
     }
     return withState(replay, head);
   };
