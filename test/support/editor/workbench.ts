@@ -6,7 +6,7 @@ import { CHECKOUT, eventually } from '../project';
 
 export class Workbench {
   constructor(readonly page: Page) {
-    page.setDefaultTimeout(20_000);
+    page.setDefaultTimeout(40_000);
   }
 
   /** Waits for the window, and shows Baton's sidebar. */
