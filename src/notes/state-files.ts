@@ -99,8 +99,14 @@ function allDecisions(
   if (file === undefined || (source.file !== undefined && !value)) return undefined;
   const lists: DecisionList[] = [...(value ? [value] : []), { items: inNotes, newestFirst: runsNewestFirst(inNotes) }];
   const byAge = lists.flatMap(({ items, newestFirst }) => (newestFirst ? items : items.toReversed()));
-  if (byAge.every(({ date }) => date !== null)) byAge.sort((a, b) => (b.date ?? '').localeCompare(a.date ?? ''));
+  if (byAge.every(({ date }) => date !== null)) byAge.sort(newerFirst);
   return { file, items: lists.flatMap(({ items }) => items), newestFirst: byAge };
+}
+
+/** `localeCompare` would load a collator, which slows every command. */
+function newerFirst(one: Decision, other: Decision): number {
+  const [a, b] = [one.date ?? '', other.date ?? ''];
+  return Number(a < b) - Number(a > b);
 }
 
 /** Each name once. */

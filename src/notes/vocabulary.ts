@@ -3,8 +3,9 @@ import { FIELDS, SECTIONS } from './phrases';
 
 export type { FieldKind, SectionKind } from './phrases';
 
+/** With a small bound in place of `*`, V8 unrolls the loop, and compiling the patterns takes four times as long. */
 const QUALIFIERS =
-  "(?:(?:current|currently|recent|recently|latest|key|important|immediate|recommended|suggested|major|main|top|outstanding|confirmed|accepted|this session(?:'s)?|session) |[当當目]前的?|最近|近期|本次|本[轮輪]|主要|主な|重要|[关關][键鍵]|(?:建[议議]|推[荐薦])的?){0,3} ?";
+  "(?:(?:current|currently|recent|recently|latest|key|important|immediate|recommended|suggested|major|main|top|outstanding|confirmed|accepted|this session(?:'s)?|session) |[当當目]前的?|最近|近期|本次|本[轮輪]|主要|主な|重要|[关關][键鍵]|(?:建[议議]|推[荐薦])的?)* ?";
 const LONGEST_HEADING = 120;
 const REMEMBERED = 2000;
 

@@ -38,7 +38,7 @@ export function compareLists(before: readonly Feature[], after: readonly Feature
 }
 
 export function findChanges<T extends Feature>(before: readonly T[], after: readonly T[]): Change<T>[] {
-  if (before.every((old, index) => isUntouched(old, after[index]))) return [];
+  if (before.every((old, index) => isKept(old, after[index]))) return [];
   const matches = matchEntries(before, after);
   const moved = outOfOrder(before, after, matches);
   const listed = new Set(after.map(wordingOfFeature));
@@ -81,6 +81,11 @@ export function isUntouched(old: Feature, now: Feature | undefined): boolean {
     old.steps.every((step, index) => step === now.steps[index]) &&
     COMPARED.every((field) => old[field] === now[field])
   );
+}
+
+/** Giving an entry its first command is no violation either. */
+function isKept(old: Feature, now: Feature | undefined): boolean {
+  return isUntouched(old, now && old.verify === null && now.verify !== null ? { ...now, verify: null } : now);
 }
 
 function editedFields(old: Feature, now: Feature): string[] {

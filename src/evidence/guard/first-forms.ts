@@ -88,9 +88,10 @@ export function findCorrections(
   return items.flatMap((entry, index): Correction[] => {
     if (isUntouched(entry, earlier[index])) return [];
     const corrections = WEAKENINGS.flatMap((kind): Correction[] => {
-      const mark = isNew(kind, entry) ? markOf(kind, entry) : '';
+      const mark = markOf(kind, entry);
       const found = knowledge.weakened[mark];
-      return found && !isWaived(knowledge.waivers, [found.from, mark]) ? [{ index, kind, source: found.source }] : [];
+      if (!found || !isNew(kind, entry) || isWaived(knowledge.waivers, [found.from, mark])) return [];
+      return [{ index, kind, source: found.source }];
     });
     const { verify } = entry;
     if (corrections.length > 0 || verify === null || !isNew('check-changed', entry)) return corrections;

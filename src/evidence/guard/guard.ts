@@ -17,7 +17,7 @@ import { refuseConflicts } from '../../notes/conflicts';
 import { setAsideAs, type Feature } from '../../notes/features/feature';
 import type { StateFiles } from '../../notes/state-files';
 import { replayHistory, replaySince, type Baseline } from './baseline';
-import { findChanges, isUntouched, type Change, type Violation } from './compare';
+import { findChanges, type Change, type Violation } from './compare';
 import { findCorrections, type Knowledge } from './first-forms';
 import { matchEntries } from './match';
 import { emptyRecord, readGuardRecord, type GuardRecord, type Retirement } from './record';
@@ -114,10 +114,13 @@ async function compare(
   items: readonly Feature[],
 ): Promise<Pick<Guard, 'baseline' | 'changes' | 'untold'>> {
   const before = baseline?.items ?? [];
-  const isPlain =
-    before.every((old, index) => isUntouched(old, items[index])) &&
-    findCorrections(before, items, knowledge).length === 0;
-  if (isPlain && draft === undefined) return { baseline, changes: [], untold };
+  // Only what has to be undone needs the two texts parsed again, which is slow for a long list.
+  if (
+    draft === undefined &&
+    findChanges(before, items).length + findCorrections(before, items, knowledge).length === 0
+  ) {
+    return { baseline, changes: [], untold };
+  }
 
   const now = await collectProblem([], () => readVersion(project, file));
   if (!now) return { baseline, changes: [], untold };
