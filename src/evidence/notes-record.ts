@@ -32,7 +32,7 @@ export async function recordNotes(project: Project, mode: 'guard' | 'draft'): Pr
     const guard = state?.features && (await readGuard(project, state));
     const list = guard?.isRecorded && isClean(guard) && !(await isBaseline(project, guard)) ? guard.file : undefined;
     if (list !== undefined && files.includes(await realName(project.root, list))) {
-      await pointAt(repo, 'accepted', await addVersion(repo, files, [`Baton-Accepted: ${list}`]));
+      await pointAt(repo, 'accepted', await addVersion(repo, files, [accepted(list)]));
       return;
     }
     await addVersion(repo, files);
@@ -43,8 +43,12 @@ export async function recordNotes(project: Project, mode: 'guard' | 'draft'): Pr
   });
 }
 
+function accepted(file: string): string {
+  return `Baton-Accepted: ${file}`;
+}
+
 async function promise(project: Project, file: string, text: string): Promise<void> {
-  await acceptText(requireRepository(project), await realName(project.root, file), text, [`Baton-Accepted: ${file}`]);
+  await acceptText(requireRepository(project), await realName(project.root, file), text, [accepted(file)]);
 }
 
 async function isBaseline(project: Project, { file, baseline, untold }: Guard): Promise<boolean> {
@@ -60,7 +64,7 @@ export async function acceptRecorded(project: Project, guard: Guard, changes: re
   }
   const [files, name] = await Promise.all([ignoredStateFiles(project, repo), realName(project.root, file)]);
   const isWhole = changes.length === guard.changes.length && files.includes(name);
-  const trailers = ['Baton-Checkpoint: accept', ...(isWhole ? [`Baton-Accepted: ${name}`] : [])];
+  const trailers = ['Baton-Checkpoint: accept', ...(isWhole ? [accepted(name)] : [])];
   const id = await addVersion(repo, files, trailers);
   if (isWhole) await pointAt(repo, 'accepted', id);
   else {

@@ -1,4 +1,5 @@
 // Where a ref has been, and what moved it. Git is asked, since with reftable the reflog is no file of lines.
+import path from 'node:path';
 import { PLAIN_LOG } from './history';
 import type { Repository } from './repository';
 import { ask } from './run';
@@ -15,6 +16,11 @@ export interface ReflogEntry {
   message: string;
   /** The message's first word: "commit", "pull", "merge", "rebase", "checkout", "reset" and so on. */
   command: string;
+}
+
+/** Of these, the one that exists changes whenever HEAD moves, even if it comes back. */
+export function headLogFiles(gitDir: string): string[] {
+  return ['logs/HEAD', 'reftable/tables.list'].map((file) => path.join(gitDir, file));
 }
 
 /** The newest `count` entries, newest first, for one git process. Empty if the ref has no reflog. */

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
+import { headLogFiles } from './reflog';
 import { findRepository, fromProject, scope, toProject, type Repository } from './repository';
 import { ask, git, joinPaths, listPaths } from './run';
 
@@ -105,7 +106,7 @@ async function operationIn({ top, gitDir, commonDir }: Repository): Promise<Oper
 
 /** The files and folders of which one changes when HEAD moves, or an operation begins or ends. */
 export function headInputs({ gitDir }: Repository): string[] {
-  return ['HEAD', 'logs/HEAD', 'reftable', ...Object.keys(OPERATIONS)].map((name) => path.join(gitDir, name));
+  return [...headLogFiles(gitDir), ...['HEAD', ...Object.keys(OPERATIONS)].map((name) => path.join(gitDir, name))];
 }
 
 async function changesInside(repo: Repository, submodule: string): Promise<string[]> {

@@ -3,6 +3,7 @@ import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { parentsOf } from '../base/paths';
 import { readGitFolders } from '../git/folders';
+import { headLogFiles } from '../git/reflog';
 import type { Change } from '../git/status';
 
 export interface ChangeTime {
@@ -16,8 +17,7 @@ export function timeOfChange(root: string, { path: name, kind, isSubmodule, hasN
   const file = path.join(root, name);
   if (kind === 'deleted') return timeOfDeletion(root, name);
   const gitDir = isSubmodule ? readGitFolders(file)?.gitDir : undefined;
-  const reflogs =
-    gitDir === undefined ? [] : ['logs/HEAD', 'reftable/tables.list'].map((log) => path.join(gitDir, log));
+  const reflogs = gitDir === undefined ? [] : headLogFiles(gitDir);
   const stats = [...reflogs, file].map(look).find(Boolean);
   return { time: (hasNewMode ? stats?.ctimeMs : stats?.mtimeMs) ?? 0 };
 }

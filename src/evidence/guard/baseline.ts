@@ -7,6 +7,7 @@ import { CONFIG_FILE } from '../../base/config';
 import { isRecord, tryParse } from '../../base/json';
 import { stampNow } from '../../base/stamp';
 import type { Project } from '../../git/project';
+import { headLogFiles } from '../../git/reflog';
 import { fromProject, type Repository } from '../../git/repository';
 import { usualNames } from '../../notes/candidates';
 import {
@@ -80,8 +81,8 @@ export async function replayHistory(
 ): Promise<Replayed> {
   const folder = textsFolder(repo);
   const basis = `${CACHE_FORMAT} ${project.config.encoding} ${stampNow([path.join(repo.commonDir, 'shallow')])}`;
-  const moving = ['logs/HEAD', 'reftable/tables.list', 'MERGE_HEAD', 'SQUASH_MSG'];
-  const stamp = stampNow(moving.map((file) => path.join(repo.gitDir, file)));
+  const merging = ['MERGE_HEAD', 'SQUASH_MSG'].map((file) => path.join(repo.gitDir, file));
+  const stamp = stampNow([...headLogFiles(repo.gitDir), ...merging]);
   const stored = tryParse(await readFile(cacheFile(repo), 'utf8').catch(() => ''));
   const last = isRecord(stored) && stored.basis === basis ? (stored as unknown as Cache) : undefined;
 
