@@ -1,12 +1,15 @@
 // Uses the editor's window as a person would, finding things by their labels.
+import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from 'playwright-core';
 import { CHECKOUT, eventually } from '../project';
 
+const WAIT_MS = 40_000;
+
 export class Workbench {
   constructor(readonly page: Page) {
-    page.setDefaultTimeout(40_000);
+    page.setDefaultTimeout(WAIT_MS);
   }
 
   /** Waits for the window, and shows Baton's sidebar. */
@@ -48,13 +51,15 @@ export class Workbench {
 
   async command(title: string) {
     const label = this.picker.locator('.monaco-list-row .label-name').getByText(title, { exact: true }).first();
-    // An editor that is still loading, such as a walkthrough, takes the focus and so closes the palette.
+    // Whatever is still loading, such as a walkthrough or a terminal, takes the focus and so closes the palette. The look
+    // and the click are therefore one step, after which the command has either run or can safely be tried again.
     await eventually(async () => {
       await this.page.keyboard.press('F1');
       await this.picker.locator('input[type="text"]').fill(`>${title}`, { timeout: 5000 });
       await label.click({ trial: true, timeout: 5000 });
-    }, 20_000);
-    await label.click();
+      const clickIfShown = (element: HTMLElement) => element.checkVisibility() && (element.click(), true);
+      assert.ok(await label.evaluate(clickIfShown, undefined, { timeout: 5000 }), 'the palette has closed');
+    }, WAIT_MS);
   }
 
   /** Baton's commands that the palette offers now. */
