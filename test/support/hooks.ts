@@ -1,7 +1,7 @@
 // Calls the hook as an agent does: a process, with JSON on its standard input.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { CLI, type TestProject } from './project';
+import { CLI, HANG_MS, type TestProject } from './project';
 
 export interface Caller {
   id: string;
@@ -19,6 +19,7 @@ export function rawHook(repo: TestProject, input: string | Buffer, cli = CLI) {
     env: repo.env,
     input,
     encoding: 'utf8',
+    timeout: HANG_MS,
   });
   assert.deepEqual([status, stderr], [0, '']);
   return stdout;

@@ -11,10 +11,17 @@ import { scratchFolder, writeFiles } from './scratch';
 export const CHECKOUT = path.resolve(__dirname, '..', '..');
 export const CLI = path.join(CHECKOUT, 'dist', 'cli.js');
 
+/** Mocha cannot time out a test that waits for a process synchronously, so a hang would stop the whole run. */
+export const HANG_MS = 110_000;
+
 export class TestProject {
   env: NodeJS.ProcessEnv = { ...process.env };
 
   constructor(readonly dir: string) {}
+
+  private get options() {
+    return { cwd: this.dir, env: this.env, encoding: 'utf8', timeout: HANG_MS, killSignal: 'SIGKILL' } as const;
+  }
 
   path(name: string) {
     return path.join(this.dir, name);
@@ -46,11 +53,11 @@ export class TestProject {
   }
 
   git(...args: string[]) {
-    return execFileSync('git', args, { cwd: this.dir, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+    return execFileSync('git', args, { ...this.options, stdio: 'pipe' }).trimEnd();
   }
 
   shell(command: string) {
-    return execSync(command, { cwd: this.dir, env: this.env, encoding: 'utf8' });
+    return execSync(command, this.options);
   }
 
   commit(subject = 'Work') {
@@ -72,7 +79,7 @@ export class TestProject {
   /** Like `git`, but it can also read snapshots by their ids. */
   gitWithSnapshots(...args: string[]) {
     const env = { ...this.env, GIT_ALTERNATE_OBJECT_DIRECTORIES: path.join(this.store, 'objects') };
-    return execFileSync('git', args, { cwd: this.dir, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+    return execFileSync('git', args, { ...this.options, env, stdio: 'pipe' }).trimEnd();
   }
 
   /** The files that the last commit changed. */
@@ -94,12 +101,11 @@ export class TestProject {
   }
 
   baton(...args: string[]) {
-    const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
-      cwd: this.dir,
-      env: this.env,
-      encoding: 'utf8',
+    const { status, stdout, stderr, error } = spawnSync(process.execPath, [CLI, ...args], {
+      ...this.options,
       maxBuffer: 2 ** 28,
     });
+    assert.ifError(error);
     assert.doesNotMatch(stderr, /^\s+at .*:\d+:\d+/m, 'a stack trace reached the user');
     return { status, stdout, stderr };
   }

@@ -1,7 +1,7 @@
 // Real PID namespaces, as agents' sandboxes and containers make them.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { CLI, type TestProject } from './project';
+import { CLI, HANG_MS, type TestProject } from './project';
 
 /** Killing `unshare` ends all that is inside. */
 const UNSHARE = ['unshare', '--map-root-user', '--pid', '--fork', '--kill-child', '--mount'];
@@ -45,5 +45,5 @@ export function startIn(sandbox: keyof typeof SANDBOXES, project: TestProject, w
 
 export function batonIn(sandbox: keyof typeof SANDBOXES, project: TestProject, ...args: string[]) {
   const [program = '', ...rest] = [...SANDBOXES[sandbox], process.execPath, CLI, ...args];
-  return spawnSync(program, rest, { cwd: project.dir, env: project.env, encoding: 'utf8' });
+  return spawnSync(program, rest, { cwd: project.dir, env: project.env, encoding: 'utf8', timeout: HANG_MS });
 }

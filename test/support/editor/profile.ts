@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { name, version } from '../../../package.json';
-import { CHECKOUT } from '../project';
+import { CHECKOUT, HANG_MS } from '../project';
 import { scratchFolder, writeFiles } from '../scratch';
 
 export const VSIX = path.join(CHECKOUT, `${name}-${version}.vsix`);
@@ -35,6 +35,7 @@ export function installPackage(cli: string, profile: Profile, env: NodeJS.Proces
   execFileSync(cli, [...profile.args, '--install-extension', VSIX], {
     env,
     stdio: 'pipe',
+    timeout: HANG_MS,
     shell: cli.endsWith('.cmd'),
   });
 }
