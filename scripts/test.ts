@@ -12,7 +12,8 @@ import { CHECKOUT } from '../test/support/project';
 import { scratchEnvironment, scratchFolder } from '../test/support/scratch';
 import { createShop } from '../test/support/shop';
 
-const STAGES = ['lint', 'core', 'install', 'host', 'ui', 'oldest'];
+const USUAL = ['lint', 'core', 'install', 'host', 'ui', 'oldest'];
+const STAGES = [...USUAL, 'oldest-ui'];
 const total = { passed: 0, failed: 0, skipped: 0 };
 
 function run(command: string, env: NodeJS.ProcessEnv = {}) {
@@ -47,17 +48,19 @@ async function hostSuite(editor: Editor) {
   tally(path.join(results, 'counts.json'), succeeded);
 }
 
-async function editorStages(stages: string[], version: Version) {
+/** `ui` is a pattern for the names of the UI test files to run. */
+async function inEditor(version: Version, { host, ui }: { host: boolean; ui: string | undefined }) {
+  if (!host && ui === undefined) return;
   console.log(`\n> in VS Code ${VERSIONS[version].desktop}`);
   const editor = await provideEditor(version).catch((error: unknown) => {
     console.error(
       `\n${'!'.repeat(80)}\nSKIPPED: the editor tests, since no editor could be had.\n${messageOf(error)}\n${'!'.repeat(80)}`,
     );
-    total.skipped += stages.length;
+    total.skipped++;
   });
-  if (editor && stages.includes('host')) await hostSuite(editor);
-  if (editor && stages.includes('ui')) {
-    mocha('--timeout 180000 "test/editor/ui/*.test.ts"', { BATON_TEST_EDITOR: JSON.stringify(editor) });
+  if (editor && host) await hostSuite(editor);
+  if (editor && ui !== undefined) {
+    mocha(`--timeout 180000 "test/editor/ui/${ui}.test.ts"`, { BATON_TEST_EDITOR: JSON.stringify(editor) });
   }
 }
 
@@ -75,12 +78,12 @@ async function main(stages: string[]) {
     mocha('--timeout 600000 test/install/cli.install.ts', { BATON_TEST_NPM: JSON.stringify(npmSettings()) });
   }
   // It goes first, so that the screenshots that remain are the newest editor's.
-  if (stages.includes('oldest')) await editorStages(['host', 'ui'], 'oldest');
-  const inEditor = stages.filter((stage) => stage === 'host' || stage === 'ui');
-  if (inEditor.length > 0) await editorStages(inEditor, 'newest');
+  const mainJob = stages.includes('oldest') ? 'main-job' : undefined;
+  await inEditor('oldest', { host: stages.includes('oldest'), ui: stages.includes('oldest-ui') ? '*' : mainJob });
+  await inEditor('newest', { host: stages.includes('host'), ui: stages.includes('ui') ? '*' : undefined });
 }
 
-void main(process.argv.length > 2 ? process.argv.slice(2) : STAGES)
+void main(process.argv.length > 2 ? process.argv.slice(2) : USUAL)
   .catch((error: unknown) => {
     console.error(messageOf(error));
     total.failed++;
