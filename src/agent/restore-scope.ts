@@ -2,10 +2,11 @@
 import { collectProblem } from '../base/errors';
 import { entryAt, isWithin } from '../base/paths';
 import { SETTINGS_FOLDER, type RestorePoint } from '../evidence/restore-points';
+import { resolveCommit } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
-import { scope, toProject } from '../git/repository';
+import { toProject } from '../git/repository';
 import { LEFT } from '../git/restore/plan';
-import { listPaths } from '../git/run';
+import { namesIn } from '../git/trees';
 import { findSessions } from '../handoff/choose-session';
 import { writtenByNoSession } from '../handoff/session-work';
 import { readGrant } from './connect/grant';
@@ -28,8 +29,9 @@ export function sparingOthers(project: Project, point: RestorePoint, untracked: 
 
 async function untrackedAndUnwritten(project: Project, names: readonly string[]): Promise<string[]> {
   const repo = requireRepository(project);
-  const listed = await listPaths(['ls-files', '-z', '--cached', ...scope(repo)], { cwd: repo.top });
-  const tracked = new Set(listed.map((name) => toProject(repo, name)));
+  // The index is no guide, since an agent's `git add -A` stages other people's files too.
+  const head = await resolveCommit(repo, 'HEAD');
+  const tracked = new Set((head === undefined ? [] : await namesIn(repo, head)).map((name) => toProject(repo, name)));
   const untracked = names.filter((name) => !tracked.has(name) && entryAt(project.root, name)?.isDirectory() === false);
   return untracked.length > 0 ? writtenByNoSession(project, (await findSessions(project)).sessions, untracked) : [];
 }

@@ -204,6 +204,20 @@ describe('what a restore spares', () => {
     repo.ok('restore', id, 'diary.txt');
     assert.equal(repo.read('diary.txt'), 'Monday');
   });
+
+  it('is such a file also once `git add -A` has staged it', () => {
+    const repo = repoWith();
+    const { id } = repo.json('snapshot');
+    const session = new ClaudeTranscript(repo.dir).prompt('Page the orders').edit(1000, 'edited.js');
+    repo.write({ 'edited.js': '', 'diary.txt': 'Monday', 'README.md': 'Changed' }).git('add', '-A');
+    session.tool(2000, 'Bash', { command: 'git add -A' }).reply(3000);
+    repo.env.CLAUDECODE = '1';
+    assert.deepEqual(Object.keys(reasonsOf(repo.json('restore', id))), ['diary.txt']);
+    assert.deepEqual(
+      [repo.has('edited.js'), repo.read('diary.txt'), repo.read('README.md')],
+      [false, 'Monday', '# Shop\n'],
+    );
+  });
 });
 
 describe('the undo of a restore', () => {
