@@ -49,6 +49,9 @@ export function saysNoTestRan(raw: string, command = ''): boolean {
     .map(({ text }) => text)
     .join('\n');
   if (hasSummary && resultLines > 0) return false;
+  // Go passes a test of which no subtest matched, and says so only on the package's line.
+  const packages = runnersIn(output).length === 1 ? goPackages(output) : [];
+  if (packages.length > 0 && packages.every(({ failed, hasTests }) => !failed && !hasTests)) return true;
   if (!tests) return NO_TESTS.test(output);
   // From version 22, node:test counts a file in which no test matched as one pass.
   const isFiltered = /--test-(?:name-pattern|skip-pattern|only)/.test(`${command} ${output}`);

@@ -155,6 +155,7 @@ describe('what a real runner wrote', () => {
     const saysNone = (name: string) => saysNoTestRan(recorded(name).output, recorded(name).command);
     const none = ['pnpm-none', 'pnpm-jest-none', 'pnpm-no-project', 'go-none', 'pytest-none', 'node24-none'];
     assert.deepEqual([...none, 'pnpm', 'go-quiet', 'node24'].filter(saysNone), none);
+    assert.deepEqual(['go-no-subtest', 'go-no-statements', 'go-build-failed'].filter(saysNone), ['go-no-subtest']);
   });
 });
 

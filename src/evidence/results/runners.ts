@@ -230,7 +230,7 @@ export function goPackages(output: string): { name: string; failed: boolean; has
   return Array.from(output.matchAll(GO_PACKAGE), ({ 0: line, 1: word, 2: name = '', 3: rest = '', index }) => {
     const text = output.slice(start, index);
     start = index + line.length;
-    return { name, failed: word === 'FAIL', hasTests: !rest.includes('['), text };
+    return { name, failed: word === 'FAIL', hasTests: !/\[(?:no test|\w+ failed)/.test(rest), text };
   });
 }
 
