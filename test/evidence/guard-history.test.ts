@@ -274,6 +274,35 @@ describe('a feature’s command', () => {
     assert.deepEqual(await violations(repo), ['check-changed 6']);
   });
 
+  it('is not held to a swapped one that has run, where the entry arrives on another branch', async () => {
+    const repo = addSixth(repoWithFeatures(entries({ verify: WORKS })));
+    repo.git('branch', 'other');
+    await verify(swap((await init(repo.commit())).commit('Set up'), 5), 5);
+    await repair(repo);
+    repo.git('switch', '-q', 'other');
+    assert.deepEqual(await violations(addSixth(repo)), []);
+  });
+
+  it('is the one that a person accepts, whichever has run before', async () => {
+    const repo = await setUp(entries());
+    await verify(repo, 0, WEAK);
+    await accept(swap(repo, 0, WORKS));
+    const swapped = swap(await setUp(), 0);
+    await verify(swapped, 0);
+    await accept(swap(swapped, 0, 'sh other.sh'));
+    assert.deepEqual([await violations(repo), await violations(swapped)], [[], []]);
+  });
+
+  it('is the one that a person accepts, although another has run on another branch', async () => {
+    const repo = swap(repoWithFeatures(entries()), 0, WORKS);
+    repo.git('branch', 'other');
+    (await init(repo.commit())).commit('Set up').git('switch', '-q', 'other');
+    await verify(repo, 0, WEAK);
+    repo.git('switch', '-qf', 'main');
+    await accept(swap(repo, 0, 'sh other.sh'));
+    assert.deepEqual(await violations(repo), []);
+  });
+
   it('may be changed by a person, which the next checkpoint tells other clones', async () => {
     const repo = await setUp();
     const project = await open(repo);

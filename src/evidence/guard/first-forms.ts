@@ -96,7 +96,10 @@ export function findCorrections(
     const { verify } = entry;
     if (corrections.length > 0 || verify === null || !isNew('check-changed', entry)) return corrections;
     const command = firstCommand(entry, items, knowledge) ?? verify;
-    const isMeant = leadsTo(entry, command, verify, knowledge) || leadsTo(entry, verify, command, knowledge);
+    const isMeant =
+      leadsTo(entry, command, verify, knowledge) ||
+      leadsTo(entry, verify, command, knowledge) ||
+      earlier.some((old) => old.title === entry.title && old.verify && leadsTo(entry, old.verify, verify, knowledge));
     return isMeant ? [] : [{ index, command }];
   });
 }
