@@ -8,7 +8,7 @@ import { readJournal } from '../journal/journal';
 import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { markFeature, recordCommands } from '../notes/write';
-import { pinCommand } from './guard/record';
+import { pinCommand } from './guard/pin';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 
 const NO_PLACE = 'The list cannot take the command, so it is remembered on this machine only.';

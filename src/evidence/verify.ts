@@ -11,8 +11,7 @@ import { readStateFiles } from '../notes/state-files';
 import { cannotFail } from './cannot-fail';
 import { prepareOwnReport, reportFiles, reportsOfCommand } from './check-report';
 import { codeFingerprint, testedCode } from './code';
-import { readGuard } from './guard/guard';
-import { pinCommand } from './guard/record';
+import { pinCommand } from './guard/pin';
 import { updateList, type ListUpdate } from './list-update';
 import { portableCommand } from './portable-command';
 import { judgeFeatures, type JudgedFeature } from './receipts';
@@ -128,7 +127,7 @@ export async function verifyFeature(
     }
     const written = [...(await reportFiles(project)), ...(run.reports?.files ?? [])];
     const { fingerprint, moved } = await testedCode(project, before, command, written);
-    if (feature.verify !== null && !(await isSwapped(project, feature))) await pinCommand(project, feature, command);
+    if (feature.verify !== null) await pinCommand(project, feature, command);
     const reason = objection(run);
     const receipt = {
       outcome: run.outcome === 'passed' && reason === null ? 'passed' : 'failed',
@@ -144,12 +143,6 @@ export async function verifyFeature(
     } as const;
     return { ...(await record(project, feature, receipt, run.noTestRan)), output: keptOutput(run.output), moved };
   });
-}
-
-/** A command that the guard objects to must not become the one that it holds the feature to. */
-async function isSwapped(project: Project, { id }: JudgedFeature): Promise<boolean> {
-  const guard = await readGuard(project, await readStateFiles(project));
-  return guard?.changes.some(({ violation, now }) => violation.kind === 'check-changed' && now?.id === id) ?? false;
 }
 
 function objection({ outcome, reason, exitCode, noTestRan }: TestRun): string | null {

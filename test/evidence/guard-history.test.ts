@@ -275,12 +275,18 @@ describe('a feature’s command', () => {
   });
 
   it('is not held to a swapped one that has run, where the entry arrives on another branch', async () => {
-    const repo = addSixth(repoWithFeatures(entries({ verify: WORKS })));
-    repo.git('branch', 'other');
-    await verify(swap((await init(repo.commit())).commit('Set up'), 5), 5);
-    await repair(repo);
-    repo.git('switch', '-q', 'other');
-    assert.deepEqual(await violations(addSixth(repo)), []);
+    const dropSixth = (repo: TestProject) => editList(repo, (list) => delete list[5].verify);
+    for (const runWeak of [
+      (repo: TestProject) => verify(swap(repo, 5), 5),
+      (repo: TestProject) => verify(dropSixth(repo), 5, WEAK),
+    ]) {
+      const repo = addSixth(repoWithFeatures(entries({ verify: WORKS })));
+      repo.git('branch', 'other');
+      await runWeak((await init(repo.commit())).commit('Set up'));
+      await repair(repo);
+      repo.git('switch', '-q', 'other');
+      assert.deepEqual(await violations(addSixth(repo)), []);
+    }
   });
 
   it('is the one that a person accepts, whichever has run before', async () => {

@@ -92,16 +92,6 @@ export function isAfter({ time, before }: Moment, commit: string, written: numbe
   return written >= time && !before.includes(commit);
 }
 
-/** A command that has run is guarded from then on, also before a commit holds it. */
-export async function pinCommand({ repo }: Project, feature: Feature, command: string): Promise<void> {
-  const key = entryKey(feature);
-  if (!repo || (await readGuardRecord(repo)).pins[key]) return;
-  const moment = await thisMoment(repo);
-  await editGuardRecord(repo, ({ pins }) => {
-    pins[key] ??= { command: command.trim(), ...moment, title: feature.title };
-  });
-}
-
 /** A person gives the feature another command. The next checkpoint tells other clones. */
 export async function approveCommand({ repo }: Project, feature: Feature, command: string | null): Promise<void> {
   if (!repo) return;
