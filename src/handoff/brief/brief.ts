@@ -1,18 +1,15 @@
 // What the next session must know: measured facts, then quoted claims, then the routine.
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { maskTokens } from '../../base/secrets';
-import { clip, fill, oneLine } from '../../base/text';
-import { isHealthy } from '../../evidence/check-summary';
+import { clip, oneLine } from '../../base/text';
 import { shortId } from '../../git/history';
-import { makesCommits, type Project } from '../../git/project';
 import { workLines, type Room } from '../../work/describe';
 import type { Status } from '../status';
 import { taskState } from '../task-state';
+import { advice } from './advice';
 import { fitParts } from './budget';
 import { measuredFacts } from './facts';
 import { quotedParts } from './parts';
-import routine from './routine.md';
 
 /** Both agents cut what a hook gives them at about 10,000. */
 const BRIEF_BYTES = 8000;
@@ -29,10 +26,7 @@ const ROOMS: Room[] = [
 /** A run gives its sessions a routine of its own, and a feature that need not be the list's next. */
 export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'anyone'): Promise<string> {
   const measured = `# Brief: ${titleOf(status)}\n\n## Checked by Baton\n${bullets(await measuredFacts(status))}`;
-  const tail =
-    reader === 'anyone'
-      ? `\n## Start here\n${fill(routine, { start: firstMoves(status), end: lastMoves(status.project) })}`
-      : '';
+  const tail = reader === 'anyone' ? `\n## Start here\n${advice(status)}` : '';
   const head = measured + workSection(status, (BRIEF_BYTES - Buffer.byteLength(measured + tail)) / 2);
   const parts = quotedParts(reader === 'run' ? { ...status, features: undefined } : status);
   const { body, leftOut } = fitParts(parts, BRIEF_BYTES - Buffer.byteLength(head + tail));
@@ -67,32 +61,4 @@ function titleOf({ project, git }: Status): string {
   const name = clip(oneLine(path.basename(project.root)), 80);
   if (!git) return name;
   return `${name}, ${git.branch === null ? 'detached' : `branch ${clip(oneLine(git.branch), 80)}`}${git.head === null ? ', no commits yet' : ` at ${shortId(git.head)}`}`;
-}
-
-function lastMoves(project: Project): string {
-  if (makesCommits(project)) {
-    return 'update the notes, run the check and commit: `baton handoff --done … --next …` does all three.';
-  }
-  const ending =
-    'update the notes and run the check: `baton handoff --done … --next …` does both, and makes no commit.';
-  return project.isPrivate
-    ? `${ending} The notes are private: never commit them, or quote them in a commit message.`
-    : ending;
-}
-
-function firstMoves({ project, check, git, progress, problems, guard, features, work }: Status): string {
-  return [
-    git?.operation && `Finish or abort the ${git.operation} first.`,
-    problems.some(({ severity }) => severity === 'error') && 'Mend the unreadable file, keeping its content.',
-    work.actions.some(({ state }) => state === 'unconfirmed') && 'Do not repeat an unconfirmed action by other means.',
-    guard?.violations.length && 'Repair the feature list.',
-    existsSync(path.join(project.root, 'init.sh'))
-      ? 'Run ./init.sh and smoke-test before new work.'
-      : 'Smoke-test the project before new work.',
-    check?.outcome === 'failed' && !isHealthy(check) && 'The check is red: mend that first.',
-    features?.items.some(({ standing }) => standing === 'regressed') && 'Mend what has regressed before new features.',
-    !progress && 'There are no progress notes to go on.',
-  ]
-    .filter(Boolean)
-    .join(' ');
 }
