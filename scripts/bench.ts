@@ -3,6 +3,7 @@ import { provideEditor } from '../test/support/editor/provide';
 import { enterScratchEnvironment } from '../test/support/scratch';
 import { benchActivation, benchMemory, benchPackage } from './bench/activation';
 import { benchContext, benchMeter } from './bench/context';
+import { benchHistory } from './bench/history';
 import { benchHook } from './bench/hook';
 import { benchJournal } from './bench/journal';
 import { installPeers } from './bench/peers';
@@ -20,6 +21,7 @@ async function main(chosen: string[]) {
     meter: () => benchMeter(peers),
     snapshot: benchSnapshot,
     scale: benchScale,
+    history: benchHistory,
     activation: () => benchActivation(editor),
     memory: () => benchMemory(editor),
     package: benchPackage,
