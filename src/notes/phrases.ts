@@ -4,8 +4,8 @@
 // may go on. The first kind that matches wins.
 
 /**
- * `later` is work that waits behind `next`. `history` is kept but no longer true. `other` is known to be none of
- * these, and so ends the section above it.
+ * `later` is work that waits behind `next`. `rules` are standing rules and how to run things. `history` is kept but no
+ * longer true. `other` is known to be none of these, and so ends the section above it.
  */
 export type SectionKind =
   | 'goal'
@@ -16,6 +16,7 @@ export type SectionKind =
   | 'later'
   | 'issues'
   | 'lessons'
+  | 'rules'
   | 'decisions'
   | 'handoffs'
   | 'history'
@@ -26,15 +27,63 @@ export type FieldKind =
 export const SECTIONS: Record<SectionKind, string[]> = {
   history: ['earlier (goal|state)', '先前(目[标標]|[状狀][态態])', '以前の(目標|状態)'],
   handoffs: ['handoffs', '交接记录', '交接記錄', '引き継ぎ記録'],
-  other: [
-    '(next |下[一个個次]{1,2}|次回).*(commands?|命令|指令|コマンド|[启啟][动動]步[骤驟])',
-    'why (it|this) is next',
-    'what (counts as|must not|not to)*',
-    'do not (touch|change)*',
+  rules: [
+    '((standing|ground|hard|house|golden|project|working|coding|code|development|dev|naming|commit|workflow) )?(rules|conventions|guidelines|constraints|invariants|guardrails|standards|agreements)( (and|for|to|of|that) .*)?',
+    '(user |owner )(preferences|instructions|directives)',
+    'non-negotiables?',
+    "(do not|don't|never) (touch|change|edit|modify|do|break|forget)*",
+    "(dos? and )?(don'ts|do nots)",
+    'what not to*',
+    'off[ -]limits',
+    'cautions?',
+    'caveats',
+    'important',
+    '(important|critical) (notes?|reminders?|context|information|rules?)*',
+    '(things |points )?to (remember|know|keep in mind)',
+    'remember',
+    'reminders',
+    'keep in mind',
+    'how to (run|build|test|start|use|deploy|develop|verify|install|launch|set ?up|release|debug|work|restart)*',
+    'to (run|build|start|test|deploy)( (the|it|locally).*)?',
+    'running( the [a-z ]+| locally| tests)',
+    '(build|run|test) (and|or) (run|test|deploy)',
+    '(run|build|setup|test) instructions',
+    '((next|next session|useful|common|quick|dev|development|build|run|test|start|startup|standard|verification|verified|last verified) )?commands( (to|for|reference).*)?',
+    '(standard )?(build|run|test|start|startup|verification) command',
+    'standard (startup|verification) path',
+    '((dev|development|local|environment|one-time) )?set-?up',
+    '((dev|development|local|test) )?env(ironment)?( (notes?|variables|vars|requirements|info|details|quirks)( required)?)?',
+    'prerequisites',
+    'quick[ -]?(start|reference)*',
+    'getting started',
+    'runbook',
+    '([项項]目|[开開][发發]|[编編][码碼]|代[码碼]|工作|固定|命名|提交|硬性?)?([规規][则則范範]|[约約][定束]|守[则則]|[铁鐵]律|[红紅][线線])([条條]件|[与與和及].*)?',
     '不要[动動改]*',
     '不能[动動改]*',
-    '注意事[项項]',
+    '禁止(事[项項]|修改)?',
+    '注意(事[项項点].*|[点點])?',
+    '重要(提醒|提示|[说說]明|[备備][注註]|事[项項])',
+    '(下[一个個次]{1,2}|次回).*(命令|指令|コマンド|[启啟][动動]步[骤驟])',
+    '([标標][准準])?(常用|[启啟][动動]|[运運]行|[执執]行|[构構]建|[测測][试試]|[验驗][证證]|[开開][发發])?(命令|指令)',
+    '([标標][准準])?([启啟][动動]|[运運]行|[构構]建|部署|使用)(方式|方法|步[骤驟]|路[径徑])',
+    '[标標][准準][验驗][证證]路[径徑]',
+    '(如何|怎[么麼])([启啟][动動]|[运運]行|[执執]行|[构構]建|[测測][试試]|部署|使用|跑)*',
+    '快速([开開]始|[启啟][动動]|上手)',
+    '([开開][发發]|[运運]行|本地|本[机機])?[环環]境(配置|[设設][置定]|信息|[资資][讯訊]|要求|[变變][量数數]|[说說]明|構築)?',
+    '(開発|運用|作業|コーディング|命名)?(ルール|規約|制約(事項)?)',
     '気をつけること*',
+    '(触らない|やってはいけない)*',
+    '(よく使う|起動|実行|開発|ビルド|テスト)?コマンド(一覧)?',
+    '(起動|実行|ビルド|テスト|デプロイ)(方法|手順)',
+    'セットアップ(手順)?',
+    'クイックスタート',
+  ],
+  other: [
+    'why (it|this) is next',
+    'what (counts as|must not)*',
+    'commands (run|executed|used)',
+    '(done|complete|finished) (when|if|means|criteria)*',
+    '(完了|完成)の?(条件|條件|基準|[标標][准準]|定[义義])*',
     'メモ',
     'last updated',
     '(最[后後]|上次)更新',
@@ -49,7 +98,6 @@ export const SECTIONS: Record<SectionKind, string[]> = {
     'verification',
     'references',
     'metrics',
-    'environment',
     'date',
     'legend',
     '备注',
@@ -77,13 +125,16 @@ export const SECTIONS: Record<SectionKind, string[]> = {
     '改[动動]',
     '交付*',
     '做了什[么麼]',
-    '(issues|bugs|problems) (fixed|resolved)*',
-    '(fixed|resolved)( issues| bugs)?',
+    '(known )?(issues?|bugs?|problems?|blockers?|questions|risks|errors) ((found|encountered) (and )?)?(fixed|resolved|solved|closed|addressed)*',
+    '(issues|bugs|problems) ((found|encountered) )?and (fixes|solutions|resolutions)',
+    '(previously |already |now )?(fixed|resolved|solved|closed)( (known )?(issues?|bugs?|problems?|blockers?|questions|risks|items|errors))?( (this|last|in|since) .*)?',
+    '(bug ?)?fixes( applied| made)?',
     '已完成*',
     '完成(内容|內容|情况|情況|事项|事項|项|的.*|工作|任务)?',
-    '已(实现|實現|解决|解決|修复|修復)*',
-    '完了*',
-    '実装済み*',
+    '已[经經]?(实现|實現|解[决決]|修[复復正]|[关關][闭閉]|[处處]理)*',
+    '(遇到的)?[问問][题題][与與和及](解[决決]|修[复復])*',
+    '完了(?!して[いな]|せず|でき[なず]|予定|待ち)*',
+    '(実装|解決|対応|修正)(済|した)*',
     'やったこと',
     '実施内容',
   ],
@@ -128,13 +179,17 @@ export const SECTIONS: Record<SectionKind, string[]> = {
     'notes for (the )?next (session|agent)*',
     'highest.priority unfinished*',
     '最高[优優]先[级級]未完成*',
-    'not (yet )?(implemented|done|built)*',
+    "(what('s| is| was) )?(still )?not (yet )?(implemented|done|built|completed?|finished)*",
+    "what (isn't|wasn't) (done|finished)*",
+    'incomplete( work| tasks?| items| features)?',
+    'partially (done|completed?|implemented)',
     'future work',
     'unfinished*',
     'left to do',
     'to be (done|implemented)',
     '未完了*',
-    '未実装*',
+    '完了(して[いな]|せず|でき[なず]|予定|待ち)*',
+    '未(実装|対応)*',
     '残作業',
     'remaining',
     'remaining (work|tasks?|items|steps|features)*',
@@ -152,7 +207,7 @@ export const SECTIONS: Record<SectionKind, string[]> = {
     '待[办辦]*',
     '待(完成|开发|開發|实现|實現)*',
     '待[处處]理(任务|任務|事项|事項)?',
-    '未完成*',
+    '(尚未|[还還][没沒未]有?|未|部分)(完成|[实實][现現]|做)*',
     '剩[余餘](工作|任务|任務)*',
     '残タスク',
     '未着手',
@@ -178,7 +233,7 @@ export const SECTIONS: Record<SectionKind, string[]> = {
     '阻塞*',
     '待([处處]理|解[决決])的?[问問][题題]*',
     '待解[决決]',
-    '尚未解[决決]*',
+    '尚?未(解[决決]|修[复復正])*',
     '[遗遺]留[问問][题題]*',
     '存在的?[问問][题題]',
     '[问問][题題]([与與和].*)?',
@@ -295,5 +350,23 @@ export const FIELDS: Record<FieldKind, string[]> = {
     '[结結]果',
     '[实實][现現施]*',
     '[备備][注註]',
+  ],
+};
+
+/** What a line may say of itself, as in "Slow search (resolved)". These are patterns for whole words. */
+export const STATUSES = {
+  done: [
+    '(?:all |now |already )?(?:resolved|fixed|solved|closed|done|completed)',
+    'no longer (?:an issue|a problem|applies|blocking)',
+    '(?:[均都]|全部)?已[经經]?(?:解[决決]|修[复復正好]?|完成|[关關][闭閉]|[处處]理|解除)了?',
+    '(?:解決|対応|修正|実装|完了)済み?',
+    '(?:解決|解消|修正)し(?:まし)?た',
+    '完了',
+  ],
+  unfinished: [
+    '(?:still )?not (?:yet )?(?:done|completed?|finished|implemented|started)(?: yet)?',
+    '(?:still )?(?:incomplete|unfinished)',
+    'to be (?:done|completed)',
+    '(?:尚|仍|[还還])?[未没沒](?:完成|完了|[实實][现現]|実装|着手|[开開]始|対応)',
   ],
 };

@@ -1,5 +1,6 @@
 // Tells what a heading or label stands for.
-import { FIELDS, SECTIONS } from './phrases';
+import { FIELDS, SECTIONS, type SectionKind } from './phrases';
+import { statusTagOf } from './status-tag';
 
 export type { FieldKind, SectionKind } from './phrases';
 
@@ -9,9 +10,9 @@ const QUALIFIERS =
 const LONGEST_HEADING = 120;
 const REMEMBERED = 2000;
 
-function compile<Kind extends string>(
-  table: Record<Kind, string[]>,
-): (text: string, strictly?: boolean) => Kind | undefined {
+type Lookup<Kind> = (text: string, strictly?: boolean) => Kind | undefined;
+
+function compile<Kind extends string>(table: Record<Kind, string[]>): Lookup<Kind> {
   const patterns = Object.entries<string[]>(table).map(([kind, phrases]) => {
     const build = (rest: string): RegExp =>
       new RegExp(`^${QUALIFIERS}(?:${phrases.join('|').replace(/(?<!\.)\*/g, rest)})$`);
@@ -22,15 +23,21 @@ function compile<Kind extends string>(
       strict: build('(?: [a-z]+){0,2}(?: for(?: [a-z]+){1,3})?[^ -~]{0,4}'),
     };
   });
-  // A log repeats the same few labels thousands of times.
+  return (text, strictly) => {
+    const words = normalize(text);
+    return patterns.find((pattern) => pattern[strictly ? 'strict' : 'loose'].test(words))?.kind;
+  };
+}
+
+/** A log repeats the same few labels thousands of times. */
+function remembering<Kind>(lookUp: Lookup<Kind>): Lookup<Kind> {
   const known = new Map<string, Kind | undefined>();
   return (text, strictly = false) => {
     if (text.length < 2 || text.length > LONGEST_HEADING) return undefined;
     const key = (strictly ? '!' : '?') + text;
     if (!known.has(key)) {
       if (known.size >= REMEMBERED) known.clear();
-      const words = normalize(text);
-      known.set(key, patterns.find((pattern) => pattern[strictly ? 'strict' : 'loose'].test(words))?.kind);
+      known.set(key, lookUp(text, strictly));
     }
     return known.get(key);
   };
@@ -55,8 +62,26 @@ function normalize(text: string): string {
   );
 }
 
-export const sectionKindOf = compile(SECTIONS);
-export const fieldKindOf = compile(FIELDS);
+const sectionNamedBy = compile(SECTIONS);
+const OPEN: readonly SectionKind[] = ['doing', 'next', 'later', 'issues'];
+
+export const fieldKindOf = remembering(compile(FIELDS));
+
+export const sectionKindOf = remembering((text, strictly): SectionKind | undefined => {
+  const kind = sectionNamedBy(text, strictly);
+  if (kind === undefined || isName(text)) return undefined;
+  // "Known issues (resolved)" and "Changes (not finished)" are what their asides say.
+  const tag = statusTagOf(text);
+  if (tag?.status === 'done' && OPEN.includes(kind) && tag.isBare) return 'done';
+  return tag?.status === 'unfinished' && kind === 'done' ? 'later' : kind;
+});
+
+/** A path, a call or a product that begins with one of the words: "state/store.ts", "next()", "Next/PostCSS". */
+function isName(text: string): boolean {
+  const [, word = '', other = ''] = /^\W*(\w+) ?[/|] ?(.+)/.exec(text) ?? [];
+  if (word.toLowerCase() === 'next') return sectionNamedBy(other) === undefined;
+  return /^\W*\w+(?:\(\)|\/\S*[./\d]\w)/.test(text);
+}
 
 /** An agent that has no issue to report may say so with the flag for one. */
 export function saysNothing(text: string): boolean {

@@ -40,7 +40,7 @@ export function inert(text: string): string {
 export function unlabelled(raw: string): string {
   const { label = '', lead = '' } = fieldOf(raw) ?? {};
   const kind = sectionKindOf(label, true);
-  if (kind === undefined || ['other', 'state', 'goal', 'done'].includes(kind)) return raw;
+  if (kind === undefined || ['other', 'rules', 'state', 'goal', 'done'].includes(kind)) return raw;
   return lead.replace(/[:：]/g, (colon) => (colon === ':' ? '\\:' : entityOf(colon))) + raw.slice(lead.length);
 }
 

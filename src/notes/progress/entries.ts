@@ -50,7 +50,7 @@ export function findLog(root: Node, dayFirst: boolean): Log {
       if (entries.has(node)) headed.push(entryOf(node, inRecords));
       else if (node.type !== 'heading') {
         if (!inSection && node.type !== 'row' && leadingDate(node.raw)) lined.push(entryOf(node, false));
-      } else if (kind === undefined || ['handoffs', 'done', 'state', 'other'].includes(kind)) {
+      } else if (kind === undefined || ['handoffs', 'done', 'state', 'rules', 'other'].includes(kind)) {
         search(node, inRecords || kind === 'handoffs', kind !== undefined && node.rank > 1);
       }
     }
@@ -86,7 +86,11 @@ function entryHeadings(parent: Node): Set<Node> {
     (node) => node.type === 'heading' && !(parent.type === 'root' && isTitle(node)),
   );
   const unnamed = headings.filter(
-    (node) => isProperHeading(node) && !sectionKindOf(labelOf(node) ?? '') && !/^\W*end of/i.test(node.raw),
+    // "Setup" is also what a first session is called.
+    (node) =>
+      isProperHeading(node) &&
+      (sectionKindOf(labelOf(node) ?? '') ?? 'rules') === 'rules' &&
+      !/^\W*end of/i.test(node.raw),
   );
   const dated = unnamed.filter((node) => findDate(node.raw) ?? findDate(dateLineOf(node)));
   const areDated = dated.length > 1 && dated.length * 2 >= headings.filter(isProperHeading).length;

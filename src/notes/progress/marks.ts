@@ -1,8 +1,9 @@
-// What a tick, a strike, an emoji or a status cell says about one item.
+// What a tick, a strike, an emoji, a tag or a status cell says about one item.
 import { entityOf } from '../../base/text';
 import { fieldOf } from '../outline/blocks';
 import { makeNode, type Node } from '../outline/node';
-import { isPlaceholder } from '../vocabulary';
+import { statusTagOf } from '../status-tag';
+import { fieldKindOf, isPlaceholder } from '../vocabulary';
 
 export type Mark = 'done' | 'doing' | 'open';
 
@@ -15,28 +16,52 @@ const STATUS_CELLS: [Mark, RegExp][] = [
   ],
 ];
 
+const STRUCK = /^[*\s]{0,4}(?:~~|<(?:s|del|strike)>)/;
+const VERSION = /^\W*v?\d+\.[\dx]+\S*$/;
 const COUNTER =
   /^\W*\d+(?: ?\/ ?\d+)?(?:$|\W*$| ?[%(（个個项項件]| (?:tests?|features?|items?|tasks?|stories)\b(?: (?:passing|failing|remaining|left))?(?:\W*$| \())/i;
 
-/** "Completed: 39" and "Remaining: 12 features" are figures, not items. */
+/** "Completed: 39", "Remaining: 12 features" and "next: ^15.1.0" are figures, not items. */
 export function isCounter({ field }: Node): boolean {
-  return field !== undefined && COUNTER.test(field.value);
+  return field !== undefined && (COUNTER.test(field.value) || VERSION.test(field.value));
 }
 
+/** For a member of a list, whose own words may also say how it stands. */
 export function markOf(node: Node): Mark | undefined {
-  if (node.table) {
-    const status = node.table.cells[statusColumn(node)] ?? '';
-    return titleOf(node).startsWith('~~') ? 'done' : markOfStatus(status);
-  }
-  if (/^[*\s]{0,4}~~/.test(node.raw) || node.box?.toLowerCase() === 'x') return 'done';
-  if (node.box !== undefined) return node.box === ' ' ? 'open' : 'doing';
-  // In a sentence only an emoji is a status: "Complete the form" is not done.
-  const emoji = /^[*\s]{0,4}([^\p{L}\p{N}\0-\x7f])/u.exec(node.raw)?.[1] ?? '';
-  return /[🔴❌🟡🟢]/u.test(emoji) ? undefined : markOfStatus(emoji);
+  if (node.table) return signOf(node);
+  const tag = statusTagOf(node.raw)?.status;
+  // An empty box is a fact, which words such as "Parser: done" do not overrule.
+  return signOf(node) ?? (tag === 'unfinished' ? 'open' : tag) ?? markOfDetails(node);
+}
+
+/** What makes a line a task wherever it stands: a box, a strike, an emoji or a status cell. */
+export function signOf(node: Node): Mark | undefined {
+  if (STRUCK.test(titleOf(node))) return 'done';
+  if (node.table) return markOfStatus(node.table.cells[statusColumn(node)] ?? '');
+  const mark = node.box === undefined ? markOfEmoji(node.raw) : markOfBox(node.box);
+  return mark === 'done' && statusTagOf(node.raw)?.status === 'unfinished' ? 'open' : mark;
+}
+
+function markOfBox(box: string): Mark {
+  return box === ' ' ? 'open' : /x/i.test(box) ? 'done' : 'doing';
+}
+
+/** A coloured dot or a cross at the start of a sentence gives a severity or a result. */
+function markOfEmoji(raw: string): Mark | undefined {
+  const emoji = /^[*\s]{0,4}([^\p{L}\p{N}\0-\x7f🔴❌🟡🟢])/u.exec(raw)?.[1];
+  return emoji === undefined ? undefined : markOfStatus(emoji);
+}
+
+/** A "Status: resolved" right below the item. */
+function markOfDetails({ children }: Node): Mark | undefined {
+  const status = children.find(({ field }) => field && fieldKindOf(field.label, true) === 'status')?.field?.value;
+  return status !== undefined && markOfStatus(status) === 'done' ? 'done' : undefined;
 }
 
 export function markOfStatus(status: string): Mark | undefined {
-  return STATUS_CELLS.find(([, pattern]) => pattern.test(status))?.[0];
+  const tag = statusTagOf(status)?.status;
+  if (tag === 'unfinished') return 'open';
+  return STATUS_CELLS.find(([, pattern]) => pattern.test(status))?.[0] ?? tag;
 }
 
 /** A line of a form: a label with nothing after it, or "none". */
@@ -83,10 +108,14 @@ export function titleOf(node: Node): string {
 
 /** "Phase 2 (done)", "✅ Setup", "Parser — in progress" */
 export function markOfHeading({ raw }: Node): Mark | undefined {
+  const tag = statusTagOf(raw);
+  if (tag?.status === 'unfinished') return 'open';
   const tail = raw.slice(-40);
   if (
-    /^\W{0,2}✅|✅/u.test(raw.slice(0, 4) + tail.slice(-4)) ||
-    /(?:[-–—(（:] ?(?:done|completed?|已完成|完成|完了)|(?<![%\d]|not|mostly|partially|almost) completed?)[)）:*]{0,4}$/i.test(
+    tag?.isBare ||
+    STRUCK.test(raw) ||
+    (raw.slice(0, 4) + tail.slice(-4)).includes('✅') ||
+    /(?:[-–—(（:] ?(?:complete|完成)|(?<![%\d]|not|yet|be|to|mostly|partially|almost|nearly) completed?)[)）:*]{0,4}$/i.test(
       tail,
     )
   ) {
@@ -96,13 +125,21 @@ export function markOfHeading({ raw }: Node): Mark | undefined {
 }
 
 /**
- * A leading ✅ would move an item to another list, a closing colon would make it an empty label, and "TBD - …" a
- * placeholder. As entities they look the same, and mean nothing.
+ * A leading ✅ or a closing "(done)" would move an item to another list, a closing colon would make it an empty label,
+ * and "TBD - …" a placeholder. As entities they look the same, and mean nothing.
  */
-export function withoutOtherMark(raw: string, list: string): string {
+export function withoutOtherMark(given: string, list: string): string {
+  const raw = withoutOtherTags(given, list);
   const node = makeNode('item', 0, 0, raw, { field: fieldOf(raw) });
   const mark = markOf(node);
   const filled = isUnfilled(node) ? raw.replace(/[:：]/g, entityOf) : raw;
-  const isMisread = isPlaceholder(raw) || (mark !== undefined && mark !== 'open' && mark !== list);
+  const isMisread = isPlaceholder(raw) || (mark !== undefined && mark !== list && (mark !== 'open' || list === 'done'));
   return isMisread ? filled.replace(/\\?([^*_\s\\])/u, (_, char: string) => entityOf(char)) : filled;
+}
+
+function withoutOtherTags(raw: string, list: string): string {
+  const tag = statusTagOf(raw);
+  if (!tag || (tag.status === 'done') === (list === 'done')) return raw;
+  const { index } = tag;
+  return withoutOtherTags(raw.slice(0, index) + entityOf(raw.charAt(index)) + raw.slice(index + 1), list);
 }

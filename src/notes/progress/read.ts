@@ -6,7 +6,7 @@ import { isPlaceholder, sectionKindOf, type SectionKind } from '../vocabulary';
 import { languageOf, type Language } from '../wording';
 import { findLog, type Entry, type Log } from './entries';
 import { LazyItem, type Group, type Item, type Listed } from './item';
-import { isCounter, isUnfilled, markOf, markOfHeading, titleOf } from './marks';
+import { isCounter, isUnfilled, markOf, markOfHeading, signOf, titleOf } from './marks';
 
 export type { Group, Item };
 
@@ -103,12 +103,14 @@ function sort({ root, lines }: Outline, log: Log): { groups: Group[]; buckets: R
   function list(node: Node, raw: string, context: Context & { group: Group }): void {
     const { kind } = context.group;
     context.group.members.push(node);
-    if (kind === 'decisions' || kind === 'handoffs' || kind === 'history' || kind === 'other') return;
+    if (kind === 'decisions' || kind === 'handoffs' || kind === 'history') return;
+    if (kind === 'rules' || kind === 'other') return;
     const mark = markOf({ ...node, raw });
     if (mark === 'done' && (WORK.includes(kind) || (kind === 'issues' && !raw.startsWith('✅')) || node.box)) {
       put('done', node, raw, context);
     } else if (mark === 'done' && kind === 'issues') return;
-    else if ((kind === 'done' || kind === 'state') && node.box === ' ') put('ticks', node, raw, context);
+    else if ((kind === 'done' && mark === 'open') || (kind === 'state' && node.box === ' '))
+      put('ticks', node, raw, context);
     else put(mark === 'doing' && (WORK.includes(kind) || kind === 'done') ? 'doing' : kind, node, raw, context);
   }
 
@@ -136,8 +138,8 @@ function sort({ root, lines }: Outline, log: Log): { groups: Group[]; buckets: R
     if (kind === 'history') return;
     if (kind) {
       const own: Group = { kind, node, entry, members: [] };
-      const isList = kind !== 'other' && kind !== 'handoffs';
-      if (kind !== 'other') groups.push(own);
+      const isList = kind !== 'other' && kind !== 'rules' && kind !== 'handoffs';
+      if (isList || kind === 'handoffs') groups.push(own);
       const value = isSubtitled(node) ? undefined : node.field?.value;
 
       // An entry's goal is that session's, not the project's.
@@ -175,7 +177,7 @@ function sort({ root, lines }: Outline, log: Log): { groups: Group[]; buckets: R
           .forEach((child) => visit(child, { entry }));
       }
     } else {
-      const mark = markOf(node);
+      const mark = signOf(node);
       put(mark === 'open' ? 'ticks' : (mark ?? 'unsorted'), node, mark ? titleOf(node) : node.raw, { entry });
       walk(node, { entry });
     }
@@ -189,7 +191,7 @@ function kindOf(node: Node, group: Group | undefined): SectionKind | undefined {
   const isInList = group !== undefined && LISTS.includes(group.kind);
   if (node.type === 'heading') {
     const suffix = isInList && !isProperHeading(node) ? undefined : markOfHeading(node);
-    return sectionKindOf(labelOf(node) ?? '') ?? (suffix === 'open' ? undefined : suffix);
+    return sectionKindOf(labelOf(node) ?? '') ?? (suffix === 'open' ? 'later' : suffix);
   }
   if (!node.field || node.box !== undefined) return undefined;
   // "Why it is next: …" explains a step, and is none.
