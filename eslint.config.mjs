@@ -63,6 +63,23 @@ export default defineConfig(
   },
   layerRules,
   {
+    files: ['src/notes/outline/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          paths: [{ name: '../dates', allowImportNames: ['leadingDate'] }, 'vscode'],
+          patterns: [
+            {
+              regex: '^\\.\\./(?!dates$|\\.\\./base/)',
+              message: 'The syntax tree goes by layout alone. What depends on words belongs in notes/regroup.ts.',
+            },
+          ],
+        },
+      ],
+    },
+  },
+  {
     files: ['**/*.cjs'],
     rules: { '@typescript-eslint/no-require-imports': 'off', '@typescript-eslint/no-deprecated': 'off' },
   },

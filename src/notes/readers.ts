@@ -13,7 +13,7 @@ import type { Feature } from './features/feature';
 import { ownerOf, readSpecKit, readTaskmaster } from './features/other-tools';
 import { parseFeatures } from './features/read';
 import { parseOnce, type CachePlace } from './parse-cache';
-import { sortNotes, withTexts, type Progress } from './progress/read';
+import { readProgress, type Progress } from './progress/read';
 import { isData, isManual, mentionsFeatures } from './unrelated';
 
 export type ConfiguredPlace = Place & CachePlace & { config: Config };
@@ -38,7 +38,7 @@ export interface DecisionList {
 export const readProgressFile: Reader<Progress> = async (place, file, problems) => {
   const text = await readText(place, file, problems);
   if (text === undefined) return undefined;
-  const value = withTexts(await parseOnce(place, `progress:${file}`, text, () => sortNotes(file, text), 'graph'));
+  const value = readProgress(file, text);
   const tracksWork = [value.done, value.doing, value.next, value.issues, value.log.entries].some(
     ({ length }) => length > 0,
   );

@@ -16,7 +16,7 @@ const DETAIL =
   /^ ?(?:(?:in|by|on|via|with|as of|since|after|this session|PR)\b|[(（#:：,，;；、]|[-–—] |v?\d[\d/.-]{2}|[于於])/i;
 const RESERVATION =
   /\b(?:but|still|except|only|partial(?:ly)?|partly|however|remains?|remaining|needs?|not|again|reopened)\b|[?？但仍还還待未]|部分|一部|ただし/i;
-const DECORATION = /[*_\s✅✔✓\uFE0F]/u;
+const DECORATION = /[*_\s✅✔✓]|\uFE0F/;
 
 export function statusTagOf(text: string): StatusTag | undefined {
   let found: StatusTag | undefined;

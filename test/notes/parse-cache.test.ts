@@ -39,7 +39,7 @@ describe('long state files', () => {
     const first = repo.json('status');
     assert.deepEqual(
       cachesOf(repo).map((file) => statSync(file).mode & 0o777),
-      [0o600, 0o600, 0o600, 0o600],
+      [0o600, 0o600, 0o600],
     );
     const cached = all();
     assert.deepEqual(cached[0], first);

@@ -7,7 +7,7 @@ import { readTextFile, type Place } from '../../base/text-file';
 import { findDate } from '../dates';
 import { plainText } from '../outline/inline';
 import { descendants, isProperHeading } from '../outline/node';
-import { parseOutline } from '../outline/parse';
+import { readOutline } from '../regroup';
 import { fieldsOf } from './fields';
 import type { Decision } from './read';
 import { ID } from './title';
@@ -43,7 +43,7 @@ export async function readAdrFolder(
 }
 
 function readAdr(file: string, text: string): Decision {
-  const { root, lines } = parseOutline(file, text);
+  const { root, lines } = readOutline(file, text);
   const matter = lines[0]?.trim() === '---' ? lines.slice(1, root.children[0]?.last) : [];
   const stated = (key: string): string | undefined =>
     matter

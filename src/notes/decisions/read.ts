@@ -2,7 +2,7 @@
 import { findDate, leadingDate, putsDayFirst } from '../dates';
 import { plainText } from '../outline/inline';
 import { descendants, type Node, type Outline } from '../outline/node';
-import { parseOutline } from '../outline/parse';
+import { readOutline } from '../regroup';
 import { fieldsOf } from './fields';
 import { findEntries, type Candidate } from './shapes';
 import { ID, wordsOf } from './title';
@@ -37,7 +37,7 @@ export interface DecisionLog {
 }
 
 export function readDecisions(file: string, text: string): DecisionLog {
-  const outline = parseOutline(file, text);
+  const outline = readOutline(file, text);
   return { file, outline, items: decisionsIn(file, outline.root, putsDayFirst(text) ?? false) };
 }
 

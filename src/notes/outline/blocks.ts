@@ -1,8 +1,7 @@
-// Cuts notes into blocks. A Markdown parser cannot do this: half of the headings in real notes are not Markdown's, and
-// one unclosed fence would hide the rest of a file.
-import { findSessionNumber, leadingDate } from '../dates';
-import { sectionKindOf } from '../vocabulary';
-import { LOOSE, LOOSE_ENTRY, makeNode, PLAIN_ENTRY, type Node } from './node';
+// Cuts notes into blocks, by their layout alone. A Markdown parser cannot do this: half of the headings in real notes are
+// not Markdown's, and one unclosed fence would hide the rest of a file.
+import { leadingDate } from '../dates';
+import { LOOSE, LOOSE_ENTRY, makeNode, type Node } from './node';
 
 /** A longer line is no heading, rule or label, which keeps the patterns for those cheap. */
 const SHORT = 300;
@@ -14,66 +13,74 @@ const ITEM =
   /^(\s*(?:[-*+•·●▪](?:\s+|$)|\d{1,4}[.)]\s+|\d{1,4}(?:[、．）]|\.(?=[^\0-\x7f]))\s*|・\s*|(?=\[[ xX]\]\s|[✅✓✔☑☐⬜❌⏳🔄🚧])))(?:\[([ xX~/-])\](?:\s+|$))?/u;
 const TABLE_RULE = /^\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$/;
 const FIELD =
-  /^((?:[^\p{L}\p{N}*_`[\s]{1,4} )?(\*\*|__)?((?:[^:：`*\\[]|\*(?!\*)){1,60}?)(?:\2[:：]|[:：]\2(?!\/\/))\s*)(.*)$/su;
+  /^((?:[^\p{L}\p{N}*_`[\s]{1,4} )?(\*\*|__)?((?:[^:：`*\\[]|\*(?!\*)){1,60}?)(?:\2[:：]|[:：]\2(?!\/\/))\s*)/u;
+const COLON = /^[^:：]{1,140}[:：]/;
+
+/** Few lines begin so, and only those need be tried as anything but an item or prose. */
+const MARKUP = /^(?:[<`~#=_─═━╔╚╠┌└├╭╰]|[-*+] ?[-=_*#~─═━] ?[-=_*#~─═━]|--)/;
+const UNDERLINE = /^\s*(?:={3,}|-{3,}|[─═━]{3,})\s*$/;
 
 interface Scan {
   lines: readonly string[];
   plain: boolean;
-  /** The lines that could open or close a fence, and how many of them have been passed. */
-  fences: number[];
+  /** The lines that could open or close a fence, and how many of them have been passed. Found when first needed. */
+  fences?: number[];
   passed: number;
-  lastCommentEnd: number;
+  lastCommentEnd?: number;
 }
 
 /** `plain` is for `.txt` files, in which `#` may start a comment. */
 export function scanBlocks(lines: readonly string[], plain: boolean): Node[] {
-  const fences = lines.flatMap((line, index) => (FENCE.test(line) ? [index] : []));
-  const scan: Scan = {
-    lines,
-    plain,
-    fences,
-    passed: 0,
-    lastCommentEnd: lines.findLastIndex((line) => line.includes('-->')),
-  };
+  const scan: Scan = { lines, plain, fences: undefined, passed: 0, lastCommentEnd: undefined };
   const blocks: Node[] = [];
+  let previous: Node | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? '';
-    if (!line.trim()) continue;
-    const previous = blocks.at(-1)?.last === index - 1 ? blocks.at(-1) : undefined;
+    const text = line.trim();
     const block =
-      hidden(scan, index) ??
-      heading(scan, index, previous) ??
-      row(scan, index, previous) ??
-      item(line, index) ??
-      prose(scan, index, previous);
+      text &&
+      ((MARKUP.test(text) ? (hidden(scan, index, text) ?? marked(scan, index, text)) : undefined) ??
+        (previous ? undefined : underlined(lines, index, text)) ??
+        row(lines, index, text, previous) ??
+        item(line, index) ??
+        prose(lines, index, previous));
     if (block) {
       blocks.push(block);
       index = block.last;
-    } else if (previous) {
-      // Chinese and Japanese wrap without a space.
-      previous.raw +=
-        (/^[一-鿿ぁ-ヶ]/.test(line.trim()) && /[^\0-\x7f]/.test((lines[index - 1] ?? '').trimEnd().slice(-1))
-          ? ''
-          : ' ') + line.trim();
-      previous.last = previous.end = index;
-    }
+      previous = block;
+    } else if (text && previous) continueBlock(previous, lines, index);
+    else previous = undefined;
   }
-  for (const block of blocks) {
-    if (block.type !== 'row') block.field = fieldOf(block.raw);
-  }
-  promoteEntries(blocks, lines);
+  for (const block of blocks) if (block.type !== 'row') block.field = fieldOf(block.raw);
   return blocks;
 }
 
-/** Where "Session 1" comes before any underlined or framed section, such sections are parts of the sessions. */
-function promoteEntries(blocks: Node[], lines: readonly string[]): void {
-  const sections = blocks.filter(({ rank, raw }) => rank > 1 && rank <= LOOSE_ENTRY && sectionKindOf(raw) !== 'goal');
-  if (sections[0]?.rank !== LOOSE_ENTRY || sections.some(({ first }) => lines[first]?.startsWith('##'))) return;
-  for (const section of sections) if (section.rank === LOOSE_ENTRY) section.rank = PLAIN_ENTRY;
+/** Lines `first` to `last` of one item or paragraph, scanned as if nothing stood above them. */
+export function rescan(lines: readonly string[], first: number, last: number): Node[] {
+  const blocks: Node[] = [];
+  for (let index = first; index <= last; index++) {
+    const previous = blocks.at(-1);
+    const block = item(lines[index] ?? '', index) ?? prose(lines, index, previous);
+    if (block) blocks.push(block);
+    else if (previous) continueBlock(previous, lines, index);
+  }
+  for (const block of blocks) block.field = fieldOf(block.raw);
+  return blocks;
+}
+
+function continueBlock(block: Node, lines: readonly string[], index: number): void {
+  const text = (lines[index] ?? '').trim();
+  // Chinese and Japanese wrap without a space.
+  const isUnspaced = /^[一-鿿ぁ-ヶ]/.test(text) && /[^\0-\x7f]/.test((lines[index - 1] ?? '').trimEnd().slice(-1));
+  block.raw += isUnspaced ? text : ` ${text}`;
+  block.last = block.end = index;
 }
 
 export function fieldOf(raw: string): Node['field'] {
-  const [, lead, , label] = FIELD.exec(raw.slice(0, SHORT)) ?? [];
+  if (!COLON.test(raw)) return undefined;
+  const match = FIELD.exec(raw.slice(0, SHORT));
+  const lead = match?.[1];
+  const label = match?.[3];
   // A colon between digits belongs to a time.
   if (lead === undefined || label === undefined || (/\d:$/.test(lead) && /^\d/.test(raw.slice(lead.length)))) {
     return undefined;
@@ -84,28 +91,28 @@ export function fieldOf(raw: string): Node['field'] {
 }
 
 /** Code, comments and front matter. One that is never closed hides only its own first line. */
-function hidden(scan: Scan, index: number): Node | undefined {
+function hidden(scan: Scan, index: number, text: string): Node | undefined {
   const { lines } = scan;
-  const line = lines[index] ?? '';
-  const upTo = (last: number): Node => makeNode('code', index, Math.max(index, last), '', { indent: indentOf(line) });
-  if (index === 0 && line.trim() === '---' && /^[a-z_-]+:/.test(lines[1] ?? '')) {
+  const upTo = (last: number): Node =>
+    makeNode('code', index, Math.max(index, last), '', { indent: indentOf(lines[index] ?? '') });
+  if (index === 0 && text === '---' && /^[a-z_-]+:/.test(lines[1] ?? '')) {
     return upTo(lines.findIndex((other, at) => at > 0 && other.trim() === '---'));
   }
-  if (line.trimStart().startsWith('<!--')) {
+  if (text.startsWith('<!--')) {
+    const end = (scan.lastCommentEnd ??= lines.findLastIndex((line) => line.includes('-->')));
     let last = index;
-    while (last <= scan.lastCommentEnd && !lines[last]?.includes('-->')) last++;
-    return upTo(last > scan.lastCommentEnd ? index : last);
+    while (last <= end && !lines[last]?.includes('-->')) last++;
+    return upTo(last > end ? index : last);
   }
-  if (/^\s*<\/?(?:details|summary|div|p|br|a)\b[^<]{0,200}(?:<\/\w+>)?\s*$/.test(line.slice(0, SHORT))) {
-    return upTo(index);
-  }
-  return FENCE.test(line) ? upTo(closingFence(scan, index)) : undefined;
+  if (/^<\/?(?:details|summary|div|p|br|a)\b[^<]{0,200}(?:<\/\w+>)?\s*$/.test(text.slice(0, SHORT))) return upTo(index);
+  return FENCE.test(text) ? upTo(closingFence(scan, index)) : undefined;
 }
 
 function closingFence(scan: Scan, index: number): number {
   const [, mark = '', language = ''] = FENCE.exec(scan.lines[index] ?? '') ?? [];
-  while ((scan.fences[scan.passed] ?? Infinity) <= index) scan.passed++;
-  for (const at of scan.fences.slice(scan.passed, scan.passed + 50)) {
+  const fences = (scan.fences ??= scan.lines.map((line, at) => (FENCE.test(line) ? at : -1)).filter((at) => at >= 0));
+  while ((fences[scan.passed] ?? Infinity) <= index) scan.passed++;
+  for (const at of fences.slice(scan.passed, scan.passed + 50)) {
     const [, other = '', otherLanguage] = FENCE.exec(scan.lines[at] ?? '') ?? [];
     if (!other.startsWith(mark)) continue;
     if (!otherLanguage) return at;
@@ -115,34 +122,34 @@ function closingFence(scan: Scan, index: number): number {
   return index;
 }
 
-function heading(scan: Scan, index: number, previous: Node | undefined): Node | undefined {
-  const line = scan.lines[index] ?? '';
-  const text = line.trim();
+/** A rule, or a heading with hashes or a frame. */
+function marked(scan: Scan, index: number, text: string): Node | undefined {
   if (isRule(text)) return banner(scan, index) ?? makeNode('rule', index, index);
-  const [, hashes, title] = ATX.exec(line) ?? [];
-  if (hashes && title) {
+  const heading = hashed(scan.lines[index] ?? '', index);
+  if (heading) {
     const isComment =
       scan.plain &&
-      hashes === '#' &&
-      !namesSomething(title) &&
+      heading.rank === 1 &&
       (/[.。]$/.test(text) || [index - 1, index + 1].some((at) => /^#(?!#)/.test(scan.lines[at] ?? '')));
-    return isComment
-      ? makeNode('code', index, index)
-      : makeNode('heading', index, index, title.trim().replace(/ #{1,6}$/, ''), { rank: hashes.length });
+    return isComment ? makeNode('code', index, index) : heading;
   }
-  if (text.length > SHORT) return undefined;
-  const framed = FRAMED.exec(text)?.[1];
-  if (framed) {
-    return makeNode('heading', index, index, framed, { rank: sectionKindOf(framed) && text.startsWith('-') ? 3 : 2 });
-  }
-  const underline = (scan.lines[index + 1] ?? '').trim();
+  const framed = text.length > SHORT ? undefined : FRAMED.exec(text)?.[1];
+  return framed ? makeNode('heading', index, index, framed, { rank: 2 }) : undefined;
+}
+
+export function hashed(line: string, index: number): Node | undefined {
+  const match = ATX.exec(line);
+  const title = match?.[2]?.trim();
+  if (!title) return undefined;
+  return makeNode('heading', index, index, title.replace(/ #{1,6}$/, ''), { rank: match?.[1]?.length });
+}
+
+function underlined(lines: readonly string[], index: number, text: string): Node | undefined {
+  if (text.length > 80 || !UNDERLINE.test(lines[index + 1] ?? '')) return undefined;
+  const underline = (lines[index + 1] ?? '').trim();
   const canBeTitle =
-    !previous &&
-    text.length <= 80 &&
-    !/[.。|]$/.test(text) &&
-    !ITEM.test(line) &&
-    (underline.length > 3 || !fieldOf(text)?.value);
-  return canBeTitle && /^(?:={3,}|-{3,}|[─═━]{3,})$/.test(underline)
+    !/[.。|]$/.test(text) && !ITEM.test(lines[index] ?? '') && (underline.length > 3 || !fieldOf(text)?.value);
+  return canBeTitle
     ? makeNode('heading', index, index + 1, text, { rank: /^[=═]/.test(underline) ? 1 : 2 })
     : undefined;
 }
@@ -171,12 +178,11 @@ function banner({ lines }: Scan, index: number): Node | undefined {
   ) {
     return undefined;
   }
-  const rank = isBox ? 1 : /[-─]/.test(top) && !isEntryTitle(title) ? 3 : 2;
+  const rank = isBox ? 1 : /[-─]/.test(top) ? 3 : 2;
   return makeNode('heading', index, index + close, title, { rank, subtitle: titles.slice(1).join(' ') });
 }
 
-function row({ lines }: Scan, index: number, previous: Node | undefined): Node | undefined {
-  const text = (lines[index] ?? '').trim();
+function row(lines: readonly string[], index: number, text: string, previous: Node | undefined): Node | undefined {
   if (!text.includes('|')) return undefined;
   const cells = text
     .replace(/^\||(?<!\\)\|$/g, '')
@@ -196,21 +202,19 @@ function row({ lines }: Scan, index: number, previous: Node | undefined): Node |
 function item(line: string, index: number): Node | undefined {
   const match = ITEM.exec(line);
   if (!match) return undefined;
-  const [whole, marker = '', box] = match;
-  const raw = line.slice(whole.length).trim();
+  const raw = line.slice(match[0].length).trim();
   // With no list marker, "✅ Completed:" is a heading that wears an emoji.
-  if (!whole.trim() && raw.length < 60 && (/[:：]\**$/.test(raw) || sectionKindOf(raw, true))) return undefined;
-  return makeNode('item', index, index, raw, { indent: indentOf(line), marker, box });
+  if (raw.length < 60 && !match[0].trim() && /[:：]\**$/.test(raw)) return undefined;
+  return makeNode('item', index, index, raw, { indent: indentOf(line), marker: match[1], box: match[2] });
 }
 
 /** Undefined for a line that continues the block above it. */
-function prose({ lines }: Scan, index: number, previous: Node | undefined): Node | undefined {
+function prose(lines: readonly string[], index: number, previous: Node | undefined): Node | undefined {
   const line = lines[index] ?? '';
-  const text = line.trim().replace(/^(?:> ?)+/, '');
   const indent = indentOf(line);
   const canContinue = previous?.type === 'item' || previous?.type === 'text';
-  const field = fieldOf(text);
-  if (canContinue && indent > previous.indent && !(field?.value && sectionKindOf(field.label, true))) return undefined;
+  if (canContinue && indent > previous.indent) return undefined;
+  const text = unquoted(line);
   const rank = indent < 2 && text.length <= 100 ? looseRank(text, !canContinue, lines[index + 1] ?? '') : undefined;
   if (rank) return makeNode('heading', index, index, text, { rank });
   // A wrapped line follows a full one.
@@ -218,49 +222,45 @@ function prose({ lines }: Scan, index: number, previous: Node | undefined): Node
     previous?.type === 'text' &&
     Buffer.byteLength(lines[index - 1] ?? '') >= 60 &&
     !leadingDate(text) &&
-    !(field && field.label.split(' ').length <= 4);
+    (fieldOf(text)?.label.split(' ').length ?? Infinity) > 4;
   return isWrapped ? undefined : makeNode('text', index, index, text, { indent });
 }
 
 function looseRank(text: string, standsApart: boolean, below: string): number | undefined {
   const date = leadingDate(text);
-  const isDateAlone = date !== undefined && !/[\p{L}\p{N}]/u.test(text.slice(date.index + date.length));
-  if (isDateAlone || (standsApart && !/[.。]$/.test(text) && findSessionNumber(text)?.leading)) return LOOSE_ENTRY;
-  if (date) return undefined;
+  if (date) return /[\p{L}\p{N}]/u.test(text.slice(date.index + date.length)) ? undefined : LOOSE_ENTRY;
   if (/^【[^】]{1,20}】$/.test(text)) return LOOSE;
   if (
-    /^[^\p{L}\p{N}*]{0,4}\*\*[^*]+\*\*(?: ?\([^)]*\))?[:：]?$/u.test(text) ||
-    (/[:：]$/.test(text) && text.length <= 60)
+    (/[:：]$/.test(text) && text.length <= 60) ||
+    (text.includes('**') && /^[^\p{L}\p{N}*]{0,4}\*\*[^*]+\*\*(?: ?\([^)]*\))?[:：]?$/u.test(text))
   ) {
     return LOOSE;
   }
-  if (/[:：.。,，;!?]/.test(text) || text.length > 50) return undefined;
-  if (sectionKindOf(text, true) && (standsApart || ITEM.test(below))) return LOOSE;
   return standsApart &&
-    (/^[^\p{Ll}\p{Lo}]*\p{Lu}{4}[^\p{Ll}\p{Lo}]*$/u.test(text) || (ITEM.test(below) && text.split(' ').length <= 5))
+    isBare(text) &&
+    (/^[^\p{Ll}\p{Lo}]*\p{Lu}{4}[^\p{Ll}\p{Lo}]*$/u.test(text) || (isItem(below) && text.split(' ').length <= 5))
     ? LOOSE
     : undefined;
 }
 
-function isEntryTitle(title: string): boolean {
-  return sectionKindOf(title) === undefined && (leadingDate(title) ?? findSessionNumber(title)) !== undefined;
+/** A few words with no punctuation. */
+export function isBare(text: string): boolean {
+  return text.length <= 50 && !/[:：.。,，;!?]/.test(text);
 }
 
-function namesSomething(title: string): boolean {
-  return (
-    (sectionKindOf(title, true) !== undefined && !fieldOf(title)?.value) ||
-    leadingDate(title) !== undefined ||
-    findSessionNumber(title)?.leading === true
-  );
+export function isItem(line: string): boolean {
+  return ITEM.test(line);
+}
+
+export function unquoted(line: string): string {
+  return line.trim().replace(/^(?:> ?)+/, '');
 }
 
 function isRule(text: string): boolean {
   return text.length <= SHORT && RULE.test(text);
 }
 
-function indentOf(line: string): number {
-  return line
-    .slice(0, line.length - line.trimStart().length)
-    .replaceAll('\t', '    ')
-    .replaceAll('\u3000', '  ').length;
+export function indentOf(line: string): number {
+  const count = line.length - line.trimStart().length;
+  return count && line.slice(0, count).replaceAll('\t', '    ').replaceAll('\u3000', '  ').length;
 }

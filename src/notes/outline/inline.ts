@@ -1,7 +1,5 @@
 // Between a line of Markdown and the plain text that it stands for.
-import { entityOf, oneLine } from '../../base/text';
-import { sectionKindOf } from '../vocabulary';
-import { fieldOf } from './blocks';
+import { oneLine } from '../../base/text';
 
 /** Longer text is left as written: inline parsing is the slow part, and no row shows this much. */
 const LONGEST_PARSED = 4000;
@@ -34,14 +32,6 @@ export function inert(text: string): string {
     .replace(/^(?:#(?=[# ])|[>|]|[-+*](?= )|[-=_*](?=[-=_* ]{2})|`(?=``)|~(?=~)|\[(?=.\]|[^\]]*\]\W*$))/, '\\$&')
     .replace(/^([*\s]{1,4})~~/, '$1\\~~')
     .replace(/^(\d+)([.)])(?= )/, '$1\\$2');
-}
-
-/** Under "Completed" or "Goal", a line that begins "Next:" would be read as a next step. */
-export function unlabelled(raw: string): string {
-  const { label = '', lead = '' } = fieldOf(raw) ?? {};
-  const kind = sectionKindOf(label, true);
-  if (kind === undefined || ['other', 'rules', 'state', 'goal', 'done'].includes(kind)) return raw;
-  return lead.replace(/[:：]/g, (colon) => (colon === ':' ? '\\:' : entityOf(colon))) + raw.slice(lead.length);
 }
 
 /** What two wordings of one item have in common. */

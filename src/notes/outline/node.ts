@@ -21,6 +21,8 @@ export interface Node {
   field?: { label: string; value: string; lead: string };
   /** A rule stands between it and the heading above it. */
   belowRule?: boolean;
+  /** Its label is known to open a topic, and so to end a loose section above it. Layout alone never says so. */
+  opensTopic?: boolean;
   /** Banners: the lines below the title. */
   subtitle?: string;
   /** Rows: their cells, and the table's header. */
@@ -40,8 +42,27 @@ export interface Outline {
   lines: string[];
 }
 
-export function makeNode(type: Node['type'], first: number, last: number, raw = '', rest: Partial<Node> = {}): Node {
-  return { type, first, last, end: last, raw, children: [], rank: 0, indent: 0, marker: '', ...rest };
+type Details = Partial<Pick<Node, 'children' | 'rank' | 'indent' | 'marker' | 'box' | 'field' | 'subtitle' | 'table'>>;
+
+/** Every node has every property, since code that meets one shape of object runs several times faster. */
+export function makeNode(type: Node['type'], first: number, last: number, raw = '', rest: Details = {}): Node {
+  return {
+    type,
+    first,
+    last,
+    end: last,
+    raw,
+    children: rest.children ?? [],
+    rank: rest.rank ?? 0,
+    indent: rest.indent ?? 0,
+    marker: rest.marker ?? '',
+    box: rest.box,
+    field: rest.field,
+    belowRule: false,
+    opensTopic: false,
+    subtitle: rest.subtitle,
+    table: rest.table,
+  };
 }
 
 /** Every node below this one, in file order. */

@@ -2,24 +2,34 @@
 import { FileError } from '../../base/errors';
 import { withoutColour } from '../../base/text';
 import { leadingDate } from '../dates';
-import { fieldKindOf, sectionKindOf } from '../vocabulary';
 import { scanBlocks } from './blocks';
-import { labelOf, LOOSE, makeNode, type Node, type Outline } from './node';
+import { LOOSE, makeNode, type Node, type Outline } from './node';
 
 const MAX_DEPTH = 100;
 
+/** The tree as the layout alone gives it. */
 export function parseOutline(file: string, text: string): Outline {
-  const lines = text.split(/\r\n?|\n/).map(withoutColour);
+  const { lines, blocks } = parseBlocks(file, text);
+  return { root: nest(file, blocks), lines };
+}
+
+export function parseBlocks(file: string, text: string): { lines: string[]; blocks: Node[] } {
+  const split = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
+  const lines = text.includes('\x1b') ? split.map(withoutColour) : split;
   if (lines.at(-1) === '') lines.pop();
+  return { lines, blocks: scanBlocks(lines, /\.txt$/i.test(file)) };
+}
+
+export function nest(file: string, blocks: readonly Node[]): Node {
   const root = makeNode('root', -1, -1);
   const open = [root];
   let belowRule = false;
-  for (const block of scanBlocks(lines, /\.txt$/i.test(file))) {
+  for (const block of blocks) {
     while (open.length > 1 && !holds(open.at(-1) ?? root, block)) open.pop();
     // A rule separates what is above it from what is below, and belongs to neither.
     belowRule = block.type === 'rule' || (belowRule && block.type !== 'heading');
     if (block.type === 'rule') continue;
-    if (belowRule) block.belowRule = true;
+    block.belowRule = belowRule;
     open.at(-1)?.children.push(block);
     for (const node of open) node.end = block.last;
     if (open.push(block) > MAX_DEPTH + 1) {
@@ -30,7 +40,7 @@ export function parseOutline(file: string, text: string): Outline {
       );
     }
   }
-  return { root, lines };
+  return root;
 }
 
 function holds(parent: Node, block: Node): boolean {
@@ -55,11 +65,14 @@ function holds(parent: Node, block: Node): boolean {
 
 /** Nothing marks the end of such a section, so it ends where the writing shows a new topic. */
 function looseHeadingHolds(parent: Node, block: Node): boolean {
-  const startsTopic = isKnownLabel(block) && block.indent === 0 && block.type !== 'item';
+  const startsTopic = block.opensTopic === true && block.indent === 0 && block.type !== 'item';
   const [firstChild] = parent.children;
   if (block.type === 'heading') {
     return (
-      block.rank === LOOSE && !startsTopic && isKnownLabel(parent) && (firstChild?.type ?? 'heading') === 'heading'
+      block.rank === LOOSE &&
+      !startsTopic &&
+      parent.opensTopic === true &&
+      (firstChild?.type ?? 'heading') === 'heading'
     );
   }
   // A dated line after a gap belongs to a log, not to the list above it.
@@ -74,11 +87,4 @@ function looseHeadingHolds(parent: Node, block: Node): boolean {
   }
   if (block.type !== 'text' || block.indent > 0) return true;
   return !startsTopic && firstChild?.type !== 'item';
-}
-
-function isKnownLabel(node: Node): boolean {
-  const label = labelOf(node);
-  return (
-    label !== undefined && (sectionKindOf(label, node.type !== 'heading') ?? fieldKindOf(label, true)) !== undefined
-  );
 }

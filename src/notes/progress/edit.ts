@@ -2,13 +2,13 @@
 // and Baton's earlier records.
 import { BatonError } from '../../base/errors';
 import { clip, localDay, oneLine } from '../../base/text';
-import { inert, matchKey, plainText, unlabelled, withoutPercent } from '../outline/inline';
+import { inert, matchKey, plainText, withoutPercent } from '../outline/inline';
 import { isProperHeading } from '../outline/node';
 import { restyle, spliceLines } from '../outline/splice';
 import { saysNothing } from '../vocabulary';
 import { wordingOf } from '../wording';
 import { addToGroup, copyOf, dropStep, isDetailOf, removeItem, tickItem, type NewItem } from './lists';
-import { withoutOtherMark } from './marks';
+import { unlabelled, withoutOtherMark } from './marks';
 import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
 import { openEntry } from './new-entry';
 import { withoutOldRecords } from './old-records';

@@ -3,7 +3,7 @@ import { entityOf } from '../../base/text';
 import { fieldOf } from '../outline/blocks';
 import { makeNode, type Node } from '../outline/node';
 import { statusTagOf } from '../status-tag';
-import { fieldKindOf, isPlaceholder } from '../vocabulary';
+import { fieldKindOf, isPlaceholder, sectionKindOf } from '../vocabulary';
 
 export type Mark = 'done' | 'doing' | 'open';
 
@@ -142,4 +142,12 @@ function withoutOtherTags(raw: string, list: string): string {
   if (!tag || (tag.status === 'done') === (list === 'done')) return raw;
   const { index } = tag;
   return withoutOtherTags(raw.slice(0, index) + entityOf(raw.charAt(index)) + raw.slice(index + 1), list);
+}
+
+/** Under "Completed" or "Goal", a line that begins "Next:" would be read as a next step. */
+export function unlabelled(raw: string): string {
+  const { label = '', lead = '' } = fieldOf(raw) ?? {};
+  const kind = sectionKindOf(label, true);
+  if (kind === undefined || ['other', 'rules', 'state', 'goal', 'done'].includes(kind)) return raw;
+  return lead.replace(/[:：]/g, (colon) => (colon === ':' ? '\\:' : entityOf(colon))) + raw.slice(lead.length);
 }

@@ -1,7 +1,7 @@
 // Reads progress notes: sections that are kept current, a log of sessions, or both.
 import { leadingDate, putsDayFirst } from '../dates';
 import { descendants, isProperHeading, labelOf, type Node, type Outline } from '../outline/node';
-import { parseOutline } from '../outline/parse';
+import { readOutline } from '../regroup';
 import { isPlaceholder, sectionKindOf, type SectionKind } from '../vocabulary';
 import { languageOf, type Language } from '../wording';
 import { findLog, type Entry, type Log } from './entries';
@@ -46,7 +46,7 @@ export function withTexts(sorted: Progress<Listed>): Progress {
 
 /** The result is plain data. */
 export function sortNotes(file: string, text: string): Progress<Listed> {
-  const outline = parseOutline(file, text);
+  const outline = readOutline(file, text);
   const log = findLog(outline.root, putsDayFirst(text) ?? false);
   const { groups, buckets } = sort(outline, log);
   const isCurrent = ({ entry }: Listed): boolean => entry === undefined || entry === log.newest;
@@ -110,7 +110,7 @@ function sort({ root, lines }: Outline, log: Log): { groups: Group[]; buckets: R
       put('done', node, raw, context);
     } else if (mark === 'done' && kind === 'issues') return;
     else if ((kind === 'done' && mark === 'open') || (kind === 'state' && node.box === ' '))
-      put('ticks', node, raw, context);
+      {put('ticks', node, raw, context);}
     else put(mark === 'doing' && (WORK.includes(kind) || kind === 'done') ? 'doing' : kind, node, raw, context);
   }
 
