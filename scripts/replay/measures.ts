@@ -5,7 +5,7 @@ const NEXT = [
   'next(?: (?:steps?|session|up|priorit\\w+|actions?|tasks?|feature))*' +
     '(?: (?:for )?(?:next session|should|priorities|tasks?|goals?))?',
   "what'?s next",
-  '下一步(?:计划|建议)?',
+  '下一步\\p{Script=Han}{0,6}',
   '次にやること',
 ];
 const NEXT_LABEL = new RegExp(`^${MARKS}(?:${NEXT.join('|')})${MARKS}(?:[:：]${MARKS}(\\S.*))?$`, 'iu');

@@ -25,6 +25,7 @@ describe('the replay', () => {
   it('counts Chinese as letters, and not as marks', () => {
     const step = '给订单列表加上游标分页功能';
     assert.deepEqual(findWritten([], [`下一步：${step}`]).steps, [step]);
+    assert.deepEqual(findWritten([], [`- 下一步的工作：${step}`]).steps, [step]);
     assert.equal(isOneOf([step], ''), false);
     assert.equal(shareHeld([`- ${step}`], 'Something else'), 0);
     assert.equal(shareHeld([`- ${step}`], `> ${step}`), 1);
