@@ -10,6 +10,8 @@ const FORMS = [
   `${MONTH} (?<d>\\d\\d?)(?:st|nd|rd|th)?,? (?<y>\\d{4})`,
   `(?<d>\\d\\d?) ${MONTH},? (?<y>\\d{4})`,
 ].map((form) => new RegExp(`(?<![\\d.])${form}${TIME}`, 'i'));
+/** A quick test that most lines fail. */
+const MAY_LEAD = new RegExp(`^[^a-z\\d]{0,200}(?:\\d|${MONTHS.join('|')})`, 'i');
 
 export interface FoundDate {
   /** YYYY-MM-DD */
@@ -26,9 +28,11 @@ export interface FoundDate {
 export function findDate(text: string, dayFirst = false): FoundDate | undefined {
   const head = text.slice(0, 200);
   if (!/\d{4}/.test(head)) return undefined;
-  const [match] = FORMS.map((form) => form.exec(head))
-    .filter((found) => found !== null)
-    .sort((a, b) => a.index - b.index);
+  let match: RegExpExecArray | undefined;
+  for (const form of FORMS) {
+    const found = match?.index === 0 ? null : form.exec(head);
+    if (found && found.index < (match?.index ?? Infinity)) match = found;
+  }
   if (!match?.groups) return undefined;
   const { y = '', name, first, second, sep = '-', time } = match.groups;
   const swapped = first !== undefined && Number(second) <= 12 && (dayFirst || sep === '.' || Number(first) > 12);
@@ -59,7 +63,7 @@ export function findDate(text: string, dayFirst = false): FoundDate | undefined 
 
 /** The date, if nothing but decoration stands before it. */
 export function leadingDate(text: string, dayFirst = false): FoundDate | undefined {
-  const date = findDate(text, dayFirst);
+  const date = MAY_LEAD.test(text) ? findDate(text, dayFirst) : undefined;
   return date && !/[\p{L}\p{N}]/u.test(text.slice(0, date.index)) ? date : undefined;
 }
 

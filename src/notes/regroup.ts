@@ -37,7 +37,7 @@ function splitAtLabels(block: Node, lines: readonly string[], blocks: Node[]): v
       addUpTo(index - 1);
       blocks.push(makeNode('heading', index, index, text, { rank, field: fieldOf(text) }));
       start = index + 1;
-    } else if (isIndented && isLabelled(text)) {
+    } else if (index > start && isLabelled(text, isIndented)) {
       addUpTo(index - 1);
       start = index;
     }
@@ -60,9 +60,11 @@ function standsApart(line: number, above: Node | undefined): boolean {
   return above?.last !== line - 1 || (above.type !== 'item' && above.type !== 'text');
 }
 
-function isLabelled(text: string): boolean {
+/** Any known label starts an indented line of its own, and one for next steps does so anywhere. */
+function isLabelled(text: string, isIndented: boolean): boolean {
   const field = fieldOf(text);
-  return field !== undefined && field.value !== '' && sectionKindOf(field.label, true) !== undefined;
+  const kind = field && sectionKindOf(field.label, true);
+  return kind === 'next' || (kind !== undefined && isIndented && field?.value !== '');
 }
 
 /** Dashes frame both sessions and their sections, and so does bold type. */

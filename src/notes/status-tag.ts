@@ -16,6 +16,8 @@ const DETAIL =
   /^ ?(?:(?:in|by|on|via|with|as of|since|after|this session|PR)\b|[(（#:：,，;；、]|[-–—] |v?\d[\d/.-]{2}|[于於])/i;
 const RESERVATION =
   /\b(?:but|still|except|only|partial(?:ly)?|partly|however|remains?|remaining|needs?|not|again|reopened)\b|[?？但仍还還待未]|部分|一部|ただし/i;
+/** What may lead up to the words in a last clause, as in "…, but the story is not complete". */
+const SUBJECT = /[,;(] ?(?:but )?(?:(?:the )?(?:story|task|feature|work|it|this) (?:is )?)?$/i;
 const DECORATION = /[*_\s✅✔✓]|\uFE0F/;
 
 export function statusTagOf(text: string): StatusTag | undefined {
@@ -23,7 +25,9 @@ export function statusTagOf(text: string): StatusTag | undefined {
   WORDS.lastIndex = 0;
   for (let match = WORDS.exec(text); match; match = WORDS.exec(text)) {
     const { 0: words, 1: unfinished, index } = match;
-    const remark = remarkAfter(text.slice(0, index), words, text.slice(index + words.length));
+    const [before, after] = [text.slice(0, index), text.slice(index + words.length)];
+    const isLastClause = unfinished !== undefined && SUBJECT.test(before) && /^[).]*$/.test(after);
+    const remark = isLastClause ? '' : remarkAfter(before, words, after);
     if (remark === undefined) continue;
     const isBare = !/\p{L}/u.test(remark);
     if (unfinished) return { status: 'unfinished', index, isBare };

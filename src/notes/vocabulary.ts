@@ -4,42 +4,51 @@ import { statusTagOf } from './status-tag';
 
 export type { FieldKind, SectionKind } from './phrases';
 
-/** With a small bound in place of `*`, V8 unrolls the loop, and compiling the patterns takes four times as long. */
-const QUALIFIERS =
-  "(?:(?:current|currently|recent|recently|latest|key|important|immediate|recommended|suggested|major|main|top|outstanding|confirmed|accepted|this session(?:'s)?|session) |[当當目]前的?|最近|近期|本次|本[轮輪]|主要|主な|重要|[关關][键鍵]|(?:建[议議]|推[荐薦])的?)* ?";
+const QUALIFIER =
+  /^(?:(?:current|currently|recent|recently|latest|key|important|immediate|recommended|suggested|major|main|top|outstanding|confirmed|accepted|this session(?:'s)?|session) |(?:[当當目]前的?|最近|近期|本次|本[轮輪]|主要|主な|重要|[关關][键鍵]|(?:建[议議]|推[荐薦])的?) ?)/;
+/** How a phrase may go on. A label starts a line of prose, so it gets only a few words of slack. */
+const SLACK = { heading: '(?![a-z]).*', label: '(?: [a-z]+){0,2}(?: for(?: [a-z]+){1,3})?[^ -~]{0,4}' };
+const EASTERN = /[ぁ-ヶ一-鿿]/;
 const LONGEST_HEADING = 120;
-const REMEMBERED = 2000;
+const REMEMBERED = 20_000;
 
 type Lookup<Kind> = (text: string, strictly?: boolean) => Kind | undefined;
 
+/** Compiling the patterns is most of their cost, so each script and slack has its own, which V8 compiles on first use. */
 function compile<Kind extends string>(table: Record<Kind, string[]>): Lookup<Kind> {
-  const patterns = Object.entries<string[]>(table).map(([kind, phrases]) => {
-    const build = (rest: string): RegExp =>
-      new RegExp(`^${QUALIFIERS}(?:${phrases.join('|').replace(/(?<!\.)\*/g, rest)})$`);
-    // A label starts a line of prose, so it gets only a few words of slack.
-    return {
-      kind: kind as Kind,
-      loose: build('(?![a-z]).*'),
-      strict: build('(?: [a-z]+){0,2}(?: for(?: [a-z]+){1,3})?[^ -~]{0,4}'),
-    };
-  });
-  return (text, strictly) => {
-    const words = normalize(text);
-    return patterns.find((pattern) => pattern[strictly ? 'strict' : 'loose'].test(words))?.kind;
+  const patternsOf = (isEastern: boolean, slack: string): { kind: Kind; pattern: RegExp }[] =>
+    Object.entries<string[]>(table).map(([kind, all]) => {
+      const phrases = all.filter((phrase) => EASTERN.test(phrase) === isEastern);
+      const open = phrases.filter((phrase) => /[^.]\*$/.test(phrase));
+      const whole = phrases.filter((phrase) => !open.includes(phrase));
+      const starts = open.map((phrase) => phrase.slice(0, -1)).join('|') || '(?!)';
+      return { kind: kind as Kind, pattern: new RegExp(`^(?:${[...whole, `(?:${starts})${slack}`].join('|')})$`) };
+    });
+  const [headings, labels] = [SLACK.heading, SLACK.label].map((slack) => ({
+    latin: patternsOf(false, slack),
+    eastern: patternsOf(true, slack),
+  }));
+  const lookUp = (words: string, strictly: boolean): Kind | undefined => {
+    const patterns = (strictly ? labels : headings)?.[/^[a-z]/.test(words) ? 'latin' : 'eastern'];
+    const found = patterns?.find(({ pattern }) => pattern.test(words));
+    return found?.kind ?? (QUALIFIER.test(words) ? lookUp(words.replace(QUALIFIER, ''), strictly) : undefined);
   };
+  return (text, strictly = false) => lookUp(normalize(text), strictly);
 }
 
 /** A log repeats the same few labels thousands of times. */
 function remembering<Kind>(lookUp: Lookup<Kind>): Lookup<Kind> {
-  const known = new Map<string, Kind | undefined>();
+  const [headings, labels] = [new Map<string, Kind | null>(), new Map<string, Kind | null>()];
   return (text, strictly = false) => {
     if (text.length < 2 || text.length > LONGEST_HEADING) return undefined;
-    const key = (strictly ? '!' : '?') + text;
-    if (!known.has(key)) {
+    const known = strictly ? labels : headings;
+    let kind = known.get(text);
+    if (kind === undefined) {
       if (known.size >= REMEMBERED) known.clear();
-      known.set(key, lookUp(text, strictly));
+      kind = lookUp(text, strictly) ?? null;
+      known.set(text, kind);
     }
-    return known.get(key);
+    return kind ?? undefined;
   };
 }
 
@@ -91,7 +100,7 @@ export function saysNothing(text: string): boolean {
 /** "None", "なし" and unfilled templates are not items. */
 export function isPlaceholder(raw: string): boolean {
   const text = raw.replace(/^[*_\s]+/, '');
-  if (!/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) return true;
+  if (!/[a-z\d]/i.test(text) && !/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) return true;
   return (
     /^[(（]?(?:none|nothing|n\/a|tbd|empty|no (?:known |open |current )?(?:issues|blockers)|[暂暫]?[无無]|[没沒]有|(?:特に)?なし)(?: (?:yet|known|recorded|currently|so far|identified|for now|right now|at (?:this time|present|the moment)))?[)）]?[*_.。!]{0,4}(?: ?[(（].{0,200}[)）][.。]?| [-–—] .*)?$/i.test(
       text,

@@ -10,7 +10,7 @@ const ATX = /^ {0,3}(#{1,6})(?:\s+|(?<=##)(?=[^\0-\x7f]))(\S.*)$/s;
 const RULE = /^(?:# ?)?[╔╚╠┌└├╭╰+]?(?:[-=_*#~─═━] ?){3,}[╗╝╣┐┘┤╮╯+]?$/;
 const FRAMED = /^[-=─═━]{2,}\s*([^-=─═━\s|].*?)\s*[-=─═━]{2,}$/;
 const ITEM =
-  /^(\s*(?:[-*+•·●▪](?:\s+|$)|\d{1,4}[.)]\s+|\d{1,4}(?:[、．）]|\.(?=[^\0-\x7f]))\s*|・\s*|(?=\[[ xX]\]\s|[✅✓✔☑☐⬜❌⏳🔄🚧])))(?:\[([ xX~/-])\](?:\s+|$))?/u;
+  /^((?:(?:> ?)+(?=\s*[-*+\d]))?\s*(?:[-*+•·●▪](?:\s+|$)|\d{1,4}[.)]\s+|\d{1,4}(?:[、．）]|\.(?=[^\0-\x7f]))\s*|・\s*|(?=\[[ xX]\]\s|[✅✓✔☑☐⬜❌⏳🔄🚧])))(?:\[([ xX~/-])\](?:\s+|$))?/u;
 const TABLE_RULE = /^\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$/;
 const FIELD =
   /^((?:[^\p{L}\p{N}*_`[\s]{1,4} )?(\*\*|__)?((?:[^:：`*\\[]|\*(?!\*)){1,60}?)(?:\2[:：]|[:：]\2(?!\/\/))\s*)/u;
@@ -36,7 +36,7 @@ export function scanBlocks(lines: readonly string[], plain: boolean): Node[] {
   let previous: Node | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? '';
-    const text = line.trim();
+    const text = line === '>' || line === '> ' ? '' : line.trim();
     const block =
       text &&
       ((MARKUP.test(text) ? (hidden(scan, index, text) ?? marked(scan, index, text)) : undefined) ??
@@ -69,7 +69,8 @@ export function rescan(lines: readonly string[], first: number, last: number): N
 }
 
 function continueBlock(block: Node, lines: readonly string[], index: number): void {
-  const text = (lines[index] ?? '').trim();
+  const line = lines[index] ?? '';
+  const text = line.startsWith('>') ? unquoted(line) : line.trim();
   // Chinese and Japanese wrap without a space.
   const isUnspaced = /^[一-鿿ぁ-ヶ]/.test(text) && /[^\0-\x7f]/.test((lines[index - 1] ?? '').trimEnd().slice(-1));
   block.raw += isUnspaced ? text : ` ${text}`;
@@ -205,7 +206,8 @@ function item(line: string, index: number): Node | undefined {
   const raw = line.slice(match[0].length).trim();
   // With no list marker, "✅ Completed:" is a heading that wears an emoji.
   if (raw.length < 60 && !match[0].trim() && /[:：]\**$/.test(raw)) return undefined;
-  return makeNode('item', index, index, raw, { indent: indentOf(line), marker: match[1], box: match[2] });
+  const indent = indentOf(line.startsWith('>') ? line.replace(/^(?:> ?)+/, '') : line);
+  return makeNode('item', index, index, raw, { indent, marker: match[1], box: match[2] });
 }
 
 /** Undefined for a line that continues the block above it. */

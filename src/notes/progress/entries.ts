@@ -85,24 +85,28 @@ function entryHeadings(parent: Node): Set<Node> {
   const headings = parent.children.filter(
     (node) => node.type === 'heading' && !(parent.type === 'root' && isTitle(node)),
   );
+  if (headings.length === 0) return new Set();
+  // "Setup" is also what a first session is called.
   const unnamed = headings.filter(
-    // "Setup" is also what a first session is called.
     (node) =>
       isProperHeading(node) &&
       (sectionKindOf(labelOf(node) ?? '') ?? 'rules') === 'rules' &&
       !/^\W*end of/i.test(node.raw),
   );
+  const opening = new Set(headings.filter(opensEntry));
+  if (unnamed.every((node) => opening.has(node))) return opening;
   const dated = unnamed.filter((node) => findDate(node.raw) ?? findDate(dateLineOf(node)));
   const areDated = dated.length > 1 && dated.length * 2 >= headings.filter(isProperHeading).length;
   // One "(day 45)" is a remark. One "Session 45" is an entry.
   const numbered = unnamed.filter(({ raw }) => findSessionNumber(raw));
   const sessions = numbered.filter(({ raw }) => numbered.length > 1 || /session|会话|會話|セッション/i.test(raw));
-  const entries = new Set([...headings.filter(opensEntry), ...sessions, ...(areDated ? dated : [])]);
+  const entries = new Set([...opening, ...sessions, ...(areDated ? dated : [])]);
 
   // The first session often has no number. It shows in having next steps of its own, as the numbered ones do.
   const hasNext = (node: Node): boolean =>
     descendants(node).some((inner) => sectionKindOf(labelOf(inner) ?? '') === 'next');
-  if ([...entries].some(hasNext)) for (const node of unnamed.filter(hasNext)) entries.add(node);
+  const others = unnamed.filter((node) => !entries.has(node) && hasNext(node));
+  if (others.length > 0 && [...entries].some(hasNext)) for (const node of others) entries.add(node);
   return entries;
 }
 

@@ -17,9 +17,9 @@ const STATUS_CELLS: [Mark, RegExp][] = [
 ];
 
 const STRUCK = /^[*\s]{0,4}(?:~~|<(?:s|del|strike)>)/;
-const VERSION = /^\W*v?\d+\.[\dx]+\S*$/;
+const VERSION = /^[!-/^`~<=>]*v?\d+\.[\dx]+[!-~]*$/;
 const COUNTER =
-  /^\W*\d+(?: ?\/ ?\d+)?(?:$|\W*$| ?[%(（个個项項件]| (?:tests?|features?|items?|tasks?|stories)\b(?: (?:passing|failing|remaining|left))?(?:\W*$| \())/i;
+  /^[^\p{L}\p{N}]*\d+(?: ?\/ ?\d+)?(?:[^\p{L}\p{N}]*$| ?[%(（]| (?:tests?|features?|items?|tasks?|stories)\b(?: (?:passing|failing|remaining|left))?(?:\W*$| \()| ?[个個项項件](?:功能|任[务務]|[测測][试試])?(?:$| ?[(（]))/iu;
 
 /** "Completed: 39", "Remaining: 12 features" and "next: ^15.1.0" are figures, not items. */
 export function isCounter({ field }: Node): boolean {
