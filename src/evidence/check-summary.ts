@@ -1,5 +1,5 @@
 // What a check's result means, and how to say it.
-import { clip, listSome, plural } from '../base/text';
+import { listSome, plural } from '../base/text';
 import type { CheckRecord } from '../journal/check-records';
 
 export function newFailures({ failures, accepted }: CheckRecord): string[] {
@@ -32,13 +32,13 @@ export function testsRun({ tests }: CheckRecord): number {
   return tests ? tests.passed + tests.failed : 0;
 }
 
-/** "failed (red), 42 of 43 pass. New failure: test_x." */
-export function describeCheck(check: CheckRecord, namesShown = 5, nameBytes = Infinity): string {
+/** "failed (red), 42 of 43 pass. New failure: test_x." `label` words a new failure. */
+export function describeCheck(check: CheckRecord, namesShown = 5, label = (name: string) => name): string {
   const note = check.missingReport === undefined ? '' : ` It wrote no report at ${check.missingReport}.`;
-  return describeResult(check, namesShown, nameBytes) + note;
+  return describeResult(check, namesShown, label) + note;
 }
 
-function describeResult(check: CheckRecord, namesShown: number, nameBytes: number): string {
+function describeResult(check: CheckRecord, namesShown: number, label: (name: string) => string): string {
   const { outcome, reason, exitCode, tests, failures } = check;
   if (outcome === 'not-run') return `not run (${reason ?? 'no reason recorded'}).`;
   const counts =
@@ -47,7 +47,7 @@ function describeResult(check: CheckRecord, namesShown: number, nameBytes: numbe
       : undefined;
   if (outcome === 'passed') return counts ? `passed, ${counts}.` : 'exit 0, no tests seen.';
 
-  const fresh = newFailures(check).map((name) => clip(name, nameBytes));
+  const fresh = newFailures(check).map(label);
   const old = failures.length - fresh.length;
   const details = [reason, counts, reason === null && !tests?.failed ? `exit ${exitCode ?? 'unknown'}` : null]
     .filter(Boolean)

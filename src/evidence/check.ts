@@ -6,7 +6,6 @@ import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
 import type { CheckRecord } from '../journal/check-records';
 import { appendEvent, openJournalForWriting, type Journal } from '../journal/journal';
-import { writeLog } from '../journal/logs';
 import { readStateFiles } from '../notes/state-files';
 import { compareWithAccepted, expectedExtent, showsWhatRan } from './accepted';
 import { acceptedIn, checkFor, checkKey } from './check-lookup';
@@ -15,6 +14,7 @@ import { canAccept, checkResult, isHealthy } from './check-summary';
 import { codeFingerprint, testedCode } from './code';
 import { runTests } from './run-tests';
 import { autoSnapshot } from './snapshots';
+import { writeTestLog } from './test-log';
 
 const NO_CHECK = `no check is set; add "check" to ${CONFIG_FILE}`;
 
@@ -54,9 +54,11 @@ export async function runCheck(project: Project, options: Watching = {}): Promis
   const earlier = journal
     .all('check')
     .find(({ data }) => code !== null && data.fingerprint === code && isHealthy(data));
+  const expected = earlier && expectedExtent(earlier.data);
+  const compared = compareWithAccepted(run, acceptedIn(journal, branch), project.root, expected);
   const check: CheckRecord = {
     command,
-    ...compareWithAccepted(run, acceptedIn(journal, branch), project.root, earlier && expectedExtent(earlier.data)),
+    ...compared,
     exitCode: run.exitCode,
     durationMs: run.durationMs,
     tests: run.tests,
@@ -65,7 +67,7 @@ export async function runCheck(project: Project, options: Watching = {}): Promis
     fingerprint,
     branch,
     snapshot: snapshot?.id ?? null,
-    log: await writeLog(project, run.output),
+    log: await writeTestLog(project, run, compared),
   };
   return record(project, check, moved.length > 0 ? null : (snapshot?.fingerprint ?? fingerprint));
 }

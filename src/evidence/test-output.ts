@@ -92,7 +92,7 @@ function readStream(text: string): TestOutput {
 }
 
 /** The output in plain text. Where several packages ran at once, each one's lines are taken out and put together. */
-function streamsOf(raw: string): { source: string; text: string }[] {
+export function streamsOf(raw: string): { source: string; text: string }[] {
   const lines = stripVTControlCharacters(withoutGoJson(raw))
     .split(/\r?\n/)
     .map((line) =>

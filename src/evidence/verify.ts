@@ -5,7 +5,7 @@ import { clip, oneLine } from '../base/text';
 import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
 import { appendEvent, openJournalForWriting, readJournal } from '../journal/journal';
-import { keptOutput, writeLog } from '../journal/logs';
+import { keptOutput } from '../journal/logs';
 import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles } from '../notes/state-files';
 import { cannotFail } from './cannot-fail';
@@ -16,6 +16,7 @@ import { updateList, type ListUpdate } from './list-update';
 import { portableCommand } from './portable-command';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 import { runTests, type TestRun } from './run-tests';
+import { writeTestLog } from './test-log';
 import { inTurn } from './verify-turn';
 
 const SEPARATE_WORDS = "Give the program and its arguments as separate words, or use `sh -c '…'`.";
@@ -139,7 +140,7 @@ export async function verifyFeature(
       tests: run.tests,
       fingerprint,
       branch,
-      log: await writeLog(project, run.output),
+      log: await writeTestLog(project, run),
     } as const;
     return { ...(await record(project, feature, receipt, run.noTestRan)), output: keptOutput(run.output), moved };
   });

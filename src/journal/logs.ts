@@ -10,32 +10,40 @@ import { withoutColour } from '../base/text';
 import type { Project } from '../git/project';
 
 const KEPT_CHARACTERS = 16_000;
+const EXCERPT_CHARACTERS = 8000;
+const CUT = '[…]\n';
 
 /** The end of the output, with secrets masked. */
 export function keptOutput(output: string): string {
   // Masked before the last cut, which could otherwise take the word that gives a secret away.
   const masked = maskSecrets(withoutColour(output.slice(-2 * KEPT_CHARACTERS)));
-  return masked.length > KEPT_CHARACTERS ? `[…]\n${masked.slice(-KEPT_CHARACTERS)}` : masked;
+  return masked.length > KEPT_CHARACTERS ? CUT + masked.slice(-KEPT_CHARACTERS) : masked;
 }
 
 export function logsFolder({ dataDir }: Pick<Project, 'dataDir'>): string {
   return path.join(dataDir, 'logs');
 }
 
-/** Returns the log's name; null if there was no output. */
-export async function writeLog(project: Project, output: string): Promise<string | null> {
+/** Returns the log's name; null if there was no output. Where the output is cut, `excerpt` is kept before its end. */
+export async function writeLog(project: Project, output: string, excerpt = ''): Promise<string | null> {
   if (!output.trim()) return null;
   const name = `${randomUUID()}.log`;
   await mkdir(logsFolder(project), { recursive: true, mode: 0o700 });
-  await writeAtomic(path.join(logsFolder(project), name), keptOutput(output), 0o600);
+  const end = keptOutput(output);
+  const isCut = end.startsWith(CUT) || output.length > 2 * KEPT_CHARACTERS;
+  const lead = isCut && excerpt ? `${maskSecrets(excerpt).slice(0, EXCERPT_CHARACTERS)}\n\n` : '';
+  await writeAtomic(path.join(logsFolder(project), name), lead + end, 0o600);
   await pruneDaily(project);
   return name;
 }
 
 export async function readLog(project: Project, name: string | null): Promise<string> {
-  if (name === null) return '';
-  const file = path.join(logsFolder(project), path.basename(name));
-  return (await ifExists(readFile(file, 'utf8'))) ?? '(The output has been pruned.)\n';
+  return name === null ? '' : ((await findLog(project, name)) ?? '(The output has been pruned.)\n');
+}
+
+/** Undefined if there was no output, or it has been pruned. */
+export async function findLog(project: Project, name: string | null): Promise<string | undefined> {
+  return name === null ? undefined : ifExists(readFile(path.join(logsFolder(project), path.basename(name)), 'utf8'));
 }
 
 /** Removes the logs that were written before `since`, and returns how many. */

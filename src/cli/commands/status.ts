@@ -7,7 +7,7 @@ import { describePasses, isOnlyClaimed, isVerified, type JudgedFeature } from '.
 import { INTERRUPTED } from '../../evidence/restore';
 import { shortId } from '../../git/history';
 import { uncommitted } from '../../git/status';
-import { failedFeatures } from '../../handoff/brief/facts';
+import { failedFeatures } from '../../handoff/brief/failures';
 import { openItemLines, problemLines } from '../../handoff/report';
 import { readStatus, type Status } from '../../handoff/status';
 import { readTaskState } from '../../handoff/task-state';

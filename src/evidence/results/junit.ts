@@ -9,6 +9,14 @@ type Attributes = Partial<Record<string, string>>;
 
 interface Case extends Failure {
   state: 'passed' | 'failed' | 'skipped';
+  /** The `message` of its failure, and the text inside it. */
+  message?: string;
+  text?: string;
+}
+
+export interface Report extends TestResults {
+  /** For each failing test, its title and below it what went wrong. */
+  messages: string[];
 }
 
 interface Suite {
@@ -36,7 +44,7 @@ export function findReports(root: string, pattern: string): Promise<string[]> {
  * Undefined if it is XML of another kind. It throws if it is not XML, or is cut off. `exitedWith0` shows that a test
  * which is listed as failed and then as passed was retried.
  */
-export function parseJunit(xml: string, root: string, exitedWith0: boolean): TestResults | undefined {
+export function parseJunit(xml: string, root: string, exitedWith0: boolean): Report | undefined {
   const parser = sax.parser(true);
   const open: Suite[] = [];
   const cases: Case[] = [];
@@ -64,14 +72,14 @@ export function parseJunit(xml: string, root: string, exitedWith0: boolean): Tes
     } else if (name === 'testcase') suite?.cases.push(caseOf(attributes, open, root));
     else if (name === 'failure' || name === 'error') {
       if (!test) suite?.cases.push({ file: '', title: suite.attributes.name || name, isSuite: true, state: 'failed' });
-      else if (test.state !== 'skipped') test.state = 'failed';
+      else if (test.state !== 'skipped') Object.assign(test, { state: 'failed', message: attributes.message });
     } else if (name === 'skipped' && test && (test.state === 'passed' || attributes.type === 'todo')) {
       test.state = 'skipped';
     }
   };
   parser.ontext = parser.oncdata = (text) => {
     const test = ['failure', 'error'].includes(elements.at(-1) ?? '') ? open.at(-1)?.cases.at(-1) : undefined;
-    if (test) Object.assign(test, detailsIn(text, test, root));
+    if (test) Object.assign(test, detailsIn(text, test, root), { text: (test.text ?? '') + text });
   };
   parser.onclosetag = (name) => {
     elements.pop();
@@ -96,6 +104,9 @@ export function parseJunit(xml: string, root: string, exitedWith0: boolean): Tes
       skipped: having('skipped').length,
     },
     failures: having('failed').map(({ file, title, isSuite }) => ({ file, title, isSuite })),
+    messages: having('failed').map(
+      ({ title, message = '', text = '' }) => `${title}\n${(text.trim() || message).replace(/^(?!E {3})/gm, '  ')}`,
+    ),
   };
 }
 

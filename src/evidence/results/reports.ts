@@ -3,11 +3,14 @@ import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { decode } from '../../base/encoding';
 import { ifExists } from '../../base/errors';
+import type { Report } from './junit';
 import { addCounts, type TestResults } from './results';
 
 export interface Reports {
   /** Undefined if no report could be read. */
   results: TestResults | undefined;
+  /** What the reports say of each failing test. */
+  messages: string[];
   /** The files that the run wrote. */
   files: string[];
   /** A pattern for which it wrote none. */
@@ -32,7 +35,7 @@ export async function watchReports(
   }
 
   return async (exitedWith0) => {
-    const read = new Map<string, TestResults>();
+    const read = new Map<string, Report>();
     let [missing, broken]: (string | undefined)[] = [];
     for (const pattern of patterns) {
       const found = (await findReports(root, pattern)).sort();
@@ -50,6 +53,6 @@ export async function watchReports(
     const all = [...read.values()];
     const tests = addCounts(all.flatMap((results) => results.tests ?? []));
     const results = tests ? { tests, failures: all.flatMap(({ failures }) => failures) } : undefined;
-    return { results, files: [...read.keys()], missing, broken };
+    return { results, messages: all.flatMap(({ messages }) => messages), files: [...read.keys()], missing, broken };
   };
 }

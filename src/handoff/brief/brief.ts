@@ -26,7 +26,7 @@ const ROOMS: Room[] = [
 /** A run gives its sessions a routine of its own, and a feature that need not be the list's next. */
 export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'anyone'): Promise<string> {
   const measured = `# Brief: ${titleOf(status)}\n\n## Checked by Baton\n${bullets(await measuredFacts(status))}`;
-  const tail = reader === 'anyone' ? `\n## Start here\n${advice(status)}` : '';
+  const tail = reader === 'anyone' ? `\n## Start here\n${await advice(status)}` : '';
   const head = measured + workSection(status, (BRIEF_BYTES - Buffer.byteLength(measured + tail)) / 2);
   const parts = quotedParts(reader === 'run' ? { ...status, features: undefined } : status);
   const { body, leftOut } = fitParts(parts, BRIEF_BYTES - Buffer.byteLength(head + tail));

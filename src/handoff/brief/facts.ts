@@ -1,10 +1,9 @@
 // The part of the brief that Baton measured itself.
 import { describeProblem } from '../../base/errors';
 import { maskTokens } from '../../base/secrets';
-import { clip, listSome, localMinute, oneLine, plural, quoted } from '../../base/text';
-import { describeCheck } from '../../evidence/check-summary';
+import { clip, listSome, oneLine, plural, quoted } from '../../base/text';
 import { describeViolations } from '../../evidence/guard/guard';
-import { describePasses, type JudgedFeature, type Standing } from '../../evidence/receipts';
+import { describePasses } from '../../evidence/receipts';
 import { INTERRUPTED } from '../../evidence/restore';
 import { screenChanges } from '../../git/screen-changes';
 import { filesChanged, isHandoff, shortId } from '../../git/history';
@@ -13,6 +12,7 @@ import type { TreeStatus } from '../../git/status';
 import { withoutStateFiles } from '../../notes/state-files';
 import { committedSinceHandoff } from '../changes';
 import type { Status } from '../status';
+import { checkFact, featureFacts } from './failures';
 
 const FILES_NAMED = 10;
 const DRIFT_SHOWN = 4;
@@ -37,7 +37,7 @@ export async function measuredFacts(status: Status): Promise<string[]> {
           `${problem.severity === 'error' ? 'Unreadable' : 'Warning'}: ${clip(describeProblem(problem), 240)}`,
       ),
     git?.operation && `A ${git.operation} is in progress.`,
-    checkFact(status),
+    await checkFact(status),
     git && project.repo ? await treeFact(project.repo, git) : `No git facts. ${clip(project.withoutGit, 200)}`,
     ...(await changeFacts(status)),
     git?.head &&
@@ -46,43 +46,9 @@ export async function measuredFacts(status: Status): Promise<string[]> {
         .map(({ id, subject }) => `${shortId(id)} ${quoted(subject, 90)}`)
         .join(', ')}.`,
     features?.items.length && `Features: ${describePasses(features.items)}.`,
-    ...failedFeatures(features?.items ?? []),
+    ...(await featureFacts(status)),
   ];
   return facts.filter((fact) => typeof fact === 'string').map((fact) => oneLine(maskTokens(fact)));
-}
-
-export function failedFeatures(features: readonly JudgedFeature[]): string[] {
-  const failed = (standing: Standing, lead: string): string[] => {
-    const named = features
-      .filter((feature) => feature.standing === standing)
-      .map(({ id, title }) => `${clip(id, 20)} ${quoted(title, 50)}`);
-    return named.length > 0 ? [`${lead}: ${listSome(named, 3)}.`] : [];
-  };
-  return [
-    ...failed('regressed', 'Regressed, having been verified before'),
-    ...failed('failed', 'Failed when last verified'),
-  ];
-}
-
-function checkFact({ check, project, git }: Status): string {
-  if (!check) {
-    const recorded = git?.commits[0]?.trailers.Check;
-    const inCommit = recorded?.startsWith('failed')
-      ? ` The last commit records a red check (${clip(recorded, 30)}).`
-      : '';
-    return (
-      (project.config.check === undefined
-        ? 'No check is set, so nothing has been tested.'
-        : `Check \`${clip(maskTokens(project.config.check), 120)}\`: not run here yet.`) + inCommit
-    );
-  }
-  const code =
-    check.current === null
-      ? `at ${localMinute(new Date(check.time))}`
-      : check.current
-        ? 'on this code'
-        : 'on older code';
-  return `Check \`${clip(maskTokens(check.command ?? ''), 120)}\`, ${code}: ${describeCheck(check, 5, 110)}`;
 }
 
 async function treeFact(repo: Repository, git: TreeStatus): Promise<string> {
