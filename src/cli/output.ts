@@ -22,10 +22,16 @@ export function liveOutput(options: { json?: true }): ((text: string) => void) |
   return process.stderr.isTTY && !options.json ? (text) => void process.stderr.write(text) : undefined;
 }
 
-export function itemsJson(items: readonly Item[]): { text: string; line: number }[] {
-  return items.map(({ text, line }) => ({ text, line }));
+export function itemsJson(items: readonly Item[]): Pick<Item, 'text' | 'line' | 'file' | 'written'>[] {
+  return items.map(({ text, line, file, written }) => ({ text, line, file, written }));
 }
 
-export function standingJson({ file, doing, next, issues }: Progress): object {
-  return { file, doing: itemsJson(doing), next: itemsJson(next), issues: itemsJson(issues) };
+export function standingJson({ file, doing, next, stillOpen, issues }: Progress): object {
+  return {
+    file,
+    doing: itemsJson(doing),
+    next: itemsJson(next),
+    stillOpen: itemsJson(stillOpen),
+    issues: itemsJson(issues),
+  };
 }

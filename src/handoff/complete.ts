@@ -10,7 +10,7 @@ import type { Project } from '../git/project';
 import { shortSnapshotId } from '../git/snapshot';
 import { appendEvent } from '../journal/journal';
 import type { NewDecision } from '../notes/decisions/append';
-import { readProgress, type Progress } from '../notes/progress/read';
+import { readAmong, type Progress } from '../notes/progress/read';
 import { checkedNote } from '../notes/write';
 import { choiceFor, holdsBackCode, leftOutOf, takenPaths } from './changes';
 import { commitWith } from './checkpoint';
@@ -48,7 +48,7 @@ export function unreviewed({ after, subject, changes, decisions }: HandoffDraft)
 }
 
 export async function completeHandoff(project: Project, draft: HandoffDraft, review: Review): Promise<HandoffResult> {
-  const progress = readProgress(draft.file, await writeNotes(project, draft, review.text));
+  const progress = readAmong(draft.file, await writeNotes(project, draft, review.text), draft.facts.around);
   const logs = await recordDrafted(project, review.decisions);
   if (draft.worker) await saveQuotes(project, draft.worker);
   await recordNotes(project, 'guard');
@@ -98,7 +98,7 @@ async function commit(
   const excluded = written.filter((file) => choiceFor(file, request) === 'exclude');
   const wanted = written.filter((file) => !excluded.includes(file));
   const notes = [...wanted, ...(await Promise.all(wanted.map((file) => realName(project.root, file))))];
-  const said = { subject, why, done: facts.note.done, hasStepsLeft: (status.progress?.doing.length ?? 0) > 0 };
+  const said = { subject, why, done: facts.note.done, hasStepsLeft: status.current.doing.length > 0 };
   try {
     const { id, ...checkpoint } = await commitWith(
       status,

@@ -10,7 +10,7 @@ import { inert } from '../notes/outline/inline';
 import { editNotes, ProgressEdit, type Note } from '../notes/progress/edit';
 import { renderItems, type NewItem } from '../notes/progress/lists';
 import { matchSame, OPEN_KINDS } from '../notes/progress/match';
-import type { Progress } from '../notes/progress/read';
+import type { Progress, Surroundings } from '../notes/progress/read';
 import { updateState } from '../notes/progress/state';
 import { templateOf } from '../notes/templates';
 import { wordingOf, type Language, type Word, type Wording } from '../notes/wording';
@@ -18,6 +18,7 @@ import { withClaim, type Claim } from './claude/claim';
 
 export interface Facts {
   note: Note;
+  around: Surroundings;
   why: string | undefined;
   check: CheckRecord | undefined;
   head: Commit | undefined;
@@ -37,10 +38,10 @@ export function orTemplate(text: string | undefined): string {
 }
 
 export function draftNotes(file: string, text: string, facts: Facts): string {
-  const edit = new ProgressEdit(file, text, new Date());
+  const edit = new ProgressEdit(file, text, new Date(), facts.around);
   const say = wordingOf(edit.progress.language);
   const { check, head, claim } = facts;
-  const note = withClaim(file, text, facts.note, claim);
+  const note = withClaim(file, text, facts);
   const checked =
     check &&
     `${check.command === null ? '' : `${code(maskTokens(check.command))}, `}${resultOf(check, edit.progress.language)}`;
@@ -59,7 +60,7 @@ export function draftNotes(file: string, text: string, facts: Facts): string {
   ];
 
   // A handoff that is run again, as after a hook has rejected its commit, has nothing to add.
-  const isRepeat = isRecorded(edit.progress, body) && editNotes(file, text, note).text === text;
+  const isRepeat = isRecorded(edit.progress, body) && editNotes(file, text, note, facts.around).text === text;
   if (!isRepeat) {
     const earlier = updateState(edit, { commit: head && `${shortId(head.id)} ${inert(head.subject)}`, tests: checked });
     edit.openEntry('handoff', [

@@ -20,8 +20,8 @@ import type { CheckRecord } from '../journal/check-records';
 import type { HandoffRecord } from '../journal/events';
 import { openJournalForWriting, readJournal } from '../journal/journal';
 import { editNotes, withStepsNamed, type Note, type Outcome } from '../notes/progress/edit';
-import { readProgress } from '../notes/progress/read';
-import { readStateFiles, withoutStateFiles, type StateFiles } from '../notes/state-files';
+import { readAmong, readProgress, type Surroundings } from '../notes/progress/read';
+import { readStateFiles, surroundingsOf, withoutStateFiles, type StateFiles } from '../notes/state-files';
 import { checkedNote, writableFile } from '../notes/write';
 import {
   committedSinceHandoff,
@@ -88,8 +88,11 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const early = await readNotes(project, await readStateFiles(project));
   const last = (await (dryRun ? readJournal(project) : openJournalForWriting(project))).latest('handoff')?.data;
   // A number means a step as it was listed before the check ran, and says nothing in a commit.
-  const note = withStepsNamed(last?.refused ? repeated(given, last) : given, readProgress(early.file, early.text));
-  const { outcomes } = editNotes(early.file, early.text, note);
+  const note = withStepsNamed(
+    last?.refused ? repeated(given, last) : given,
+    readAmong(early.file, early.text, early.around),
+  );
+  const { outcomes } = editNotes(early.file, early.text, note, early.around);
 
   onStep?.('snapshot');
   const snapshot = dryRun ? null : await autoSnapshot(project, 'Before a handoff');
@@ -101,7 +104,7 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
 
   onStep?.('draft');
   const status = await readStatus(project);
-  const { file, before, text } = await readNotes(project, status);
+  const { file, before, text, around } = await readNotes(project, status);
   const worker = session && (await readWorker(project, session));
   const { changes, skipped } = await proposeBesideNotes(status, file, worker, request);
   const committed = await committedSinceHandoff(status);
@@ -110,13 +113,14 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const skipsCommit = whyNoCommit(project, request);
   const known = {
     note,
+    around,
     why,
     check,
     head: status.git?.commits[0],
     changed,
   };
   const drafted = draftNotes(file, text, { ...known, outdated: [] });
-  const facts = { ...known, outdated: await outdatedClaims(status, readProgress(file, drafted)) };
+  const facts = { ...known, outdated: await outdatedClaims(status, readProgress(file, drafted, around.history)) };
   return {
     request,
     worker,
@@ -194,10 +198,10 @@ function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
 async function readNotes(
   project: Project,
   state: StateFiles,
-): Promise<{ file: string; before: string | undefined; text: string }> {
+): Promise<{ file: string; before: string | undefined; text: string; around: Surroundings }> {
   const file = writableFile(state, 'progress');
   const before = (await readTextFile(project, file))?.text;
-  return { file, before, text: orTemplate(before) };
+  return { file, before, text: orTemplate(before), around: surroundingsOf(state, file) };
 }
 
 /** Only of what is done: the words of a step that is under way would read as a claim. */

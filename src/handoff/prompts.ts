@@ -30,7 +30,7 @@ export function askHandoffPrompt(project: Project, state: StateFiles, session: S
 
 /** What each request for a handoff says of this project. */
 export function handoffFields(project: Project, state: StateFiles, session: string): Record<string, string> {
-  const steps = (state.progress ? numberedSteps(state.progress) : []).map(
+  const steps = numberedSteps(state.current).map(
     ({ text }, index) => `[${index + 1}] ${clip(oneLine(maskTokens(text)), 120)}`,
   );
   const settle =

@@ -2,13 +2,16 @@
 import { spliceLines } from '../notes/outline/splice';
 import { withStepsNamed } from '../notes/progress/edit';
 import { matchPart, matchSame, OPEN_KINDS } from '../notes/progress/match';
-import { readProgress } from '../notes/progress/read';
+import { readAmong, readProgress } from '../notes/progress/read';
 import { draftNotes, orTemplate, type Facts } from './draft';
 import type { HandoffDraft } from './prepare';
 
 export function draftAgain(draft: HandoffDraft, notes: string | undefined, facts: Facts = draft.facts): string {
   const { file, before } = draft;
-  const [then, now] = [readProgress(file, orTemplate(before)), readProgress(file, orTemplate(notes))];
+  const [then, now] = [
+    readAmong(file, orTemplate(before), facts.around),
+    readAmong(file, orTemplate(notes), facts.around),
+  ];
   // A number means a place in the list as it was, and another writer may have settled the step since.
   const named = withStepsNamed(facts.note, then);
   const done = (named.done ?? []).filter(
@@ -21,8 +24,8 @@ export function draftAgain(draft: HandoffDraft, notes: string | undefined, facts
 }
 
 /** A later time in the record's heading would look like an edit to a line that the user may have changed or deleted. */
-function withTimeOf({ file, before, after }: HandoffDraft, text: string): string {
-  const [drafted, fresh] = [readProgress(file, after), readProgress(file, text)];
+function withTimeOf({ file, before, after, facts: { around } }: HandoffDraft, text: string): string {
+  const [drafted, fresh] = [readProgress(file, after, around.history), readProgress(file, text, around.history)];
   const [old, own] = [drafted.log.newest, fresh.log.newest];
   const heading = old?.isOwn ? drafted.outline.lines[old.node.first] : undefined;
   return heading === undefined || before?.includes(heading) || !own?.isOwn || own.node.rank !== old?.node.rank

@@ -13,6 +13,8 @@ import { shortId } from '../git/history';
 import { REASONS, type Skipped } from '../git/screen';
 import { shortSnapshotId } from '../git/snapshot';
 import type { CheckRecord } from '../journal/check-records';
+import { describeAge, isOld } from '../notes/history/ages';
+import type { Current } from '../notes/progress/current';
 import type { Outcome } from '../notes/progress/edit';
 import type { Item, Progress } from '../notes/progress/read';
 import type { recordNote } from '../notes/write';
@@ -33,14 +35,14 @@ export function skippedLines(skipped: readonly Skipped[]): string[] {
   );
 }
 
-export function openItemLines({ doing, next, issues }: Progress, limit = Infinity): string[] {
+export function openItemLines({ doing, next, stillOpen, issues }: Current, limit = Infinity): string[] {
   const list = (label: string, items: readonly Item[], marker: (index: number) => string): string[] =>
     items.length === 0
       ? []
       : [
           `${label}:`,
           ...atMost(
-            items.map(({ text }, index) => `${marker(index)} ${text}`),
+            items.map((item, index) => `${marker(index)} ${item.text}${isOld(item) ? ` (${describeAge(item)})` : ''}`),
             limit,
             '  ',
           ),
@@ -48,6 +50,7 @@ export function openItemLines({ doing, next, issues }: Progress, limit = Infinit
   return [
     ...list('In progress', doing, () => '-'),
     ...list('Next steps', next, (index) => `${index + 1}.`),
+    ...list('Still open from earlier', stillOpen, () => '-'),
     ...list('Known issues', issues, () => '-'),
   ];
 }

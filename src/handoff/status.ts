@@ -19,6 +19,7 @@ import type { JournalEvent } from '../journal/events';
 import type { RestoreRecord } from '../journal/restore-records';
 import { readJournal, type Journal } from '../journal/journal';
 import { ownerOf } from '../notes/features/other-tools';
+import type { Depth } from '../notes/history/read';
 import { previewKeepBoth } from '../notes/keep-both';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { latestRun, type RunView } from '../work/run';
@@ -52,10 +53,10 @@ export interface Status extends StateFiles {
   mergeable: { file: string; kind: StateKind }[];
 }
 
-export async function readStatus(project: Project): Promise<Status> {
+export async function readStatus(project: Project, depth: Depth = 'recent'): Promise<Status> {
   const problems: Problem[] = [];
   const [state, git, journal] = await Promise.all([
-    readStateFiles(project),
+    readStateFiles(project, depth),
     project.repo && readGit(project.repo, problems),
     collectProblem(problems, () => readJournal(project)),
   ]);

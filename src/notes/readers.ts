@@ -12,11 +12,12 @@ import { plainDecision, readDecisions, type Decision } from './decisions/read';
 import type { Feature } from './features/feature';
 import { ownerOf, readSpecKit, readTaskmaster } from './features/other-tools';
 import { parseFeatures } from './features/read';
-import { parseOnce, type CachePlace } from './parse-cache';
+import { readHistory, type Depth, type HistoryPlace } from './history/read';
+import { parseOnce } from './parse-cache';
 import { readProgress, type Progress } from './progress/read';
 import { isData, isManual, mentionsFeatures } from './unrelated';
 
-export type ConfiguredPlace = Place & CachePlace & { config: Config };
+export type ConfiguredPlace = HistoryPlace & { config: Config };
 
 export interface Content<T> {
   value: T;
@@ -35,16 +36,26 @@ export interface DecisionList {
   newestFirst: boolean;
 }
 
-export const readProgressFile: Reader<Progress> = async (place, file, problems) => {
+export async function readProgressFile(
+  place: ConfiguredPlace,
+  file: string,
+  problems: Problem[],
+  depth: Depth,
+): Promise<Content<Progress> | undefined> {
   const text = await readText(place, file, problems);
   if (text === undefined) return undefined;
-  const value = readProgress(file, text);
+  const value = readProgress(file, text, await readHistory(place, file, depth));
+  const { passedOver, newest } = value.log;
+  if (passedOver && newest) {
+    const message = `This entry stands at the newest end, but by its date or number the one at line ${newest.node.first + 1} is newer, and history cannot tell. Baton goes by that one.`;
+    problems.push({ file, line: passedOver.node.first + 1, severity: 'warning', message });
+  }
   const tracksWork = [value.done, value.doing, value.next, value.issues, value.log.entries].some(
     ({ length }) => length > 0,
   );
   if (!place.config.files.progress && !tracksWork && (isManual(value.outline) || isData(text))) return undefined;
   return { value, isEmpty: !tracksWork && value.unsorted.length + value.goal.length === 0 };
-};
+}
 
 export const readDecisionFile: Reader<DecisionList> = async (place, file, problems) => {
   if ((await stat(path.resolve(place.root, file)).catch(() => undefined))?.isDirectory()) {

@@ -9,7 +9,9 @@ import { decisionsInNotes } from './decisions/in-notes';
 import type { Decision } from './decisions/read';
 import type { Feature } from './features/feature';
 import { specKitFiles, TASKMASTER_FILE } from './features/other-tools';
-import type { Progress } from './progress/read';
+import type { Depth } from './history/read';
+import { currentOf, type Current } from './progress/current';
+import type { Progress, Surroundings } from './progress/read';
 import {
   readDecisionFile,
   readFeatureFile,
@@ -30,7 +32,12 @@ export interface Source {
 }
 
 export interface StateFiles {
+  /** The main notes. */
   progress: Progress | undefined;
+  /** The further notes that the project keeps. */
+  otherNotes: Progress[];
+  /** What is current in all the notes together. */
+  current: Current;
   /** `items` are in file order, and `newestFirst` has the same ones by age. */
   decisions: { file: string; items: Decision[]; newestFirst: Decision[] } | undefined;
   features: { file: string; items: Feature[] } | undefined;
@@ -44,19 +51,21 @@ interface Choice<T> {
   problems: Problem[];
 }
 
-export async function readStateFiles(place: ConfiguredPlace): Promise<StateFiles> {
+export async function readStateFiles(place: ConfiguredPlace, depth: Depth = 'recent'): Promise<StateFiles> {
   const problems: Problem[] = [];
   const named = await findCandidates(place.root);
   const records = (await collectProblem(problems, () => adrFolders(place))) ?? [];
   const specs = (await collectProblem(problems, () => specKitFiles(place))) ?? [];
   const [progress, decisions, features] = await Promise.all([
-    choose(place, 'progress', named.progress, readProgressFile),
+    choose(place, 'progress', named.progress, (...args) => readProgressFile(...args, depth)),
     choose(place, 'decisions', [...named.decisions, ...records], readDecisionFile),
     choose(place, 'features', [...named.features, TASKMASTER_FILE, ...specs], readFeatureFile),
   ]);
   const { file } = features.source;
   return {
     progress: progress.value,
+    otherNotes: [],
+    current: currentOf(progress.value ? [progress.value] : [], features.value),
     decisions: allDecisions(decisions, progress.value),
     features: features.value && file !== undefined ? { file, items: features.value } : undefined,
     sources: { progress: progress.source, decisions: decisions.source, features: features.source },
@@ -107,6 +116,16 @@ function allDecisions(
 function newerFirst(one: Decision, other: Decision): number {
   const [a, b] = [one.date ?? '', other.date ?? ''];
   return Number(a < b) - Number(a > b);
+}
+
+/** What an edit to the notes in `file` must know of the project. */
+export function surroundingsOf({ progress, otherNotes, features }: StateFiles, file: string): Surroundings {
+  const all = [progress ?? [], otherNotes].flat();
+  return {
+    history: all.find((notes) => notes.file === file)?.history,
+    others: all.filter((notes) => notes.file !== file),
+    features: features?.items,
+  };
 }
 
 /** Each name once. */

@@ -13,8 +13,8 @@ import { readDecisions, type DecisionLog } from './decisions/read';
 import { addFeature, setCommand, setPasses, type NewFeature } from './features/edit';
 import type { Feature, Naming } from './features/feature';
 import { editNotes, type Note, type Outcome } from './progress/edit';
-import { readProgress, type Progress } from './progress/read';
-import { readStateFiles, type StateFiles } from './state-files';
+import { readAmong, readProgress, type Progress, type Surroundings } from './progress/read';
+import { readStateFiles, surroundingsOf, type StateFiles } from './state-files';
 import { templateOf } from './templates';
 
 export interface Written {
@@ -92,12 +92,14 @@ export async function recordNote(
     );
   }
   let outcomes: Outcome[] = [];
-  const written = await editStateFile(project, 'progress', (old, name) => {
-    const edit = editNotes(name, old, note);
+  let around: Surroundings = {};
+  const written = await editStateFile(project, 'progress', (old, name, state) => {
+    around = surroundingsOf(state, name);
+    const edit = editNotes(name, old, note, around);
     outcomes = edit.outcomes;
     return edit.text;
   });
-  return { ...written, progress: readProgress(written.file, written.text), outcomes };
+  return { ...written, progress: readAmong(written.file, written.text, around), outcomes };
 }
 
 /** Where decisions go: the decision log, or the notes if the project keeps a list of them there and has no log. */

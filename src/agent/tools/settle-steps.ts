@@ -4,11 +4,13 @@ import { clip, oneLine } from '../../base/text';
 import { readTextFile } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
+import { orTemplate } from '../../handoff/draft';
 import { appendEvent, readJournal } from '../../journal/journal';
 import { editNotes, type Note } from '../../notes/progress/edit';
 import { matchSame, numberOf, OPEN_KINDS, resembling } from '../../notes/progress/match';
-import { readProgress } from '../../notes/progress/read';
-import { readStateFiles } from '../../notes/state-files';
+import { readAmong } from '../../notes/progress/read';
+import { readStateFiles, surroundingsOf } from '../../notes/state-files';
+import { writableFile } from '../../notes/write';
 
 /** It throws the question, so that nothing is written. The same call goes through when it is made again. */
 export async function askAboutResembling(
@@ -16,17 +18,19 @@ export async function askAboutResembling(
   session: string | null | undefined,
   note: Note,
 ): Promise<void> {
-  const { progress } = await readStateFiles(project);
-  const text = progress && note.done?.length ? (await readTextFile(project, progress.file))?.text : undefined;
-  if (!progress || text === undefined) return;
+  if (!note.done?.length) return;
+  const state = await readStateFiles(project);
+  const file = writableFile(state, 'progress');
+  const [text, around] = [orTemplate((await readTextFile(project, file))?.text), surroundingsOf(state, file)];
+  const progress = readAmong(file, text, around);
   // A step that the same call finishes, drops, replaces or gives again is settled.
-  const after = readProgress(progress.file, editNotes(progress.file, text, note).text);
+  const after = readAmong(file, editNotes(file, text, note, around).text, around);
   const open = new Set(OPEN_KINDS.flatMap((kind) => after[kind]).map((item) => item.text));
   const restated = [...(note.doing ?? []), ...(note.next ?? [])].flatMap((said) =>
     matchSame(progress, OPEN_KINDS, said),
   );
   const journal = await readJournal(project);
-  const doubts = (note.done ?? []).flatMap((done) => {
+  const doubts = note.done.flatMap((done) => {
     const [step] = resembling(progress, done);
     if (!step || !open.has(step.text) || restated.includes(step)) return [];
     const key = `${session ?? ''} ${shortHash(step.text)}`;

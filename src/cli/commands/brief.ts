@@ -10,7 +10,7 @@ export function addBrief(program: Program): void {
     .description('print what the next session must know, in at most 8,000 bytes')
     .option(...JSON_FLAG)
     .action(async (options) => {
-      const brief = await writeBrief(await readStatus(await locateProject(program)));
+      const brief = await writeBrief(await readStatus(await locateProject(program), 'whole'));
       report(options, { brief, bytes: Buffer.byteLength(brief) }, [brief.trimEnd()]);
     });
 }

@@ -10,7 +10,7 @@ import { completeHandoff, unreviewed } from '../../handoff/complete';
 import { changedLines } from '../../handoff/line-diff';
 import { prepareHandoff, type HandoffDraft } from '../../handoff/prepare';
 import { handoffLines, skippedLines } from '../../handoff/report';
-import { readProgress } from '../../notes/progress/read';
+import { readAmong } from '../../notes/progress/read';
 import { draftJson, draftLines, draftWithClaude } from '../claude-draft';
 import { interruptibly } from '../interrupt';
 import { locateProject } from '../locate';
@@ -94,7 +94,7 @@ export function addHandoff(program: Program): void {
             skipped,
             subject: draft.subject,
             notes: draft.after,
-            ...standingJson(readProgress(draft.file, draft.after)),
+            ...standingJson(readAmong(draft.file, draft.after, draft.facts.around)),
           },
           [
             `A dry run; nothing was changed. ${draft.file} would change like this:`,

@@ -31,7 +31,7 @@ export function addStatus(program: Program): void {
     .description('show the task’s state, what waits, progress, features, decisions and the last check')
     .option(...JSON_FLAG)
     .action(async (options) => {
-      const status = await readStatus(await locateProject(program));
+      const status = await readStatus(await locateProject(program), 'whole');
       const task = await readTaskState(status);
       const { work } = status;
       report(options, options.json ? { ...task, ...statusJson(status), ...workJson(work) } : {}, [
@@ -57,6 +57,7 @@ function workJson(work: Work): object {
 function statusJson({
   project,
   progress,
+  current,
   decisions,
   features,
   sources,
@@ -74,9 +75,12 @@ function statusJson({
           others: sources.progress.others,
           checked: progress.checked,
           unchecked: progress.unchecked,
-          goal: progress.goal.map(({ text }) => text).join(' ') || null,
+          goal: current.goal.map(({ text }) => text).join(' ') || null,
           ...Object.fromEntries(
-            (['done', 'doing', 'next', 'issues', 'lessons'] as const).map((kind) => [kind, itemsJson(progress[kind])]),
+            (['done', 'doing', 'next', 'stillOpen', 'issues', 'lessons'] as const).map((kind) => [
+              kind,
+              itemsJson(current[kind]),
+            ]),
           ),
           outline: topicsOf(progress),
         }
@@ -137,6 +141,7 @@ function featureJson(feature: JudgedFeature): object {
 function statusLines({
   project,
   progress,
+  current,
   decisions,
   features,
   sources,
@@ -150,7 +155,7 @@ function statusLines({
 }: Status): Line[] {
   const next = features && nextFeature(features.items);
   const topics =
-    progress && progress.doing.length + progress.next.length + progress.issues.length === 0
+    progress && current.doing.length + current.next.length + current.issues.length === 0
       ? topicsOf(progress).slice(0, 10)
       : [];
   return [
@@ -169,9 +174,9 @@ function statusLines({
     ...failedFeatures(features?.items ?? []),
     decisions &&
       `Decisions (${decisions.file}): ${decisions.items.length}${decisions.newestFirst[0] ? `. Newest: ${decisions.newestFirst[0].title}` : ''}`,
-    progress && `Progress (${progress.file}): ${progress.done.length} done`,
-    progress?.goal[0] && `Goal: ${progress.goal[0].text}`,
-    ...(progress ? openItemLines(progress, 10) : []),
+    progress && `Progress (${progress.file}): ${current.done.length} done`,
+    current.goal[0] && `Goal: ${current.goal[0].text}`,
+    ...openItemLines(current, 10),
     ...topics.map(({ text, line }) => `  line ${line}: ${text}`),
     ...mergeable.map(
       ({ file }) => `Both sides of the conflict in ${file} only add entries: \`baton keep-both\` resolves it.`,

@@ -1,4 +1,5 @@
 // A session's words enter the notes only when a person puts them into the draft.
+import type { HandoffDraft } from '../../handoff/prepare';
 import type { Activity } from '../../context/activity';
 import { inert } from '../../notes/outline/inline';
 import { spliceLines } from '../../notes/outline/splice';
@@ -20,9 +21,9 @@ export function quotesOf({ request, lastWords, openTasks }: Activity): Quote[] {
 }
 
 /** An open task becomes a next step. The rest joins the handoff's record, or ends the notes if that has been deleted. */
-export function withQuote(file: string, notes: string, { kind, text }: Quote): string {
-  if (kind === 'openTask') return editNotes(file, notes, { next: [text] }).text;
-  const { log, outline, language } = readProgress(file, notes);
+export function withQuote({ file, facts }: HandoffDraft, notes: string, { kind, text }: Quote): string {
+  if (kind === 'openTask') return editNotes(file, notes, { next: [text] }, facts.around).text;
+  const { log, outline, language } = readProgress(file, notes, facts.around.history);
   const record = log.newest?.isOwn ? log.newest : undefined;
   const lines = outline.lines.slice(0, record && record.end + 1);
   const items = record ? lines.slice(record.node.first + 1) : [];

@@ -43,7 +43,7 @@ export class Review implements ReviewState {
   ) {
     this.opened = draft;
     this.notes = draft.before;
-    this.steps = openSteps(draft.file, draft.before ?? '');
+    this.steps = openSteps(draft, draft.before ?? '');
     const finished = this.steps.filter(({ raw }) => draft.facts.claim?.done.includes(raw));
     this.choices = {
       subject: undefined,
@@ -90,7 +90,7 @@ export class Review implements ReviewState {
   /** Scrolls to it, since the record is mostly out of sight. */
   quote(quote: Quote): Promise<void> {
     return this.inTurn(async () => {
-      await replaceText(this.document, withQuote(this.draft.file, this.text, quote));
+      await replaceText(this.document, withQuote(this.draft, this.text, quote));
       const at = this.document.positionAt(this.document.getText().lastIndexOf(inert(quote.text)));
       vscode.window.visibleTextEditors
         .find(({ document }) => document === this.document)
@@ -219,10 +219,10 @@ export class Review implements ReviewState {
 
   private withStepSettled(step: string, fate: 'finish' | 'drop', after: string): string {
     const { draft, text } = this;
-    const edited = asEdited(draft.file, draft.after, text, step);
+    const edited = asEdited(draft, draft.after, text, step);
     // A merge of lines would leave behind what the user has typed on the step and below it.
-    const ours = edited === undefined ? undefined : settleStep(draft.file, text, edited, fate);
-    const base = settleStep(draft.file, draft.after, step, fate);
+    const ours = edited === undefined ? undefined : settleStep(draft, text, edited, fate);
+    const base = settleStep(draft, draft.after, step, fate);
     const merged =
       ours === undefined || base === undefined ? mergeTexts(draft.after, text, after) : mergeTexts(base, ours, after);
     return renumberLike(draft.after, merged);

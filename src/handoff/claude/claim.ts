@@ -2,7 +2,7 @@
 import type { NewDecision } from '../../notes/decisions/append';
 import { editNotes, type Note } from '../../notes/progress/edit';
 import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
-import { readProgress } from '../../notes/progress/read';
+import { readAmong, type Surroundings } from '../../notes/progress/read';
 import { wordingOf } from '../../notes/wording';
 
 export interface Claim {
@@ -15,9 +15,16 @@ export interface Claim {
 }
 
 /** The user's note, followed by what the claim adds to it. */
-export function withClaim(file: string, text: string, note: Note, claim: Claim | undefined): Note {
+export function withClaim(
+  file: string,
+  text: string,
+  { note, claim, around }: { note: Note; claim?: Claim; around: Surroundings },
+): Note {
   if (!claim) return note;
-  const [before, after] = [readProgress(file, text), editNotes(file, text, note).progress];
+  const [before, after] = [
+    readAmong(file, text, around),
+    readAmong(file, editNotes(file, text, note, around).text, around),
+  ];
   const { done = [], doing = [], next = [], issues = [] } = note;
   const usersOwn = new Set([...doing, ...next, ...issues].flatMap((said) => matchSame(after, OPEN_KINDS, said)));
   const added = (said: string): string[] => {

@@ -46,12 +46,12 @@ export async function planClaudeDraft(
     return { reason: 'no-transcript', message: 'There is no transcript for Claude to draft from.' };
   }
 
-  const { progress, decisions } = await readStateFiles(project);
+  const { progress, current, decisions } = await readStateFiles(project);
   const model = options.model?.trim() || DEFAULT_MODEL;
   const material = {
     ...conversation,
     language: progress?.language ?? 'en',
-    openSteps: [...(progress?.doing ?? []), ...(progress?.next ?? [])].map(({ text }) => mask(text)),
+    openSteps: [...current.doing, ...current.next].map(({ text }) => mask(text)),
     decisions: decisions?.newestFirst.map(({ title }) => mask(title)) ?? [],
   };
   const kilobytes = Math.ceil(Buffer.byteLength(JSON.stringify(material)) / 1000);

@@ -7,7 +7,7 @@ import type { Project } from '../../git/project';
 import { inert } from '../../notes/outline/inline';
 import { unlabelled } from '../../notes/progress/marks';
 import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
-import { readProgress } from '../../notes/progress/read';
+import { readAmong } from '../../notes/progress/read';
 import { readStateFiles } from '../../notes/state-files';
 import { wordingOf } from '../../notes/wording';
 import { draftNotes, orTemplate } from '../draft';
@@ -30,7 +30,7 @@ export async function redraftWithClaude(
 
   const { done, doing, next, decisions } = reply.answer;
   const text = orTemplate(local.before);
-  const progress = readProgress(local.file, text);
+  const progress = readAmong(local.file, text, local.facts.around);
   const clean = (said: string): string =>
     withoutEmbeds(clip(oneLine(maskSecrets(said, [plan.endpoint.key])), ITEM_BYTES));
   // An open step keeps the wording that it has, by which the review knows it.

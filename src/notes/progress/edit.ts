@@ -7,14 +7,21 @@ import { isProperHeading } from '../outline/node';
 import { restyle, spliceLines } from '../outline/splice';
 import { saysNothing } from '../vocabulary';
 import { wordingOf } from '../wording';
+import type { Current } from './current';
+import { isUnfinished } from './item';
 import { addToGroup, copyOf, dropStep, isDetailOf, removeItem, tickItem, type NewItem } from './lists';
 import { unlabelled, withoutOtherMark } from './marks';
 import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
 import { openEntry } from './new-entry';
 import { withoutOldRecords } from './old-records';
 import { belongsInEntry, placeItem } from './placement';
-import { readProgress, type Item, type ListKind, type Progress } from './read';
+import { among, readProgress, type Item, type ListKind, type Progress, type Surroundings } from './read';
 import { addSection } from './sections';
+
+const OPEN_ITEMS = (progress: Progress): Item[] => OPEN_KINDS.flatMap((kind) => progress[kind]);
+/** A new item may close or supersede another, but must not keep it from being read. */
+const UNFINISHED_ITEMS = ({ items, log }: Progress): Item[] =>
+  items.filter((item) => isUnfinished(item) && (!item.entry || item.entry === log.newest));
 
 export interface Note {
   goal?: string;
@@ -34,13 +41,13 @@ export interface Outcome {
   text: string;
 }
 
-/** The notes in mid-edit. Each step changes the text and reads it again, so no step works from stale positions. */
 /** The note with each step's number in `done` and `drop` replaced by that step's words. */
-export function withStepsNamed(note: Note, progress: Progress): Note {
-  const named = (texts: Note['done']): Note['done'] => texts?.map((text) => stepAt(progress, text)?.raw ?? text);
+export function withStepsNamed(note: Note, current: Current): Note {
+  const named = (texts: Note['done']): Note['done'] => texts?.map((text) => stepAt(current, text)?.raw ?? text);
   return { ...note, done: named(note.done), drop: named(note.drop) };
 }
 
+/** The notes in mid-edit. Each step changes the text and reads it again, so no step works from stale positions. */
 export class ProgressEdit {
   progress: Progress;
   readonly outcomes: Outcome[] = [];
@@ -50,8 +57,9 @@ export class ProgressEdit {
     private readonly file: string,
     public text: string,
     private readonly now: Date,
+    private readonly around: Surroundings = {},
   ) {
-    this.progress = readProgress(file, text);
+    this.progress = readProgress(file, text, around.history);
     // Old entries are history. Only one that Baton opened today is added to.
     const { newest } = this.progress.log;
     this.entryIsOurs = newest?.isOwn === true && newest.day === localDay(now);
@@ -59,11 +67,11 @@ export class ProgressEdit {
 
   replace(text: string): void {
     this.text = text;
-    this.progress = readProgress(this.file, text);
+    this.progress = readProgress(this.file, text, this.around.history);
   }
 
   openEntry(title: 'note' | 'handoff', body: readonly NewItem[]): void {
-    this.keepingOpenItems(() => {
+    this.keepingOpenItems(OPEN_ITEMS, () => {
       this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now));
       const shorter = withoutOldRecords(this.text, this.progress);
       if (shorter !== this.text) this.replace(shorter);
@@ -75,9 +83,7 @@ export class ProgressEdit {
     const lines = (texts: readonly string[] = []): string[] =>
       [...new Set(texts.map(oneLine))].filter((text) => !saysNothing(text));
     // A number means a place in the list as it was shown, so all are looked up before anything moves.
-    const [drop, done] = [note.drop, note.done].map((texts = []) =>
-      texts.map((text) => stepAt(this.progress, text)?.raw ?? text),
-    );
+    const { drop, done } = withStepsNamed(note, this.shown);
     for (const text of drop ?? []) this.drop(text);
     if (note.goal !== undefined) this.setGoal(unlabelled(inert(note.goal)));
     for (const text of lines(done)) this.finish(text);
@@ -90,14 +96,16 @@ export class ProgressEdit {
 
   private drop(text: string): void {
     const candidates = (): Item[] => matchPart(this.progress, text);
-    const found = candidates();
+    const here = candidates();
+    const found = here.length > 0 ? here : matchPart(this.shown, text).filter(isUnfinished);
     const [first] = found;
     if (first && found.every((item) => item.text === first.text)) {
       this.take(candidates);
+      if (here.length === 0 || candidates().length > 0) this.strikeOut(first);
       this.outcomes.push({ action: 'dropped', text: first.text });
       return;
     }
-    const choices = (first ? found : this.progress.next)
+    const choices = (first ? found : this.shown.next)
       .slice(0, 10)
       .map((item) => `\n  ${clip(item.text, 200)}`)
       .join('');
@@ -112,8 +120,9 @@ export class ProgressEdit {
 
   private finish(text: string): void {
     const candidates = (): Item[] => matchSame(this.progress, OPEN_KINDS, text);
-    const [match] = candidates();
-    const ticked = match && !match.entry ? tickItem(this.text, this.progress, match) : undefined;
+    const [here] = candidates();
+    const match = here ?? matchSame(this.shown, OPEN_KINDS, text)[0];
+    const ticked = here && !here.entry ? tickItem(this.text, this.progress, here) : undefined;
     const moved = ticked === undefined ? this.take(candidates) : undefined;
     const isListed = (): boolean =>
       this.progress.done.some(
@@ -121,8 +130,23 @@ export class ProgressEdit {
       );
     if (ticked !== undefined) this.replace(ticked);
     else if (moved) this.add('done', { ...moved, raw: unlabelled(withoutPercent(moved.raw)) });
+    else if (match) this.add('done', { raw: unlabelled(inert(match.raw)), details: [] });
     else if (!isListed()) this.add('done', { raw: unlabelled(inert(text)), details: [] });
+    const isStillOpen = here?.entry && candidates().some(({ entry }) => entry);
+    if (here && isStillOpen) this.strikeOut(here);
     this.outcomes.push(match ? { action: 'finished', text: match.text } : { action: 'added-as-done', text });
+  }
+
+  /** Closes an item that stands where nothing may be changed: in an old entry, or in another file. */
+  private strikeOut({ raw }: Item): void {
+    this.ownEntry();
+    const item = { raw: `~~${unlabelled(inert(raw))}~~`, details: [] };
+    this.replace(placeItem(this.text, this.progress, 'done', item, this.progress.log.newest));
+  }
+
+  /** With the items of the project's other notes. Those files are not changed: a line in this one closes their items. */
+  private get shown(): Progress {
+    return among(this.progress, this.around);
   }
 
   /** Adds an item, unless it is there. The same item under one of the kinds in `from` is moved, with its detail. */
@@ -169,13 +193,13 @@ export class ProgressEdit {
     for (const text of new Set(shown)) if (dropped.has(text)) this.outcomes.push({ action: 'dropped', text });
   }
 
-  /** Removes the matching items, and returns the first. */
+  /** Removes the matching items, but for those in old entries, and returns the first. */
   private take(candidates: () => Item[]): NewItem | undefined {
     if (candidates().some(({ entry }) => entry)) this.ownEntry();
     const [first] = candidates();
     const taken = first && copyOf(this.progress, first);
     for (let left = candidates().length; left > 0; left--) {
-      const [item] = candidates();
+      const item = candidates().find(({ entry }) => !entry || entry === this.progress.log.newest);
       if (item) this.replace(removeItem(this.text, this.progress, item));
     }
     return taken;
@@ -185,7 +209,7 @@ export class ProgressEdit {
     const item = { ...given, raw: withoutOtherMark(given.raw, kind) };
     const inEntry = belongsInEntry(this.progress, kind);
     if (inEntry) this.ownEntry();
-    this.keepingOpenItems(() =>
+    this.keepingOpenItems(UNFINISHED_ITEMS, () =>
       this.replace(placeItem(this.text, this.progress, kind, item, inEntry ? this.progress.log.newest : undefined)),
     );
     const wanted = matchKey(plainText(item.raw));
@@ -233,9 +257,8 @@ export class ProgressEdit {
   }
 
   /** Notes come in endless shapes. Where an edit would hide something that was open, it is refused rather than written. */
-  private keepingOpenItems(change: () => void): void {
-    const openKeys = (): string[] =>
-      OPEN_KINDS.flatMap((kind) => this.progress[kind].map((item) => matchKey(item.text)));
+  private keepingOpenItems(itemsOf: (progress: Progress) => Item[], change: () => void): void {
+    const openKeys = (): string[] => itemsOf(this.progress).map((item) => matchKey(item.text));
     const before = openKeys();
     change();
     const after = openKeys();
@@ -251,8 +274,8 @@ export class ProgressEdit {
   }
 }
 
-export function editNotes(file: string, text: string, note: Note): ProgressEdit {
-  const edit = new ProgressEdit(file, text, new Date());
+export function editNotes(file: string, text: string, note: Note, around?: Surroundings): ProgressEdit {
+  const edit = new ProgressEdit(file, text, new Date(), around);
   edit.apply(note);
   return edit;
 }

@@ -1,23 +1,33 @@
-// One thing that the progress notes list.
+// One thing that the progress notes say.
+import type { Age } from '../history/ages';
 import { plainText } from '../outline/inline';
 import type { Node } from '../outline/node';
 import type { SectionKind } from '../vocabulary';
 import type { Entry } from './entries';
 
-export interface Item extends Listed {
-  readonly text: string;
-}
+/** A `rule` holds until it is deleted, as does how to run things. A `note` is whatever fits no other kind. */
+export type ItemKind = 'goal' | 'state' | 'step' | 'issue' | 'lesson' | 'rule' | 'note';
+export type ItemStatus = 'open' | 'doing' | 'done';
 
-/** An item before its markup is parsed. */
+/** An item as the text alone gives it. */
 export interface Listed {
+  kind: ItemKind;
+  /** Only a step or an issue is ever anything but open. */
+  status: ItemStatus;
   /** As written, on one line. */
   raw: string;
   line: number;
+  /** It has the item's span, and its detail. */
   node: Node;
   /** The log entry that it stands in. */
   entry: Entry | undefined;
   /** The section that it stands in; none for a ticked or unticked line elsewhere. */
   group: Group | undefined;
+}
+
+export interface Item extends Listed, Age {
+  file: string;
+  readonly text: string;
 }
 
 /** A heading or label of a known kind. */
@@ -31,18 +41,34 @@ export interface Group {
 
 /** Markup is parsed only for the items that someone looks at. */
 export class LazyItem implements Item {
+  kind: ItemKind;
+  status: ItemStatus;
   raw: string;
   line: number;
   node: Node;
   entry: Entry | undefined;
   group: Group | undefined;
+  written: string | null;
+  age: number | null;
+  order: number;
   #text: string | undefined;
 
-  constructor(item: Listed) {
-    ({ raw: this.raw, line: this.line, node: this.node, entry: this.entry, group: this.group } = item);
+  constructor(
+    public file: string,
+    item: Listed,
+    age: Age,
+  ) {
+    ({ kind: this.kind, status: this.status, raw: this.raw, line: this.line } = item);
+    ({ node: this.node, entry: this.entry, group: this.group } = item);
+    ({ written: this.written, age: this.age, order: this.order } = age);
   }
 
   get text(): string {
     return (this.#text ??= plainText(this.raw));
   }
+}
+
+/** A step or an issue that its own line does not mark as done. */
+export function isUnfinished({ kind, status }: Listed): boolean {
+  return (kind === 'step' || kind === 'issue') && status !== 'done';
 }

@@ -1,10 +1,14 @@
 // Finds the item that someone means.
 import { inert, matchKey, plainText, withoutPercent } from '../outline/inline';
 import { translationsOf } from '../wording';
+import { isUnfinished } from './item';
 import { likeness } from './likeness';
+import type { Current } from './current';
 import type { Item, ListKind, Progress } from './read';
 
-export const OPEN_KINDS = ['doing', 'next', 'issues'] as const;
+export const OPEN_KINDS = ['doing', 'next', 'issues', 'stillOpen'] as const;
+
+export type Kinds = readonly (ListKind | 'stillOpen')[];
 
 const ORIGIN = new RegExp(` ?[(（](?:${(['openTask', 'byClaude'] as const).flatMap(translationsOf).join('|')})[)）]$`);
 
@@ -13,19 +17,21 @@ function keyOf(text: string): string {
 }
 
 /** "Fixed the login" and "Fix login" are one thing. */
-function gistOf(text: string): string {
+export function gistOf(text: string): string {
   return keyOf(text)
     .replace(/\b(?:the|an?) /g, '')
     .replace(/^(\w{3,}?)(?:ed|e|ing)?\b/, '$1');
 }
 
-/** Items in old entries are history, even lessons. */
-function currentItems(progress: Progress, kinds: readonly ListKind[]): Item[] {
-  return kinds.flatMap((kind) => progress[kind]).filter(({ entry }) => !entry || entry === progress.log.newest);
+/** What was done or learned in an old entry is history, which no edit changes. */
+function currentItems(progress: Progress, kinds: Kinds): Item[] {
+  return kinds
+    .flatMap((kind) => progress[kind])
+    .filter((item) => isUnfinished(item) || !item.entry || item.entry === progress.log.newest);
 }
 
 /** The items that say the same as `text`. One that says more is another item: a step is not done because part of it is. */
-export function matchSame(progress: Progress, kinds: readonly ListKind[], text: string): Item[] {
+export function matchSame(progress: Progress, kinds: Kinds, text: string): Item[] {
   const wanted = plainText(inert(text));
   const items = currentItems(progress, kinds);
   for (const simplify of [String, keyOf, gistOf]) {
@@ -65,15 +71,15 @@ export function resembling(progress: Progress, text: string): Item[] {
 }
 
 /** The open steps in the order of their numbers: the next steps from 1, and then those in progress. */
-export function numberedSteps({ next, doing }: Progress): Item[] {
+export function numberedSteps({ next, doing }: Current): Item[] {
   return [...next, ...doing];
 }
 
-export function numberOf(progress: Progress, step: Item): number {
+export function numberOf(progress: Current, step: Item): number {
   return numberedSteps(progress).indexOf(step) + 1;
 }
 
 /** The open step with this number, if `text` is just a number. */
-export function stepAt(progress: Progress, text: string): Item | undefined {
+export function stepAt(progress: Current, text: string): Item | undefined {
   return /^\d+$/.test(text.trim()) ? numberedSteps(progress)[Number(text) - 1] : undefined;
 }

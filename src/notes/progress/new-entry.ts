@@ -11,7 +11,7 @@ import { headingLike } from './sections';
 
 const CARRIED = ['doing', 'issues', 'next'] as const;
 
-/** The new entry starts with `body`, then repeats what the last one left unfinished, since only the newest is current. */
+/** The new entry starts with `body`, then takes over the log's current steps and the last entry's issues. */
 export function openEntry(
   text: string,
   progress: Progress,
@@ -32,7 +32,9 @@ export function openEntry(
   const date = findDate(name) ? [] : [{ raw: say('date') + say('colon') + localDay(now), details: [] }];
   const bullets = renderItems([...date, ...body], bulletOf(outline.root));
   const carried = CARRIED.flatMap((kind) => {
-    const items = progress[kind].filter(({ entry }) => entry === newest).map((item) => copyOf(progress, item));
+    const items = progress[kind]
+      .filter(({ entry }) => (kind === 'issues' ? entry === newest : entry))
+      .map((item) => copyOf(progress, item));
     return items.length > 0 ? [...(isLine ? [] : ['']), ...renderEntryList(progress, edge, kind, items)] : [];
   });
   const content = isLine

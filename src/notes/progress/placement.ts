@@ -10,6 +10,7 @@ import { isLog, type Group, type ListKind, type Progress } from './read';
 import { addSection } from './sections';
 
 export function belongsInEntry(progress: Progress, kind: ListKind): boolean {
+  if (kind === 'next' && progress.next[0]?.entry) return true;
   if (!isLog(progress)) return false;
   // Beside a log, a section shows that it is kept current by holding open work or lessons. Others are old summaries.
   const isKept = kind !== 'done' || groupFor(progress, 'next', undefined) !== undefined;

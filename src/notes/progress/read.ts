@@ -1,77 +1,83 @@
-// Reads progress notes: sections that are kept current, a log of sessions, or both.
-import { leadingDate, putsDayFirst } from '../dates';
-import { descendants, isProperHeading, labelOf, type Node, type Outline } from '../outline/node';
+// Reads progress notes in three stages: a syntax tree; items with kind, status and age; and what of them is current.
+import { putsDayFirst } from '../dates';
+import type { Feature } from '../features/feature';
+import { agesOf, type LineAges } from '../history/ages';
+import type { FileHistory } from '../history/read';
+import { descendants, isProperHeading, labelOf, type Outline } from '../outline/node';
 import { readOutline } from '../regroup';
-import { isPlaceholder, sectionKindOf, type SectionKind } from '../vocabulary';
 import { languageOf, type Language } from '../wording';
-import { findLog, type Entry, type Log } from './entries';
-import { LazyItem, type Group, type Item, type Listed } from './item';
-import { isCounter, isUnfilled, markOf, markOfHeading, signOf, titleOf } from './marks';
+import { currentOf, type Current } from './current';
+import { findLog, type Log } from './entries';
+import type { Group, Item, Listed } from './item';
+import { findItems } from './items';
+import { datedItems, timelineOf, type Timeline } from './timeline';
 
 export type { Group, Item };
 
 export type ListKind = 'goal' | 'done' | 'doing' | 'next' | 'issues' | 'lessons';
 
-export interface Progress<T = Item> extends Record<ListKind | 'state', T[]> {
+/** What the text alone says, as plain data. */
+export interface ParsedNotes {
   file: string;
+  outline: Outline;
+  items: Listed[];
+  groups: Group[];
+  log: Log;
   /** Task-list items in the whole file. */
   checked: number;
   unchecked: number;
-  /** What fits no section and stands in the newest entry, or anywhere if there is no log. */
-  unsorted: T[];
-  groups: Group[];
-  log: Log;
-  outline: Outline;
   language: Language;
 }
 
-type Bucket = ListKind | 'state' | 'later' | 'ticks' | 'unsorted';
-interface Context {
-  group?: Group;
-  entry?: Entry;
+/** With what history says. */
+export interface Notes extends ParsedNotes, LineAges {
+  items: Item[];
+  log: Timeline;
+  /** Undefined outside a repository. */
+  history: FileHistory | undefined;
 }
 
-const ITEM_LISTS = ['goal', 'state', 'done', 'doing', 'next', 'issues', 'lessons', 'unsorted'] as const;
-const WORK: readonly (SectionKind | undefined)[] = ['doing', 'next', 'later'];
-const LISTS: readonly (SectionKind | undefined)[] = [...WORK, 'issues', 'lessons', 'decisions'];
+/** One file, and what is current in it. */
+export interface Progress extends Notes, Current {}
 
-export function readProgress(file: string, text: string): Progress {
-  return withTexts(sortNotes(file, text));
+/** What the project has beside the text of one file of notes. */
+export interface Surroundings {
+  history?: FileHistory | undefined;
+  others?: readonly Notes[];
+  features?: readonly Feature[] | undefined;
 }
 
-export function withTexts(sorted: Progress<Listed>): Progress {
-  const lists = ITEM_LISTS.map((name) => [name, sorted[name].map((item) => new LazyItem(item))]);
-  return { ...sorted, ...(Object.fromEntries(lists) as Pick<Progress, (typeof ITEM_LISTS)[number]>) };
+/** `history` may be that of an earlier text: what is new since then is the newest. */
+export function readProgress(file: string, text: string, history?: FileHistory): Progress {
+  return withHistory(parseNotes(file, text), text, history);
 }
 
-/** The result is plain data. */
-export function sortNotes(file: string, text: string): Progress<Listed> {
+/** The file's text, with what is current in all the project's notes: the steps and numbers that `status` shows. */
+export function readAmong(file: string, text: string, around: Surroundings = {}): Progress {
+  return among(readProgress(file, text, around.history), around);
+}
+
+export function among(progress: Progress, { others = [], features = [] }: Surroundings): Progress {
+  return others.length + features.length === 0
+    ? progress
+    : { ...progress, ...currentOf([progress, ...others], features) };
+}
+
+function parseNotes(file: string, text: string): ParsedNotes {
   const outline = readOutline(file, text);
   const log = findLog(outline.root, putsDayFirst(text) ?? false);
-  const { groups, buckets } = sort(outline, log);
-  const isCurrent = ({ entry }: Listed): boolean => entry === undefined || entry === log.newest;
-  const standingFirst = (items: Listed[]): Listed[] => [
-    ...items.filter((item) => !item.entry),
-    ...items.filter((item) => item.entry && isCurrent(item)),
-  ];
+  const { groups, items } = findItems(outline, log);
   const nodes = descendants(outline.root);
   const boxes = nodes.filter((node) => node.marker.trim()).map((node) => node.box?.toLowerCase());
   const headings = groups.length > 0 ? groups.map(({ node }) => node) : nodes.filter(isProperHeading);
   return {
     file,
-    checked: boxes.filter((box) => box === 'x').length,
-    unchecked: boxes.filter((box) => box === ' ').length,
-    goal: buckets.goal.filter((item) => !item.entry),
-    state: standingFirst(buckets.state),
-    done: buckets.done,
-    doing: standingFirst(buckets.doing),
-    next: [buckets.next, buckets.later, buckets.ticks].flatMap(standingFirst),
-    issues: standingFirst(buckets.issues),
-    lessons: buckets.lessons,
-    unsorted: buckets.unsorted.filter((item) => item.entry === log.newest),
+    outline,
+    items,
     groups,
     log,
-    outline,
+    checked: boxes.filter((box) => box === 'x').length,
+    unchecked: boxes.filter((box) => box === ' ').length,
     language: languageOf(
       headings.map((node) => labelOf(node) ?? ''),
       text,
@@ -79,167 +85,11 @@ export function sortNotes(file: string, text: string): Progress<Listed> {
   };
 }
 
-function sort({ root, lines }: Outline, log: Log): { groups: Group[]; buckets: Record<Bucket, Listed[]> } {
-  const groups: Group[] = [];
-  const buckets: Record<Bucket, Listed[]> = {
-    goal: [],
-    state: [],
-    done: [],
-    doing: [],
-    next: [],
-    later: [],
-    ticks: [],
-    issues: [],
-    lessons: [],
-    unsorted: [],
-  };
-  const entries = new Map(log.entries.map((entry) => [entry.node, entry]));
-
-  function put(bucket: Bucket, node: Node, raw: string, { group, entry }: Context): void {
-    if (isPlaceholder(raw) || (isUnfilled(node) && bucket !== 'state' && bucket !== 'unsorted')) return;
-    buckets[bucket].push({ raw, line: node.first + 1, node, entry, group });
-  }
-
-  function list(node: Node, raw: string, context: Context & { group: Group }): void {
-    const { kind } = context.group;
-    context.group.members.push(node);
-    if (kind === 'decisions' || kind === 'handoffs' || kind === 'history') return;
-    if (kind === 'rules' || kind === 'other') return;
-    const mark = markOf({ ...node, raw });
-    if (mark === 'done' && (WORK.includes(kind) || (kind === 'issues' && !raw.startsWith('✅')) || node.box)) {
-      put('done', node, raw, context);
-    } else if (mark === 'done' && kind === 'issues') return;
-    else if ((kind === 'done' && mark === 'open') || (kind === 'state' && node.box === ' '))
-      {put('ticks', node, raw, context);}
-    else put(mark === 'doing' && (WORK.includes(kind) || kind === 'done') ? 'doing' : kind, node, raw, context);
-  }
-
-  function walk(parent: Node, outer: Context): void {
-    const isFlat = hasFlatEntries(parent, entries);
-    let above: Entry | undefined;
-    for (const node of parent.children) {
-      const entry = entries.get(node);
-      if (entry) {
-        above = entry;
-        if (node.type !== 'heading' && !entry.isOwn) put('done', node, node.raw, { entry });
-        const isDone = outer.group?.kind === 'done' && !entry.isOwn;
-        walk(node, { entry, group: isDone ? { kind: 'done', node, entry, members: [] } : undefined });
-      } else if (node.type !== 'code') {
-        // In a log of plain lines, and in one whose headings are all of one rank, an entry goes on until the next.
-        const follows = above !== undefined && (above.node.type === 'heading' ? isFlat : !isProperHeading(node));
-        if (follows && above) above.end = node.end;
-        visit(node, follows ? { entry: above } : outer);
-      }
-    }
-  }
-
-  function visit(node: Node, { group, entry }: Context): void {
-    const kind = kindOf(node, group);
-    if (kind === 'history') return;
-    if (kind) {
-      const own: Group = { kind, node, entry, members: [] };
-      const isList = kind !== 'other' && kind !== 'rules' && kind !== 'handoffs';
-      if (isList || kind === 'handoffs') groups.push(own);
-      const value = isSubtitled(node) ? undefined : node.field?.value;
-
-      // An entry's goal is that session's, not the project's.
-      if (node.field && value && isList && sectionKindOf(node.field.label) && !(entry && kind === 'goal')) {
-        list(node, value, { group: own, entry });
-      } else if (value) put('unsorted', node, node.raw, { entry });
-      walk(node, { group: isList ? own : undefined, entry });
-    } else if (node.type === 'heading') {
-      if (!group && entry && node.children.length === 0) put('unsorted', node, node.raw, { entry });
-      if (group && LISTS.includes(group.kind) && isItemHeading(node)) {
-        list(node, node.raw.replace(/^\d+[.)、] ?/, ''), { group, entry });
-      } else {
-        walk(node, {
-          group:
-            group && (LISTS.includes(group.kind) || group.kind === 'done' || !isProperHeading(node))
-              ? group
-              : undefined,
-          entry,
-        });
-      }
-    } else if (
-      group &&
-      WORK.includes(group.kind) &&
-      node.type === 'text' &&
-      leadingDate(node.raw) &&
-      (node.raw.startsWith('[') || group.members[0]?.type === 'item')
-    ) {
-      // Some agents append a dated line for each thing that they did, below whichever section is last.
-      put('done', node, node.raw, { entry });
-    } else if (group && !(group.kind === 'state' && node.table) && !isFooter(node, group, lines)) {
-      list(node, titleOf(node), { group, entry });
-      if (!LISTS.includes(group.kind)) {
-        node.children
-          .filter((child) => child.box === ' ' || kindOf(child, group))
-          .forEach((child) => visit(child, { entry }));
-      }
-    } else {
-      const mark = signOf(node);
-      put(mark === 'open' ? 'ticks' : (mark ?? 'unsorted'), node, mark ? titleOf(node) : node.raw, { entry });
-      walk(node, { entry });
-    }
-  }
-
-  walk(root, {});
-  return { groups, buckets };
-}
-
-function kindOf(node: Node, group: Group | undefined): SectionKind | undefined {
-  const isInList = group !== undefined && LISTS.includes(group.kind);
-  if (node.type === 'heading') {
-    const suffix = isInList && !isProperHeading(node) ? undefined : markOfHeading(node);
-    return sectionKindOf(labelOf(node) ?? '') ?? (suffix === 'open' ? 'later' : suffix);
-  }
-  if (!node.field || node.box !== undefined) return undefined;
-  // "Why it is next: …" explains a step, and is none.
-  if (group?.kind === 'next' && /^wh(?:y|at) /i.test(node.raw) && sectionKindOf(node.field.label) === 'other') {
-    return 'other';
-  }
-  const kind = sectionKindOf(node.field.label, true);
-  // Within a list, "Bug: …" or "Status: …" is how an item begins. Elsewhere, "Next: …" is a section of its own.
-  const breaksOut =
-    !isInList && (LISTS.includes(kind) || kind === 'history' || (kind === 'done' && group?.kind === 'state'));
-  if (!kind || (group && node.type === 'item' && !breaksOut)) return undefined;
-  return isCounter(node) ? 'other' : kind;
-}
-
-/** Prose below a rule closes the file, and is not part of the list above it. A rule right under a heading only underlines it. */
-function isFooter(node: Node, group: Group, lines: readonly string[]): boolean {
-  const isDetached = group.members.length > 0 || lines[group.node.last + 1]?.trim() === '';
-  return node.type === 'text' && node.belowRule === true && isDetached;
-}
-
-/** In "## Next Steps: Phase 2", above a list, the value only says what the list is about. */
-function isSubtitled(node: Node): boolean {
-  return (
-    isProperHeading(node) &&
-    /s\W*$|[^ -~]/i.test(node.field?.label ?? '') &&
-    node.children.some(({ type }) => type === 'item')
-  );
-}
-
-/** "### 1. Fix the login", whose body is detail; unlike "### High priority", which only sorts a list. */
-function isItemHeading(node: Node): boolean {
-  if (/^\W{0,4}\d+[.)、]/.test(node.raw) || node.field?.value) return true;
-  return (
-    node.field === undefined &&
-    node.children.length > 0 &&
-    !node.children.some((child) => child.type !== 'text' && child.type !== 'code')
-  );
-}
-
-/** Whether sections at the entries' own rank belong to the entry above them, which shows in their being repeated. */
-function hasFlatEntries(parent: Node, entries: ReadonlyMap<Node, Entry>): boolean {
-  const [opening] = parent.children.filter((node) => entries.get(node)?.isOwn === false);
-  if (!opening) return false;
-  const kinds = parent.children
-    .slice(parent.children.findIndex((node) => entries.has(node)))
-    .flatMap((node) => (node.type === 'heading' && !entries.has(node) ? (sectionKindOf(node.raw) ?? []) : []));
-  const holdsNothing = opening.children.every((child) => child.type !== 'heading' && child.field);
-  return holdsNothing || new Set(kinds).size < kinds.length;
+function withHistory(parsed: ParsedNotes, text: string, history: FileHistory | undefined): Progress {
+  const ages = agesOf(text, history);
+  const log = timelineOf(parsed, ages);
+  const notes: Notes = { ...parsed, ...ages, log, items: datedItems(parsed, log, ages), history };
+  return { ...notes, ...currentOf([notes]) };
 }
 
 /** Whether new sessions are written as entries, rather than only into sections. */

@@ -1,0 +1,90 @@
+// Lists and reads the committed versions of one file. Paths here are from the top of the work tree.
+import { ask, git, gitBytes, listPaths, type GitOptions } from './run';
+
+export interface FileVersion {
+  commit: string;
+  /** The nearest commits before it that changed the file. */
+  parents: string[];
+  /** When its author made it, which a rebase keeps. */
+  time: string;
+  path: string;
+}
+
+export interface StoredVersion extends FileVersion {
+  /** Undefined where the commit deleted the file, or a partial clone lacks it. */
+  blob: string | undefined;
+  size: number;
+}
+
+/** The id of the file's content at `ref`. */
+export function blobAt(options: GitOptions, ref: string, path: string): Promise<string | undefined> {
+  return ask(['rev-parse', '-q', '--verify', `${ref}:${path}`], options);
+}
+
+/** Newest first, and on through renames. */
+export async function listVersions(
+  options: GitOptions,
+  range: readonly string[],
+  path: string,
+  limit: number,
+): Promise<FileVersion[]> {
+  const count = Number.isFinite(limit) ? [`--max-count=${limit}`] : [];
+  const log = await git(
+    ['rev-list', '--parents', '--format=%aI', ...count, ...range, '--', `:(literal)${path}`],
+    options,
+  );
+  const versions = Array.from(log.matchAll(/^commit (.+)\n(.+)$/gm), ([, ids = '', time = '']): FileVersion => {
+    const [commit = '', ...parents] = ids.trim().split(' ');
+    return { commit, parents, time, path };
+  });
+  const first = versions.at(-1);
+  const oldPath = first?.parents.length === 0 && versions.length < limit && (await renamedFrom(options, first));
+  if (!first || !oldPath) return versions;
+  const earlier = await listVersions(options, [`${first.commit}^`], oldPath, limit - versions.length);
+  first.parents = earlier.slice(0, 1).map(({ commit }) => commit);
+  return [...versions, ...earlier];
+}
+
+async function renamedFrom(options: GitOptions, { commit, path }: FileVersion): Promise<string | undefined> {
+  const flags = ['-r', '-z', '-M', '--no-commit-id', '--name-status', '--diff-filter=R'];
+  // Each rename is three fields: its score, the old path and the new one.
+  const fields = await listPaths(['diff-tree', ...flags, commit], options);
+  return fields.find((_, index) => index % 3 === 1 && fields[index + 1] === path);
+}
+
+export async function withBlobs(options: GitOptions, versions: readonly FileVersion[]): Promise<StoredVersion[]> {
+  const input = versions.map(({ commit, path }) => `${commit}:${path}\n`).join('');
+  const answers = (await git(['cat-file', '--batch-check'], { ...options, input })).split('\n');
+  return versions.map((version, index) => {
+    const [, blob, size = 0] = /^(\w+) blob (\d+)$/.exec(answers[index] ?? '') ?? [];
+    return { ...version, blob, size: Number(size) };
+  });
+}
+
+const BATCH_BYTES = 4 * 1024 * 1024;
+
+/** Each version with its content, a few at a time, so that memory does not grow with the history. */
+export async function* readVersions(
+  options: GitOptions,
+  versions: readonly StoredVersion[],
+): AsyncGenerator<[StoredVersion, Buffer]> {
+  const batches: StoredVersion[][] = [];
+  let room = 0;
+  for (const version of versions) {
+    if (version.size > room || batches.length === 0) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    batches.at(-1)?.push(version);
+    room -= version.size;
+  }
+  for (const batch of batches) {
+    const input = batch.map(({ blob }) => (blob === undefined ? '' : `${blob}\n`)).join('');
+    const output = await gitBytes(['cat-file', '--batch'], { ...options, input });
+    let end = -1;
+    for (const version of batch) {
+      if (version.blob !== undefined) end = output.indexOf('\n', end + 1) + 1 + version.size;
+      yield [version, output.subarray(end - version.size, end)];
+    }
+  }
+}

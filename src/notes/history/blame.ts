@@ -1,0 +1,56 @@
+// Follows each line of a file through its versions, back to the one that wrote it.
+import { lineKey, matchLines, NEW } from './match-lines';
+
+/** A version of the file that wrote something. */
+export interface Revision {
+  /** Null if it is not committed, or is only in Baton's record. */
+  commit: string | null;
+  time: string;
+}
+
+/** One version of a file. */
+export interface Blame {
+  lines: readonly string[];
+  /** For each line, the index of the revision that wrote it. */
+  origins: readonly number[];
+}
+
+export interface DeletedLine {
+  text: string;
+  written: Revision;
+  deleted: Revision;
+}
+
+export const NO_LINES: Blame = { lines: [], origins: [] };
+
+export function linesOf(text: string): string[] {
+  const lines = text.includes('\r') ? text.split(/\r\n?|\n/) : text.split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
+}
+
+/** The version that follows `parents`. A line that none of them has was written by the revision at index `revision`. */
+export function blameNext(parents: readonly Blame[], lines: readonly string[], revision: number): Blame {
+  const origins = new Array<number>(lines.length).fill(revision);
+  for (const parent of parents) {
+    matchLines(parent.lines, lines).forEach((source, at) => {
+      if (source !== NEW) origins[at] = Math.min(origins[at] ?? revision, parent.origins[source] ?? revision);
+    });
+  }
+  return { lines, origins };
+}
+
+/** Whether a revision wrote any words. One that only reformats, moves or deletes lines did not. */
+export function hasWordsBy({ lines, origins }: Blame, revision: number): boolean {
+  for (let at = origins.indexOf(revision); at >= 0; at = origins.indexOf(revision, at + 1)) {
+    if (lineKey(lines[at] ?? '')) return true;
+  }
+  return false;
+}
+
+/** The indexes of the lines with words that `before` has and `lines` lack. */
+export function goneFrom(before: Blame, lines: readonly string[]): number[] {
+  return Array.from(matchLines(lines, before.lines).entries())
+    .filter(([at, source]) => source === NEW && lineKey(before.lines[at] ?? ''))
+    .map(([at]) => at);
+}

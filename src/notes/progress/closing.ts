@@ -1,0 +1,122 @@
+// Tells whether something written later has closed a step or an issue that its own line leaves open.
+import { labelOf } from '../outline/node';
+import type { Entry } from './entries';
+import type { Group, Item } from './item';
+import { likeness } from './likeness';
+import { gistOf } from './match';
+import type { Notes } from './read';
+
+/** A session reports a step soon after it was planned, so only this many later reports are compared with it. */
+const REPORTS_COMPARED = 40;
+const ALIKE = 0.5;
+
+export class Closing {
+  private readonly ranks = new Map<Entry, number>();
+  private readonly following = new Map<Entry, Entry>();
+  private readonly lastOwn = new Map<string, number>();
+  private readonly reports: Reports[];
+  private readonly gists = new Map<string, string>();
+
+  constructor(notes: readonly Notes[]) {
+    for (const { file, log } of notes) {
+      let previous: Entry | undefined;
+      for (const [entry, { rank }] of log.places) {
+        this.ranks.set(entry, rank);
+        if (previous) this.following.set(previous, entry);
+        if (entry.isOwn) this.lastOwn.set(file, rank);
+        previous = entry;
+      }
+    }
+    this.reports = notes.map((file) => new Reports(file, this));
+  }
+
+  /** The place of its entry, from the oldest. */
+  rankOf({ entry }: { entry: Entry | undefined }): number {
+    return (entry && this.ranks.get(entry)) ?? -1;
+  }
+
+  /** Baton's entry takes over the log's current steps, and the issues of the entry before it. What it lacks was closed. */
+  isTakenOver({ kind, entry, file }: Item): boolean {
+    if (!entry) return false;
+    return kind === 'step'
+      ? this.rankOf({ entry }) < (this.lastOwn.get(file) ?? -1)
+      : this.following.get(entry)?.isOwn === true;
+  }
+
+  /** A later line reports it as done, in the same words. */
+  isClosed(item: Item): boolean {
+    return this.reports.some((reports) => reports.hasSame(item));
+  }
+
+  /** A later line reports much the same as done. That is enough to stop carrying an old item, but ends no current one. */
+  seemsClosed(item: Item): boolean {
+    return this.reports.some((reports) => reports.hasAlike(item));
+  }
+
+  gist({ raw }: Item): string {
+    const gist = this.gists.get(raw) ?? gistOf(raw.replace(/[*`~\\]/g, ''));
+    this.gists.set(raw, gist);
+    return gist;
+  }
+}
+
+/** The lines of one file that say that something is done. */
+class Reports {
+  private readonly file: string;
+  /** Oldest first. */
+  private readonly done: Item[];
+  /** The index of the last report with each gist. It is filled from the end, as far as it is needed. */
+  private readonly lastWith = new Map<string, number>();
+  private indexedFrom: number;
+
+  constructor(
+    { file, items }: Notes,
+    private readonly closing: Closing,
+  ) {
+    this.file = file;
+    this.done = items
+      .filter(({ status }) => status === 'done')
+      .sort((a, b) => a.order - b.order || closing.rankOf(a) - closing.rankOf(b));
+    this.indexedFrom = this.done.length;
+  }
+
+  hasSame(item: Item): boolean {
+    const first = this.firstAfter(item);
+    if (first === this.done.length) return false;
+    for (const report of this.done.slice(first, this.indexedFrom).reverse()) {
+      const gist = this.closing.gist(report);
+      this.indexedFrom--;
+      if (!this.lastWith.has(gist)) this.lastWith.set(gist, this.indexedFrom);
+    }
+    return (this.lastWith.get(this.closing.gist(item)) ?? -1) >= first;
+  }
+
+  hasAlike(item: Item): boolean {
+    const first = this.firstAfter(item);
+    return this.done
+      .slice(first, first + REPORTS_COMPARED)
+      .some(({ raw }) => likeness(raw.slice(0, 400), item.raw.slice(0, 400)) >= ALIKE);
+  }
+
+  /** Where history cannot tell, a later entry is later, and so is another file, which may be all that Baton can write. */
+  private firstAfter(item: Item): number {
+    const isLater = (report: Item): boolean =>
+      report.order === item.order
+        ? this.file !== item.file ||
+          (item.entry !== undefined && this.closing.rankOf(report) > this.closing.rankOf(item))
+        : report.order > item.order;
+    let [low, high] = [0, this.done.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      const report = this.done[middle];
+      if (report && isLater(report)) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+}
+
+/** Lists under the same label are versions of one list. */
+export function labelKey(group: Group | undefined): string {
+  return group ? (labelOf(group.node) ?? '').toLowerCase().replace(/\P{L}+/gu, '') : '';
+}

@@ -1,0 +1,180 @@
+// Chooses the current list of next steps, and the earlier steps that are still open.
+import { isPlaceholder } from '../vocabulary';
+import { labelKey, type Closing } from './closing';
+import type { Entry } from './entries';
+import type { Group, Item } from './item';
+import type { Notes } from './read';
+import { median } from './timeline';
+
+interface StepList {
+  file: string;
+  entry: Entry | undefined;
+  /** Undefined for the unticked boxes that stand in no list of steps. */
+  group: Group | undefined;
+  /** Those that their own line leaves open. */
+  steps: Item[];
+  order: number;
+  age: number | null;
+  /** It says "None". */
+  isDeclaredEmpty: boolean;
+}
+
+export interface Steps {
+  doing: Item[];
+  next: Item[];
+  stillOpen: Item[];
+}
+
+/** A list is out of date once this many sessions have planned elsewhere without touching it. */
+const STALE_SESSIONS = 3;
+
+/** `isOpen` says whether nothing has closed a step. */
+export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: (step: Item) => boolean): Steps {
+  const openIn = (lists: readonly StepList[]): Item[] => lists.flatMap(({ steps }) => steps).filter(isOpen);
+  const all = notes.flatMap(listsOf);
+  const backlog = youngestOfEachLabel(all.filter(isBacklog)).sort(byKind);
+  const planned = all.filter((list) => !isBacklog(list));
+  const [latest = []] = generations(planned, closing);
+  const [leader] = latest;
+  const named = openIn(latest).filter((step) => !closing.isTakenOver(step));
+  const isOvertaken = backlog.some((list) => isStaleBeside(leader, list) && list.steps.some(isOpen));
+  const isNext = (list: StepList): boolean => named.length === 0 || isOvertaken || list.order >= (leader?.order ?? 0);
+  const next = [...(isOvertaken ? [] : named), ...openIn(backlog.filter(isNext))];
+
+  const inProgress = notes.flatMap(({ items }) => items.filter(({ status }) => status === 'doing'));
+  const doing = currentDoing(inProgress, all, closing).filter((step) => isOpen(step) && !closing.isTakenOver(step));
+  const isStale = (step: Item): boolean => next.length > 0 && isStaleBeside(step, leader);
+  // Baton's entry only repeats a list, so it leaves none behind.
+  const [theirs = [], previous = []] = generations(
+    planned.filter(({ entry }) => !entry?.isOwn),
+    closing,
+  );
+  const carried = isOvertaken ? named : openIn(leftBehind(theirs, previous, closing));
+  return {
+    doing: doing.filter((step) => !isStale(step)),
+    next,
+    stillOpen: [
+      ...[...carried, ...doing.filter(isStale)].filter((step) => !closing.seemsClosed(step)),
+      ...openIn(backlog.filter((list) => !isNext(list))),
+    ],
+  };
+}
+
+/** Work that waits in a standing section or a checklist, and is not named as next. */
+function isBacklog({ entry, group }: StepList): boolean {
+  return !entry && group?.kind !== 'next';
+}
+
+function isStaleBeside(old: Pick<Item, 'age' | 'order' | 'file'> | undefined, young: StepList | undefined): boolean {
+  if (!old || !young || old.order >= young.order) return false;
+  // Sessions are counted in each file, so another file's list must have been left for a while in time.
+  return old.file === young.file
+    ? (old.age ?? 0) - (young.age ?? 0) >= STALE_SESSIONS
+    : young.order - old.order > STALE_SESSIONS * 24 * 3_600_000;
+}
+
+function listsOf(notes: Notes): StepList[] {
+  const { file, groups, items, log, ageAt } = notes;
+  const lists = new Map<Group | Entry | undefined, Pick<StepList, 'entry' | 'group' | 'steps'>>();
+  let previous: Group | undefined;
+  for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later')) {
+    // "Next: A" right above "Next: B" is one list.
+    const goesOn = previous?.node.field?.value && previous.node.end + 1 === group.node.first;
+    const above = goesOn && labelKey(previous) === labelKey(group) ? lists.get(previous) : undefined;
+    lists.set(group, above ?? { entry: group.entry, group, steps: [] });
+    previous = group;
+  }
+  for (const step of items.filter(({ kind, status }) => kind === 'step' && status === 'open')) {
+    const { group, entry } = step;
+    const key = group && lists.has(group) ? group : entry;
+    if (!lists.get(key)?.steps.push(step)) lists.set(key, { entry, group: undefined, steps: [step] });
+  }
+  return [...new Set(lists.values())].map((list) => {
+    const { entry, group, steps } = list;
+    const lines = group ? [group.node, ...group.members].map(({ first }) => ageAt(first)) : [];
+    // A standing list is kept up step by step. An entry's is written at once, and a later edit is only a correction.
+    const written =
+      entry && !entry.isOwn
+        ? median(steps)
+        : steps.reduce<Item | undefined>((a, b) => (a && a.order >= b.order ? a : b), undefined);
+    const { order, age } =
+      written ?? (entry && log.places.get(entry)) ?? lines.reduce((a, b) => (a.order > b.order ? a : b));
+    const isDeclaredEmpty =
+      steps.length === 0 && (group?.members.some(({ raw, field }) => isPlaceholder(field?.value ?? raw)) ?? false);
+    return { ...list, file, order, age, isDeclaredEmpty };
+  });
+}
+
+/** The lists that were written together, the youngest first. */
+function generations(lists: readonly StepList[], closing: Closing): StepList[][] {
+  const hasSteps = (list: StepList): boolean => list.steps.length > 0;
+  const planned = new Set(lists.filter(hasSteps).map(({ entry, file }) => (entry ? file : undefined)));
+  // A list with nothing open may only have been ticked off since, or be an unfilled template.
+  const speaks = (list: StepList): boolean =>
+    hasSteps(list) ||
+    list.isDeclaredEmpty ||
+    (list.entry ? (list.group?.members.length ?? 0) > 0 : [...planned].every((file) => file === list.file));
+  const newestRanks = new Map<string, number>();
+  for (const list of lists) {
+    const key = `${list.order} ${list.file}`;
+    newestRanks.set(key, Math.max(newestRanks.get(key) ?? -1, closing.rankOf(list)));
+  }
+  // Where history cannot tell, a standing list is as young as the newest entry's.
+  const behind = (list: StepList): number =>
+    list.entry ? (newestRanks.get(`${list.order} ${list.file}`) ?? 0) - closing.rankOf(list) : 0;
+  const found: StepList[][] = [];
+  for (const list of lists.filter(speaks).sort((a, b) => b.order - a.order || behind(a) - behind(b))) {
+    const [first] = found.at(-1) ?? [];
+    if (first?.order === list.order && behind(first) === behind(list)) found.at(-1)?.push(list);
+    else found.push([list]);
+  }
+  return found.map((generation) => generation.sort(byKind));
+}
+
+/** Steps that are named as next, then other lists, then loose boxes; of each, those that stand outside the log first. */
+function byKind(a: StepList, b: StepList): number {
+  const rank = ({ group, entry }: StepList): number => (group?.kind === 'next' ? 0 : group ? 2 : 4) + Number(!!entry);
+  return rank(a) - rank(b);
+}
+
+function sectionKey({ file, group }: StepList): string {
+  return `${file} ${labelKey(group)}`;
+}
+
+function youngestOfEachLabel(lists: readonly StepList[]): StepList[] {
+  const youngest = new Map<string, number>();
+  for (const list of lists.filter(({ steps }) => steps.length > 0)) {
+    youngest.set(sectionKey(list), Math.max(youngest.get(sectionKey(list)) ?? 0, list.order));
+  }
+  return lists.filter((list) => list.order === youngest.get(sectionKey(list)));
+}
+
+/**
+ * A new list replaces the one before it. But a much shorter one that repeats none of it is an aside, and a section
+ * under another label, or in another file, is still there for its owner to keep.
+ */
+function leftBehind(latest: readonly StepList[], previous: readonly StepList[], closing: Closing): StepList[] {
+  const steps = latest.flatMap((list) => list.steps);
+  const gists = new Set(steps.map((step) => closing.gist(step)));
+  const files = new Set(latest.map(({ file }) => file));
+  const sections = new Set(latest.filter(({ entry }) => !entry).map(sectionKey));
+  return previous.filter(
+    (list) =>
+      (list.entry ? !files.has(list.file) : !sections.has(sectionKey(list))) ||
+      (steps.length > 0 &&
+        steps.length * 2 <= list.steps.length &&
+        !list.steps.some((step) => gists.has(closing.gist(step)))),
+  );
+}
+
+/** In a log, work is in progress until a later entry says what is in progress or next. */
+function currentDoing(steps: readonly Item[], lists: readonly StepList[], closing: Closing): Item[] {
+  const newest = new Map<string, number>();
+  for (const said of [...steps, ...lists]) {
+    newest.set(said.file, Math.max(newest.get(said.file) ?? 0, closing.rankOf(said)));
+  }
+  return [
+    ...steps.filter(({ entry }) => !entry),
+    ...steps.filter((step) => closing.rankOf(step) === newest.get(step.file)),
+  ];
+}

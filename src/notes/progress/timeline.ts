@@ -1,0 +1,73 @@
+// Puts a log's entries in the order in which they were written. History decides; where it cannot, dates and position do.
+import type { Age, LineAges } from '../history/ages';
+import type { Entry, Log } from './entries';
+import { isUnfinished, LazyItem, type Item } from './item';
+import type { ParsedNotes } from './read';
+
+export interface Timeline extends Log {
+  /** Each entry's age, and its place from the oldest. The map is in that order. */
+  places: Map<Entry, Age & { rank: number }>;
+  /** The entry at the newest end of the file, if only its date or number says that it is not the newest. */
+  passedOver: Entry | undefined;
+}
+
+export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): Timeline {
+  // An entry is as old as most of its lines, so that a later correction does not make it new.
+  const ageOf = ({ node, end, isOwn }: Entry): Age => {
+    if (isOwn) return ageAt(node.first);
+    const ages: Age[] = [];
+    for (let line = node.first; line <= end; line++) if (outline.lines[line]?.trim()) ages.push(ageAt(line));
+    return median(ages) ?? ageAt(node.first);
+  };
+  const byPosition = (log.newestFirst ? log.entries.toReversed() : log.entries).map((entry) => ({
+    entry,
+    age: ageOf(entry),
+  }));
+  const areDated = log.entries.every(({ day }) => day !== undefined);
+  const byAge = byPosition.toSorted(
+    ({ entry: a, age: first }, { entry: b, age: second }) =>
+      first.order - second.order ||
+      Number(a === log.newest) - Number(b === log.newest) ||
+      (areDated ? Number((a.day ?? '') > (b.day ?? '')) - Number((a.day ?? '') < (b.day ?? '')) : 0),
+  );
+  const [before, newest, edge] = [byAge.at(-2), byAge.at(-1), byPosition.at(-1)];
+  const isKnown = before !== undefined && newest !== undefined && newest.age.order > before.age.order;
+  const isAt = (index: number): boolean => isKnown && newest.entry === log.entries.at(index);
+  return {
+    entries: log.entries,
+    newest: newest?.entry,
+    newestFirst: isAt(0) || (log.newestFirst && !isAt(-1)),
+    places: new Map(byAge.map(({ entry, age }, rank) => [entry, { ...age, rank }])),
+    passedOver: edge !== newest && edge?.age.order === newest?.age.order ? edge?.entry : undefined,
+  };
+}
+
+export function datedItems({ file, items }: ParsedNotes, { places }: Timeline, { ageAt }: LineAges): Item[] {
+  const dated = items.map((item) => {
+    let age = ageAt(item.node.first);
+    for (let line = item.node.first + 1; line <= item.node.last; line++) age = younger(age, ageAt(line));
+    const place = item.entry && isUnfinished(item) ? places.get(item.entry) : undefined;
+    return new LazyItem(file, item, place ? younger(age, place) : age);
+  });
+
+  // Baton's entry repeats the open items of the entries before it, which does not make them new.
+  const rankOf = ({ entry }: Item): number => (entry && places.get(entry)?.rank) ?? 0;
+  const earlier = new Map<string, Item>();
+  for (const item of dated.filter((it) => it.entry && isUnfinished(it)).sort((a, b) => rankOf(a) - rankOf(b))) {
+    const original = item.entry?.isOwn ? earlier.get(item.raw) : undefined;
+    if (original?.status === item.status && (original.entry?.isOwn !== true || rankOf(original) === rankOf(item) - 1)) {
+      Object.assign(item, { written: original.written, age: original.age, order: original.order });
+    }
+    earlier.set(item.raw, item);
+  }
+  return dated;
+}
+
+function younger(a: Age, b: Age): Age {
+  return b.order > a.order ? b : a;
+}
+
+/** Of an even number, the older of the middle two. */
+export function median<T extends Age>(ages: readonly T[]): T | undefined {
+  return ages.toSorted((a, b) => a.order - b.order)[(ages.length - 1) >> 1];
+}
