@@ -1,5 +1,6 @@
 // What Baton must know about an agent. Each agent is one such reader, listed in `agents.ts`.
-import type { Digest } from './digest';
+import type { Branches, Follower } from './branches';
+import type { SessionEvent } from './events';
 import type { Narrator } from './passage';
 import type { Reading } from './reading';
 
@@ -29,6 +30,14 @@ export interface WindowSize {
 /** Short of `all`, a listing may leave out what was begun before yesterday; at `quick`, also what takes work to find. */
 export type Reach = 'quick' | 'recent' | 'all';
 
+/** A transcript, up to an offset. */
+export interface Segment {
+  file: string;
+  end: number;
+}
+
+export type ProcessState = 'running' | 'gone' | 'unknown';
+
 export interface Agent {
   id: AgentId;
   name: string;
@@ -51,11 +60,17 @@ export interface Agent {
   identify(file: string): Promise<Identity | 'subagent' | undefined>;
   /** The transcripts of a session's subagents, whose edits are the session's. */
   listSubagents(file: string): Promise<string[]>;
+  /** The earlier parts of a conversation that lie in other files, oldest first. */
+  listBases?(file: string): Promise<Segment[]>;
+  /** Whether a session's process lives, for an agent that keeps a record of it. */
+  processOf?(home: string, id: string): Promise<ProcessState>;
 
   /** Advances the meter by one record. */
   meter(reading: Reading, record: unknown): void;
-  /** Advances the handoff's digest by one record. */
-  digest(digest: Digest, record: unknown): void;
+  /** Starts to sort the records into turns, and to follow rewinds. */
+  follower?(branches: Branches): Follower;
+  /** What a record says has happened. `calls` keeps the tool calls whose result has not been read yet. */
+  eventsOf(record: unknown, calls: Map<string, unknown>): SessionEvent[];
   /** What the user typed, if this record is that. */
   promptOf(record: unknown): string | undefined;
   /** Starts a reading of the conversation. Absent where the files hold none. */

@@ -22,6 +22,11 @@ export function homeOf(agent: Agent, homes: AgentHomes = {}): string {
     : path.join(os.homedir(), agent.home.folder);
 }
 
+/** The ids of the sessions in whose shells this process runs, going by the environment. */
+export function sessionsOfThisShell(): string[] {
+  return Object.values(AGENTS).flatMap(({ sessionVariable }) => process.env[sessionVariable] || []);
+}
+
 /** The agent whose shell this process runs in, going by the environment. */
 export function agentOfThisShell(): Agent | undefined {
   return Object.values(AGENTS).find(({ shellVariables }) => shellVariables.some((name) => process.env[name]));

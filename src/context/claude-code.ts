@@ -2,17 +2,12 @@
 import path from 'node:path';
 import { arrayAt, at, numberAt, stringAt } from '../base/json';
 import { withMeter, type Agent, type Identity, type Meter } from './agent';
+import { blocksOf, eventsOf, follower, isError, narrate, NOT_TYPED, promptOf, textsOf } from './claude-conversation';
+import { claudeProcess } from './claude-process';
 import { claudeSettingsFiles, claudeWindows } from './claude-window';
-import { recordRequest, type Digest } from './digest';
-import { passage, toolCall, type Passage } from './passage';
 import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
 import { findInHead, findLast, withFile } from './records';
 import { folderStem, STEM_LIMIT, transcriptsIn, transcriptsNamedAfter } from './transcript-folders';
-
-const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'];
-/** Text that Claude Code itself sends in the user's name. */
-const NOT_TYPED =
-  /^(?:<(?:command-|local-command-|bash-|task-notification|system-reminder|ide_|user-prompt-submit-hook)|\[Request interrupted)/;
 
 export const claudeMeter: Meter = {
   meter,
@@ -32,7 +27,9 @@ export const claudeCode: Agent = /* @__PURE__ */ withMeter(claudeMeter, {
   listTranscripts: (home, root) => transcriptsNamedAfter(path.join(home, 'projects'), root),
   identify,
   listSubagents: (file) => transcriptsIn(path.join(file.replace(/\.jsonl$/, ''), 'subagents')),
-  digest,
+  follower,
+  eventsOf,
+  processOf: claudeProcess,
   promptOf,
   narrator: () => narrate,
   // `raw_max_tokens`, `custom-title` and `ai-title`. A search is quickest from a rare byte, which a quote is not.
@@ -119,85 +116,4 @@ function meterSystem(reading: Reading, record: unknown): void {
       model: stringAt(record, 'contextUsage', 'model') ?? reading.model,
     };
   }
-}
-
-function digest(result: Digest, record: unknown): void {
-  for (const call of blocksOf(record, 'tool_use')) result.calls.set(stringAt(call, 'id') ?? '', call);
-  for (const answer of blocksOf(record, 'tool_result')) {
-    const id = stringAt(answer, 'tool_use_id') ?? '';
-    // Only a call that succeeded did anything.
-    if (at(answer, 'is_error') !== true) digestCall(result, result.calls.get(id), record);
-    result.calls.delete(id);
-  }
-  if (at(record, 'isSidechain') === true) return;
-  recordRequest(result, promptOf(record));
-  if (stringAt(record, 'type') === 'assistant' && !isError(record)) {
-    result.lastWords = textsOf(record).at(-1) ?? result.lastWords;
-  }
-}
-
-function digestCall(result: Digest, call: unknown, answer: unknown): void {
-  const name = stringAt(call, 'name') ?? '';
-  const input = at(call, 'input');
-  const file = stringAt(input, 'file_path') ?? stringAt(input, 'notebook_path');
-  if (EDIT_TOOLS.includes(name) && file !== undefined) result.edited.add(file);
-  if (at(answer, 'isSidechain') === true) return;
-
-  const id =
-    stringAt(input, 'taskId') ?? stringAt(answer, 'toolUseResult', 'task', 'id') ?? String(result.tasks.size + 1);
-  const text = stringAt(input, 'subject') ?? result.tasks.get(id)?.text;
-  if ((name === 'TaskCreate' || name === 'TaskUpdate') && text !== undefined) {
-    result.tasks.set(id, { text, status: stringAt(input, 'status') ?? result.tasks.get(id)?.status ?? 'pending' });
-  }
-  if (name === 'TodoWrite') {
-    result.tasks = new Map(
-      arrayAt(input, 'todos').map((todo, index) => [
-        String(index),
-        { text: stringAt(todo, 'content') ?? '', status: stringAt(todo, 'status') ?? '' },
-      ]),
-    );
-  }
-}
-
-function narrate(record: unknown): Passage[] {
-  if (at(record, 'isSidechain') === true || isError(record)) return [];
-  if (at(record, 'isCompactSummary') === true) return passage('summary', textsOf(record).join('\n'));
-  // A result has the shape of a message: text, or blocks.
-  const results = blocksOf(record, 'tool_result').map((message) => textsOf({ message }).join('\n'));
-  return [
-    ...results.flatMap((text) => passage('result', text)),
-    ...passage('user', promptOf(record)),
-    ...(stringAt(record, 'type') === 'assistant' ? passage('agent', textsOf(record).join('\n')) : []),
-    ...blocksOf(record, 'tool_use').flatMap((call) => toolCall(stringAt(call, 'name'), at(call, 'input'))),
-  ];
-}
-
-function promptOf(record: unknown): string | undefined {
-  if (
-    stringAt(record, 'type') !== 'user' ||
-    ['isMeta', 'isCompactSummary', 'isSidechain'].some((flag) => at(record, flag) === true)
-  ) {
-    return undefined;
-  }
-  return (
-    textsOf(record)
-      .filter((text) => !NOT_TYPED.test(text))
-      .join('\n') || undefined
-  );
-}
-
-function isError(record: unknown): boolean {
-  return stringAt(record, 'message', 'model') === '<synthetic>' || at(record, 'isApiErrorMessage') === true;
-}
-
-function blocksOf(record: unknown, type: string): unknown[] {
-  return arrayAt(record, 'message', 'content').filter((block) => stringAt(block, 'type') === type);
-}
-
-function textsOf(record: unknown): string[] {
-  const texts = [
-    stringAt(record, 'message', 'content'),
-    ...blocksOf(record, 'text').map((block) => stringAt(block, 'text')),
-  ];
-  return texts.map((text) => text?.trim() ?? '').filter(Boolean);
 }

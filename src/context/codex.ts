@@ -3,13 +3,12 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { DAY_MS } from '../base/duration';
 import { ifExists } from '../base/errors';
-import { arrayAt, at, isRecord, numberAt, stringAt, tryParse } from '../base/json';
+import { at, numberAt, stringAt } from '../base/json';
 import { localDay } from '../base/text';
-import { withMeter, type Agent, type Identity, type Meter, type Reach } from './agent';
-import { recordRequest, type Digest } from './digest';
-import { passage, toolCall, type Passage } from './passage';
+import { withMeter, type Agent, type Identity, type Meter, type Reach, type Segment } from './agent';
+import { eventsOf, follower, kindOf, narrate, promptOf } from './codex-conversation';
 import { recordCompaction, recordReply, type Reading } from './reading';
-import { findInHead, findLast, withFile } from './records';
+import { findInHead, findLast, visitRecords, withFile } from './records';
 
 /** `/status` takes this much off both the tokens and the window, as the cost of an empty session. */
 const BASELINE = 12_000;
@@ -28,7 +27,9 @@ export const codex: Agent = /* @__PURE__ */ withMeter(codexMeter, {
   listTranscripts,
   identify,
   listSubagents: () => Promise.resolve([]),
-  digest,
+  listBases,
+  follower,
+  eventsOf,
   promptOf,
   narrator: () => narrate,
   isPlanning,
@@ -81,6 +82,36 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
     : { id, cwd };
 }
 
+/** A fork, or the rollout that a revert begins, holds only a pointer to the rollout that it goes on from. */
+async function listBases(transcript: string): Promise<Segment[]> {
+  const bases: Segment[] = [];
+  let rollouts: string[] | undefined;
+  for (let file: string | undefined = transcript; file !== undefined;) {
+    const base: unknown = at(await ifExists(findInHead(file, Infinity, (record) => record)), 'payload', 'history_base');
+    const id = stringAt(base, 'thread_id');
+    if (id === undefined) break;
+    rollouts ??= await rolloutsBeside(transcript);
+    const known = [transcript, ...bases.map((segment) => segment.file)];
+    file = rollouts.find((name) => name.endsWith(`${id}.jsonl`) && !known.includes(name));
+    if (file !== undefined) bases.unshift({ file, end: await endOfBase(file, base) });
+  }
+  return bases;
+}
+
+async function rolloutsBeside(transcript: string): Promise<string[]> {
+  const [, home] = /^(.*)[\\/](?:archived_)?sessions[\\/]/.exec(transcript) ?? [];
+  const folders = home ? ['sessions', 'archived_sessions'].map((name) => path.join(home, name)) : [];
+  return (await Promise.all(folders.map(rolloutsBelow))).flat();
+}
+
+/** The pointer gives the end in bytes, in records, or in both. */
+async function endOfBase(file: string, base: unknown): Promise<number> {
+  const [bytes, records] = [numberAt(base, 'end_byte_offset'), numberAt(base, 'end_ordinal_exclusive')];
+  if (bytes !== undefined || records === undefined) return bytes ?? Infinity;
+  const isLast = (record: unknown): boolean => (numberAt(record, 'ordinal') ?? 0) >= records - 1;
+  return withFile(file, (handle) => visitRecords(handle, 0, Infinity, isLast));
+}
+
 function isPlanning(file: string): Promise<boolean> {
   return withFile(file, async (handle) => {
     const context = await findLast(handle, (await handle.stat()).size, '"turn_context"', (record) =>
@@ -88,11 +119,6 @@ function isPlanning(file: string): Promise<boolean> {
     );
     return stringAt(context, 'payload', 'collaboration_mode', 'mode') === 'plan';
   });
-}
-
-/** An event's own type, or else the record's. */
-function kindOf(record: unknown): string | undefined {
-  return stringAt(record, 'type') === 'event_msg' ? stringAt(record, 'payload', 'type') : stringAt(record, 'type');
 }
 
 function meter(reading: Reading, record: unknown): void {
@@ -118,84 +144,4 @@ function meter(reading: Reading, record: unknown): void {
   if (!tokens) return;
   if (numberAt(usage, 'input_tokens') === 0) Object.assign(reading, { tokens, estimated: true });
   else recordReply(reading, tokens);
-}
-
-function digest(result: Digest, record: unknown): void {
-  const payload = at(record, 'payload');
-  const item = at(payload, 'item');
-  recordRequest(result, promptOf(record));
-  if (stringAt(item, 'type') === 'AgentMessage') result.lastWords = textOf(item) ?? result.lastWords;
-  if (kindOf(record) === 'agent_message') result.lastWords = stringAt(payload, 'message') ?? result.lastWords;
-
-  const applied =
-    stringAt(item, 'status') === 'completed'
-      ? at(item, 'changes')
-      : at(payload, 'success') === true
-        ? at(payload, 'changes')
-        : undefined;
-  for (const [file, change] of Object.entries(isRecord(applied) ? applied : {})) {
-    result.edited.add(file).add(stringAt(change, 'move_path') ?? file);
-  }
-
-  const plan = planOf(payload);
-  if (plan.length > 0) {
-    result.tasks = new Map(
-      plan.map((step, index) => [
-        String(index),
-        { text: stringAt(step, 'step') ?? '', status: stringAt(step, 'status') ?? '' },
-      ]),
-    );
-  }
-}
-
-function planOf(payload: unknown): unknown[] {
-  if (stringAt(payload, 'name') === 'update_plan') {
-    return arrayAt(tryParse(stringAt(payload, 'arguments') ?? ''), 'plan');
-  }
-  // The default model calls its tools from JavaScript.
-  const script = stringAt(payload, 'name') === 'exec' ? (stringAt(payload, 'input') ?? '') : '';
-  const call = script.includes('tools.update_plan(') ? script.slice(script.lastIndexOf('tools.update_plan(')) : '';
-  const steps = call.matchAll(
-    /step["']?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\]){1,500})\1\s*,\s*["']?status["']?\s*:\s*["'`](\w+)/g,
-  );
-  return Array.from(steps, ([, , step = '', status]) => ({ step: step.replace(/\\(["'`\\])/g, '$1'), status }));
-}
-
-/** The user's words are taken from events, since the items sent in their name include Codex's own instructions. */
-function narrate(record: unknown): Passage[] {
-  if (stringAt(record, 'type') !== 'response_item') return passage('user', promptOf(record));
-  const item = at(record, 'payload');
-  const type = stringAt(item, 'type') ?? '';
-  if (type.endsWith('_call')) {
-    const input = stringAt(item, 'input') ?? stringAt(item, 'arguments') ?? '';
-    return toolCall(stringAt(item, 'name') ?? type, tryParse(input) ?? unescaped(input));
-  }
-  if (type.endsWith('_call_output')) {
-    return passage('result', unescaped(stringAt(item, 'output') ?? textOf({ content: at(item, 'output') }) ?? ''));
-  }
-  if (type !== 'message' || stringAt(item, 'role') !== 'assistant') return [];
-  return passage(at(record, 'metadata', 'compaction_output') === true ? 'summary' : 'agent', textOf(item));
-}
-
-/** Commands, patches and their output sit in string literals, whose escapes would hide a secret from masking. */
-function unescaped(script: string): string {
-  return script.replace(/\\([n"'\\])/g, (_, char: string) => (char === 'n' ? '\n' : char));
-}
-
-function promptOf(record: unknown): string | undefined {
-  if (kindOf(record) === 'user_message') return stringAt(record, 'payload', 'message');
-  const item = at(record, 'payload', 'item');
-  // The editor extension puts the open files before what was typed.
-  return stringAt(item, 'type') === 'UserMessage'
-    ? textOf(item)?.replace(/^# Context from my IDE[\s\S]*?## My request for Codex:\s*/, '')
-    : undefined;
-}
-
-function textOf(item: unknown): string | undefined {
-  return (
-    arrayAt(item, 'content')
-      .map((part) => stringAt(part, 'text') ?? '')
-      .join('\n')
-      .trim() || undefined
-  );
 }

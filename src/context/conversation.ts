@@ -3,8 +3,8 @@ import { maskSecrets } from '../base/secrets';
 import { clipMiddle, withoutColour } from '../base/text';
 import { AGENTS } from './agents';
 import type { Passage } from './passage';
-import { visitRecords, withFile } from './records';
 import type { Session } from './session';
+import { readThread } from './thread';
 import { firstPromptIn } from './transcript';
 
 const MB = 1024 * 1024;
@@ -38,22 +38,19 @@ export async function readConversation(
   mask: Mask = maskSecrets,
 ): Promise<Conversation> {
   const agent = AGENTS[id];
-  const { passages, isWhole } = await withFile(transcript, async (handle) => {
-    const { size } = await handle.stat();
-    let [tail, isComplete] = [new Tail(), false];
-    for (const span of SPANS) {
-      const narrate = agent.narrator?.();
-      tail = new Tail();
-      await visitRecords(handle, Math.max(0, size - span), size, (record) =>
-        tail.add((narrate?.(record) ?? []).map((passage) => sendable(passage, mask))),
-      );
-      isComplete = span >= size;
-      if (isComplete || tail.isFull) break;
-    }
-    return { passages: tail.passages, isWhole: isComplete && !tail.isFull };
-  });
-  if (isWhole) return { opening: undefined, passages };
-  const text = await firstPromptIn(agent, transcript, HEAD_BYTES);
+  let [tail, unreadStart]: [Tail, string | undefined] = [new Tail(), undefined];
+  for (const span of SPANS) {
+    const narrate = agent.narrator?.();
+    const thread = await readThread(agent, transcript, span, (record) =>
+      (narrate?.(record) ?? []).map((passage) => sendable(passage, mask)),
+    );
+    [tail, unreadStart] = [new Tail(), thread.unreadStart];
+    tail.add(thread.shown);
+    if (unreadStart === undefined || tail.isFull) break;
+  }
+  const { passages } = tail;
+  if (unreadStart === undefined && !tail.isFull) return { opening: undefined, passages };
+  const text = await firstPromptIn(agent, unreadStart ?? transcript, HEAD_BYTES);
   return { opening: text === undefined ? undefined : sendable({ kind: 'user', text }, mask), passages };
 }
 

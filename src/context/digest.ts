@@ -1,34 +1,170 @@
-// What a transcript says about the work, for a handoff's draft.
+// What a transcript says about the work, for a handoff and the brief. Its words are masked, and may be shown.
+import path from 'node:path';
+import { ifExists } from '../base/errors';
+import { isInside, relativeName, resolveLinks } from '../base/paths';
+import { maskSecrets } from '../base/secrets';
+import { clipMiddle, withoutColour } from '../base/text';
+import { AGENTS } from './agents';
+import { CONTROL_COMMAND, FROM_BATON, type SessionEvent, type Task } from './events';
+import { bothEnds, excerpt } from './excerpt';
+import { emptyReading } from './reading';
+import { findInHead } from './records';
+import type { SessionFile } from './session';
+import { actionsOf, covers, failedInPipe } from './shell-commands';
+import { readThread, type Thread } from './thread';
+import { timeOf } from './timeline';
 
-/** Prompts that Baton supplies begin with one of these. They are not the user's request. */
-export const FROM_BATON = /^(?:Baton:|# Brief:)/;
+/** Many windows' worth of work. */
+export const READ_BYTES = 64 * 1024 * 1024;
+const HEAD_BYTES = 1024 * 1024;
+const KEPT = { requests: 60, requestBytes: 2000, commands: 200, commandBytes: 400, outputBytes: 16_000 };
 const FILLER_WORDS =
-  /\b(?:ok(?:ay)?|yes|yep|yeah|no|sure|thanks?|you|please|great|good|fine|looks|sounds|lgtm|go|on|ahead|carry|keep|going|continue|proceed|do|try|again|retry|next|step|and|now|with|that|this|it|the|let's|lets|right)\b|好的?|可以|是的?|对|嗯|行|谢谢|謝謝|请|請|继续|繼續|没问题|沒問題|就这样|就這樣|做|下一步|吧/gi;
-const LEAST_BYTES = 12;
+  /\b(?:ok(?:ay)?|yes|yep|yeah|no|sure|thanks?|you|please|great|good|fine|looks|sounds|lgtm|go|on|ahead|carry|keep|going|continue|proceed|do|try|again|retry|next|step|and|now|with|that|this|it|the|let's|lets|right|resume|pick|up|where|we|left|off|from|last|previous|session|brief|work|working)\b|好的?|可以|是的?|对|嗯|行|谢谢|謝謝|请|請|继续|繼續|没问题|沒問題|就这样|就這樣|做|下一步|吧/gi;
+
+/** When something happened, and how far into the session's own transcript, if it is recorded there. */
+export interface Moment {
+  time: number;
+  offset?: number | undefined;
+}
 
 export interface Digest {
-  /** The user's last substantial request; failing that, the last thing that they typed. */
-  request: string | null;
+  /** What the user asked for and corrected, in order: the first, and the latest of the rest. */
+  requests: string[];
+  /** Some between the first and the second are missing. */
+  hasGap: boolean;
   lastWords: string | null;
-  /** As the agent named them, mostly absolute. */
-  edited: Set<string>;
-  tasks: Map<string, { text: string; status: string }>;
-  /** Tool calls whose result has not been read yet. */
-  calls: Map<string, unknown>;
-  /** The records now come from a subagent's file, for an agent whose records do not say so themselves. */
-  inSubagent?: boolean;
+  openTasks: string[];
+  /** The project's files that edit tools changed, each with its last edit, the latest last. */
+  edits: (Moment & { file: string })[];
+  /** Files that rewound turns edited. A rewind need not have put them back. */
+  withdrawnEdits: string[];
+  /** The latest shell commands that did more than read. Each began at `from` or later. */
+  commands: (Moment & { text: string; failed: boolean; from: number })[];
+  /** The last command that failed and has not passed since. */
+  failure: { command: string; output: string } | null;
+  ending: 'finished' | 'mid-turn' | 'limit' | 'error';
+  /** The time of the last event. */
+  lastTime: number;
+  /** How much of the session's own transcript has been read. */
+  bytes: number;
 }
 
-export function emptyDigest(): Digest {
-  return { request: null, lastWords: null, edited: new Set(), tasks: new Map(), calls: new Map() };
+type Entry = SessionEvent & Moment & { from: number };
+
+/** `visit` sees every record too, those of rewound turns and subagents included. */
+export async function readDigest(
+  session: SessionFile,
+  root: string,
+  visit?: (record: unknown, isSubagent: boolean) => void,
+): Promise<Digest> {
+  const agent = AGENTS[session.agent];
+  const reading = emptyReading();
+  const read = (transcript: string, isSubagent: boolean): Promise<Thread<Entry>> => {
+    const calls = new Map<string, unknown>();
+    let last = 0;
+    return readThread(agent, transcript, READ_BYTES, (record, file, end): Entry[] => {
+      visit?.(record, isSubagent);
+      if (!isSubagent) agent.meter(reading, record);
+      const events = agent.eventsOf(record, calls).flatMap(essential);
+      if (events.length === 0) return [];
+      const [time, from] = [timeOf(record) ?? Date.parse(session.lastActive), last];
+      last = time;
+      const offset = file === session.transcript ? end : undefined;
+      return events.map((event) => ({ ...event, time, offset, from: from || time }));
+    });
+  };
+  const { shown, withdrawn, unreadStart } = await read(session.transcript, false);
+  const edits = shown.filter((entry) => entry.kind === 'edit');
+  const undone = withdrawn.filter((entry) => entry.kind === 'edit');
+  for (const file of await agent.listSubagents(session.transcript)) {
+    for (const entry of (await read(file, true)).shown) {
+      // It belongs to the turn that was under way.
+      const lastOf = (entries: Entry[]): number => entries.findLast(({ time }) => time <= entry.time)?.time ?? 0;
+      if (entry.kind === 'edit') (lastOf(withdrawn) > lastOf(shown) ? undone : edits).push(entry);
+    }
+  }
+
+  const opening = (record: unknown): string | undefined => [agent.promptOf(record) ?? ''].find(isRequest);
+  const first = unreadStart && (await ifExists(findInHead(unreadStart, HEAD_BYTES, opening)));
+  const prompts = [first ?? [], shown.flatMap((entry) => (entry.kind === 'prompt' ? entry.text : []))].flat();
+  const requests = prompts.filter(isRequest).filter((text, index, all) => text !== all[index - 1]);
+  const commands = shown.filter((entry) => entry.kind === 'command');
+  const reply = shown.findLast((entry) => entry.kind === 'reply');
+  const last = shown.at(-1);
+  return {
+    requests: requests
+      .filter((_, index) => index === 0 || index > requests.length - KEPT.requests)
+      .map((text) => bothEnds(text, KEPT.requestBytes)),
+    hasGap: unreadStart !== undefined || requests.length > KEPT.requests,
+    lastWords: reply?.kind === 'reply' ? bothEnds(reply.text) : null,
+    openTasks: openTasks(shown),
+    edits: await inProject(edits, session.cwd, root),
+    withdrawnEdits: (await inProject(undone, session.cwd, root)).map(({ file }) => file),
+    commands: commands.slice(-KEPT.commands).map(({ text, failed, time, offset, from }) => ({
+      text: excerpt(text, KEPT.commandBytes),
+      failed,
+      time,
+      offset,
+      from,
+    })),
+    failure: lastFailure(commands),
+    ending: last?.kind === 'error' ? (last.isLimit ? 'limit' : 'error') : reading.busy ? 'mid-turn' : 'finished',
+    lastTime: last?.time ?? 0,
+    bytes: last?.offset ?? 0,
+  };
 }
 
-export function recordRequest(digest: Digest, prompt: string | undefined): void {
-  if (prompt === undefined || FROM_BATON.test(prompt) || isFiller(prompt) || /^\/\w+(?:\s|$)/.test(prompt)) return;
-  const isSubstantial = (text: string | null): boolean => Buffer.byteLength(text ?? '') >= LEAST_BYTES;
-  if (isSubstantial(prompt) || !isSubstantial(digest.request)) digest.request = prompt;
+/** Drops the commands that only read, and the output of those that passed. */
+function essential(event: SessionEvent): SessionEvent[] {
+  if (event.kind !== 'command') return [event];
+  if (actionsOf(event.text).length === 0) return [];
+  const failed = event.failed || failedInPipe(event.text, event.output);
+  return [{ ...event, failed, output: failed ? event.output : '' }];
 }
 
-function isFiller(prompt: string): boolean {
-  return prompt.length < 100 && !/\p{L}/u.test(prompt.replace(FILLER_WORDS, ''));
+function isRequest(prompt: string): boolean {
+  const isFiller = prompt.length < 100 && !/\p{L}/u.test(prompt.replace(FILLER_WORDS, ''));
+  return !isFiller && !FROM_BATON.test(prompt) && !CONTROL_COMMAND.test(prompt);
+}
+
+function openTasks(events: readonly SessionEvent[]): string[] {
+  let tasks = new Map<string, Task>();
+  for (const event of events) {
+    if (event.kind === 'tasks') tasks = new Map(event.tasks.map((task, index) => [String(index), task]));
+    if (event.kind !== 'task') continue;
+    const id = event.id ?? String(tasks.size + 1);
+    const old = tasks.get(id);
+    tasks.set(id, { text: event.text ?? old?.text ?? '', status: event.status ?? old?.status ?? 'pending' });
+  }
+  return [...tasks.values()]
+    .filter(({ text, status }) => text && ['pending', 'in_progress'].includes(status))
+    .map(({ text }) => excerpt(text, 300));
+}
+
+function lastFailure(commands: readonly Extract<SessionEvent, { kind: 'command' }>[]): Digest['failure'] {
+  const passed: string[] = [];
+  for (const { text, failed, output } of commands.toReversed()) {
+    const actions = actionsOf(text);
+    if (!failed) passed.push(...actions);
+    else if (!actions.every((action) => passed.some((later) => covers(later, action)))) {
+      const masked = maskSecrets(withoutColour(clipMiddle(output, 4 * KEPT.outputBytes)));
+      return { command: excerpt(text, KEPT.commandBytes), output: clipMiddle(masked, KEPT.outputBytes) };
+    }
+  }
+  return null;
+}
+
+async function inProject(edits: Digest['edits'], cwd: string, root: string): Promise<Digest['edits']> {
+  const latest = (all: Digest['edits']): Digest['edits'] => [...new Map(all.map((edit) => [edit.file, edit])).values()];
+  const resolved = await Promise.all(
+    latest(edits.toSorted((a, b) => a.time - b.time)).map(async ({ file, time, offset }) => ({
+      file: await resolveLinks(path.resolve(cwd, file)).catch(() => file),
+      time,
+      offset,
+    })),
+  );
+  return latest(resolved.filter(({ file }) => isInside(root, file)).sort((a, b) => a.time - b.time)).map((edit) => ({
+    ...edit,
+    file: relativeName(root, edit.file),
+  }));
 }

@@ -5,7 +5,8 @@ import path from 'node:path';
 import { arrayAt, at, isRecord, numberAt, stringAt, tryParse } from '../base/json';
 import { isInside, resolveLinks } from '../base/paths';
 import type { Agent, Identity, Reach } from './agent';
-import { recordRequest, type Digest } from './digest';
+import type { Branches, Follower, TurnNode } from './branches';
+import { modelError, said, type SessionEvent } from './events';
 import { geminiSettingsFiles, geminiWindows } from './gemini-window';
 import { passage, toolCall, type Narrator } from './passage';
 import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
@@ -15,6 +16,9 @@ import { transcriptsIn } from './transcript-folders';
 /** A compression has no record of its own. It writes the summary, this reply, and the messages that it keeps. */
 const AFTER_SUMMARY = 'Got it. Thanks for the additional context!';
 const EDIT_TOOLS = ['write_file', 'replace'];
+/** What Gemini CLI puts around a command's output. */
+const SHELL_LABELS =
+  /^(?:Output: |(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|Error: \(none\))/gm;
 /** Text that Gemini CLI itself sends in the user's name. */
 const NOT_TYPED = /^(?:<session_context>|<state_snapshot>|System: |Here is (?:the user's editor context|a summary of))/;
 
@@ -34,7 +38,8 @@ export const gemini: Agent = {
   identify,
   listSubagents,
   meter,
-  digest,
+  follower,
+  eventsOf,
   promptOf,
   narrator,
   windows: geminiWindows,
@@ -91,34 +96,57 @@ function meter(reading: Reading, record: unknown): void {
   else if (isCompression(record)) recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
 }
 
-function digest(result: Digest, record: unknown): void {
-  // Subagents' files are read after the session's, and only their headers tell them apart.
-  result.inSubagent ||= stringAt(record, 'kind') === 'subagent';
-  for (const call of arrayAt(record, 'toolCalls').filter((made) => stringAt(made, 'status') === 'success')) {
-    const [name = '', file] = [stringAt(call, 'name'), stringAt(call, 'args', 'file_path')];
-    if (EDIT_TOOLS.includes(name) && file !== undefined) result.edited.add(file);
-    if (name === 'write_todos' && !result.inSubagent) {
-      result.tasks = new Map(
-        arrayAt(call, 'args', 'todos').map((todo, index) => [
-          String(index),
-          { text: stringAt(todo, 'description') ?? '', status: stringAt(todo, 'status') ?? '' },
-        ]),
-      );
-    }
+/** `$rewindTo` withdraws the message that it names, and all later ones. */
+function follower(branches: Branches): Follower {
+  // The last turn before each message, by its id; and before each prompt, by its text.
+  const [before, beforePrompt] = [new Map<string, TurnNode>(), new Map<string | undefined, TurnNode>()];
+  let isReplaying = false;
+  return (record) => {
+    const [id, target, prompt] = [stringAt(record, 'id'), stringAt(record, '$rewindTo'), promptOf(record)];
+    if (target !== undefined) branches.head = before.get(target) ?? branches.root;
+    // What a compression keeps is written again under new ids, up to the next amendment.
+    isReplaying = isCompression(record) || (isReplaying && id !== undefined);
+    if (id === undefined || before.has(id)) return branches.head;
+    before.set(id, (isReplaying ? beforePrompt.get(prompt) : undefined) ?? branches.head);
+    if (isReplaying) return undefined;
+    if (prompt !== undefined) beforePrompt.set(prompt, branches.head);
+    return branches.begin();
+  };
+}
+
+function eventsOf(record: unknown): SessionEvent[] {
+  if (stringAt(record, 'type') === 'error') return [modelError(textsOf(record).join(' '))];
+  const calls = arrayAt(record, 'toolCalls').flatMap(eventsOfCall);
+  return [...said('prompt', promptOf(record)), ...said('reply', replyOf(record)), ...calls];
+}
+
+function eventsOfCall(call: unknown): SessionEvent[] {
+  const [name = '', status, file] = [
+    stringAt(call, 'name'),
+    stringAt(call, 'status'),
+    stringAt(call, 'args', 'file_path'),
+  ];
+  if (name === 'run_shell_command' && (status === 'success' || status === 'error')) {
+    const [result] = resultsOf({ content: at(call, 'result') });
+    const output = stringAt(result, 'output') ?? stringAt(result, 'error') ?? stringAt(call, 'resultDisplay') ?? '';
+    // The call succeeds whatever the command's exit code is.
+    const failed = status === 'error' || /^Exit Code: [1-9]/m.test(output);
+    const text = stringAt(call, 'args', 'command') ?? '';
+    return [{ kind: 'command', text, failed, output: output.replace(SHELL_LABELS, '') }];
   }
-  if (result.inSubagent) return;
-  recordRequest(result, promptOf(record));
-  result.lastWords = replyOf(record) ?? result.lastWords;
+  if (status !== 'success') return [];
+  if (EDIT_TOOLS.includes(name) && file !== undefined) return [{ kind: 'edit', file }];
+  const tasks = arrayAt(call, 'args', 'todos').map((todo) => ({
+    text: stringAt(todo, 'description') ?? '',
+    status: stringAt(todo, 'status') ?? '',
+  }));
+  return name === 'write_todos' ? [{ kind: 'tasks', tasks }] : [];
 }
 
 function narrator(): Narrator {
   const told = new Set<string | undefined>();
   const isNew = (item: unknown): boolean => told.size < told.add(stringAt(item, 'id')).size;
-  let isReplaying = false;
   return (record) => {
-    // What a compression keeps is written again under new ids, up to the next amendment.
-    isReplaying = isCompression(record) || (isReplaying && stringAt(record, 'id') !== undefined);
-    if (isReplaying) return [];
     const reply = replyOf(record);
     const [first = ''] = stringAt(record, 'type') === 'user' ? textsOf(record) : [];
     return [

@@ -24,7 +24,7 @@ export async function visitRecords(
   handle: FileHandle,
   start: number,
   end: number,
-  visit: (record: unknown) => unknown,
+  visit: (record: unknown, end: number) => unknown,
 ): Promise<number> {
   let pending: Buffer[] = [];
   let resume = start;
@@ -37,19 +37,19 @@ export async function visitRecords(
       pending = [];
       from = stop + 1;
       resume = position + from;
-      if (record !== undefined && visit(record) === true) return resume;
+      if (record !== undefined && visit(record, resume) === true) return resume;
     }
     pending.push(chunk.subarray(from));
     position += chunk.length;
   }
   const last = parseLine(pending);
   if (last === undefined) return resume;
-  visit(last);
+  visit(last, end);
   return end;
 }
 
 function parseLine(parts: Buffer[]): unknown {
-  const line = Buffer.concat(parts).toString().trim();
+  const line = (parts.length > 1 ? Buffer.concat(parts) : (parts[0] ?? '')).toString().trim();
   return line.startsWith('{') ? tryParse(line) : undefined;
 }
 

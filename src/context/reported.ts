@@ -20,7 +20,7 @@ export const reported: Agent = {
   identify,
   listSubagents: () => Promise.resolve([]),
   meter,
-  digest: () => undefined,
+  eventsOf: () => [],
   promptOf: () => undefined,
   windows: ({ reported: stated }) => Promise.resolve(stated ? [windowOf(stated)] : []),
   percent: plainPercent,

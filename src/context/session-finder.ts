@@ -47,11 +47,12 @@ export class SessionFinder {
     return Promise.all(this.followed.map((transcript) => this.describe(transcript, options)));
   }
 
-  /** A session's transcript says more than a report about it. */
-  private isSuperseded({ agent, identity }: Transcript): boolean {
-    return (
-      agent.id === 'reported' &&
-      [...this.ours.values()].some((other) => other.agent !== agent && other.identity.id === identity.id)
+  /** A session's transcript says more than a report about it. After a revert, Codex goes on in a second file. */
+  private isSuperseded({ agent, identity, file }: Transcript): boolean {
+    return [...this.ours.values()].some(
+      (other) =>
+        other.identity.id === identity.id &&
+        (other.agent === agent ? agent.listBases && other.file > file : agent.id === 'reported'),
     );
   }
 
@@ -107,7 +108,7 @@ export class SessionFinder {
 }
 
 /** A worktree has notes and a branch of its own, even when it lies inside the folder. */
-async function worksIn(root: string, cwd: string): Promise<boolean> {
+export async function worksIn(root: string, cwd: string): Promise<boolean> {
   const real = await resolveLinks(cwd);
   if (!isInside(root, real) || /(?:^|[\\/])\.claude[\\/]worktrees[\\/]/.test(path.relative(root, real))) return false;
   for (const folder of foldersUp(real)) {
@@ -120,7 +121,7 @@ async function worksIn(root: string, cwd: string): Promise<boolean> {
 }
 
 /** One file that cannot be read must not hide the other sessions. */
-async function unlessUnreadable<T>(operation: Promise<T>): Promise<T | undefined> {
+export async function unlessUnreadable<T>(operation: Promise<T>): Promise<T | undefined> {
   try {
     return await ifExists(operation);
   } catch (error) {
@@ -146,7 +147,10 @@ export async function findSessionAnywhere(
     const files = await unlessUnreadable(
       agent.listTranscripts(homeOf(agent, options.homes), path.parse(root).root, 'all'),
     );
-    for (const file of (files ?? []).filter((name) => name.endsWith(`${id}.jsonl`))) {
+    for (const file of (files ?? [])
+      .filter((name) => path.basename(name).includes(id))
+      .sort()
+      .reverse()) {
       const identity = await unlessUnreadable(agent.identify(file));
       if (typeof identity === 'object' && identity.id === id) return readSession(file, options);
     }

@@ -1,6 +1,6 @@
 // A session as the meter shows it.
 import type { Config } from '../base/config';
-import { excerpt } from './activity';
+import { excerpt } from './excerpt';
 import type { Agent, AgentHomes, AgentId, Identity, WindowSize } from './agent';
 import { AGENTS, homeOf } from './agents';
 import { tokensPerTurn, type Reading } from './reading';
@@ -32,6 +32,9 @@ export interface Session {
   cwd: string;
   transcript: string;
 }
+
+/** What is known of a session before its transcript is read. */
+export type SessionFile = Pick<Session, 'agent' | 'agentName' | 'id' | 'cwd' | 'transcript' | 'lastActive'>;
 
 export interface MeterOptions {
   homes?: AgentHomes;

@@ -2,7 +2,7 @@
 import { stat, type FileHandle } from 'node:fs/promises';
 import { ifExists } from '../base/errors';
 import type { Agent, Identity } from './agent';
-import { FROM_BATON } from './digest';
+import { FROM_BATON } from './events';
 import { emptyReading, KEPT_TURNS, type Reading } from './reading';
 import { findInHead, findLast, recordsMarked, visitRecords, withFile } from './records';
 

@@ -1,5 +1,5 @@
 import { BatonError } from '../base/errors';
-import { AGENTS } from '../context/agents';
+import { AGENTS, sessionsOfThisShell } from '../context/agents';
 import { sessionName, type Session } from '../context/session';
 import { findSessionAnywhere, SessionFinder } from '../context/session-finder';
 import type { Project } from '../git/project';
@@ -46,9 +46,8 @@ export interface Sessions {
 
 /** For a caller that follows no sessions. */
 export async function findSessions(project: Project, id?: string): Promise<Sessions> {
-  const inShell = Object.values(AGENTS).flatMap(({ sessionVariable }) => process.env[sessionVariable] || []);
   const own = await new SessionFinder(project.root).sessions(project.config);
-  const sessions = await withCaller(project, own, id === undefined ? inShell : [id]);
+  const sessions = await withCaller(project, own, id === undefined ? sessionsOfThisShell() : [id]);
   return { session: chooseSession(sessions, id, (await readJournal(project)).latest('handoff')), sessions };
 }
 

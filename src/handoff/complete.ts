@@ -50,7 +50,7 @@ export function unreviewed({ after, subject, changes, decisions }: HandoffDraft)
 export async function completeHandoff(project: Project, draft: HandoffDraft, review: Review): Promise<HandoffResult> {
   const progress = readAmong(draft.file, await writeNotes(project, draft, review.text), draft.facts.around);
   const logs = await recordDrafted(project, review.decisions);
-  if (draft.worker) await saveQuotes(project, draft.worker);
+  if (draft.worker) await saveQuotes(project, draft.worker, draft.request.sessions);
   await recordNotes(project, 'guard');
   const outcome = await commit(project, draft, review, logs);
   const files = [...new Set([...(outcome.commit ? outcome.files : review.include), ...draft.committed])];
@@ -59,6 +59,7 @@ export async function completeHandoff(project: Project, draft: HandoffDraft, rev
   const record = {
     session: session?.id ?? null,
     epoch: session ? await readEpoch(session) : null,
+    transcript: session && { file: session.transcript, bytes: draft.worker?.activity.digest.bytes ?? 0 },
     tokens: session?.tokens ?? null,
     percent: session?.percent ?? null,
     reviewed: review.byPerson,

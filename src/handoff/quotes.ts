@@ -2,35 +2,71 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
-import { arrayAt, stringAt, tryParse } from '../base/json';
+import { arrayAt, at, stringAt, tryParse } from '../base/json';
+import { readDigest, type Digest } from '../context/digest';
+import type { Session, SessionFile } from '../context/session';
 import type { Project } from '../git/project';
 import type { Worker } from './session-work';
 
-export interface Quotes {
+export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords' | 'openTasks' | 'failure'> {
   /** The agent's name and the start of the session's id. */
   source: string;
   time: string;
-  request: string | undefined;
   /** What an earlier session was asked, where this one was only told to go on. */
-  earlierRequest: string | undefined;
-  lastWords: string | undefined;
+  earlierRequests: string[];
+  /** The latest first. */
   edited: string[];
-  openTasks: string[];
 }
 
-/** They replace those of the session before. */
-export async function saveQuotes(project: Project, { session, activity }: Worker): Promise<void> {
-  const { request, lastWords, edited, openTasks } = activity;
-  const old = await readQuotes(project);
-  const quotes: Quotes = {
+/** Reads each digest only when it is reached. */
+export type Digests = AsyncIterable<{ session: SessionFile; digest: Digest }>;
+
+/** `others` are the sessions since `saved`, the latest first. */
+export async function quoteSession(
+  session: SessionFile,
+  { requests, hasGap, lastWords, openTasks, failure, edits }: Digest,
+  others: Digests,
+  saved: Quotes | undefined,
+): Promise<Quotes> {
+  return {
     source: `${session.agentName} ${session.id.slice(0, 8)}`,
     time: session.lastActive,
-    request: request ?? undefined,
-    earlierRequest: request === null ? (old?.request ?? old?.earlierRequest) : undefined,
-    lastWords: lastWords ?? undefined,
-    edited,
+    requests,
+    hasGap,
+    earlierRequests: requests.length > 0 ? [] : await requestsBefore(session, others, saved),
+    lastWords,
     openTasks,
+    failure,
+    edited: edits.map(({ file }) => file).reverse(),
   };
+}
+
+async function requestsBefore(own: SessionFile, others: Digests, saved: Quotes | undefined): Promise<string[]> {
+  for await (const { session, digest } of others) {
+    const { requests, edits, ending } = digest;
+    const leftWork =
+      edits.length > 0 || (ending !== 'finished' && digest.commands.length + digest.openTasks.length > 0);
+    if (session.id !== own.id && digest.lastTime <= Date.parse(own.lastActive) && requests.length > 0 && leftWork) {
+      return requests;
+    }
+  }
+  return (saved?.requests.length ? saved.requests : saved?.earlierRequests) ?? [];
+}
+
+/** They replace those of the session before. `sessions` are the folder's, the latest first. */
+export async function saveQuotes(
+  project: Project,
+  { session, activity }: Worker,
+  sessions: readonly Session[] = [],
+): Promise<void> {
+  const saved = await readQuotes(project);
+  async function* others(): Digests {
+    for (const other of sessions.filter(({ lastActive }) => lastActive > (saved?.time ?? ''))) {
+      yield { session: other, digest: await readDigest(other, project.root) };
+    }
+  }
+  // A handoff runs the check, which says what fails now.
+  const quotes = { ...(await quoteSession(session, activity.digest, others(), saved)), failure: undefined };
   await writeAtomic(quotesFile(project), JSON.stringify({ v: 1, ...quotes }), 0o600);
 }
 
@@ -38,14 +74,18 @@ export async function readQuotes(project: Project): Promise<Quotes | undefined> 
   const stored = tryParse(await readFile(quotesFile(project), 'utf8').catch(() => ''));
   const [source, time] = [stringAt(stored, 'source'), stringAt(stored, 'time')];
   if (source === undefined || time === undefined) return undefined;
+  // Earlier releases stored one request, under the singular.
+  const texts = (name: string): string[] => [stringAt(stored, name) ?? arrayAt(stored, `${name}s`).map(String)].flat();
   return {
     source,
     time,
-    request: stringAt(stored, 'request'),
-    earlierRequest: stringAt(stored, 'earlierRequest'),
-    lastWords: stringAt(stored, 'lastWords'),
-    edited: arrayAt(stored, 'edited').map(String),
+    requests: texts('request'),
+    hasGap: at(stored, 'hasGap') === true,
+    earlierRequests: texts('earlierRequest'),
+    lastWords: stringAt(stored, 'lastWords') ?? null,
     openTasks: arrayAt(stored, 'openTasks').map(String),
+    failure: null,
+    edited: arrayAt(stored, 'edited').map(String),
   };
 }
 

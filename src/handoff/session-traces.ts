@@ -28,7 +28,7 @@ export function isCertain(activity: Activity, { unsure }: ChangeTime): boolean {
 }
 
 /** Whether a tool call has the file's own name, or a pattern such as `*.snap` for it. */
-export function hasNamed({ calls }: Activity, file: string): boolean {
+export function hasNamed({ calls }: Pick<Activity, 'calls'>, file: string): boolean {
   const name = path.posix.basename(file);
   const fits = (word: string): boolean => {
     const [start = '', end, ...more] = word.split('*');

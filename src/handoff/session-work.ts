@@ -10,12 +10,9 @@ import type { Repository } from '../git/repository';
 import type { Change } from '../git/status';
 import type { Journal } from '../journal/journal';
 import { timeOfChange, type ChangeTime } from './change-times';
-import { handoffOf, isOver } from './handed-off';
+import { handoffOf, hasSaidItEnds, isOver } from './handed-off';
 import { changedSinceStart } from './session-start';
 import { hasNamed, isCertain, isInPause, isInTurn, TICK_MS } from './session-traces';
-
-/** An agent still writes to its transcript while it exits. */
-const EXIT_MS = 10_000;
 
 export interface Worker {
   session: Session;
@@ -116,10 +113,7 @@ function isTheirs(change: Timed, theirs: Activity, own: Activity): boolean {
 
 /** It has gone quiet, its hook has said that it ends, or it has handed off. */
 async function hasEnded(session: Session, journal: Journal | undefined): Promise<boolean> {
-  const last = journal?.latest('hook', session.id);
-  const hasSaidSo =
-    last?.data.event === 'SessionEnd' && Date.parse(session.lastActive) < Date.parse(last.time) + EXIT_MS;
-  return !session.live || hasSaidSo || isOver(session, await handoffOf(session, journal));
+  return !session.live || hasSaidItEnds(session, journal) || isOver(session, await handoffOf(session, journal));
 }
 
 /** Whether the session itself has changed a file, committed since or not. */

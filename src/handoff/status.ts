@@ -24,6 +24,7 @@ import { previewKeepBoth } from '../notes/keep-both';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { latestRun, type RunView } from '../work/run';
 import { readWork, type Work } from '../work/work';
+import type { Recovery } from './last-session';
 import { readQuotes, type Quotes } from './quotes';
 
 export interface LastCheck extends CheckRecord {
@@ -41,6 +42,8 @@ export interface Status extends StateFiles {
   check: LastCheck | undefined;
   handoff: JournalEvent<'handoff'> | undefined;
   quotes: Quotes | undefined;
+  /** Only `withLastSession` looks for this. */
+  recovery?: Recovery;
   guard: Guard | undefined;
   drift: Drift[];
   work: Work;

@@ -12,6 +12,8 @@ export interface HandoffRecord {
   session: string | null;
   /** Names the session's stretch since its last compaction. */
   epoch: string | null;
+  /** How much of its transcript the handoff covers. */
+  transcript?: { file: string; bytes: number } | undefined;
   /** How full the session was. */
   tokens: number | null;
   percent: number | null;

@@ -1,7 +1,6 @@
 // What a session spends before its first edit of code: the measure of the handoff that came before it.
 import { median } from '../base/numbers';
 import type { Agent } from '../context/agent';
-import { emptyDigest } from '../context/digest';
 import type { Narrator } from '../context/passage';
 
 /** Headings that every brief has, whether a hook, a prompt or a tool brings it. */
@@ -30,7 +29,7 @@ export class Rebuild {
   private startedAt: number | undefined;
   private lastTime: number | undefined;
   private calls = 0;
-  private readonly digest = emptyDigest();
+  private readonly unanswered = new Map<string, unknown>();
   private readonly narrate: Narrator | undefined;
 
   /** `editedAt` is when one of the session's subagents first edited code. */
@@ -56,12 +55,11 @@ export class Rebuild {
     if (said.includes('agent') || said.includes('call')) this.startedAt ??= this.lastTime;
     this.lastTime = time ?? this.lastTime;
     this.calls += said.filter((kind) => kind === 'call').length;
-    this.agent.digest(this.digest, record);
+    const events = this.agent.eventsOf(record, this.unanswered);
     // Neither the call that edits counts, nor those that were made together with it and come after it.
-    const before = Math.max(0, this.calls - 1 - this.digest.calls.size);
-    if ([...this.digest.edited].some(this.isCode)) this.finish(time, tokens, before);
+    const before = Math.max(0, this.calls - 1 - this.unanswered.size);
+    if (events.some((event) => event.kind === 'edit' && this.isCode(event.file))) this.finish(time, tokens, before);
     else this.briefed ||= holdsBrief(JSON.stringify(record));
-    this.digest.edited.clear();
   }
 
   private finish(time: number | undefined, tokens: number | null, toolCalls: number): void {

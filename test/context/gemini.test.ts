@@ -19,17 +19,21 @@ describe('a Gemini CLI session', () => {
       [agent, title, tokens, window, percent, model, busy],
       ['gemini-cli', 'Write the cart module', 41_000, 524_288, 8, 'gemini-2.5-pro', false],
     );
-    const { began, turns, calls, ...said } = await readActivity(
+    const { began, turns, calls, edited, digest } = await readActivity(
       { ...session, cwd: '/home/dev/shop-api' },
       '/home/dev/shop-api',
     );
     assert.deepEqual([began, turns[0]?.from, calls.length], [1798209890773, 1798209890791, 2]);
-    assert.deepEqual(said, {
-      request: 'Now plan the refunds',
-      edited: ['cart.js'],
-      lastWords: 'Over.',
-      openTasks: [],
-    });
+    const { requests, lastWords, openTasks } = digest;
+    assert.deepEqual(
+      { requests, edited, lastWords, openTasks },
+      {
+        requests: ['Write the cart module', 'Now plan checkout', 'Now plan the refunds'],
+        edited: ['cart.js'],
+        lastWords: 'Over.',
+        openTasks: [],
+      },
+    );
     const { passages } = await readConversation(session);
     assert.deepEqual(
       passages.map(({ kind, text }) => `${kind} ${text.slice(0, 10)}`),
@@ -55,11 +59,12 @@ describe('a Gemini CLI session', () => {
     new GeminiChat(`${shop.dir}-other`, shop.env).reply(1000);
     const { sessions } = shop.json('context');
     assert.deepEqual([sessions.length, sessions[0].id, sessions[0].percent], [1, chat.id, 61]);
-    const { request, edited, lastWords, openTasks } = await readActivity(sessions[0], shop.dir);
+    const { edited, digest } = await readActivity(sessions[0], shop.dir);
+    const { requests, lastWords, openTasks } = digest;
     assert.deepEqual(
-      { request, edited, lastWords, openTasks },
+      { requests, edited, lastWords, openTasks },
       {
-        request: 'Add the refund route',
+        requests: ['Add the refund route'],
         edited: ['api/refund.js'],
         lastWords: 'Nearly there.',
         openTasks: ['Test it'],

@@ -37,34 +37,38 @@ describe('transcripts recorded from the real agents', () => {
     readActivity((await readSession(fixture(name))) ?? assert.fail(), '/home/dev/shop-api');
 
   it("give Claude Code's last request, edits, last words and turns", async () => {
-    const { calls, ...activity } = await activityOf('claude/plain.jsonl');
+    const { calls, digest, ...activity } = await activityOf('claude/plain.jsonl');
+    const { requests, lastWords, openTasks } = digest;
     assert.match(calls[1] ?? '', /^Bash\ncommand: git status/);
-    assert.deepEqual(activity, {
-      began: 1798185883303,
-      turns: [
-        { from: 1798185883359, to: 1798185883532, hasCalls: true },
-        { from: 1798185883763, to: 1798185883868, hasCalls: true },
-      ],
-      request: 'Now plan checkout',
-      edited: ['basket.js'],
-      lastWords: 'Checkout planned.',
-      openTasks: [],
-    });
+    assert.deepEqual(
+      { ...activity, request: requests.at(-1), lastWords, openTasks },
+      {
+        began: 1798185883303,
+        turns: [
+          { from: 1798185883359, to: 1798185883532, hasCalls: true },
+          { from: 1798185883763, to: 1798185883868, hasCalls: true },
+        ],
+        request: 'Now plan checkout',
+        edited: ['basket.js'],
+        lastWords: 'Checkout planned.',
+        openTasks: [],
+      },
+    );
   });
 
   it("give Codex's edits, and pass over a mere 'Go on'", async () => {
     assert.deepEqual((await activityOf('codex/plain.jsonl')).edited, ['codex-cart.js']);
-    assert.equal((await activityOf('codex/compact-manual-then-turn.jsonl')).request, 'Plan checkout');
+    assert.equal((await activityOf('codex/compact-manual-then-turn.jsonl')).digest.requests.at(-1), 'Plan checkout');
   });
 
   it('give the open tasks of both task tools', async () => {
     for (const name of ['tasks', 'todowrite']) {
-      assert.deepEqual((await activityOf(`claude/${name}.jsonl`)).openTasks, ['Add checkout']);
+      assert.deepEqual((await activityOf(`claude/${name}.jsonl`)).digest.openTasks, ['Add checkout']);
     }
   });
 
   it("never take a compaction's summary or an API error for someone's words", async () => {
-    assert.equal((await activityOf('claude/compact-manual.jsonl')).request, 'Read the README');
-    assert.doesNotMatch((await activityOf('claude/api-error.jsonl')).lastWords ?? '', /error/i);
+    assert.equal((await activityOf('claude/compact-manual.jsonl')).digest.requests.at(-1), 'Read the README');
+    assert.doesNotMatch((await activityOf('claude/api-error.jsonl')).digest.lastWords ?? '', /error/i);
   });
 });

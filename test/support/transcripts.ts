@@ -44,10 +44,28 @@ export class ClaudeTranscript extends Writer {
     super(path.join(env.CLAUDE_CONFIG_DIR ?? '', 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${id}.jsonl`));
   }
 
+  /** The record from which the next one hangs. Setting it to an earlier one is a rewind. */
+  head: string | null = null;
+
   record(record: object) {
+    const links = { parentUuid: this.head, uuid: (this.head = randomUUID()) };
     return this.raw(
-      `${JSON.stringify({ isSidechain: false, uuid: randomUUID(), timestamp: this.timestamp, cwd: this.cwd, sessionId: this.id, ...record })}\n`,
+      `${JSON.stringify({ ...links, isSidechain: false, timestamp: this.timestamp, cwd: this.cwd, sessionId: this.id, ...record })}\n`,
     );
+  }
+
+  /** A message that is typed in mid-turn. */
+  queued(prompt: string, commandMode = 'prompt') {
+    return this.record({ type: 'attachment', attachment: { type: 'queued_command', prompt, commandMode } });
+  }
+
+  bash(command: string, output = '', code = 0) {
+    return this.tool(1000, 'Bash', { command }, code !== 0, code === 0 ? output : `Exit code ${code}\n${output}`);
+  }
+
+  apiError(error: string, text: string) {
+    const message = { role: 'assistant', model: '<synthetic>', content: [{ type: 'text', text }] };
+    return this.record({ type: 'assistant', isApiErrorMessage: true, error, message });
   }
 
   prompt(content: string | object[]) {
@@ -59,10 +77,10 @@ export class ClaudeTranscript extends Writer {
   }
 
   /** A tool call and its result, which leaves the agent in mid-turn. */
-  tool(tokens: number, name: string, input: object, isError = false) {
+  tool(tokens: number, name: string, input: object, isError = false, content = 'ok') {
     const id = randomUUID();
     return this.assistant(tokens, { type: 'tool_use', id, name, input }, 'tool_use', 'claude-opus-5-6').prompt([
-      { type: 'tool_result', tool_use_id: id, content: 'ok', is_error: isError },
+      { type: 'tool_result', tool_use_id: id, content, is_error: isError },
     ]);
   }
 
@@ -74,6 +92,8 @@ export class ClaudeTranscript extends Writer {
     return this.record({
       type: 'system',
       subtype: 'compact_boundary',
+      parentUuid: null,
+      logicalParentUuid: this.head,
       compactMetadata: { trigger: 'manual', postTokens },
     });
   }
@@ -127,6 +147,10 @@ export class CodexRollout extends Writer {
     });
   }
 
+  item(item: object) {
+    return this.record('event_msg', { type: 'item_completed', item });
+  }
+
   reply(tokens: number) {
     const info = {
       last_token_usage: { input_tokens: tokens - 100, total_tokens: tokens },
@@ -164,8 +188,10 @@ export class GeminiChat extends Writer {
     return this.message({ type: 'gemini', content, tokens: { input: tokens, total: tokens + 50 }, model });
   }
 
-  tool(tokens: number, name: string, args: object, status = 'success') {
-    const toolCalls = [{ id: randomUUID(), name, args, status }];
+  tool(tokens: number, name: string, args: object, status = 'success', output = '') {
+    const toolCalls = [
+      { id: randomUUID(), name, args, status, result: [{ functionResponse: { response: { output } } }] },
+    ];
     return this.message({ type: 'gemini', content: '', tokens: { input: tokens }, model: 'gemini-2.5-pro', toolCalls });
   }
 
@@ -176,7 +202,7 @@ export class GeminiChat extends Writer {
     });
   }
 
-  private message(fields: object) {
+  message(fields: object) {
     return this.record({ id: randomUUID(), timestamp: this.timestamp, ...fields }).record({
       $set: { lastUpdated: new Date().toISOString() },
     });

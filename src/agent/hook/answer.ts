@@ -11,6 +11,7 @@ import { shortHash } from '../../git/repository';
 import { stampTree } from '../../git/tree-stamp';
 import { writeBrief } from '../../handoff/brief/brief';
 import { routineNotInAgentsFile } from '../../handoff/init/routine';
+import { withLastSession } from '../../handoff/last-session';
 import { compactInstruction } from '../../handoff/prompts';
 import { recordStart } from '../../handoff/session-start';
 import { readStatus } from '../../handoff/status';
@@ -95,7 +96,7 @@ async function look(call: HookCall, project: Project): Promise<string[]> {
   const answers = journal && call.subagent === undefined ? await attempt(workNews(project, journal, call)) : undefined;
   const tree = await attempt(keepTree(call, project, memo));
   // A run opens each session with the brief itself.
-  const brief = moment === 'start' && !isInRun() ? await attempt(readStatus(project).then(writeBrief)) : undefined;
+  const brief = moment === 'start' && !isInRun() ? await attempt(briefFor(call, project)) : undefined;
 
   const gauge =
     session?.agent !== call.agent
@@ -127,6 +128,10 @@ async function look(call: HookCall, project: Project): Promise<string[]> {
     answers,
     notice?.lead && notice.lead + steps,
   ].filter((text) => text !== undefined);
+}
+
+async function briefFor({ session, isCompacted }: HookCall, project: Project): Promise<string> {
+  return writeBrief(await withLastSession(await readStatus(project), { sessions: [session], isCompacted }));
 }
 
 /** Takes the snapshot that is due, and says what the next Stop compares the tree with. */

@@ -30,6 +30,8 @@ export interface HookCall {
   isPlanning: boolean;
   /** The session begins with an empty context: it is not resumed or compacted. */
   isFresh: boolean;
+  /** The session goes on from a summary of itself. */
+  isCompacted: boolean;
 }
 
 /** Undefined for anything that needs no answer, garbage included. `folder` replaces the agent's working folder. */
@@ -51,5 +53,6 @@ export function parseCall(text: string, folder?: string): HookCall | undefined {
     wasSentBack: at(input, 'stop_hook_active') === true,
     isPlanning: stringAt(input, 'permission_mode') === 'plan',
     isFresh: event === 'SessionStart' && ['startup', 'clear'].includes(stringAt(input, 'source') ?? ''),
+    isCompacted: event === 'SessionStart' && stringAt(input, 'source') === 'compact',
   };
 }

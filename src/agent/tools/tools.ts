@@ -1,4 +1,5 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
+import { sessionsOfThisShell } from '../../context/agents';
 import { BatonError } from '../../base/errors';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine, plural } from '../../base/text';
@@ -7,6 +8,7 @@ import { describeProposal, proposeRetirement } from '../../evidence/guard/retire
 import { describePasses } from '../../evidence/receipts';
 import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
 import { writeBrief } from '../../handoff/brief/brief';
+import { withLastSession } from '../../handoff/last-session';
 import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
 import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
@@ -25,7 +27,10 @@ export const TOOLS: Record<string, Tool> = {
     about: 'The task’s state: checks, notes, decisions, next steps.',
     parameters: {},
     readOnly: true,
-    run: async (_, { project }) => [await writeBrief(await readStatus(project))],
+    async run(_, { project, session }) {
+      const sessions = session === undefined ? sessionsOfThisShell() : [session ?? []].flat();
+      return [await writeBrief(await withLastSession(await readStatus(project), { sessions }))];
+    },
   }),
 
   context,

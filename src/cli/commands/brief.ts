@@ -1,4 +1,6 @@
+import { sessionsOfThisShell } from '../../context/agents';
 import { writeBrief } from '../../handoff/brief/brief';
+import { withLastSession } from '../../handoff/last-session';
 import { readStatus } from '../../handoff/status';
 import { locateProject } from '../locate';
 import type { Program } from '../main';
@@ -10,7 +12,8 @@ export function addBrief(program: Program): void {
     .description('print what the next session must know, in at most 8,000 bytes')
     .option(...JSON_FLAG)
     .action(async (options) => {
-      const brief = await writeBrief(await readStatus(await locateProject(program), 'whole'));
+      const status = await readStatus(await locateProject(program), 'whole');
+      const brief = await writeBrief(await withLastSession(status, { sessions: sessionsOfThisShell() }));
       report(options, { brief, bytes: Buffer.byteLength(brief) }, [brief.trimEnd()]);
     });
 }

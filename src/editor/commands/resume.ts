@@ -6,11 +6,12 @@ import { findExecutable } from '../../base/executable';
 import type { Agent } from '../../context/agent';
 import { AGENTS } from '../../context/agents';
 import { writeBrief } from '../../handoff/brief/brief';
+import { withLastSession } from '../../handoff/last-session';
 import { readStatus } from '../../handoff/status';
 import type { Folder } from '../folder';
 import { mention, notify } from '../notify';
 import type { Services } from '../services';
-import { agentVariables } from '../settings';
+import { agentHomes, agentVariables } from '../settings';
 import { chooseFolder } from './choose';
 import { firstWhere, pick } from './input';
 import type { Command } from './table';
@@ -22,7 +23,7 @@ const CARRY_ON = 'Baton: carry on from the brief.';
 type Destination = vscode.QuickPickItem & { start: (brief: string) => unknown };
 
 async function briefOf(folder: Folder): Promise<string> {
-  return writeBrief(await readStatus(await folder.open()));
+  return writeBrief(await withLastSession(await readStatus(await folder.open()), { homes: agentHomes() }));
 }
 
 export const showBrief: Command = async (services, target) =>

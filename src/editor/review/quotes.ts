@@ -7,12 +7,16 @@ import { editNotes } from '../../notes/progress/edit';
 import { readProgress } from '../../notes/progress/read';
 import { wordingOf } from '../../notes/wording';
 
+/** A shorter request says little without the one before it. */
+const LEAST_BYTES = 12;
+
 export interface Quote {
   kind: 'request' | 'lastWords' | 'openTask';
   text: string;
 }
 
-export function quotesOf({ request, lastWords, openTasks }: Activity): Quote[] {
+export function quotesOf({ digest: { requests, lastWords, openTasks } }: Activity): Quote[] {
+  const request = requests.findLast((text) => Buffer.byteLength(text) >= LEAST_BYTES) ?? requests.at(-1);
   return [
     ...(request ? [{ kind: 'request', text: request } as const] : []),
     ...(lastWords ? [{ kind: 'lastWords', text: lastWords } as const] : []),

@@ -13,6 +13,7 @@ import { withoutStateFiles } from '../../notes/state-files';
 import { committedSinceHandoff } from '../changes';
 import type { Status } from '../status';
 import { checkFact, featureFacts } from './failures';
+import { sessionFacts } from './session';
 
 const FILES_NAMED = 10;
 const DRIFT_SHOWN = 4;
@@ -38,6 +39,7 @@ export async function measuredFacts(status: Status): Promise<string[]> {
       ),
     git?.operation && `A ${git.operation} is in progress.`,
     await checkFact(status),
+    ...sessionFacts(status),
     git && project.repo ? await treeFact(project.repo, git) : `No git facts. ${clip(project.withoutGit, 200)}`,
     ...(await changeFacts(status)),
     git?.head &&
@@ -79,7 +81,7 @@ async function changeFacts(status: Status): Promise<string[]> {
     const code = withoutStateFiles(status, files);
     return code.length > 0 ? [`${who} changed ${names(code)}.`] : [];
   };
-  const lead = 'The last session, up to its handoff,';
+  const lead = status.recovery?.last ? 'The work up to the last handoff' : 'The last session, up to its handoff,';
   if (
     handoff?.data.commit === null &&
     handoff.data.files.length > 0 &&

@@ -89,7 +89,7 @@ async function causesIn(project: Project, log: string | null, failing?: Failing)
 }
 
 /** Output is full of straight quotation marks, so it stands between curly ones, which it cannot close. */
-function describeCause({ message, place }: Pick<Cause, 'message' | 'place'>, among: number): string {
+export function describeCause({ message, place }: Pick<Cause, 'message' | 'place'>, among: number): string {
   const text = oneLine(maskTokens(message)).replace(/[“”]/g, '"');
   const where = place === undefined ? '' : `, ${clip(place, 120)}`;
   return `“${clip(text, Math.min(LONGEST_MESSAGE, MESSAGE_BYTES / among))}”${where}`;

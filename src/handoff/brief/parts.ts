@@ -1,15 +1,14 @@
 // The part of the brief that is quoted from the state files and the last transcript, as lists that can be shortened.
 import { maskTokens } from '../../base/secrets';
-import { clip, listSome, localMinute } from '../../base/text';
+import { clip } from '../../base/text';
 import type { Decision } from '../../notes/decisions/read';
 import { nextFeature } from '../../notes/features/feature';
 import { descendants } from '../../notes/outline/node';
-import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
 import type { Item, Progress } from '../../notes/progress/read';
 import { isBatonsOwn } from '../../notes/progress/state';
 import { wordingOf } from '../../notes/wording';
-import type { Quotes } from '../quotes';
 import type { Status } from '../status';
+import { transcriptParts } from './session';
 
 export interface Part {
   /** Undefined for what is quoted from a transcript. */
@@ -33,12 +32,13 @@ export interface Entry {
   nested?: boolean;
 }
 
-export function quotedParts({ progress, features, decisions, quotes }: Status): Part[] {
+export function quotedParts(status: Status): Part[] {
+  const { progress, features, decisions } = status;
   const next = features && nextFeature(features.items);
   const standing = decisions?.newestFirst.filter(({ superseded }) => !superseded) ?? [];
   const parts: Part[] = [
     ...(progress ? progressParts(progress) : []),
-    ...(quotes ? [transcriptPart(quotes, progress)] : []),
+    ...transcriptParts(status),
     ...(features && next
       ? [
           {
@@ -76,30 +76,6 @@ export function quotedParts({ progress, features, decisions, quotes }: Status): 
       : []),
   ];
   return parts.filter(({ entries }) => entries.length > 0);
-}
-
-function transcriptPart(quotes: Quotes, progress: Progress | undefined): Part {
-  const { source, time, request, earlierRequest, edited, lastWords, openTasks } = quotes;
-  const isListed = (task: string): boolean =>
-    progress !== undefined && matchSame(progress, [...OPEN_KINDS, 'done'], task).length > 0;
-  const lines = [
-    request && `Last request: ${request}`,
-    earlierRequest && `Request to an earlier session: ${earlierRequest}`,
-    edited.length > 0 &&
-      `Files edited: ${listSome(
-        edited.map((name) => `\`${name}\``),
-        12,
-      )}`,
-    lastWords && `The agent’s last words: ${lastWords}`,
-    ...openTasks.filter((task) => !isListed(task)).map((task) => `Open task: ${task}`),
-  ];
-  return {
-    file: undefined,
-    label: `From the transcript, not checked (${source}, ${localMinute(new Date(time))})`,
-    noun: 'lines from the transcript',
-    role: 'current',
-    entries: lines.filter((line) => typeof line === 'string').map((line) => ({ line: 1, text: () => line })),
-  };
 }
 
 function progressParts(progress: Progress): Part[] {
