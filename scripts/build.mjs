@@ -14,6 +14,7 @@ const LAZY = {
   'src/cli/show-context.ts': 'context.js',
   'src/evidence/results/junit.ts': 'junit.js',
   'src/git/porcelain.ts': 'git.js',
+  'src/handoff/recall/rank.ts': 'search.js',
   'src/notes/outline/markdown.ts': 'markdown.js',
   'src/claude/sdk.ts': 'claude.js',
 };

@@ -88,6 +88,17 @@ async function benchTimes() {
   await compare('The same notes, just after an edit', 9, { ...node, 'baton brief': brief }, () =>
     appendFileSync(repo.path('PROGRESS.md'), `- Edit ${++edits} changed nothing else.\n`),
   );
+
+  const recalls = {
+    'baton recall, for a word in one deleted line': baton(/deleted [^]*Try Memcached/, 'recall', 'memcached'),
+    'baton recall, for words in a seventh of the lines': baton(/coupons/, 'recall', 'slow', 'coupons'),
+    'baton recall, for a word in most lines': baton(/report/, 'recall', 'report'),
+  };
+  await compare('The first recall, which reads every version', 1, {
+    ...node,
+    'baton recall': baton(/./, 'recall', 'slow'),
+  });
+  await compare('A warm recall', 9, { ...node, ...recalls });
 }
 
 async function benchPeakMemory() {

@@ -24,6 +24,7 @@ import { addMcp } from './commands/mcp';
 import { addNote } from './commands/note';
 import { addPrefix } from './commands/prefix';
 import { addPrune } from './commands/prune';
+import { addRecall } from './commands/recall';
 import { addReport } from './commands/report';
 import { addRestore } from './commands/restore';
 import { addRetire } from './commands/retire';
@@ -42,6 +43,7 @@ const COMMANDS = [
   addStatus,
   addContext,
   addBrief,
+  addRecall,
   addReport,
   addNote,
   addDecide,

@@ -54,6 +54,19 @@ export async function readBlob(repo: Repository, object: string): Promise<Buffer
   }
 }
 
+/** The same for several, through one git. */
+export async function readBlobs(repo: Repository, objects: readonly string[]): Promise<(Buffer | undefined)[]> {
+  const input = objects.map((object) => `${object}\n`).join('');
+  const output = await gitBytes(['cat-file', '--batch'], { ...seeingStore(repo), input });
+  let end = 0;
+  return objects.map(() => {
+    const start = output.indexOf('\n', end) + 1;
+    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.toString('utf8', end, start)) ?? [];
+    end = size === undefined ? start : start + Number(size) + 1;
+    return type === 'blob' ? output.subarray(start, end - 1) : undefined;
+  });
+}
+
 /** A captured tree less some files or folders. Only the folders on the way to them are read. */
 export async function treeWithout(repo: Repository, tree: string, names: readonly string[]): Promise<string> {
   return (await prune(repo, tree, names)) ?? emptyTree(repo);

@@ -14,7 +14,7 @@ const NOT_FOR_THE_EDITOR = new RegExp(
     'claude/material',
     'context/report\\.',
     'evidence/test-output',
-    'handoff/(?:brief/|init/toolchain|prompts|report|task-state)',
+    'handoff/(?:brief/|init/toolchain|prompts|recall/|report|task-state)',
     'notes/(?:phrases|wording|vocabulary)',
     'report/rebuild',
     'run/(?:prompt|initializer|engines/api/(?:calls|notices|opening|tools))',

@@ -28,7 +28,7 @@ export const NOTE = {
 export const SELECTION = {
   include: LIST,
   exclude: LIST,
-  all: { kind: 'flag', about: 'Not only your own changes' },
+  all: { kind: 'flag', about: 'Not only your changes' },
 } as const;
 
 export function noteOf(given: Partial<Arguments<typeof NOTE>>): Note {
@@ -53,7 +53,7 @@ export const context = tool({
 });
 
 export const handoff = tool({
-  about: 'End the session: check, update the notes, commit. Record decisions first.',
+  about: 'End the session: check, note, commit. Record decisions first.',
   parameters: {
     message: { kind: 'text', about: 'Commit subject' },
     why: { kind: 'text' },

@@ -11,6 +11,8 @@ import { writeBrief } from '../../handoff/brief/brief';
 import { withLastSession } from '../../handoff/last-session';
 import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
+import { recall } from '../../handoff/recall/recall';
+import { recallLines } from '../../handoff/recall/report';
 import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
 import { readStatus } from '../../handoff/status';
 import { nextFeature } from '../../notes/features/feature';
@@ -24,7 +26,7 @@ import { ask, block, deliver, wait } from './work-tools';
 
 export const TOOLS: Record<string, Tool> = {
   brief: tool({
-    about: 'The task’s state: checks, notes, decisions, next steps.',
+    about: 'The task’s state and next steps.',
     parameters: {},
     readOnly: true,
     async run(_, { project, session }) {
@@ -33,10 +35,17 @@ export const TOOLS: Record<string, Tool> = {
     },
   }),
 
+  recall: tool({
+    about: 'Search notes and history: did we try this, and why not?',
+    parameters: { words: { kind: 'texts', required: true }, limit: { kind: 'text' } },
+    readOnly: true,
+    run: async ({ words, limit }, { project }) => recallLines(await recall(project, words.join(' '), limit)),
+  }),
+
   context,
 
   next_feature: tool({
-    about: 'The next feature, with its steps.',
+    about: 'The next feature and its steps.',
     parameters: {},
     readOnly: true,
     async run(_, { project }) {
@@ -55,7 +64,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   note: tool({
-    about: 'Update the notes. done and drop take an open step’s number or words.',
+    about: 'Update the notes. done and drop take a step’s number or words.',
     parameters: NOTE,
     async run(given, { project, session }) {
       const note = noteOf(given);
@@ -65,7 +74,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   decide: tool({
-    about: 'Record a decision, with its reason.',
+    about: 'Record a decision.',
     parameters: {
       title: { kind: 'text', required: true },
       why: { kind: 'text', required: true },
@@ -79,7 +88,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   verify: tool({
-    about: 'Run a feature’s command and set it passing or not. Never set passes by hand.',
+    about: 'Run a feature’s command to set passes. Never set it by hand.',
     parameters: { id: { kind: 'text', required: true }, command: { kind: 'text', about: 'If it has none' } },
     async run({ id, command: given }, { project, signal }) {
       const feature = featureNamed(await listFeatures(project), id);
@@ -96,7 +105,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   repair: tool({
-    about: 'Undo damage to the feature list.',
+    about: 'Repair the feature list.',
     parameters: {},
     async run(_, { project }) {
       const guard = await repairList(project);
@@ -115,7 +124,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   checkpoint: tool({
-    about: 'Commit your work so far.',
+    about: 'Commit your work.',
     parameters: { message: { kind: 'text', required: true }, why: { kind: 'text' }, ...SELECTION },
     async run({ message, why, ...given }, caller) {
       const { project } = caller;

@@ -5,10 +5,10 @@ import { deliver as deliverFile } from '../../work/deliverables';
 import { openMatter, resolveMatter, type NewMatter } from '../../work/matters';
 import { tool } from './tool';
 
-const OVER = { kind: 'text', about: 'Instead: the id of one that is over' } as const;
+const OVER = { kind: 'text', about: 'Or the id of one to close' } as const;
 
 export const ask = tool({
-  about: 'Ask the user, who may answer days later. Go on with other work.',
+  about: 'Ask the user, who may take days. Go on with other work.',
   parameters: { text: { kind: 'text', required: true }, option: { kind: 'texts' } },
   async run({ text, option }, { project }) {
     const { id } = await openMatter(project, { kind: 'question', text, options: option });
@@ -17,10 +17,10 @@ export const ask = tool({
 });
 
 export const wait = tool({
-  about: 'Record an outside result that you await.',
+  about: 'Record an awaited outside result.',
   parameters: {
     text: { kind: 'text' },
-    until: { kind: 'text', about: 'Command that exits 0 when it is there' },
+    until: { kind: 'text', about: 'Command that then exits 0' },
     over: OVER,
   },
   run: async ({ text = '', until, over }, { project }) => [
@@ -30,7 +30,7 @@ export const wait = tool({
 });
 
 export const block = tool({
-  about: 'Record a missing precondition, such as a credential.',
+  about: 'Record a missing precondition, like a login.',
   parameters: { text: { kind: 'text' }, over: OVER },
   run: async ({ text = '', over }, { project }) => [await openOrClose(project, { kind: 'block', text }, over)],
 });

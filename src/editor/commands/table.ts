@@ -17,6 +17,7 @@ import { allowPolling, answer, deliver, record, resolve, saveAnswer } from './ma
 import { addNote, decide, settleStep } from './notes';
 import { checkPrefix } from './prefix';
 import { pruneAll, pruneOld } from './prune';
+import { searchHistory } from './recall';
 import { showReport } from './report';
 import { continueRestore, openCheckpoint, restoreAll, restoreFile, restoreLastGreen, undoRestore } from './restore';
 import { resume, showBrief } from './resume';
@@ -34,6 +35,7 @@ export const READING: Record<string, Command> = {
   open: openSource,
   status: ({ workspace }) => Promise.all([vscode.commands.executeCommand('baton.progress.focus'), workspace.reload()]),
   brief: showBrief,
+  recall: searchHistory,
   report: showReport,
   context: sessionMenu,
   pinSession,

@@ -1,0 +1,126 @@
+// Turns a finding into what the user is shown: its text, its source, and when it was first written.
+import { countMatches, localDay } from '../../base/text';
+import type { Project } from '../../git/project';
+import { findDate, leadingDate } from '../../notes/dates';
+import type { Revision } from '../../notes/history/blame';
+import { excerptOf, headingOf } from './excerpt';
+import { readOldVersions, type OldLine, type OldVersion } from './old-version';
+import { passagesOfLines, type Block, type Passage } from './passages';
+import type { Word } from './query';
+import type { Finding, Place } from './repeats';
+
+export interface Hit {
+  /** With secrets masked. An item's details and a commit's body have lines of their own. */
+  text: string;
+  /** The file's path, or "commit" for a commit message. */
+  source: string;
+  /** Null for text that is only in history. */
+  line: number | null;
+  /** The commit that first wrote it. Null if it is not committed. */
+  commit: string | null;
+  /** The day when it was first written, or null if that is not known. */
+  date: string | null;
+  heading: string | null;
+  status: 'open' | 'done' | 'struck out' | 'superseded' | null;
+  /** The day when it was deleted from its file. */
+  deleted: string | null;
+  /** By this its old version can be read. It is not masked, so it is not for showing. */
+  old: OldLine | undefined;
+}
+
+interface Dated extends Place {
+  line: number;
+  written: Revision | undefined;
+}
+
+/** The place to show, and the one where it was first written. */
+interface Located {
+  shown: Dated;
+  first: Dated;
+  old: OldLine | undefined;
+}
+
+/** How many characters around a deleted line are read for its headings and the rest of its item. */
+const ABOVE = 5000;
+const BELOW = 1500;
+
+export async function hitsOf(project: Project, findings: readonly Finding[], words: readonly Word[]): Promise<Hit[]> {
+  const located = await Promise.all(findings.map((finding) => locate(finding, words)));
+  const versions = await readOldVersions(
+    project,
+    located.flatMap(({ old }) => old ?? []),
+  );
+  return located.map(({ shown, first, old }) => {
+    const { source, kind, deleted } = shown.document;
+    const version = old && versions.get(old);
+    const passage = (version && passageAt(source, version)) ?? shown.passage;
+    return {
+      text: excerptOf(passage, words),
+      source,
+      line: kind === 'file' ? shown.line + 1 : null,
+      commit: first.written?.commit ?? null,
+      date: dayOf(first),
+      heading: headingOf(passage),
+      status: statusOf(passage),
+      deleted: deleted ? localDay(new Date(deleted.time)) : null,
+      old,
+    };
+  });
+}
+
+async function locate(finding: Finding, words: readonly Word[]): Promise<Located> {
+  const [{ document: preferred }] = finding;
+  // A commit that quotes a line of the notes did not write it.
+  const places = finding.filter(({ document }) => (document.kind === 'commit') === (preferred.kind === 'commit'));
+  const dated = await Promise.all(places.map((place) => withDate(place, words)));
+  const earliest = (among: Dated[], timeOf: (place: Dated) => number): Dated =>
+    among.reduce((one, other) => (timeOf(other) < timeOf(one) ? other : one));
+  const timeOf = ({ written, passage }: Dated): number =>
+    Date.parse(written?.time ?? statedDay(passage) ?? '') || Infinity;
+  // History cannot tell equal lines apart, but the dates of their entries can.
+  const shown = earliest(
+    dated.filter(({ document }) => document.kind === preferred.kind && document.source === preferred.source),
+    (place) => Date.parse(statedDay(place.passage) ?? '') || timeOf(place),
+  );
+  const { source: file, text, deleted } = shown.document;
+  const { written, line } = shown;
+  const old = deleted && written && { file, text: text.split('\n')[line] ?? '', written, deleted };
+  return { shown, first: earliest(dated, timeOf), old };
+}
+
+async function withDate(place: Place, words: readonly Word[]): Promise<Dated> {
+  const line = place.blocks[0] ? lineOf(place.blocks[0], words) : 0;
+  return { ...place, line, written: await place.document.writtenAt(line) };
+}
+
+function lineOf({ line, raw, isCode }: Block, words: readonly Word[]): number {
+  const [found] = isCode ? words.flatMap((word) => word.find(raw)) : [];
+  return line + countMatches(raw.slice(0, found?.start ?? 0), /\n/g);
+}
+
+/** A decision may be written down long after the day that it names. */
+function dayOf({ passage, written }: Dated): string | null {
+  const day = written && localDay(new Date(written.time));
+  const decided = passage.decision?.date;
+  return day && !(decided && decided < day) ? day : (statedDay(passage) ?? null);
+}
+
+function statedDay({ decision, text, under }: Passage): string | undefined {
+  const dates = [leadingDate(text), ...under.toReversed().map((heading) => findDate(heading))];
+  return decision?.date ?? dates.find((date) => date !== undefined)?.day;
+}
+
+/** A deleted line may be only a part of its item, which the old version has whole. */
+function passageAt(file: string, { text, offset }: OldVersion): Passage | undefined {
+  const start = offset > ABOVE ? text.lastIndexOf('\n', offset - ABOVE) + 1 : 0;
+  const end = text.indexOf('\n', offset + BELOW);
+  const at = countMatches(text.slice(start, offset), /\n/g);
+  const passages = passagesOfLines(file, text.slice(start, end < 0 ? undefined : end).split('\n'));
+  return passages.findLast(({ blocks }) => blocks.some(({ line }) => line <= at));
+}
+
+function statusOf({ decision, blocks: [title] }: Passage): Hit['status'] {
+  if (decision?.superseded) return 'superseded';
+  if (title?.raw.startsWith('~~')) return 'struck out';
+  return title?.box === ' ' ? 'open' : title?.box?.toLowerCase() === 'x' ? 'done' : null;
+}

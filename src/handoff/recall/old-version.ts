@@ -1,0 +1,64 @@
+// Finds a deleted line in a version of its file, where it still has its item and its headings.
+import { decode } from '../../base/encoding';
+import { realName } from '../../base/paths';
+import type { Project } from '../../git/project';
+import { fromProject, type Repository } from '../../git/repository';
+import { readBlobs } from '../../git/trees';
+import { readRecord, recordRef } from '../../git/version-record';
+import type { Revision } from '../../notes/history/blame';
+
+export interface OldLine {
+  file: string;
+  /** As it was written. */
+  text: string;
+  written: Revision;
+  deleted: Revision;
+}
+
+export interface OldVersion {
+  /** Its lines end in line feeds. */
+  text: string;
+  /** Where the line begins. */
+  offset: number;
+}
+
+/** For each line, the last version that had it, else the first. It has none if both are gone, as after a rename. */
+export async function readOldVersions(project: Project, lines: readonly OldLine[]): Promise<Map<OldLine, OldVersion>> {
+  const { repo, root, config } = project;
+  const found = new Map<OldLine, OldVersion>();
+  if (!repo) return found;
+  let sought = await Promise.all(
+    lines.map(async (line) => {
+      const file = fromProject(repo, await realName(root, line.file));
+      return { line, names: (await commitsWith(repo, file, line)).map((commit) => `${commit}:${file}`) };
+    }),
+  );
+  while ((sought = sought.filter(({ line, names }) => names.length > 0 && !found.has(line))).length > 0) {
+    const blobs = await readBlobs(
+      repo,
+      sought.flatMap(({ names }) => names.splice(0, 1)),
+    );
+    sought.forEach(({ line }, index) => {
+      const text = decode(blobs[index] ?? Buffer.alloc(0), config.encoding).text.replace(/\r\n?/g, '\n');
+      const offset = offsetOf(line.text, text);
+      if (offset >= 0) found.set(line, { text, offset });
+    });
+  }
+  return found;
+}
+
+function offsetOf(line: string, text: string): number {
+  let at = text.indexOf(line);
+  const isEdge = (index: number): boolean => (text[index] ?? '\n') === '\n';
+  while (at >= 0 && !(isEdge(at - 1) && isEdge(at + line.length))) at = text.indexOf(line, at + 1);
+  return at;
+}
+
+/** A revision in Baton's record is known only by its time. */
+async function commitsWith(repo: Repository, file: string, { written, deleted }: OldLine): Promise<string[]> {
+  if (written.commit !== null) return [deleted.commit === null ? 'HEAD' : `${deleted.commit}^`, written.commit];
+  const versions = await readRecord(repo, [recordRef(repo, 'latest')], [file]);
+  const madeAt = ({ time }: Revision): string[] =>
+    versions.filter((version) => Date.parse(version.time) === Date.parse(time)).map(({ id }) => id);
+  return [...madeAt(deleted).map((id) => `${id}^`), ...madeAt(written)];
+}

@@ -1,0 +1,135 @@
+// Turns what the user typed into words, and finds them in text.
+import { stem } from 'porter2';
+import { STOP_WORDS } from './stop-words';
+
+export interface Occurrence {
+  start: number;
+  end: number;
+  /** If not, the word is only the start of a longer one. */
+  isWhole: boolean;
+}
+
+export interface Word {
+  /** As typed. */
+  text: string;
+  /** A quick test, which is also true of some texts in which `find` finds nothing. */
+  mayBeIn(text: string): boolean;
+  find(text: string): Occurrence[];
+}
+
+/** The scripts that are written without spaces, or with endings that no stemmer here knows. */
+const CJK = String.raw`\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u{20000}-\u{323af}`;
+const RUN = new RegExp(`([${CJK}]+)|[^${CJK}\\s,;、。]+`, 'gu');
+/** `getHTTPStatus`, `max_retries`, `src/list.ts` and `C++` all fall into parts. */
+const PART = /\p{Lu}+(?!\p{Ll})[+#]*|\p{Lu}?\p{Ll}+[+#]*|\p{N}+|[\p{L}\p{M}]+/gu;
+const SHORTEST_PREFIX = 3;
+
+/** Words such as "why" and "我们" are left out, unless there are no others. */
+export function parseQuery(query: string): Word[] {
+  const typed = Array.from(query.normalize('NFKC').matchAll(RUN)).flatMap(([run, cjk]) =>
+    cjk ? segmented(run) : run.replace(/^[\p{P}\p{S}]+|(?:['’]s)?(?:(?![+#])[\p{P}\p{S}])*$/gu, ''),
+  );
+  const all = [...new Map(typed.map((text) => [text.toLowerCase(), text])).values()].filter((text) => text.match(PART));
+  const telling = all.filter((text) => !STOP_WORDS.has(text.toLowerCase()));
+  return (telling.length > 0 ? telling : all).map((text) => (isCjk(text) ? cjkWord(text) : spacedWord(text)));
+}
+
+function isCjk(text: string): boolean {
+  return new RegExp(`^[${CJK}]`, 'u').test(text);
+}
+
+/** The dictionary lacks most technical terms, and gives those character by character: 数据|库, 缓|存. */
+function segmented(run: string): string[] {
+  if (run.length <= 2) return [run];
+  const words: string[] = [];
+  let unknown: string[] = [];
+  const joinUnknown = (): void => {
+    const last = words.at(-1);
+    if (unknown.length === 1 && last !== undefined && !STOP_WORDS.has(last)) words.push(`${words.pop()}${unknown[0]}`);
+    else words.push(...pairsOf(unknown));
+    unknown = [];
+  };
+  for (const { segment } of new Intl.Segmenter('zh', { granularity: 'word' }).segment(run)) {
+    if (segment.length === 1 && !STOP_WORDS.has(segment)) unknown.push(segment);
+    else {
+      joinUnknown();
+      words.push(segment);
+    }
+  }
+  joinUnknown();
+  return words;
+}
+
+/** An odd one at the end shares the character before it. */
+function pairsOf(characters: readonly string[]): string[] {
+  return Array.from({ length: Math.ceil(characters.length / 2) }, (_, pair) =>
+    characters
+      .slice(0, 2 * pair + 2)
+      .slice(-2)
+      .join(''),
+  );
+}
+
+function cjkWord(text: string): Word {
+  // A line may be wrapped in the middle of a word.
+  const source = Array.from(text).join('(?:\\r?\\n\\s*)?');
+  const [quick, pattern] = [new RegExp(source), new RegExp(source, 'g')];
+  return {
+    text,
+    mayBeIn: (other) => quick.test(other),
+    find: (other) =>
+      Array.from(other.matchAll(pattern), ({ index }) => ({ start: index, end: index + text.length, isWhole: true })),
+  };
+}
+
+/** Its parts must follow each other, however they are joined, and the last may be inflected or go on. */
+function spacedWord(text: string): Word {
+  const parts = Array.from(text.matchAll(PART), ([part]) => part.toLowerCase());
+  const last = parts.at(-1) ?? '';
+  const wanted = stem(last);
+  const root = rootOf(last, wanted);
+  const source = [...parts.slice(0, -1), root]
+    .map((part, index) => {
+      const gap = /\d$/.test(parts[index - 1] ?? '') && /^\d/.test(part) ? '[\\s!-/:-@_]' : '[\\s!-/:-@_`]{0,3}';
+      return (index > 0 ? gap : '') + part.replaceAll('+', '\\+');
+    })
+    .join('');
+  const [quick, pattern] = [new RegExp(source, 'i'), new RegExp(source, 'gi')];
+  const mayGoOn = last.length >= SHORTEST_PREFIX && !/\d/.test(last);
+  return {
+    text,
+    mayBeIn: (other) => quick.test(other),
+    find(other) {
+      const found: Occurrence[] = [];
+      for (let match = pattern.exec(other); match; match = pattern.exec(other)) {
+        if (!isBoundary(other, match.index)) continue;
+        let end = pattern.lastIndex;
+        while (!isBoundary(other, end)) end++;
+        const form = other.slice(pattern.lastIndex - root.length, end).toLowerCase();
+        const isWhole = form === last || stem(form) === wanted;
+        if (isWhole || (mayGoOn && form.startsWith(last))) found.push({ start: match.index, end, isWhole });
+      }
+      return found;
+    },
+  };
+}
+
+/** What all forms of a word begin with: "retr" for retry, retries and retrying. */
+function rootOf(word: string, stemmed: string): string {
+  let length = 0;
+  while (length < stemmed.length && word[length] === stemmed[length]) length++;
+  return word.slice(0, length).replace(/(?<=..)[eiy]$/, '');
+}
+
+/** Whether a word, or a part of an identifier, begins or ends before this character. */
+function isBoundary(text: string, at: number): boolean {
+  const [before, after] = [kindOf(text.charAt(at - 1)), kindOf(text.charAt(at))];
+  if (before === 'upper' && after === 'upper') return /^[a-rt-z]|^s[a-z]/.test(text.slice(at + 1, at + 3));
+  return before === 'other' || (before !== after && !(before === 'upper' && after === 'lower'));
+}
+
+function kindOf(character: string): 'lower' | 'upper' | 'digit' | 'other' {
+  if (character !== character.toUpperCase()) return 'lower';
+  if (character !== character.toLowerCase()) return 'upper';
+  return character >= '0' && character <= '9' ? 'digit' : 'other';
+}

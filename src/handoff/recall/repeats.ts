@@ -1,0 +1,76 @@
+// Makes a search say a thing once, however often it was repeated, moved, archived or quoted in a commit.
+import { matchKey } from '../../notes/outline/inline';
+import { matchingBlocks, type Candidate } from './narrow';
+import { withSequel, type Block } from './passages';
+import type { Word } from './query';
+
+export interface Place extends Candidate {
+  /** Those that hold a word, the best first. */
+  blocks: Block[];
+}
+
+/** All the places that say one thing. The first is the one that ranks it. */
+export type Finding = [Place, ...Place[]];
+
+/** A shorter detail, such as "too slow", means nothing without its item. */
+const TELLING_LENGTH = 24;
+/** The share of their words that two texts have in common when one is a later wording of the other. */
+const ALIKE = 0.7;
+
+export function groupRepeats(candidates: readonly Candidate[], words: readonly Word[]): Finding[] {
+  const findings = new Map<string, Finding>();
+  for (const candidate of candidates) {
+    const place = { ...candidate, blocks: matchingBlocks(candidate.passage.blocks, words) };
+    const key = keysOf(place).join('\n');
+    const finding = findings.get(key);
+    if (finding) finding.push(place);
+    else findings.set(key, [place]);
+  }
+  return [...findings.values()];
+}
+
+/** What a place says about the words. If they are in its title, that is all of it. */
+function keysOf({ passage, blocks }: Place): string[] {
+  const [title] = passage.blocks;
+  const isWhole = !title || passage.decision !== undefined || blocks.includes(title);
+  const isTelling = blocks.some(({ raw }) => raw.length >= TELLING_LENGTH);
+  return (isWhole ? withSequel(passage) : isTelling ? blocks : [title, ...blocks]).map(keyOf);
+}
+
+const known = new WeakMap<Block, string>();
+
+function keyOf(block: Block): string {
+  const key = known.get(block) ?? matchKey(block.raw);
+  known.set(block, key);
+  return key;
+}
+
+/**
+ * Keeps the order, but leaves out a finding that another holds in full, and puts one last that only rewords an earlier
+ * one. What is in a file now is preferred to what is only in history.
+ */
+export function* withoutEchoes(ranked: readonly Finding[]): Generator<Finding, void> {
+  const allKeys = ([{ passage }]: Finding): string[] => withSequel(passage).map(keyOf);
+  const isPresent = ([{ document }]: Finding): boolean => document.kind === 'file';
+  const said = { now: new Set<string>(), ever: new Set(ranked.filter(isPresent).flatMap(allKeys)) };
+  // A deleted line may be a part of a paragraph that was wrapped anew, or of an item that has grown.
+  const wasEverSaid = (key: string): boolean =>
+    said.ever.has(key) || (key.length >= TELLING_LENGTH && [...said.ever].some((other) => other.includes(key)));
+  const wordings: Set<string>[] = [];
+  const reworded: Finding[] = [];
+  for (const finding of ranked) {
+    const keys = keysOf(finding[0]);
+    if (keys.every((key) => (isPresent(finding) ? said.now.has(key) : wasEverSaid(key)))) continue;
+    for (const key of allKeys(finding)) said[isPresent(finding) ? 'now' : 'ever'].add(key);
+    const wording = new Set(keys.join(' ').match(/[a-z\d]+|\S/g));
+    if (wordings.some((other) => likeness(wording, other) >= ALIKE)) reworded.push(finding);
+    else yield finding;
+    wordings.push(wording);
+  }
+  yield* reworded;
+}
+
+function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  const shared = [...a].filter((term) => b.has(term)).length;
+  return shared / (a.size + b.size - shared);
+}
