@@ -76,7 +76,15 @@ describe('the words of notes', () => {
         '## Blockers (all resolved)',
         '### 1. Search (FIXED)',
       ],
-      ...['### ~~Search~~', '## Issues found and fixed', '### 已解决', '## 已知问题（已解决）', '### 解決済みの問題'],
+      ...[
+        '### ~~Search~~',
+        '**Search (fixed in 3f2a91c)**',
+        '## Blockers: RESOLVED',
+        '## Issues found and fixed',
+        '### 已解决',
+        '## 已知问题（已解决）',
+        '### 解決済みの問題',
+      ],
     ]) {
       const text = `## Known Issues\n- The cart is empty\n\n${heading}\n- Slow search\n`;
       assert.deepEqual(texts(read(text).issues), ['The cart is empty'], heading);
@@ -136,5 +144,88 @@ describe('the words of notes', () => {
     const note = { done: ['Label drafts (incomplete)'], next: ['Add a tab (done)'], issues: ['已解决：标签不显示'] };
     const { done, next, issues } = read(applyNote('PROGRESS.md', '# Shop\n', note));
     assert.deepEqual({ done: texts(done), next: texts(next), issues: texts(issues) }, note);
+  });
+});
+
+describe('a label for next steps', () => {
+  const LABELS = [
+    ...[
+      'Next',
+      'NEXT STEPS',
+      'Next up',
+      'Next session should',
+      'Next session priorities',
+      'Next steps for next session',
+    ],
+    ...['Next session priority tasks goals', "What's next", 'Whats next', 'Next feature', '下一步', '当前真正的下一步'],
+    ...['下一步最佳动作', '次にやること'],
+  ];
+  const PROSE = 'The cart now keeps its items when the user signs in on another device\n';
+  const FORMS = [
+    ...[
+      '@: Refunds',
+      '**@:** Refunds',
+      '**@**: Refunds',
+      '**@: Refunds**',
+      '- @: Refunds',
+      '- [ ] @: Refunds',
+      '→ @: Refunds',
+    ],
+    ...[
+      '> @: Refunds',
+      '> **@:**\n>\n> 1. Refunds\n> 2. Search',
+      '@\n- Refunds',
+      '**@**\n\n1. Refunds',
+      '### @\nRefunds',
+    ],
+    ...[
+      '- **@:**\n  - Refunds',
+      '- @\n  - Refunds',
+      '- Cart\n  - Totals\n    - @: Refunds',
+      '- Cart\n  @:\n  - Refunds',
+    ],
+    ...[`${PROSE}@: Refunds`, '### 1. Cart\n- @: Refunds', '--- @ ---\n- Refunds'],
+  ];
+  for (const section of [
+    'Summary',
+    'Completed',
+    'In Progress',
+    'Backlog',
+    'Known Issues',
+    'Lessons',
+    'Decisions',
+    'Rules',
+  ]) {
+    it(`counts in any form under ${section}`, () => {
+      const notes = LABELS.flatMap((label) =>
+        FORMS.map((form) => `## ${section}\n- Login\n\n${form.replace('@', label)}\n`),
+      );
+      assert.deepEqual(
+        notes.filter((text) => read(text).next[0]?.text !== 'Refunds'),
+        [],
+      );
+    });
+  }
+
+  it('is no figure for having a number in Chinese text', () =>
+    assert.deepEqual(texts(read('- 下一步：修复 2 项问题\n- 剩余任务：3 项\n').next), ['修复 2 项问题']));
+
+  it('stays text in an issue or a lesson that is given so', () => {
+    const note = { issues: ['Next: the button is dead'], lessons: ['Next steps: keep them short'] };
+    const { next, issues, lessons } = read(applyNote('PROGRESS.md', '# Shop\n', note));
+    assert.deepEqual([next, { issues: texts(issues), lessons: texts(lessons) }], [[], note]);
+  });
+});
+
+describe('standing rules', () => {
+  it('take in fenced commands and subheadings, but nothing that is struck out or is a task', () => {
+    const { rules, done, next } = read(
+      '## How to run\n```sh\nnpm ci\n\nnpm start\n```\n### Tests\n- Start Redis first\n- ~~Use Node 16~~\n\n## Setup\n- [x] Add CI\n- [ ] Add a linter\n',
+    );
+    assert.deepEqual([rules, done, next].map(texts), [
+      ['npm ci · npm start', 'Start Redis first'],
+      ['Add CI'],
+      ['Add a linter'],
+    ]);
   });
 });

@@ -14,6 +14,7 @@ const ITEM =
 const TABLE_RULE = /^\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$/;
 const FIELD =
   /^((?:[^\p{L}\p{N}*_`[\s]{1,4} )?(\*\*|__)?((?:[^:：`*\\[]|\*(?!\*)){1,60}?)(?:\2[:：]|[:：]\2(?!\/\/))\s*)/u;
+const BOLD_FIELD = /^([^\w*`\s]{1,4} )?\*\*([^:：`*\\[(（]{1,60})(: |：)([^*]+)\*\*/;
 const COLON = /^[^:：]{1,140}[:：]/;
 
 /** Few lines begin so, and only those need be tried as anything but an item or prose. */
@@ -80,8 +81,9 @@ function continueBlock(block: Node, lines: readonly string[], index: number): vo
 export function fieldOf(raw: string): Node['field'] {
   if (!COLON.test(raw)) return undefined;
   const match = FIELD.exec(raw.slice(0, SHORT));
-  const lead = match?.[1];
-  const label = match?.[3];
+  if (!match) return boldFieldOf(raw);
+  const lead = match[1];
+  const label = match[3];
   // A colon between digits belongs to a time.
   if (lead === undefined || label === undefined || (/\d:$/.test(lead) && /^\d/.test(raw.slice(lead.length)))) {
     return undefined;
@@ -89,6 +91,14 @@ export function fieldOf(raw: string): Node['field'] {
   // One in brackets belongs to the aside.
   if (/[(（][^)）]*$/.test(label)) return undefined;
   return { label: label.trim(), lead, value: raw.slice(lead.length) };
+}
+
+/** `**Label: value**` is read as `**Label:** value`. */
+function boldFieldOf(raw: string): Node['field'] {
+  const match = BOLD_FIELD.exec(raw);
+  if (!match) return undefined;
+  const [whole, sign = '', label = '', colon = '', value = ''] = match;
+  return { label, lead: `${sign}**${label}${colon.trim()}** `, value: value + raw.slice(whole.length) };
 }
 
 /** Code, comments and front matter. One that is never closed hides only its own first line. */

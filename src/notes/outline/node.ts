@@ -17,7 +17,7 @@ export interface Node {
   marker: string;
   /** Items: the character between the brackets. */
   box?: string;
-  /** For `Label: value`. `lead` is all of `raw` before the value. */
+  /** For `Label: value`. `lead` is the label with its markup and colon, ready for a value. */
   field?: { label: string; value: string; lead: string };
   /** A rule stands between it and the heading above it. */
   belowRule?: boolean;

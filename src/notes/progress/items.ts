@@ -1,10 +1,11 @@
 // Gives each line of the notes its kind and status, by the section that it stands in and by its own marks.
 import { leadingDate } from '../dates';
 import { isProperHeading, labelOf, type Node, type Outline } from '../outline/node';
+import { statusTagOf } from '../status-tag';
 import { isPlaceholder, sectionKindOf, type SectionKind } from '../vocabulary';
 import type { Entry, Log } from './entries';
 import type { Group, ItemKind, ItemStatus, Listed } from './item';
-import { isCounter, isUnfilled, markOf, markOfHeading, signOf, titleOf } from './marks';
+import { isCounter, isStruck, isUnfilled, markOf, markOfHeading, signOf, titleOf } from './marks';
 
 const MEANINGS = {
   goal: ['goal', 'open'],
@@ -46,23 +47,24 @@ export function findItems({ root, lines }: Outline, log: Log): { groups: Group[]
     const { kind } = context.group;
     context.group.members.push(node);
     if (kind === 'decisions' || kind === 'handoffs' || kind === 'history' || kind === 'other') return;
-    const mark = markOf({ ...node, raw });
-    if (mark === 'done' && (WORK.includes(kind) || (kind === 'issues' && !raw.startsWith('✅')) || node.box)) {
-      put('done', node, raw, context);
-    } else if (mark === 'done' && kind === 'issues') put('resolved', node, raw, context);
-    else if ((kind === 'done' && mark === 'open') || ((kind === 'state' || kind === 'rules') && node.box === ' '))
-      put('ticks', node, raw, context);
-    else put(mark === 'doing' && (WORK.includes(kind) || kind === 'done') ? 'doing' : kind, node, raw, context);
+    if ((kind === 'rules' || kind === 'lessons') && isStruck(raw)) return;
+    put(bucketOf(node, raw, kind), node, raw, context);
+  }
+
+  /** A dated line says what was done, unless it says otherwise. */
+  function report(node: Node, entry: Entry | undefined): void {
+    put(statusTagOf(node.raw)?.status === 'unfinished' ? 'ticks' : 'done', node, node.raw, { entry });
   }
 
   function walk(parent: Node, outer: Context): void {
+    if (parent.children.length === 0) return;
     const isFlat = hasFlatEntries(parent, entries);
     let above: Entry | undefined;
     for (const node of parent.children) {
       const entry = entries.get(node);
       if (entry) {
         above = entry;
-        if (node.type !== 'heading' && !entry.isOwn) put('done', node, node.raw, { entry });
+        if (node.type !== 'heading' && !entry.isOwn) report(node, entry);
         const isDone = outer.group?.kind === 'done' && !entry.isOwn;
         walk(node, { entry, group: isDone ? { kind: 'done', node, entry, members: [] } : undefined });
       } else if (node.type !== 'code') {
@@ -70,18 +72,27 @@ export function findItems({ root, lines }: Outline, log: Log): { groups: Group[]
         const follows = above !== undefined && (above.node.type === 'heading' ? isFlat : !isProperHeading(node));
         if (follows && above) above.end = node.end;
         visit(node, follows ? { entry: above } : outer);
-      }
+      } else if (outer.group?.kind === 'rules') put('rules', node, commandsIn(node, lines), outer);
     }
   }
 
-  function visit(node: Node, { group, entry }: Context): void {
+  /** What is nested in an item is its detail, but for next steps, which count wherever they stand. */
+  function findNextSteps({ children }: Node, entry: Entry | undefined): void {
+    for (const child of children) {
+      if (namesNextSteps(child)) visit(child, { entry });
+      else findNextSteps(child, entry);
+    }
+  }
+
+  function visit(node: Node, context: Context): void {
+    const { group, entry } = context;
     const kind = kindOf(node, group);
     if (kind === 'history') return;
     if (kind) {
       const own: Group = { kind, node, entry, members: [] };
       const isList = kind !== 'other' && kind !== 'handoffs';
       if (kind !== 'other') groups.push(own);
-      const value = isSubtitled(node) ? undefined : node.field?.value;
+      const value = isSubtitled(node, kind) ? undefined : node.field?.value;
 
       // An entry's goal is that session's, not the project's.
       if (node.field && value && isList && sectionKindOf(node.field.label) && !(entry && kind === 'goal')) {
@@ -92,16 +103,8 @@ export function findItems({ root, lines }: Outline, log: Log): { groups: Group[]
       if (!group && entry && node.children.length === 0) put('unsorted', node, node.raw, { entry });
       if (group && LISTS.includes(group.kind) && isItemHeading(node)) {
         list(node, node.raw.replace(/^\d+[.)、] ?/, ''), { group, entry });
-      } else {
-        walk(node, {
-          group:
-            group &&
-            (LISTS.includes(group.kind) || group.kind === 'done' || group.kind === 'rules' || !isProperHeading(node))
-              ? group
-              : undefined,
-          entry,
-        });
-      }
+        findNextSteps(node, entry);
+      } else walk(node, group && reachesUnder(group, node) ? context : { entry });
     } else if (
       group &&
       WORK.includes(group.kind) &&
@@ -110,13 +113,15 @@ export function findItems({ root, lines }: Outline, log: Log): { groups: Group[]
       (node.raw.startsWith('[') || group.members[0]?.type === 'item')
     ) {
       // Some agents append a dated line for each thing that they did, below whichever section is last.
-      put('done', node, node.raw, { entry });
+      report(node, entry);
     } else if (group && !(group.kind === 'state' && node.table) && !isFooter(node, group, lines)) {
       list(node, titleOf(node), { group, entry });
-      if (!LISTS.includes(group.kind)) {
-        node.children
-          .filter((child) => child.box === ' ' || kindOf(child, group))
-          .forEach((child) => visit(child, { entry }));
+      if (LISTS.includes(group.kind)) findNextSteps(node, entry);
+      else {
+        for (const child of node.children) {
+          if (child.box === ' ' || kindOf(child, group)) visit(child, { entry });
+          else findNextSteps(child, entry);
+        }
       }
     } else {
       const mark = signOf(node);
@@ -129,23 +134,70 @@ export function findItems({ root, lines }: Outline, log: Log): { groups: Group[]
   return { groups, items };
 }
 
+/** Where a member of a list belongs, given its own mark. */
+function bucketOf(node: Node, raw: string, kind: SectionKind & Bucket): Bucket {
+  const isWork = WORK.includes(kind);
+  // A lesson or a figure is what it is, whatever it says.
+  if (!isWork && kind !== 'issues' && kind !== 'done' && node.box === undefined) return kind;
+  const mark = markOf(raw === node.raw ? node : { ...node, raw });
+  if (mark === 'done') return kind === 'issues' && raw.startsWith('✅') && !node.box ? 'resolved' : 'done';
+  if (mark === 'open' && (kind === 'done' || kind === 'state' || kind === 'rules')) return 'ticks';
+  return mark === 'doing' && (isWork || kind === 'done') ? 'doing' : kind;
+}
+
+/** The kind of the section that a node opens, if it opens one. */
 function kindOf(node: Node, group: Group | undefined): SectionKind | undefined {
+  const kind = node.type === 'heading' ? kindOfHeading(node, group) : kindOfLabel(node, group);
+  // Under "How to run", "Tests" goes on to say how.
+  return group?.kind === 'rules' && kind === 'other' && reachesUnder(group, node) ? undefined : kind;
+}
+
+function kindOfHeading(node: Node, group: Group | undefined): SectionKind | undefined {
+  const named = sectionKindOf(labelOf(node) ?? '');
+  const tag = named === undefined || node.field?.value ? statusTagOf(node.raw) : undefined;
   const isInList = group !== undefined && LISTS.includes(group.kind);
-  if (node.type === 'heading') {
-    const suffix = isInList && !isProperHeading(node) ? undefined : markOfHeading(node);
-    return sectionKindOf(labelOf(node) ?? '') ?? (suffix === 'open' ? 'later' : suffix);
-  }
+  if (tag?.status === 'done' && (named === 'issues' || (isInList && !named && !isItemHeading(node)))) return 'done';
+  if (named ?? (isInList && !isProperHeading(node))) return named;
+  const mark = markOfHeading(node);
+  return mark === 'open' ? (isInList ? undefined : 'later') : mark;
+}
+
+function kindOfLabel(node: Node, group: Group | undefined): SectionKind | undefined {
+  if (namesNextSteps(node) && (group?.kind !== 'next' || node.type !== 'item')) return 'next';
   if (!node.field || node.box !== undefined) return undefined;
   // "Why it is next: …" explains a step, and is none.
   if (group?.kind === 'next' && /^wh(?:y|at) /i.test(node.raw) && sectionKindOf(node.field.label) === 'other') {
     return 'other';
   }
   const kind = sectionKindOf(node.field.label, true);
-  // Within a list, "Bug: …" or "Status: …" is how an item begins. Elsewhere, "Next: …" is a section of its own.
+  // Within a list, "Bug: …" or "Status: …" is how an item begins. Elsewhere, "Blocker: …" is a section of its own.
   const breaksOut =
-    !isInList && (LISTS.includes(kind) || kind === 'history' || (kind === 'done' && group?.kind === 'state'));
+    !LISTS.includes(group?.kind) &&
+    (LISTS.includes(kind) || kind === 'history' || (kind === 'done' && group?.kind === 'state'));
   if (!kind || (group && node.type === 'item' && !breaksOut)) return undefined;
   return isCounter(node) ? 'other' : kind;
+}
+
+/** "Next: …", or a bare "Next steps" with a list nested in it. */
+function namesNextSteps(node: Node): boolean {
+  const label = labelOf(node) ?? (node.children.length > 0 ? node.raw : '');
+  return sectionKindOf(label, true) === 'next' && !isCounter(node) && signOf(node) !== 'done';
+}
+
+/** Whether a section goes on under a heading of no known kind. A file's title says too little for that. */
+function reachesUnder({ kind, node: top }: Group, heading: Node): boolean {
+  return LISTS.includes(kind) || kind === 'done' || (kind === 'rules' && top.rank !== 1) || !isProperHeading(heading);
+}
+
+/** The lines of a fenced block, as code spans on one line. Empty for a comment or a table's header. */
+function commandsIn({ first, last }: Node, lines: readonly string[]): string {
+  if (!/^\s*(?:```|~~~)/.test(lines[first] ?? '')) return '';
+  return lines
+    .slice(first + 1, last)
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .map((line) => (line.includes('`') ? `\`\` ${line} \`\`` : `\`${line}\``))
+    .join(' · ');
 }
 
 /** Prose below a rule closes the file, and is not part of the list above it. A rule right under a heading only underlines it. */
@@ -155,17 +207,16 @@ function isFooter(node: Node, group: Group, lines: readonly string[]): boolean {
 }
 
 /** In "## Next Steps: Phase 2", above a list, the value only says what the list is about. */
-function isSubtitled(node: Node): boolean {
-  return (
-    isProperHeading(node) &&
-    /s\W*$|[^ -~]/i.test(node.field?.label ?? '') &&
-    node.children.some(({ type }) => type === 'item')
-  );
+function isSubtitled(node: Node, kind: SectionKind): boolean {
+  const { label = '', value = '' } = node.field ?? {};
+  // Chinese and Japanese have no plural, so there a value that is more than a name is taken as the step.
+  const isPlural = /[^ -~]$/.test(label) ? kind !== 'next' || value.length < 10 : /s\W*$/i.test(label);
+  return isProperHeading(node) && isPlural && node.children.some(({ type }) => type === 'item');
 }
 
 /** "### 1. Fix the login", whose body is detail; unlike "### High priority", which only sorts a list. */
 function isItemHeading(node: Node): boolean {
-  if (/^\W{0,4}\d+[.)、]/.test(node.raw) || node.field?.value) return true;
+  if (/^[^\p{L}\d]{0,4}\d+[.)、]/u.test(node.raw) || node.field?.value) return true;
   return (
     node.field === undefined &&
     node.children.length > 0 &&
@@ -175,7 +226,7 @@ function isItemHeading(node: Node): boolean {
 
 /** Whether sections at the entries' own rank belong to the entry above them, which shows in their being repeated. */
 function hasFlatEntries(parent: Node, entries: ReadonlyMap<Node, Entry>): boolean {
-  const [opening] = parent.children.filter((node) => entries.get(node)?.isOwn === false);
+  const opening = parent.children.find((node) => entries.get(node)?.isOwn === false);
   if (!opening) return false;
   const kinds = parent.children
     .slice(parent.children.findIndex((node) => entries.has(node)))

@@ -36,10 +36,14 @@ export function markOf(node: Node): Mark | undefined {
 
 /** What makes a line a task wherever it stands: a box, a strike, an emoji or a status cell. */
 export function signOf(node: Node): Mark | undefined {
-  if (STRUCK.test(titleOf(node))) return 'done';
+  if (isStruck(titleOf(node))) return 'done';
   if (node.table) return markOfStatus(node.table.cells[statusColumn(node)] ?? '');
   const mark = node.box === undefined ? markOfEmoji(node.raw) : markOfBox(node.box);
   return mark === 'done' && statusTagOf(node.raw)?.status === 'unfinished' ? 'open' : mark;
+}
+
+export function isStruck(raw: string): boolean {
+  return STRUCK.test(raw);
 }
 
 function markOfBox(box: string): Mark {
@@ -113,7 +117,7 @@ export function markOfHeading({ raw }: Node): Mark | undefined {
   const tail = raw.slice(-40);
   if (
     tag?.isBare ||
-    STRUCK.test(raw) ||
+    isStruck(raw) ||
     (raw.slice(0, 4) + tail.slice(-4)).includes('✅') ||
     /(?:[-–—(（:] ?(?:complete|完成)|(?<![%\d]|not|yet|be|to|mostly|partially|almost|nearly) completed?)[)）:*]{0,4}$/i.test(
       tail,
@@ -129,7 +133,8 @@ export function markOfHeading({ raw }: Node): Mark | undefined {
  * and "TBD - …" a placeholder. As entities they look the same, and mean nothing.
  */
 export function withoutOtherMark(given: string, list: string): string {
-  const raw = withoutOtherTags(given, list);
+  const isStep = sectionKindOf(fieldOf(given)?.label ?? '', true) === 'next';
+  const raw = withoutOtherTags(isStep ? unlabelled(given) : given, list);
   const node = makeNode('item', 0, 0, raw, { field: fieldOf(raw) });
   const mark = markOf(node);
   const filled = isUnfilled(node) ? raw.replace(/[:：]/g, entityOf) : raw;
@@ -149,5 +154,6 @@ export function unlabelled(raw: string): string {
   const { label = '', lead = '' } = fieldOf(raw) ?? {};
   const kind = sectionKindOf(label, true);
   if (kind === undefined || ['other', 'rules', 'state', 'goal', 'done'].includes(kind)) return raw;
-  return lead.replace(/[:：]/g, (colon) => (colon === ':' ? '\\:' : entityOf(colon))) + raw.slice(lead.length);
+  const escaped = raw.slice(0, lead.length).replace(/[:：]/g, (colon) => (colon === ':' ? '\\:' : entityOf(colon)));
+  return escaped + raw.slice(lead.length);
 }
