@@ -5,8 +5,11 @@ import { readTextFile, writeTextFile } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { archiveName } from './candidates';
 import { decisionsInNotes } from './decisions/in-notes';
-import { readProgress, type Progress } from './progress/read';
-import { readStateFiles } from './state-files';
+import type { FileHistory } from './history/read';
+import { lastEntries } from './progress/current';
+import { OPEN_KINDS } from './progress/match';
+import { readProgress, type Item, type Progress } from './progress/read';
+import { readStateFiles, surroundingsOf } from './state-files';
 import { writableFile } from './write';
 
 const LONG_BYTES = 20 * 1024;
@@ -19,6 +22,12 @@ interface Span {
   last: number;
 }
 
+interface Split {
+  notes: string;
+  moved: string;
+  count: number;
+}
+
 export function isWorthArchiving(progress: Progress): boolean {
   return (
     progress.outline.lines.reduce((bytes, line) => bytes + Buffer.byteLength(line) + 1, 0) > LONG_BYTES &&
@@ -28,11 +37,11 @@ export function isWorthArchiving(progress: Progress): boolean {
 
 /** All but the newest entries and the latest completed items, in file order. Open work and decisions stay. */
 function oldSpans(progress: Progress): Span[] {
-  const { log, outline, done, doing, next, issues, lessons } = progress;
-  const byAge = log.newestFirst ? log.entries : log.entries.toReversed();
-  const entries = byAge
-    .slice(KEPT_ENTRIES)
-    .filter((entry) => entry !== log.newest)
+  const { log, outline, done, lessons, rules } = progress;
+  const last = lastEntries(progress);
+  const entries = [...log.places.keys()]
+    .slice(0, -KEPT_ENTRIES)
+    .filter((entry) => !last.includes(entry))
     .map((entry) => ({ first: entry.node.first, last: entry.end }));
   const items = done
     .filter(({ entry, node, group }) => !entry && node.type === 'item' && node.indent === 0 && node !== group?.node)
@@ -40,9 +49,11 @@ function oldSpans(progress: Progress): Span[] {
     .map(({ node }) => ({ first: node.first, last: node.end }));
 
   const staying = new Set(
-    [...doing, ...next, ...issues, ...lessons.filter(({ entry }) => !entry), ...decisionsInNotes(progress)].map(
-      ({ line }) => line - 1,
-    ),
+    [
+      ...openItems(progress),
+      ...[...lessons, ...rules].filter(({ entry }) => !entry),
+      ...decisionsInNotes(progress),
+    ].map(({ line }) => line - 1),
   );
   const isFree = ({ first, last }: Span): boolean =>
     !outline.lines.slice(first, last + 1).some((_, index) => staying.has(first + index));
@@ -60,8 +71,27 @@ function oldSpans(progress: Progress): Span[] {
   return [...entries.filter(isFree).map(withGap), ...items.filter(isFree)].sort((a, b) => a.first - b.first);
 }
 
-function splitNotes(file: string, text: string): { notes: string; moved: string; count: number } {
-  const spans = oldSpans(readProgress(file, text));
+function openItems(progress: Progress): Item[] {
+  return OPEN_KINDS.flatMap((kind) => progress[kind]);
+}
+
+/** What has closed an item that stays must stay too, or the item would be open again. */
+function splitNotes(file: string, text: string, history: FileHistory | undefined): Split {
+  const progress = readProgress(file, text, history);
+  const open = new Set(openItems(progress).map(({ raw }) => raw));
+  const spans = oldSpans(progress);
+  const split = without(spans, file, text);
+  const reopened = openItems(readProgress(file, split.notes, history)).filter(({ raw }) => !open.has(raw));
+  if (reopened.length === 0) return split;
+  // Only what is older than all of them can have had no part in that.
+  const texts = new Set(reopened.map(({ raw }) => raw));
+  const lines = progress.items.filter((item) => item.entry && texts.has(item.raw)).map(({ line }) => line);
+  const isOlder = ({ first }: Span): boolean =>
+    lines.length > 0 && lines.every((line) => first < line !== progress.log.newestFirst);
+  return without(spans.filter(isOlder), file, text);
+}
+
+function without(spans: readonly Span[], file: string, text: string): Split {
   const lines = splitLines(text);
   const isMoved = new Uint8Array(lines.length);
   for (const { first, last } of spans) isMoved.fill(1, first, last + 1);
@@ -74,10 +104,11 @@ function splitNotes(file: string, text: string): { notes: string; moved: string;
 
 export function archiveNotes(project: Project): Promise<{ file: string; archive: string; moved: number }> {
   return withFilesLock(project, async () => {
-    const file = writableFile(await readStateFiles(project), 'progress');
+    const state = await readStateFiles(project, 'whole');
+    const file = writableFile(state, 'progress');
     const archive = archiveName(file);
     const [source, old] = await Promise.all([readTextFile(project, file), readTextFile(project, archive)]);
-    const { notes, moved, count } = splitNotes(file, source?.text ?? '');
+    const { notes, moved, count } = splitNotes(file, source?.text ?? '', surroundingsOf(state, file).history);
     if (count > 0) {
       // The archive comes first, so a kill between the two writes leaves a copy too many, which the next run notices.
       const end = lineEndOf(old?.text ?? moved);

@@ -24,6 +24,7 @@ describe('the brief', () => {
       '## From PROGRESS.md, as written',
       '> Goal: An orders API with refunds',
       '> In progress: Pagination (90%)',
+      '> Next (1 session old):',
       '> 1. Fix the empty-page 500',
       '> Known issues: Order totals',
       '> Lessons and failed approaches: Offsets repeated rows',
@@ -46,10 +47,7 @@ describe('the brief', () => {
       'DECISIONS.md': decisions(60, 'word '.repeat(50)),
     }).ok('brief');
     assert.match(brief, /30\. Step 29[^]*because 60[^]*> - Choice 1\n/);
-    assert.match(
-      brief,
-      /Left out: \d+ completed items \(PROGRESS\.md:\d+\), the reasons of \d+ decisions \(DECISIONS\.md:\d+\)/,
-    );
+    assert.match(brief, /Left out: the rest of \d+ older decisions \(DECISIONS\.md:\d+\)\. `baton recall WORDS`/);
   });
 
   it('is at most 8,000 bytes and keeps the first of everything, however large the files', async () => {

@@ -3,13 +3,16 @@ import path from 'node:path';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
 import { shortId } from '../../git/history';
+import { readArchivedLessons } from '../../notes/archived-lessons';
 import { workLines, type Room } from '../../work/describe';
 import type { Status } from '../status';
 import { taskState } from '../task-state';
 import { advice } from './advice';
-import { fitParts } from './budget';
 import { measuredFacts } from './facts';
-import { quotedParts } from './parts';
+import { notesPieces } from './notes';
+import { pack } from './pack';
+import { decisionPieces, featurePieces } from './parts';
+import { transcriptPieces } from './session';
 
 /** Both agents cut what a hook gives them at about 10,000. */
 const BRIEF_BYTES = 8000;
@@ -28,8 +31,11 @@ export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'any
   const measured = `# Brief: ${titleOf(status)}\n\n## Checked by Baton\n${bullets(await measuredFacts(status))}`;
   const tail = reader === 'anyone' ? `\n## Start here\n${await advice(status)}` : '';
   const head = measured + workSection(status, (BRIEF_BYTES - Buffer.byteLength(measured + tail)) / 2);
-  const parts = quotedParts(reader === 'run' ? { ...status, features: undefined } : status);
-  const { body, leftOut } = fitParts(parts, BRIEF_BYTES - Buffer.byteLength(head + tail));
+  const notes = notesPieces(status, await readArchivedLessons(status.project, status));
+  const feature = reader === 'run' ? [] : featurePieces(status);
+  const work = status.current.next.length > 0 ? [...notes.pieces, ...feature] : [...feature, ...notes.pieces];
+  const pieces = [...work, ...transcriptPieces(status), ...decisionPieces(status, notes.has)];
+  const { body, leftOut } = pack(pieces, BRIEF_BYTES - Buffer.byteLength(head + tail));
   return head + body + tail + leftOut;
 }
 

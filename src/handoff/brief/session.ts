@@ -7,7 +7,9 @@ import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
 import type { Recovery } from '../last-session';
 import type { Status } from '../status';
 import { describeCause } from './failures';
-import type { Part } from './parts';
+import type { Piece } from './pack';
+import { heading, labelled, quoted, safe } from './quote';
+import { Queue } from './shares';
 
 const CAUSES_SHOWN = 3;
 const ENDINGS = {
@@ -39,7 +41,7 @@ function timeAgo(time: number): string {
   return `${minutes < 48 * 60 ? plural(Math.round(minutes / 60), 'hour') : plural(Math.round(minutes / 1440), 'day')} ago`;
 }
 
-export function transcriptParts({ quotes, progress, project }: Status): Part[] {
+export function transcriptPieces({ quotes, progress, project }: Status): Piece[] {
   if (!quotes) return [];
   const { source, time, requests, earlierRequests, edited, failure, lastWords, openTasks } = quotes;
   const isListed = (task: string): boolean =>
@@ -59,14 +61,15 @@ export function transcriptParts({ quotes, progress, project }: Status): Part[] {
     lastWords && `The agent’s last words: ${lastWords}`,
     ...openTasks.filter((task) => !isListed(task)).map((task) => `Open task: ${task}`),
   ];
+  const queue = new Queue('transcript');
+  const label = safe(`From the transcript, not checked (${source}, ${localMinute(new Date(time))})`, 100);
+  const noun = ['line from the transcript', 'lines from the transcript'] as const;
+  const said = lines.filter((line) => typeof line === 'string');
   return [
-    {
-      file: undefined,
-      label: `From the transcript, not checked (${source}, ${localMinute(new Date(time))})`,
-      noun: 'lines from the transcript',
-      role: 'current',
-      entries: lines.filter((line) => typeof line === 'string').map((line) => ({ line: 1, text: () => line })),
-    },
+    heading(
+      '\n## The last session’s words',
+      labelled(label, said, (line, lead) => queue.add(quoted(lead, line, { noun }))),
+    ),
   ];
 }
 

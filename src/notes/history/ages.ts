@@ -13,6 +13,8 @@ export interface Age {
 }
 
 export interface LineAges {
+  /** The `order` of the newest line. */
+  lastOrder: number;
   ageAt(line: number): Age;
   writtenAt(line: number): Revision | undefined;
 }
@@ -33,7 +35,7 @@ export function describeAge({ age }: Pick<Age, 'age'>): string {
 /** Lines count from 0. */
 export function agesOf(text: string, history: FileHistory | undefined): LineAges {
   if (!history || (history.revisions.length === 0 && !history.isWhole)) {
-    return { ageAt: () => UNKNOWN, writtenAt: () => undefined };
+    return { lastOrder: 0, ageAt: () => UNKNOWN, writtenAt: () => undefined };
   }
   const blame = blameNext([history], linesOf(text), history.revisions.length);
   const unsaved = hasWordsBy(blame, history.revisions.length) ? [{ commit: null, time: history.saved }] : [];
@@ -41,6 +43,7 @@ export function agesOf(text: string, history: FileHistory | undefined): LineAges
   const ages = agesOfRevisions(revisions, history.isWhole);
   const originOf = (line: number): number => Math.min(blame.origins[line] ?? 0, revisions.length - 1);
   return {
+    lastOrder: ages.at(-1)?.order ?? 0,
     ageAt: (line) => ages[originOf(line)] ?? UNKNOWN,
     writtenAt: (line) => (history.isWhole || originOf(line) > 0 ? revisions[originOf(line)] : undefined),
   };

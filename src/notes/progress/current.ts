@@ -6,6 +6,7 @@ import { asksForFinished } from './finished-features';
 import { currentIssues } from './issues';
 import type { Item, ItemKind } from './item';
 import type { Notes } from './read';
+import { isRule } from './standing-rules';
 import { currentSteps } from './steps';
 
 export interface Current {
@@ -50,7 +51,7 @@ export function currentOf(notes: readonly Notes[], features: readonly Feature[] 
     issues: notes.flatMap((file) => currentIssues(file, closing)).filter(once),
     stillOpen: steps.stillOpen.filter(once),
     lessons: ofKind('lesson'),
-    rules: ofKind('rule'),
+    rules: all.filter(isRule),
     done,
     // Sections grow downwards. An entry is read from its top.
     latestDone: done.toSorted(

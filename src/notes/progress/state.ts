@@ -3,7 +3,7 @@ import { oneLine } from '../../base/text';
 import { restyle, spliceLines } from '../outline/splice';
 import { wordingOf } from '../wording';
 import type { ProgressEdit } from './edit';
-import type { Item, Progress } from './read';
+import type { Item, Notes } from './read';
 
 const LABELS = {
   commit: /^(?:latest commit|最新提交|最新コミット)$/i,
@@ -32,11 +32,11 @@ export function updateState(edit: ProgressEdit, values: Record<keyof typeof LABE
 }
 
 /** A line of the state that the template or a handoff wrote. */
-export function isBatonsOwn(progress: Progress, { node }: Item): boolean {
+export function isBatonsOwn(progress: Notes, { node }: Item): boolean {
   const value = node.field?.value ?? '';
   return UNRECORDED.test(value) || value.endsWith(stampOf(progress));
 }
 
-function stampOf({ language }: Progress): string {
+function stampOf({ language }: Notes): string {
   return ` (${wordingOf(language)('atHandoff')})`;
 }

@@ -1,0 +1,54 @@
+// Tells what the last session wrote, over all the project's notes.
+import { describeAge, type Age } from '../../notes/history/ages';
+import type { Node } from '../../notes/outline/node';
+import { lastEntries } from '../../notes/progress/current';
+import type { Notes } from '../../notes/progress/read';
+
+/** Files that were last written this close together were written by one session. */
+const ONE_SESSION_MS = 3_600_000;
+
+export class Freshness {
+  /** Whether history tells this file's lines apart. If not, its last entries count as the last session's. */
+  readonly hasHistory: boolean;
+  /** Whether the last session wrote to this file at all. */
+  readonly isLive: boolean;
+  /** The age of the agent's last words, which is above 0 if only Baton has written since. */
+  private readonly lastAge: number;
+  private readonly spans: { first: number; end: number }[];
+
+  constructor(
+    private readonly notes: Notes,
+    all: readonly Notes[],
+  ) {
+    const theirs = notes.items.filter(({ entry }) => !entry?.isOwn);
+    this.hasHistory = notes.ageAt(0).age !== null;
+    this.lastAge = notes.log.newest?.isOwn ? theirs.reduce((least, { age }) => Math.min(least, age ?? 0), Infinity) : 0;
+    this.isLive = all.every((other) => other.lastOrder - notes.lastOrder < ONE_SESSION_MS);
+    this.spans = lastEntries(notes).map(({ node, end }) => ({ first: node.first, end }));
+  }
+
+  /** That of its youngest line. */
+  ageOf({ first, last }: Pick<Node, 'first' | 'last'>): Age {
+    let age = this.notes.ageAt(first);
+    for (let line = first + 1; line <= last; line++) {
+      if (this.notes.ageAt(line).order > age.order) age = this.notes.ageAt(line);
+    }
+    return age;
+  }
+
+  isFresh(node: Pick<Node, 'first' | 'last'>): boolean {
+    if (!this.isLive) return false;
+    const { age } = this.ageOf(node);
+    return age === null ? this.isInLastEntry(node) : age === 0 || age === this.lastAge;
+  }
+
+  isInLastEntry(node: Pick<Node, 'first'>): boolean {
+    return this.spans.some(({ first, end }) => first <= node.first && node.first <= end);
+  }
+
+  /** Sessions are counted in each file, so one that has been left for a while gives dates. */
+  describe(age: Age): string | undefined {
+    if (!this.isLive) return age.written === null ? undefined : `written ${age.written.slice(0, 10)}`;
+    return age.age === null ? undefined : describeAge(age);
+  }
+}
