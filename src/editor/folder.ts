@@ -13,6 +13,7 @@ import { readStatus, type Status } from '../handoff/status';
 import { inputsOf } from '../handoff/status-inputs';
 import { livingProcesses } from '../work/actions/action';
 import { latestRun } from '../work/run';
+import { HistoryReader } from './history-reader';
 import { repeat } from './repeat';
 import { configDefaults } from './settings';
 
@@ -43,6 +44,7 @@ export class Folder implements vscode.Disposable {
   private codeEditedAt: number | undefined;
   private loading = Promise.resolve();
   private readonly watchdog = new Watchdog(() => void this.reload());
+  private readonly histories: HistoryReader;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
@@ -61,9 +63,11 @@ export class Folder implements vscode.Disposable {
         /\/(?:adr|decisions|specs)\//.test(path);
       if (matters && !/\/(?:\.git|node_modules)(?:\/|$)/.test(path)) this.codeEditedAt ??= Date.now();
     };
+    this.histories = new HistoryReader(log, () => void this.reload());
     this.subscriptions = vscode.Disposable.from(
       watcher,
       this.watchdog,
+      this.histories,
       watcher.onDidChange(onEdit),
       watcher.onDidCreate(onEdit),
       watcher.onDidDelete(onEdit),
@@ -137,13 +141,14 @@ export class Folder implements vscode.Disposable {
     this.status = status;
     this.failure = reading ? undefined : status.project.withoutGit;
     this.onChange();
+    this.histories.complete(status);
   }
 
   private async read(recording: Recording): Promise<Reading> {
     const project = await this.open();
     // A record that cannot be written must not keep the notes from being shown.
     await recordNotes(project, recording).catch((error: unknown) => this.log.warn(messageOf(error)));
-    const status = await readStatus(project);
+    const status = await readStatus(project, 'recent');
     const snapshots = project.repo && status.git ? await listSnapshots(project.repo) : [];
     return { status, snapshots, connections: await readConnections(project, status.journal) };
   }

@@ -84,25 +84,27 @@ export const expandGoal: Command = async (services, target) => {
 
 export const filterFeatures: Command = async ({ sidebar }) => {
   const title = t('Filter Features');
-  const { passes, onlyClaimed } = await pick<vscode.QuickPickItem & Omit<FeatureFilter, 'text'>>(
+  const { passes, standing } = await pick<vscode.QuickPickItem & Omit<FeatureFilter, 'text'>>(
     [
       { label: `$(search) ${t('By text…')}`, passes: undefined },
       { label: `$(circle-large-outline) ${t('Not passing')}`, passes: false },
       { label: `$(pass) ${t('Passing')}`, passes: true },
-      { label: `$(unverified) ${t('Only claimed')}`, passes: true, onlyClaimed: true },
+      { label: `$(unverified) ${t('Only claimed')}`, standing: 'claimed' },
+      { label: `$(close) ${t('Failed')}`, standing: 'failed' },
+      { label: `$(error) ${t('Regressed')}`, standing: 'regressed' },
     ],
     { title },
   );
-  const text =
-    passes === undefined
-      ? await askText({
-          title,
-          prompt: t('Words in a feature’s id, title, category or steps'),
-          value: sidebar.filter?.text,
-          optional: true,
-        })
-      : '';
-  sidebar.setFilter(text || passes !== undefined ? { text, passes, onlyClaimed } : undefined);
+  const isByText = passes === undefined && standing === undefined;
+  const text = isByText
+    ? await askText({
+        title,
+        prompt: t('Words in a feature’s id, title, category or steps'),
+        value: sidebar.filter?.text,
+        optional: true,
+      })
+    : '';
+  sidebar.setFilter(text || !isByText ? { text, passes, standing } : undefined);
   await vscode.commands.executeCommand('baton.features.focus');
 };
 

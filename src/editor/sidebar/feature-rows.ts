@@ -1,6 +1,6 @@
 // The Features view.
 import { t } from '@vscode/l10n';
-import { describeReceipt, isOnlyClaimed, isVerified, type JudgedFeature } from '../../evidence/receipts';
+import { describeReceipt, isOnlyClaimed, isVerified, type JudgedFeature, type Standing } from '../../evidence/receipts';
 import type { Status } from '../../handoff/status';
 import { countPassing, isPassing, isWaiting, nextFeature, type Feature } from '../../notes/features/feature';
 import { fromCore } from '../language/core-words';
@@ -12,7 +12,17 @@ import { standingLooks } from './standing';
 export interface FeatureFilter {
   text: string;
   passes?: boolean;
-  onlyClaimed?: boolean;
+  standing?: Extract<Standing, 'claimed' | 'failed' | 'regressed'>;
+}
+
+export function filterWords({ text, passes, standing }: FeatureFilter): string {
+  return [
+    passes !== undefined && (passes ? t('passing') : t('not passing')),
+    standing && { claimed: t('only claimed'), failed: t('failed'), regressed: t('regressed') }[standing],
+    text && `“${text}”`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 export function featuresSummary(features: readonly JudgedFeature[]): string {
@@ -23,6 +33,15 @@ export function featuresSummary(features: readonly JudgedFeature[]): string {
 
 function passCount(features: readonly Feature[]): string {
   return t('{0} of {1}', countPassing(features), features.length);
+}
+
+/** For the Progress view, which has no menu for a feature. */
+export function nextFeatureRows({ features }: Status): Row[] {
+  const next = features && nextFeature(features.items);
+  if (!next) return [];
+  return [
+    { ...featureRow(features.file, next, true, false), description: t('feature {0}', next.id), context: undefined },
+  ];
 }
 
 export function featureRows(status: Status, filter?: FeatureFilter): Row[] {
@@ -61,7 +80,7 @@ export function featureRows(status: Status, filter?: FeatureFilter): Row[] {
           {
             key: `${category ?? ''}${filter ? ' filtered' : ''}`,
             label: members[0]?.category ?? t('Other'),
-            description: passCount(members),
+            description: filter ? String(shown.length) : passCount(members),
             expanded: filter !== undefined,
             children: () => shown.map(row),
           },
@@ -75,7 +94,7 @@ export function featureRows(status: Status, filter?: FeatureFilter): Row[] {
 
 function matches(feature: JudgedFeature, filter: FeatureFilter | undefined): boolean {
   if (!filter) return true;
-  if (filter.onlyClaimed && !isOnlyClaimed(feature)) return false;
+  if (filter.standing && feature.standing !== filter.standing) return false;
   const { id, title, category, status, steps, passes } = feature;
   const haystack = [id, title, category, status, ...steps].join(' ').toLowerCase();
   return (

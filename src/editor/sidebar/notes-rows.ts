@@ -1,67 +1,52 @@
-// The progress notes, as rows.
+// What is current in the progress notes, as rows.
 import { t } from '@vscode/l10n';
-import { plainText, withoutPercent } from '../../notes/outline/inline';
-import type { Node } from '../../notes/outline/node';
+import type { Status } from '../../handoff/status';
 import type { Item, Progress } from '../../notes/progress/read';
 import { topicsOf, type Topic } from '../../notes/progress/topics';
-import { groupRow, type Row } from './row';
+import { itemGroupRows, type ItemGroup } from './item-rows';
+import type { Row } from './row';
 
-export function notesRows(progress: Progress): Row[] {
-  const { file, log } = progress;
-  const detailRows = (node: Node): Row[] =>
-    node.children
-      .filter(({ raw }) => raw)
-      .map((child) => ({
-        label: plainText(child.raw),
-        icon: child.box?.toLowerCase() === 'x' ? 'check' : undefined,
-        file,
-        line: child.first + 1,
-        ...nested(child),
-      }));
-  const nested = (node: Node): Pick<Row, 'children'> =>
-    node.children.some(({ raw }) => raw) ? { children: () => detailRows(node) } : {};
-  const itemRow = ({ text, raw, line, node, group }: Item): Row => {
-    const label = withoutPercent(text);
-    return {
-      label,
-      description: /\d+ ?%/.exec(text.slice(label.length))?.[0],
-      file,
-      line,
-      text: raw,
-      ...(node === group?.node ? {} : nested(node)),
-    };
+/** In parts, since other rows stand between them. */
+export function notesRows(status: Status): Record<'next' | 'doing' | 'newest' | 'rest', Row[]> {
+  const { current } = status;
+  const notes = [status.progress ?? [], status.otherNotes].flat();
+  const group = (label: string, items: readonly Item[], options?: Partial<ItemGroup>): Row[] =>
+    itemGroupRows({ label, items, showsFile: notes.length > 1, ...options });
+  const steps = { showsAge: true, contextOf: () => 'step' };
+  const [goal] = current.goal;
+  const newest = current.newest.filter(({ kind }) => kind !== 'goal');
+  return {
+    next: group(t('Next'), current.next, { ...steps, isOpen: true }),
+    doing: group(t('In progress'), current.doing, { ...steps, isOpen: true }),
+    newest: group(t('Latest notes'), newest, { showsAge: true, isOpen: true }),
+    rest: [
+      ...(goal ? [{ label: goal.text, icon: 'target', state: t('Goal'), file: goal.file, line: goal.line }] : []),
+      ...group(t('Still open'), current.stillOpen, steps),
+      ...group(t('Known issues'), current.issues, steps),
+      ...group(t('Rules'), current.rules),
+      ...group(t('Lessons'), current.lessons),
+      ...group(t('Done'), current.latestDone),
+      ...notes.flatMap((progress) =>
+        outlineRows(
+          progress,
+          progress.items.every(({ kind }) => kind === 'note'),
+        ),
+      ),
+    ],
   };
-  const stepRow = (item: Item): Row => ({ ...itemRow(item), context: 'step' });
+}
+
+function outlineRows(progress: Progress, expanded: boolean): Row[] {
+  const { file } = progress;
   const topicRow = ({ text, line, children }: Topic): Row => ({
     label: text,
     file,
     line,
     children: children.length > 0 ? () => children.map(topicRow) : undefined,
   });
-
-  const [goal] = progress.goal;
-  const done = log.newestFirst && progress.done.some(({ entry }) => entry) ? progress.done : progress.done.toReversed();
-  const lists = [
-    ...groupRow(t('In progress'), progress.doing, stepRow, true),
-    ...groupRow(t('Next'), progress.next, stepRow, true),
-    ...groupRow(t('Known issues'), progress.issues, stepRow),
-    ...groupRow(t('Lessons'), progress.lessons, itemRow),
-    ...groupRow(t('Done'), done, itemRow),
-  ];
   const topics = topicsOf(progress);
+  if (topics.length === 0) return [];
   return [
-    ...(goal ? [{ label: goal.text, icon: 'target', state: t('Goal'), file, line: goal.line }] : []),
-    ...lists,
-    ...(topics.length > 0
-      ? [
-          {
-            key: `outline ${file}`,
-            label: t('Outline'),
-            description: file,
-            expanded: lists.length === 0,
-            children: () => topics.map(topicRow),
-          },
-        ]
-      : []),
+    { key: `outline ${file}`, label: t('Outline'), description: file, expanded, children: () => topics.map(topicRow) },
   ];
 }

@@ -1,9 +1,10 @@
-// The Progress view: what needs attention, then the notes.
+// The Progress view: what is next, what needs attention, then the rest of the notes.
 import { t } from '@vscode/l10n';
 import type { Connection } from '../../agent/connect/connections';
 import type { Status } from '../../handoff/status';
 import { connectionRows } from './agent-rows';
 import { checkRow } from './check-row';
+import { nextFeatureRows } from './feature-rows';
 import { driftRows } from './finding-rows';
 import { notesRows } from './notes-rows';
 import { COLORS, type Row } from './row';
@@ -33,9 +34,15 @@ function privateRow(): Row {
 
 export function progressRows(status: Status, sessions: readonly Row[], connections: readonly Connection[]): Row[] {
   const { git, check, progress } = status;
-  const notes = progress ? notesRows(progress) : [];
+  const { next, doing, newest, rest } = notesRows(status);
+  const hasSteps = next.length + doing.length > 0;
+  const first = [next, doing, nextFeatureRows(status), newest].find((rows) => rows.length > 0) ?? [];
+  const isUnreadable = !progress && status.sources.progress.file !== undefined;
+  const isBlank = !hasSteps && newest.length + rest.length === 0 && !isUnreadable;
+  const unlessFirst = (rows: Row[]): Row[] => (rows === first ? [] : rows);
   const hint: Row = { label: t('Add the first note'), icon: 'add', command: 'baton.note' };
   return [
+    ...first,
     ...sourceRows(status, 'progress'),
     ...waitingRows(status.work),
     ...runRows(status.run),
@@ -55,7 +62,9 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
           },
         ]
       : []),
+    ...unlessFirst(doing),
     ...resultRows(status.work),
-    ...(notes.length > 0 || (!progress && status.sources.progress.file !== undefined) ? notes : [hint]),
+    ...(hasSteps ? [] : unlessFirst(newest)),
+    ...(isBlank ? [hint] : rest),
   ];
 }

@@ -12,7 +12,7 @@ import type { Workspace } from '../workspace';
 import { sessionRows } from './agent-rows';
 import { checkpointRows } from './checkpoint-rows';
 import { decisionRows } from './decision-rows';
-import { featureRows, featuresSummary, type FeatureFilter } from './feature-rows';
+import { featureRows, featuresSummary, filterWords, type FeatureFilter } from './feature-rows';
 import { folderFacts, meterFacts } from './palette-facts';
 import { newcomerRows, progressRows } from './progress-rows';
 import { COLORS, type Row } from './row';
@@ -101,13 +101,7 @@ export class Sidebar implements vscode.Disposable {
       filtered: filter !== undefined,
     });
     trees.features.view.description = features.length > 0 ? featuresSummary(features) : undefined;
-    const words = [
-      filter?.passes === undefined ? '' : filter.passes ? t('passing') : t('not passing'),
-      filter?.onlyClaimed ? t('only claimed') : '',
-      filter?.text ? `“${filter.text}”` : '',
-    ]
-      .filter(Boolean)
-      .join(', ');
+    const words = filter ? filterWords(filter) : '';
     trees.features.view.message =
       filter && (trees.features.rows().length > 0 ? t('Filter: {0}', words) : t('No feature matches {0}.', words));
     this.showState();
