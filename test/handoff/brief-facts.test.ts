@@ -91,6 +91,7 @@ describe('the project’s spec', () => {
     [['docs/Spec.md', 'PRD.md'], '', ['PRD.md', 'docs/Spec.md']],
     [['.planning/PROJECT.md', '.planning/REQUIREMENTS.md'], '', ['.planning/PROJECT.md', '.planning/REQUIREMENTS.md']],
     [['memory-bank/projectbrief.md'], '', ['memory-bank/projectbrief.md']],
+    [['spec/cart_spec.rb', 'specs/cart.md'], '', ['specs/']],
     [['shop-spec.md'], '', ['shop-spec.md']],
     [['docs/cart-spec.md', 'docs/login-spec.md'], '', []],
     [['design/产品.md', 'STYLE.md'], '需求见 `design/产品.md`。\nFollow STYLE.md.', ['design/产品.md']],

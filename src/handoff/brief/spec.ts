@@ -17,6 +17,7 @@ const USUAL_NAME =
 const USUAL_PATH = /^(?:\.planning|openspec)\/project\.md$/i;
 /** As in `shop-spec.md` and `prd-shop.md`. */
 const TELLING_NAME = /[-_.](?:spec|prd)\.md$|(?:^|\/)prd[-_.][^/]*md$/i;
+const SPEC_FOLDER = /(?:^|\/)(?:specs?|prd)$/i;
 const SPEC_WORD = /\b(?:spec|specification|PRD|requirements)\b|需求|规格|規格/i;
 const DOCUMENT = /`([^`\n]+\.(?:md|txt))`|([\p{L}\p{N}_./-]+\.(?:md|txt))\b/gu;
 
@@ -40,7 +41,16 @@ export async function findSpecs({ project, sources }: Status): Promise<string[]>
     if (specs.size === MOST) break;
     if (!specs.has(name) && !stateFiles.includes(file) && (await hasContent(project, file))) specs.set(name, file);
   }
-  return [...specs.values()];
+  return specs.size > 0 ? [...specs.values()] : specFolders(project, listed);
+}
+
+/** A folder of documents, as Ralph keeps. RSpec's `spec` has none. */
+async function specFolders(project: Project, listed: readonly string[]): Promise<string[]> {
+  for (const folder of listed.filter((name) => SPEC_FOLDER.test(name))) {
+    const document = (await filesIn(project, folder)).find((file) => file.endsWith('.md'));
+    if (document !== undefined && (await hasContent(project, document))) return [`${folder}/`];
+  }
+  return [];
 }
 
 async function filesIn({ root }: Project, folder: string): Promise<string[]> {
