@@ -11,8 +11,8 @@ import type { Workspace } from './workspace';
 
 export function offerArchive(workspace: Workspace, once: Once): vscode.Disposable {
   async function offer({ status, key }: Folder): Promise<void> {
-    if (!status?.progress || status.git?.operation || !isWorthArchiving(status.progress)) return;
-    const { file } = status.progress;
+    if (!status?.ownNotes.progress || status.git?.operation || !isWorthArchiving(status.ownNotes.progress)) return;
+    const { file } = status.ownNotes;
     if (!(await once.claim(`archive ${key} ${file}`))) return;
     notify(
       'info',

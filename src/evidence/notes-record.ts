@@ -1,5 +1,7 @@
 // State files that git ignores have no history there, so Baton records each version that it sees. The guard and the age
 // of the notes then go by that record.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import type { Problem } from '../base/errors';
 import { realName } from '../base/paths';
 import { readTextFile } from '../base/text-file';
@@ -80,12 +82,12 @@ export async function acceptRecorded(project: Project, guard: Guard, changes: re
 }
 
 /** Why the notes in use may not be the user's: ignored ones have gone, or a checkout has replaced private ones. */
-export async function misplacedNotes(project: Project, { sources }: StateFiles): Promise<Problem[]> {
+export async function misplacedNotes(project: Project, { ownNotes }: StateFiles): Promise<Problem[]> {
   const { repo } = project;
   if (!repo) return [];
   const warning = (file: string, message: string): Problem => ({ file, line: null, message, severity: 'warning' });
-  const { file } = sources.progress;
-  if (file === undefined) {
+  const { file } = ownNotes;
+  if (project.config.files.progress === undefined && !existsSync(path.join(project.root, file))) {
     const names = usualNames('progress').map((name) => fromProject(repo, name));
     const selection = ['--max-count=1', '--diff-filter=AM', recordRef(repo, 'latest')];
     const [last] = await readRecord(repo, selection, names);

@@ -11,7 +11,7 @@ const NEVER_SOURCE =
   /^(?:node_modules|bower_components|jspm_packages|site-packages|__pycache__|.+\.egg-info|htmlcov|Pods|DerivedData|storybook-static|playwright-report|zig-out|\.(?:cache|vite|vercel|netlify|wrangler|serverless|expo|astro|docusaurus|zig-cache|ipynb_checkpoints|venv|tox|next|nuxt|output|svelte-kit|angular|turbo|parcel-cache|pnpm-store|nyc_output|gradle|terraform|dart_tool|build|stack-work|(?:pytest|mypy|ruff)_cache))$/;
 /** These are also names for source, so they count only at the top of a project or of a package. */
 const OFTEN_OUTPUT = /^(?:dist|build|_build|out|target|coverage|vendor|venv|deps|obj|_site|test-results)$/;
-const MANIFEST =
+export const MANIFEST =
   /^(?:package\.json|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(?:\.kts)?|pyproject\.toml|setup\.py|composer\.json|Gemfile|mix\.exs|pubspec\.yaml|CMakeLists\.txt|.+\.(?:cs|fs|vb)proj)$/;
 
 /** Those that hold one of the `added` files and no committed one. A folder in which an agent has `written` by hand is source. */

@@ -10,8 +10,8 @@ import type { Project } from '../git/project';
 import { shortSnapshotId } from '../git/snapshot';
 import { appendEvent } from '../journal/journal';
 import type { NewDecision } from '../notes/decisions/append';
-import { readAmong, type Progress } from '../notes/progress/read';
-import { checkedNote } from '../notes/write';
+import type { Progress } from '../notes/progress/read';
+import { asShown, checkedNote } from '../notes/write';
 import { choiceFor, holdsBackCode, leftOutOf, takenPaths } from './changes';
 import { commitWith } from './checkpoint';
 import { recordDrafted } from './claude/decisions';
@@ -48,7 +48,7 @@ export function unreviewed({ after, subject, changes, decisions }: HandoffDraft)
 }
 
 export async function completeHandoff(project: Project, draft: HandoffDraft, review: Review): Promise<HandoffResult> {
-  const progress = readAmong(draft.file, await writeNotes(project, draft, review.text), draft.facts.around);
+  const text = await writeNotes(project, draft, review.text);
   const logs = await recordDrafted(project, review.decisions);
   if (draft.worker) await saveQuotes(project, draft.worker, draft.request.sessions);
   await recordNotes(project, 'guard');
@@ -74,7 +74,7 @@ export async function completeHandoff(project: Project, draft: HandoffDraft, rev
     files,
   };
   await appendEvent(project, 'handoff', record, session?.id);
-  return { progress, ...outcome };
+  return { progress: await asShown(project, { file: draft.file, text }, draft.facts.around), ...outcome };
 }
 
 async function commit(

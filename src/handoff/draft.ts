@@ -12,7 +12,6 @@ import { renderItems, type NewItem } from '../notes/progress/lists';
 import { matchSame, OPEN_KINDS } from '../notes/progress/match';
 import type { Progress, Surroundings } from '../notes/progress/read';
 import { updateState } from '../notes/progress/state';
-import { templateOf } from '../notes/templates';
 import { wordingOf, type Language, type Word, type Wording } from '../notes/wording';
 import { withClaim, type Claim } from './claude/claim';
 
@@ -32,9 +31,9 @@ export interface Facts {
 
 const FILES_NAMED = 12;
 
-/** Notes that are absent or blank start from the template. */
-export function orTemplate(text: string | undefined): string {
-  return text?.trim() ? text : templateOf('progress');
+/** Notes that are absent or blank begin as `start`. */
+export function orStart(text: string | undefined, start: string): string {
+  return text?.trim() ? text : start;
 }
 
 export function draftNotes(file: string, text: string, facts: Facts): string {

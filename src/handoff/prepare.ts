@@ -20,9 +20,9 @@ import type { CheckRecord } from '../journal/check-records';
 import type { HandoffRecord } from '../journal/events';
 import { openJournalForWriting, readJournal } from '../journal/journal';
 import { editNotes, withStepsNamed, type Note, type Outcome } from '../notes/progress/edit';
-import { readAmong, readProgress, type Surroundings } from '../notes/progress/read';
+import { readProgress, type Surroundings } from '../notes/progress/read';
 import { readStateFiles, surroundingsOf, withoutStateFiles, type StateFiles } from '../notes/state-files';
-import { checkedNote, writableFile } from '../notes/write';
+import { checkedNote, startOf, whyNotMainNotes, writableFile } from '../notes/write';
 import {
   committedSinceHandoff,
   proposeChanges,
@@ -34,7 +34,7 @@ import {
 import type { Sessions } from './choose-session';
 import type { DraftedDecisions } from './claude/decisions';
 import { inHouseStyle } from './commit-message';
-import { draftNotes, orTemplate, type Facts } from './draft';
+import { draftNotes, orStart, type Facts } from './draft';
 import { readWorker, type Worker } from './session-work';
 import { readStatus, type Status } from './status';
 
@@ -56,6 +56,10 @@ export interface HandoffDraft extends Proposal {
   file: string;
   /** Undefined if there are no notes yet. */
   before: string | undefined;
+  /** What they begin as in that case. */
+  start: string;
+  /** Why `file` is not the main notes. */
+  elsewhere: string | undefined;
   after: string;
   subject: string;
   why: string;
@@ -85,13 +89,11 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const given = checkedNote(request.note ?? {});
   await requireKnownPaths(project, request);
   const branch = (repo && (await currentBranch(repo))) ?? null;
-  const early = await readNotes(project, await readStateFiles(project));
+  const state = await readStateFiles(project);
+  const early = await readNotes(project, state);
   const last = (await (dryRun ? readJournal(project) : openJournalForWriting(project))).latest('handoff')?.data;
   // A number means a step as it was listed before the check ran, and says nothing in a commit.
-  const note = withStepsNamed(
-    last?.refused ? repeated(given, last) : given,
-    readAmong(early.file, early.text, early.around),
-  );
+  const note = withStepsNamed(last?.refused ? repeated(given, last) : given, state.current);
   const { outcomes } = editNotes(early.file, early.text, note, early.around);
 
   onStep?.('snapshot');
@@ -104,7 +106,7 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
 
   onStep?.('draft');
   const status = await readStatus(project);
-  const { file, before, text, around } = await readNotes(project, status);
+  const { file, before, start, text, around } = await readNotes(project, status);
   const worker = session && (await readWorker(project, session));
   const { changes, skipped } = await proposeBesideNotes(status, file, worker, request);
   const committed = await committedSinceHandoff(status);
@@ -126,6 +128,8 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
     worker,
     file,
     before,
+    start,
+    elsewhere: whyNotMainNotes(project, status),
     after: facts.outdated.length > 0 ? draftNotes(file, text, facts) : drafted,
     changes,
     skipped,
@@ -198,10 +202,11 @@ function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
 async function readNotes(
   project: Project,
   state: StateFiles,
-): Promise<{ file: string; before: string | undefined; text: string; around: Surroundings }> {
+): Promise<{ file: string; before: string | undefined; start: string; text: string; around: Surroundings }> {
   const file = writableFile(state, 'progress');
   const before = (await readTextFile(project, file))?.text;
-  return { file, before, text: orTemplate(before), around: surroundingsOf(state, file) };
+  const start = startOf(state, 'progress');
+  return { file, before, start, text: orStart(before, start), around: surroundingsOf(state, file) };
 }
 
 /** Only of what is done: the words of a step that is under way would read as a claim. */

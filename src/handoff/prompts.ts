@@ -1,13 +1,13 @@
 // Prompts for the user to give their agent.
+import { STATE_KINDS } from '../base/config';
 import { maskTokens } from '../base/secrets';
 import { shellQuote } from '../base/shell';
 import { atMost, clip, fill, oneLine } from '../base/text';
 import { AGENTS } from '../context/agents';
 import type { Session } from '../context/session';
 import { makesCommits, type Project } from '../git/project';
-import { defaultName } from '../notes/candidates';
 import { numberedSteps } from '../notes/progress/match';
-import type { StateFiles } from '../notes/state-files';
+import { fileFor, type StateFiles } from '../notes/state-files';
 import askHandoff from './prompts/ask-handoff.md';
 import compact from './prompts/compact.md';
 import expandGoal from './prompts/expand-goal.md';
@@ -15,12 +15,8 @@ import proposeCommands from './prompts/propose-commands.md';
 
 const STEPS_LISTED = 20;
 
-function fileNames({ sources }: StateFiles): Record<string, string> {
-  return {
-    progress: sources.progress.file ?? defaultName('progress'),
-    decisions: sources.decisions.file ?? defaultName('decisions'),
-    features: sources.features.file ?? defaultName('features'),
-  };
+function fileNames(state: StateFiles): Record<string, string> {
+  return Object.fromEntries(STATE_KINDS.map((kind) => [kind, fileFor(state, kind)]));
 }
 
 /** `baton` is shell text that runs the command line on this project. */

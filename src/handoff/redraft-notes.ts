@@ -3,14 +3,14 @@ import { spliceLines } from '../notes/outline/splice';
 import { withStepsNamed } from '../notes/progress/edit';
 import { matchPart, matchSame, OPEN_KINDS } from '../notes/progress/match';
 import { readAmong, readProgress } from '../notes/progress/read';
-import { draftNotes, orTemplate, type Facts } from './draft';
+import { draftNotes, orStart, type Facts } from './draft';
 import type { HandoffDraft } from './prepare';
 
 export function draftAgain(draft: HandoffDraft, notes: string | undefined, facts: Facts = draft.facts): string {
-  const { file, before } = draft;
+  const { file, before, start } = draft;
   const [then, now] = [
-    readAmong(file, orTemplate(before), facts.around),
-    readAmong(file, orTemplate(notes), facts.around),
+    readAmong(file, orStart(before, start), facts.around),
+    readAmong(file, orStart(notes, start), facts.around),
   ];
   // A number means a place in the list as it was, and another writer may have settled the step since.
   const named = withStepsNamed(facts.note, then);
@@ -20,7 +20,7 @@ export function draftAgain(draft: HandoffDraft, notes: string | undefined, facts
   const drop = (named.drop ?? [])
     .map((text) => matchPart(then, text)[0]?.raw ?? text)
     .filter((text) => matchSame(now, [...OPEN_KINDS, 'lessons'], text).length > 0);
-  return withTimeOf(draft, draftNotes(file, orTemplate(notes), { ...facts, note: { ...facts.note, done, drop } }));
+  return withTimeOf(draft, draftNotes(file, orStart(notes, start), { ...facts, note: { ...facts.note, done, drop } }));
 }
 
 /** A later time in the record's heading would look like an edit to a line that the user may have changed or deleted. */

@@ -106,10 +106,17 @@ export function verificationLines(
   ];
 }
 
-export function noteLines({ progress, changed, outcomes, warnings }: Awaited<ReturnType<typeof recordNote>>): Line[] {
+export function noteLines({
+  progress,
+  changed,
+  outcomes,
+  warnings,
+  elsewhere,
+}: Awaited<ReturnType<typeof recordNote>>): Line[] {
   return [
     ...problemLines(warnings),
     changed ? `Updated ${progress.file}.` : `${progress.file} needed no change.`,
+    elsewhere,
     ...outcomeLines(outcomes),
     ...standingLines(progress),
   ];
@@ -148,6 +155,7 @@ export function handoffLines(draft: HandoffDraft, result: HandoffResult): Line[]
     draft.guard && describeViolations(draft.guard),
     ...draft.facts.outdated.map(({ message, remedy }) => `Out of date: ${message} ${remedy}`),
     draft.after === draft.before ? `${draft.file} needed no change.` : `Updated ${draft.file}.`,
+    draft.elsewhere,
     ...outcomeLines(draft.outcomes),
     commit !== null &&
       `Committed ${plural(files.length, 'file')} as ${shortId(commit)}: ${splitLines(draft.subject.trim())[0] ?? ''}`,

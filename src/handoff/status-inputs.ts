@@ -7,18 +7,17 @@ import { headInputs } from '../git/status';
 import { storeOf } from '../git/store';
 import { recordRef } from '../git/version-record';
 import { journalFile } from '../journal/journal';
-import { FOLDERS } from '../notes/candidates';
 import { ADR_FOLDERS, ADR_POINTER } from '../notes/decisions/adr';
 import { SPEC_KIT_STATE, TASKMASTER_FILE, TASKMASTER_STATE } from '../notes/features/other-tools';
 import { allowancesFolder } from '../work/polling';
 import type { Status } from './status';
 
 /** A folder's time changes when a file appears in it or leaves it. */
-export function inputsOf({ project, sources, git, work }: Status): string[] {
+export function inputsOf({ project, sources, searched, git, work }: Status): string[] {
   const { root, repo } = project;
   const files = Object.values(sources).flatMap(({ file, others }) => [file ?? '', ...others]);
   const local = [
-    ...FOLDERS,
+    ...searched,
     ...ADR_FOLDERS,
     'specs',
     CONFIG_FILE,

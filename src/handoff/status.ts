@@ -18,10 +18,9 @@ import type { CheckRecord } from '../journal/check-records';
 import type { JournalEvent } from '../journal/events';
 import type { RestoreRecord } from '../journal/restore-records';
 import { readJournal, type Journal } from '../journal/journal';
-import { ownerOf } from '../notes/features/other-tools';
 import type { Depth } from '../notes/history/read';
 import { previewKeepBoth } from '../notes/keep-both';
-import { readStateFiles, type StateFiles } from '../notes/state-files';
+import { fileFor, readStateFiles, type StateFiles } from '../notes/state-files';
 import { latestRun, type RunView } from '../work/run';
 import { readWork, type Work } from '../work/work';
 import type { Recovery } from './last-session';
@@ -102,13 +101,10 @@ export async function readStatus(project: Project, depth: Depth = 'recent'): Pro
 async function findMergeable(project: Project, state: StateFiles): Promise<Status['mergeable']> {
   const mergeable: Status['mergeable'] = [];
   for (const kind of STATE_KINDS) {
-    const { file } = state.sources[kind];
-    if (
-      file !== undefined &&
-      !ownerOf(file) &&
-      !state[kind] &&
-      (await previewKeepBoth(project, file, kind)) !== undefined
-    ) {
+    const file = fileFor(state, kind);
+    const isDamaged = state.problems.some((problem) => problem.file === file && problem.severity === 'error');
+    const isWritable = kind === 'progress' || state.sources[kind].owner === undefined;
+    if (isDamaged && isWritable && (await previewKeepBoth(project, file, kind)) !== undefined) {
       mergeable.push({ file, kind });
     }
   }

@@ -7,6 +7,7 @@ import { readGitFolders, type GitFolders } from '../git/folders';
 import { isPrivateProject } from '../git/private-mode';
 import { scopedTo } from '../git/repository';
 import { findCandidates, FOLDERS } from './candidates';
+import { RALPH_FOLDERS } from './find/names';
 
 /** A submodule that is no project of its own is a part of the project around it, if there is one. */
 export async function findRoot(start: string): Promise<string> {
@@ -31,11 +32,19 @@ async function nearestProject(start: string, repo: GitFolders | undefined): Prom
   for (const folder of foldersUp(start, repo?.top)) {
     if (isSetUp(folder, repo)) return folder;
     // Without git nothing marks where the project ends, so stray notes further up must not claim it.
-    if (FOLDERS.includes(path.basename(folder)) || (!repo && folder !== start)) continue;
+    if (holdsOnlyNotes(folder, repo) || (!repo && folder !== start)) continue;
     const { progress, decisions, features } = await findCandidates(folder);
     if (progress.length + decisions.length > 0 || features.some((name) => /feature[-_]list/i.test(name))) return folder;
   }
   return undefined;
+}
+
+/** Such as `docs/` or `scripts/ralph/`, whose notes are those of the project around it. */
+function holdsOnlyNotes(folder: string, repo: GitFolders | undefined): boolean {
+  return (
+    FOLDERS.includes(path.basename(folder)) ||
+    (repo !== undefined && RALPH_FOLDERS.includes(relativeName(repo.top, folder)))
+  );
 }
 
 /** A private project is one even after `git clean` has taken its files. */

@@ -2,29 +2,35 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { Config } from '../base/config';
-import { FileError, type Problem } from '../base/errors';
+import type { Problem } from '../base/errors';
 import { readTextFile, type Place } from '../base/text-file';
+import { inClosingOrder, parseBeads } from './beads';
+import { configuredFile } from './choice';
 import { refuseConflicts } from './conflicts';
 import { putsDayFirst } from './dates';
 import { readAdrFolder } from './decisions/adr';
 import { runsNewestFirst } from './decisions/append';
 import { plainDecision, readDecisions, type Decision } from './decisions/read';
 import type { Feature } from './features/feature';
-import { ownerOf, readSpecKit, readTaskmaster } from './features/other-tools';
+import { ownerOf, RALPH_FILES, readSpecKit, readTaskmaster } from './features/other-tools';
 import { parseFeatures } from './features/read';
+import { isBeads } from './find/names';
 import { readHistory, type Depth, type HistoryPlace } from './history/read';
 import { parseOnce } from './parse-cache';
-import { readProgress, type Progress } from './progress/read';
+import { parseNotes, withHistory, type ParsedNotes, type Progress } from './progress/read';
 import { isData, isManual, mentionsFeatures } from './unrelated';
 
 export type ConfiguredPlace = HistoryPlace & { config: Config };
 
 export interface Content<T> {
-  value: T;
+  /** Undefined if it is foreign. */
+  value: T | undefined;
   /** It holds no more than a template would. */
   isEmpty: boolean;
   /** The tool that owns the file, which Baton therefore only reads. */
   owner?: string;
+  /** It has the name of this kind of file and holds something else, so it is never written. */
+  isForeign?: boolean;
 }
 
 /** It adds warnings to `problems`, and throws a `FileError` for a file that cannot be read. */
@@ -36,25 +42,41 @@ export interface DecisionList {
   newestFirst: boolean;
 }
 
-export async function readProgressFile(
-  place: ConfiguredPlace,
-  file: string,
-  problems: Problem[],
-  depth: Depth,
-): Promise<Content<Progress> | undefined> {
+/** Notes before their history is read, which only those in use need. */
+export interface UndatedNotes {
+  text: string;
+  parsed: ParsedNotes;
+}
+
+export const readProgressFile: Reader<UndatedNotes> = async (place, file, problems) => {
   const text = await readText(place, file, problems);
   if (text === undefined) return undefined;
-  const value = readProgress(file, text, await readHistory(place, file, depth));
-  const { passedOver, newest } = value.log;
+  const parsed = isBeads(file) ? parseBeads(file, text, problems) : parseNotes(file, text);
+  const hasWork = tracksWork(parsed);
+  const isMeant = file === configuredFile(place, 'progress');
+  if (!isMeant && !hasWork && (isManual(parsed.outline) || isData(text))) return undefined;
+  const isEmpty = !hasWork && !parsed.items.some(({ kind }) => kind === 'note' || kind === 'goal');
+  return { value: { text, parsed }, isEmpty };
+};
+
+export function tracksWork({ items, log }: ParsedNotes): boolean {
+  return log.entries.length > 0 || items.some(({ kind }) => kind === 'step' || kind === 'issue');
+}
+
+export async function dateNotes(
+  place: ConfiguredPlace,
+  { text, parsed }: UndatedNotes,
+  problems: Problem[],
+  depth: Depth,
+): Promise<Progress> {
+  const { file } = parsed;
+  const progress = withHistory(parsed, text, await readHistory(place, file, depth));
+  const { passedOver, newest } = progress.log;
   if (passedOver && newest) {
     const message = `This entry stands at the newest end, but by its date or number the one at line ${newest.node.first + 1} is newer, and history cannot tell. Baton goes by that one.`;
     problems.push({ file, line: passedOver.node.first + 1, severity: 'warning', message });
   }
-  const tracksWork = [value.done, value.doing, value.next, value.issues, value.log.entries].some(
-    ({ length }) => length > 0,
-  );
-  if (!place.config.files.progress && !tracksWork && (isManual(value.outline) || isData(text))) return undefined;
-  return { value, isEmpty: !tracksWork && value.unsorted.length + value.goal.length === 0 };
+  return isBeads(file) ? inClosingOrder(progress) : progress;
 }
 
 export const readDecisionFile: Reader<DecisionList> = async (place, file, problems) => {
@@ -84,25 +106,28 @@ function parseLog(file: string, text: string): { value: DecisionList; isUnrelate
 }
 
 export const readFeatureFile: Reader<Feature[]> = async (place, file, problems) => {
-  const owner = ownerOf(file);
+  const isConfigured = file === configuredFile(place, 'features');
+  const format = ownerOf(file);
+  // Ralph's list has a shape that Baton can write, so the config can make it Baton's.
+  const owner = format ?? (RALPH_FILES.includes(file) && !isConfigured ? 'Ralph' : undefined);
   const content = (value: Feature[] | undefined): Content<Feature[]> | undefined =>
     value && { value, isEmpty: value.length === 0, owner };
   // Under a name that other programs use too, only the content can show that a file is a feature list.
-  const isMeant = owner !== undefined || /feature[-_]list/i.test(file) || file === place.config.files.features;
+  const isMeant = format !== undefined || /feature[-_]list/i.test(file) || isConfigured;
   if (!isMeant && !mentionsFeatures((await readTextFile(place, file).catch(() => undefined))?.text ?? '')) {
     return undefined;
   }
 
   const text = await readText(place, file, problems);
   if (text === undefined) return undefined;
-  if (owner) return content(owner === 'Taskmaster' ? await readTaskmaster(place, file, text) : readSpecKit(file, text));
+  if (format)
+    return content(format === 'Taskmaster' ? await readTaskmaster(place, file, text) : readSpecKit(file, text));
   const list = await parseOnce(place, `features:${file}`, text, () => parseFeatures(file, text));
   if (!list && isMeant) {
-    throw new FileError(
-      file,
-      1,
-      'No list of features was found in this file. Each entry needs a description and a "passes" field.',
-    );
+    const message =
+      'No list of features was found in this file, so Baton leaves it alone. To keep a list elsewhere, name it under "files" in .baton/config.json.';
+    problems.push({ file, line: 1, severity: 'warning', message });
+    return { value: undefined, isEmpty: true, isForeign: true };
   }
   return content(isMeant || list?.isConvincing ? list?.items : undefined);
 };

@@ -25,3 +25,9 @@ export function mentionsFeatures(text: string): boolean {
     text,
   );
 }
+
+/** Its front matter has a key that a generator of sites reads. */
+export function isSitePage({ lines }: Outline): boolean {
+  const frontMatter = lines[0]?.trim() === '---' ? lines.slice(1, Math.max(1, lines.indexOf('---', 1))) : [];
+  return frontMatter.some((line) => /^(?:layout|slug|permalink|sidebar\w*|nav_\w+|weight|hide\w*|menu):/.test(line));
+}

@@ -1,21 +1,25 @@
 // The edits that people and agents make to state files. Each locks, reads again and replaces atomically.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
 import { BatonError, FileError, type Problem } from '../base/errors';
 import { formattingOf, withProjectsLineEnds } from '../base/formatting';
 import { maskTokens } from '../base/secrets';
 import { readTextFile, writeTextFile } from '../base/text-file';
-import { settingsFile, withFilesLock, type Project } from '../git/project';
-import { defaultName } from './candidates';
+import { mayWrite, settingsFile, withFilesLock, type Project } from '../git/project';
 import { refuseConflicts } from './conflicts';
 import { appendDecision, type NewDecision } from './decisions/append';
 import { decisionsInNotes } from './decisions/in-notes';
 import { readDecisions, type DecisionLog } from './decisions/read';
 import { addFeature, setCommand, setPasses, type NewFeature } from './features/edit';
 import type { Feature, Naming } from './features/feature';
-import { editNotes, type Note, type Outcome } from './progress/edit';
+import { withLinkTo } from './find/link';
+import { toolOf } from './find/names';
+import { editNotes, withStepsNamed, type Note, type Outcome } from './progress/edit';
 import { readAmong, readProgress, type Progress, type Surroundings } from './progress/read';
-import { readStateFiles, surroundingsOf, type StateFiles } from './state-files';
+import { fileFor, notesInUse, readStateFiles, surroundingsOf, type StateFiles } from './state-files';
 import { templateOf } from './templates';
+import type { Language } from './wording';
 
 export interface Written {
   file: string;
@@ -26,17 +30,48 @@ export interface Written {
 }
 
 /** The file that a write of this kind goes to. It throws where that file must not be written. */
-export function writableFile({ sources, problems }: StateFiles, kind: StateKind): string {
-  const { file = defaultName(kind), owner } = sources[kind];
+export function writableFile(state: StateFiles, kind: StateKind): string {
+  const file = fileFor(state, kind);
+  const { owner, isForeign } = state.sources[kind].file === file ? state.sources[kind] : {};
   if (owner) {
     throw new BatonError(
       'usage',
       `${file} belongs to ${owner}, so Baton only reads it. Make the change there, or name another file under "files" in ${CONFIG_FILE}.`,
     );
   }
-  const damage = problems.find((problem) => problem.file === file && problem.severity === 'error');
+  const damage = state.problems.find((problem) => problem.file === file && (problem.severity === 'error' || isForeign));
   if (damage) throw new FileError(file, damage.line, `${damage.message} Nothing was written.`);
   return file;
+}
+
+/** What a new file of this kind holds. */
+export function startOf(
+  state: StateFiles,
+  kind: StateKind,
+  language: Language | undefined = state.progress?.language,
+): string {
+  const template = templateOf(kind, language);
+  const found = notesInUse(state)
+    .map(({ file }) => file)
+    .filter((file) => file !== state.ownNotes.file);
+  return kind === 'progress' ? withLinkTo(found, template) : template;
+}
+
+/** Says why the main notes are not the ones that Baton writes, unless the user has chosen so. */
+export function whyNotMainNotes({ config }: Project, { sources, ownNotes }: StateFiles): string | undefined {
+  const { file, owner } = sources.progress;
+  if (file === undefined || file === ownNotes.file || config.files.progress !== undefined) return undefined;
+  return owner
+    ? `${file} belongs to ${owner}, so Baton only reads it, and writes to ${ownNotes.file}.`
+    : `Baton only reads ${file}. To have it write there and not to ${ownNotes.file}, set "files.progress" to "${file}" in ${CONFIG_FILE}.`;
+}
+
+/** The notes that the user should be asked about, before Baton begins a file of its own beside them. */
+export async function notesToOffer(project: Project, state: StateFiles): Promise<string | undefined> {
+  if (project.config.files.progress !== undefined || existsSync(path.join(project.root, state.ownNotes.file)))
+    return undefined;
+  const file = notesInUse(state).find((notes) => toolOf(notes.file) === undefined)?.file;
+  return file !== undefined && (await mayWrite(project, file)) ? file : undefined;
 }
 
 /** Changes one state file, which starts from its template if it does not exist. */
@@ -51,9 +86,7 @@ export function editStateFile(
     const file = writableFile(state, kind);
     const old = await readTextFile(project, file);
     refuseConflicts(file, old?.text ?? '');
-    const start = old?.text.trim()
-      ? old.text
-      : await withProjectsLineEnds(project, file, templateOf(kind, state.progress?.language));
+    const start = old?.text.trim() ? old.text : await withProjectsLineEnds(project, file, startOf(state, kind));
     const text = await change(start, file, state);
     if (text !== old?.text) await writeTextFile(project, file, old, text);
     return {
@@ -83,7 +116,7 @@ export function checkedNote(note: Note): Note {
 export async function recordNote(
   project: Project,
   given: Note,
-): Promise<Written & { progress: Progress; outcomes: Outcome[] }> {
+): Promise<Written & { progress: Progress; outcomes: Outcome[]; elsewhere: string | undefined }> {
   const note = checkedNote(given);
   if (textsOf(note).length === 0 && !note.replaceNext) {
     throw new BatonError(
@@ -93,17 +126,29 @@ export async function recordNote(
   }
   let outcomes: Outcome[] = [];
   let around: Surroundings = {};
+  let elsewhere: string | undefined;
   const written = await editStateFile(project, 'progress', (old, name, state) => {
     around = surroundingsOf(state, name);
-    const edit = editNotes(name, old, note, around);
+    elsewhere = whyNotMainNotes(project, state);
+    const edit = editNotes(name, old, withStepsNamed(note, state.current), around);
     outcomes = edit.outcomes;
     return edit.text;
   });
-  return { ...written, progress: readAmong(written.file, written.text, around), outcomes };
+  return { ...written, progress: await asShown(project, written, around), outcomes, elsewhere };
+}
+
+/** The notes just written, with the steps and numbers that `status` now shows. A write can change which notes lead. */
+export async function asShown(
+  project: Project,
+  { file, text }: Pick<Written, 'file' | 'text'>,
+  around: Surroundings = {},
+): Promise<Progress> {
+  const progress = readAmong(file, text, around);
+  return around.others?.length ? { ...progress, ...(await readStateFiles(project)).current } : progress;
 }
 
 /** Where decisions go: the decision log, or the notes if the project keeps a list of them there and has no log. */
-export function decisionHome({ sources, progress }: StateFiles): StateKind {
+export function decisionHome({ sources, ownNotes: { progress } }: StateFiles): StateKind {
   const isKeptInNotes =
     sources.decisions.file === undefined &&
     progress?.groups.some(({ kind, entry }) => kind === 'decisions' && !entry) === true &&

@@ -66,7 +66,7 @@ export async function pinSetUp(run: Run): Promise<void> {
 }
 
 async function shortcomings(project: Project, check: string | undefined): Promise<string[]> {
-  const { features, progress, problems } = await readStateFiles(project);
+  const { features, ownNotes, problems } = await readStateFiles(project);
   const items = features?.items ?? [];
   const twins = (name: (feature: Feature) => string): Feature[] =>
     items.filter((item, index) => items.findIndex((other) => name(other) === name(item)) < index);
@@ -77,7 +77,7 @@ async function shortcomings(project: Project, check: string | undefined): Promis
     check === undefined
       ? `${CONFIG_FILE} names no "check".`
       : cannotFail(check) && `The check \`${check}\` cannot fail.`,
-    !progress?.outline.lines.some((line) => line.trim()) && 'The notes, PROGRESS.md, are missing or empty.',
+    !ownNotes.progress?.outline.lines.some((line) => line.trim()) && 'The notes, PROGRESS.md, are missing or empty.',
     ...items.flatMap(({ id, passes, steps, verify }) => [
       passes && `Feature ${id} is marked as passing. All must start as failing.`,
       steps.length === 0 && `Feature ${id} has no steps.`,

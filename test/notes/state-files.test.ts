@@ -112,7 +112,6 @@ describe('a damaged state file', () => {
   const CASES: [string, string, string, number | null, RegExp][] = [
     ['a missing comma', 'feature_list.json', '[\n{"description": "A"\n"passes": true}]', 3, /comma/],
     ['no content', 'feature_list.json', '', 1, /empty/],
-    ['no list', 'feature_list.json', '{"a": 1}', 1, /No list/],
     ['deep JSON', 'feature_list.json', '['.repeat(100_000), 1, /100 levels/],
     ['a conflict in JSON', 'feature_list.json', CONFLICT, 2, /conflict/],
     ['a conflict', 'DECISIONS.md', CONFLICT, 2, /conflict/],

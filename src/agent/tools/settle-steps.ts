@@ -4,13 +4,13 @@ import { clip, oneLine } from '../../base/text';
 import { readTextFile } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
-import { orTemplate } from '../../handoff/draft';
+import { orStart } from '../../handoff/draft';
 import { appendEvent, readJournal } from '../../journal/journal';
-import { editNotes, type Note } from '../../notes/progress/edit';
+import { editNotes, withStepsNamed, type Note } from '../../notes/progress/edit';
 import { matchSame, numberOf, OPEN_KINDS, resembling } from '../../notes/progress/match';
 import { readAmong } from '../../notes/progress/read';
 import { readStateFiles, surroundingsOf } from '../../notes/state-files';
-import { writableFile } from '../../notes/write';
+import { startOf, writableFile } from '../../notes/write';
 
 /** It throws the question, so that nothing is written. The same call goes through when it is made again. */
 export async function askAboutResembling(
@@ -21,10 +21,13 @@ export async function askAboutResembling(
   if (!note.done?.length) return;
   const state = await readStateFiles(project);
   const file = writableFile(state, 'progress');
-  const [text, around] = [orTemplate((await readTextFile(project, file))?.text), surroundingsOf(state, file)];
-  const progress = readAmong(file, text, around);
+  const [text, around] = [
+    orStart((await readTextFile(project, file))?.text, startOf(state, 'progress')),
+    surroundingsOf(state, file),
+  ];
+  const progress = { ...readAmong(file, text, around), ...state.current };
   // A step that the same call finishes, drops, replaces or gives again is settled.
-  const after = readAmong(file, editNotes(file, text, note, around).text, around);
+  const after = readAmong(file, editNotes(file, text, withStepsNamed(note, state.current), around).text, around);
   const open = new Set(OPEN_KINDS.flatMap((kind) => after[kind]).map((item) => item.text));
   const restated = [...(note.doing ?? []), ...(note.next ?? [])].flatMap((said) =>
     matchSame(progress, OPEN_KINDS, said),

@@ -99,6 +99,7 @@ export function addHandoff(program: Program): void {
           [
             `A dry run; nothing was changed. ${draft.file} would change like this:`,
             ...changedLines(draft.before ?? '', draft.after),
+            draft.elsewhere,
             ...draftLines(draft),
             commits
               ? (draft.obstacle ?? `It would commit ${listSome(files, 20)} as “${draft.subject}”.`)

@@ -1,16 +1,19 @@
 import { createInterface } from 'node:readline/promises';
 import { Option } from '@commander-js/extra-typings';
 import { recordNotes } from '../../evidence/notes-record';
-import { openProject, settingsFile } from '../../git/project';
+import { openProject, settingsFile, type Project } from '../../git/project';
 import { initProject } from '../../handoff/init/init';
 import { detectToolchain } from '../../handoff/init/toolchain';
 import { expandGoalPrompt } from '../../handoff/prompts';
 import { readStateFiles } from '../../notes/state-files';
 import { TEMPLATE_LANGUAGES } from '../../notes/templates';
 import { findRootInRepository } from '../../notes/find-root';
+import { notesToOffer, whyNotMainNotes } from '../../notes/write';
+import { asksFirst } from '../consent';
 import { startFolder } from '../locate';
 import type { Program } from '../main';
 import { JSON_FLAG, report } from '../output';
+import { askYesOrNo } from '../person';
 
 export function addInit(program: Program): void {
   program
@@ -35,7 +38,11 @@ export function addInit(program: Program): void {
       }
       const existing = project.config.check;
       const check = existing ?? options.check ?? (await confirm((await detectToolchain(project)).check, options.json));
-      const steps = await initProject(project, { check, language: options.lang, isPrivate: options.private });
+      const notes = await askWhereToWrite(
+        { ...project, isPrivate: project.isPrivate || options.private === true },
+        options,
+      );
+      const steps = await initProject(project, { check, language: options.lang, isPrivate: options.private, notes });
       const result = await openProject(project.root);
       await recordNotes(result, 'guard');
       const config = await settingsFile(result);
@@ -50,6 +57,7 @@ export function addInit(program: Program): void {
         steps.length === 0 &&
           result.isPrivate === project.isPrivate &&
           'Everything is set up already; nothing was changed.',
+        whyNotMainNotes(result, await readStateFiles(result)),
         result.isPrivate &&
           'This project is in private mode: git does not see Baton’s files, and a handoff makes no commit.',
         check === undefined
@@ -64,6 +72,19 @@ export function addInit(program: Program): void {
           'Next, have your agent expand the goal into features: `baton init --prompt "YOUR GOAL"` prints a prompt for that.',
       ]);
     });
+}
+
+/** Undefined if there is nothing to ask, or nobody to answer. */
+async function askWhereToWrite(project: Project, options: { json?: true }): Promise<string | undefined> {
+  if (!asksFirst(options)) return undefined;
+  const state = await readStateFiles(project);
+  const found = await notesToOffer(project, state);
+  if (found === undefined) return undefined;
+  const { file } = state.ownNotes;
+  const answer = await askYesOrNo(
+    `May Baton write its notes to ${found}? If not, it writes to ${file} and reads both.`,
+  );
+  return answer === undefined ? undefined : answer ? found : file;
 }
 
 async function confirm(detected: string | undefined, json: boolean | undefined): Promise<string | undefined> {

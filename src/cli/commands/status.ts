@@ -141,6 +141,7 @@ function featureJson(feature: JudgedFeature): object {
 function statusLines({
   project,
   progress,
+  ownNotes,
   current,
   decisions,
   features,
@@ -181,9 +182,9 @@ function statusLines({
     ...mergeable.map(
       ({ file }) => `Both sides of the conflict in ${file} only add entries: \`baton keep-both\` resolves it.`,
     ),
-    progress &&
-      isWorthArchiving(progress) &&
-      `${progress.file} is over 20 KB: \`baton archive\` moves its old entries out.`,
+    ownNotes.progress &&
+      isWorthArchiving(ownNotes.progress) &&
+      `${ownNotes.file} is over 20 KB: \`baton archive\` moves its old entries out.`,
     ...STATE_KINDS.map(
       (kind) =>
         sources[kind].others.length > 0 &&

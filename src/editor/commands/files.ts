@@ -2,9 +2,12 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { STATE_KINDS } from '../../base/config';
-import { settingsFile } from '../../git/project';
-import { saveSetting } from '../../notes/write';
+import { settingsFile, type Project } from '../../git/project';
+import { toolOf } from '../../notes/find/names';
+import { fileFor, readStateFiles } from '../../notes/state-files';
+import { notesToOffer, saveSetting } from '../../notes/write';
 import { withoutIcons } from '../escape';
+import type { Folder } from '../folder';
 import { mention, notify } from '../notify';
 import { chooseFolder } from './choose';
 import { pick } from './input';
@@ -28,10 +31,13 @@ export const chooseFile: Command = async (services, target) => {
   const names = { progress: t('progress notes'), decisions: t('decision log'), features: t('feature list') };
   const items = (target.kind ? [target.kind] : STATE_KINDS).flatMap((kind) => {
     const { file, others = [] } = folder.status?.sources[kind] ?? {};
-    const candidates = file === undefined || others.length === 0 ? [] : [file, ...others];
+    // To choose notes is to let Baton write there.
+    const found = [file ?? [], others].flat().filter((name) => kind !== 'progress' || toolOf(name) === undefined);
+    const inUse = folder.status && fileFor(folder.status, kind);
+    const candidates = found.some((name) => name !== inUse) ? found : [];
     return candidates.map((name) => ({
       label: withoutIcons(name),
-      description: name === file ? t('{0}, in use', names[kind]) : names[kind],
+      description: name === inUse ? t('{0}, in use', names[kind]) : names[kind],
       stateKind: kind,
       name,
     }));
@@ -51,3 +57,26 @@ export const chooseFile: Command = async (services, target) => {
   await saveSetting(await folder.open(), ['files', stateKind], name);
   mention(t('Now using {0}', name));
 };
+
+/** Undefined if there is nothing to ask. */
+export async function askWhereToWrite(project: Project, title: string): Promise<string | undefined> {
+  const state = await readStateFiles(project);
+  const found = await notesToOffer(project, state);
+  if (found === undefined) return undefined;
+  const own = state.ownNotes.file;
+  const items = [
+    { name: own, detail: withoutIcons(t('A new file. Baton still reads {0}, and never changes it.', found)) },
+    { name: found, detail: t('The notes that this project has. Baton adds to them in their own style.') },
+  ].map((item) => ({ ...item, label: withoutIcons(item.name) }));
+  return (await pick(items, { title, placeHolder: t('Where should Baton write its notes?') })).name;
+}
+
+/** Before the first write to the notes. The answer is saved, so the question comes once. */
+export async function settleWhereToWrite(folder: Folder, title: string): Promise<void> {
+  const project = await folder.open();
+  const file = await askWhereToWrite(project, title);
+  if (file === undefined) return;
+  await requireSaved(folder, [await settingsFile(project)]);
+  await saveSetting(project, ['files', 'progress'], file);
+  await folder.reload();
+}

@@ -19,6 +19,7 @@ import type { Target } from '../sidebar/row';
 import { batonCommand, copyForAgent } from './agent-prompt';
 import { chooseFolder } from './choose';
 import { agreeOnPlan, redraft } from './claude';
+import { settleWhereToWrite } from './files';
 import { firstWhere, pick } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
@@ -58,6 +59,7 @@ export const draftWithClaude: Command = (services, target) =>
 
 /** No hook fires in a session that waits for its user, so that one needs a message all the same. */
 async function askAgent(services: Services, folder: Folder, session: Session, hooked: boolean): Promise<void> {
+  await settleWhereToWrite(folder, t('Hand Off'));
   const project = await folder.open();
   const name = sessionName(session);
   if (hooked) {
@@ -85,6 +87,7 @@ async function draftForReview(
   session: Session | undefined,
   author: Author,
 ): Promise<void> {
+  await settleWhereToWrite(folder, t('Hand Off'));
   await requireSaved(folder);
   const project = await folder.open();
   const plan = author === 'claude' && (await agreeOnPlan(services, project, session));

@@ -8,6 +8,7 @@ import { TEMPLATE_LANGUAGES, type TemplateLanguage } from '../../notes/templates
 import { withoutIcons } from '../escape';
 import { mention, notify, runs } from '../notify';
 import { chooseFolder } from './choose';
+import { askWhereToWrite } from './files';
 import { askText, firstWhere, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
 import type { Command } from './table';
@@ -47,7 +48,8 @@ export const init: Command = async (services, target) => {
     })) ||
       undefined);
 
-  const options = { check, language, isPrivate };
+  const notes = await askWhereToWrite({ ...project, isPrivate }, title);
+  const options = { check, language, isPrivate, notes };
   const chosen = await chooseFiles(await planInit(project, options), title, isPrivate);
   await requireSaved(folder, chosen);
   const written = await initProject(project, options, ({ file }) => chosen.includes(file));

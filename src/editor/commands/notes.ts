@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import { recordDecision, recordNote } from '../../notes/write';
 import { mention } from '../notify';
 import { chooseFolder } from './choose';
+import { settleWhereToWrite } from './files';
 import { askText, pick } from './input';
 import { requireSaved, stateFiles } from './preconditions';
 import type { Command } from './table';
@@ -24,6 +25,7 @@ export const addNote: Command = async (services, target) => {
     { title, placeHolder: t('What kind of note?') },
   );
   const text = await askText({ title, prompt: name });
+  await settleWhereToWrite(folder, title);
   await requireSaved(folder, stateFiles(folder, 'progress'));
   const { progress } = await recordNote(await folder.open(), key === 'goal' ? { goal: text } : { [key]: [text] });
   mention(t('Noted in {0}', progress.file));
@@ -33,6 +35,7 @@ export function settleStep(fate: 'done' | 'drop'): Command {
   return async (services, target) => {
     if (target.text === undefined) return;
     const folder = await chooseFolder(services, target);
+    await settleWhereToWrite(folder, t('Add Note'));
     await requireSaved(folder, stateFiles(folder, 'progress'));
     await recordNote(await folder.open(), { [fate]: [target.text] });
   };

@@ -2,12 +2,13 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { StateKind } from '../../base/config';
+import { fileFor } from '../../notes/state-files';
 import type { Folder } from '../folder';
 import { notify, runs } from '../notify';
 import { Cancelled, confirmModal } from './input';
 
-export function stateFiles(folder: Folder, ...kinds: StateKind[]): string[] {
-  return kinds.flatMap((kind) => folder.status?.sources[kind].file ?? []);
+export function stateFiles({ status }: Folder, ...kinds: StateKind[]): string[] {
+  return status ? kinds.map((kind) => fileFor(status, kind)) : [];
 }
 
 /** Writing under an unsaved buffer would make the user choose between two versions later. Without `files`, all of the folder's count. */

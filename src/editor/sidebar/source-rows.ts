@@ -5,7 +5,7 @@ import { fromCore } from '../language/core-words';
 import { COLORS, type Row } from './row';
 
 /** The problems of one kind of state file, and which file is shown if there is a choice. */
-export function sourceRows({ sources, problems, mergeable }: Status, kind: StateKind): Row[] {
+export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, kind: StateKind): Row[] {
   const { file, others, owner } = sources[kind];
   const isClaimed = (name: string, by: StateKind): boolean =>
     name === sources[by].file || name.startsWith(`${sources[by].file ?? '\0'}/`);
@@ -24,27 +24,31 @@ export function sourceRows({ sources, problems, mergeable }: Status, kind: State
     file: name,
     line: line ?? 1,
   }));
-  if (mergeable.some((conflict) => conflict.kind === kind)) {
+  const conflict = mergeable.find((found) => found.kind === kind);
+  if (conflict) {
     rows.push({
       label: t('Keep Both'),
       description: t('both sides only added entries'),
       icon: 'git-merge',
       command: 'baton.keepBoth',
-      file,
+      file: conflict.file,
     });
   }
-  if (file !== undefined && (others.length > 0 || owner)) {
-    const description = [owner && t('read only'), others.length > 0 && t('1 of {0} files', others.length + 1)]
+  const isReadOnly = owner !== undefined || (kind === 'progress' && file !== ownNotes.file);
+  if (file !== undefined && (others.length > 0 || isReadOnly)) {
+    const description = [isReadOnly && t('read only'), others.length > 0 && t('1 of {0} files', others.length + 1)]
       .filter(Boolean)
       .join(', ');
     const tooltip = owner
       ? t('{0} belongs to {1}, so Baton only reads it.', file, fromCore(owner))
-      : t('Also found: {0}. Click to switch.', others.join(', '));
+      : others.length === 0
+        ? t('Baton only reads {0}. Click to let it write there.', file)
+        : t('Also found: {0}. Click to switch.', others.join(', '));
     rows.push({
       label: file,
       description,
       tooltip,
-      icon: owner ? 'lock-small' : 'files',
+      icon: isReadOnly ? 'lock-small' : 'files',
       command: 'baton.chooseFile',
       kind,
     });

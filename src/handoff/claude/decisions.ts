@@ -1,10 +1,9 @@
 // The decisions of a draft, which join the log when the handoff is completed.
 import { BatonError } from '../../base/errors';
 import type { Project } from '../../git/project';
-import { defaultName } from '../../notes/candidates';
 import type { NewDecision } from '../../notes/decisions/append';
 import { matchKey, plainText } from '../../notes/outline/inline';
-import { readStateFiles, type StateFiles } from '../../notes/state-files';
+import { fileFor, readStateFiles, type StateFiles } from '../../notes/state-files';
 import { decisionHome, recordDecision, writableFile } from '../../notes/write';
 
 export interface DraftedDecisions {
@@ -18,7 +17,7 @@ export function unrecorded(state: StateFiles, decisions: readonly NewDecision[])
   const known = new Set(state.decisions?.items.map(keyOf));
   const home = decisionHome(state);
   return {
-    file: state.sources[home].file ?? defaultName(home),
+    file: fileFor(state, home),
     items: decisions.filter((decision) => decision.title !== '' && known.size < known.add(keyOf(decision)).size),
   };
 }

@@ -10,7 +10,7 @@ import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
 import { readAmong } from '../../notes/progress/read';
 import { readStateFiles } from '../../notes/state-files';
 import { wordingOf } from '../../notes/wording';
-import { draftNotes, orTemplate } from '../draft';
+import { draftNotes, orStart } from '../draft';
 import type { HandoffDraft } from '../prepare';
 import { canRecord, unrecorded } from './decisions';
 import type { ClaudePlan } from './plan';
@@ -29,7 +29,7 @@ export async function redraftWithClaude(
   if ('reason' in reply) return { draft: local, failure: reply };
 
   const { done, doing, next, decisions } = reply.answer;
-  const text = orTemplate(local.before);
+  const text = orStart(local.before, local.start);
   const progress = readAmong(local.file, text, local.facts.around);
   const clean = (said: string): string =>
     withoutEmbeds(clip(oneLine(maskSecrets(said, [plan.endpoint.key])), ITEM_BYTES));

@@ -31,17 +31,19 @@ export interface InitOptions {
   language?: TemplateLanguage;
   /** Begins private mode. A project that is private stays so. */
   isPrivate?: boolean;
+  /** The file of notes that the user has just chosen. It is saved in the config. */
+  notes?: string;
 }
 
 /** What is missing. Nothing is written. */
 export async function planInit(
   opened: Project,
-  { check, language: chosen, isPrivate }: InitOptions,
+  { check, language: chosen, isPrivate, notes }: InitOptions,
 ): Promise<InitStep[]> {
   if (check?.trim() === '') {
     throw new BatonError('usage', 'The check command is empty. Give one, such as "npm test", or leave it out.');
   }
-  const project = { ...opened, isPrivate: opened.isPrivate || isPrivate === true };
+  const project = { ...withNotes(opened, notes), isPrivate: opened.isPrivate || isPrivate === true };
   if (project.isPrivate) requireRepository(project);
   const state = await readStateFiles(project);
   const existing = state.progress?.language;
@@ -52,7 +54,7 @@ export async function planInit(
     const text = fill(script, { purpose: SCRIPT_PURPOSE[language], commands });
     steps.push({ file: 'init.sh', role: 'script', old: undefined, text });
   }
-  steps.push(...(await planConfig(project, check, moved)));
+  steps.push(...(await planConfig(project, check, moved, notes)));
 
   const routine = `${BEGIN}\n\n${routineFor(language, names, project.isPrivate)}\n${END}\n`;
   if (project.isPrivate) {
@@ -68,7 +70,17 @@ export async function planInit(
   return [...steps, ...(await planImport(project))];
 }
 
-async function planConfig(project: Project, check: string | undefined, moved: Config['files']): Promise<InitStep[]> {
+function withNotes(project: Project, progress: string | undefined): Project {
+  const { config } = project;
+  return progress === undefined ? project : { ...project, config: { ...config, files: { ...config.files, progress } } };
+}
+
+async function planConfig(
+  project: Project,
+  check: string | undefined,
+  moved: Config['files'],
+  notes: string | undefined,
+): Promise<InitStep[]> {
   // The private copies are named in a file that is never committed, even if private mode ends.
   const file = Object.keys(moved).length > 0 ? LOCAL_CONFIG_FILE : await settingsFile(project);
   const old = await readTextFile(project, file);
@@ -80,7 +92,8 @@ async function planConfig(project: Project, check: string | undefined, moved: Co
     const report = config.checkReport === undefined ? reportOf(check) : undefined;
     if (report !== undefined) text = withSetting(text, ['checkReport'], report, formatting);
   }
-  for (const [kind, name] of Object.entries(moved)) text = withSetting(text, ['files', kind], name, formatting);
+  const chosen = { ...(notes && { progress: notes }), ...moved };
+  for (const [kind, name] of Object.entries(chosen)) text = withSetting(text, ['files', kind], name, formatting);
   return text === old?.text ? [] : [{ file, role: 'config', old, text }];
 }
 
@@ -114,7 +127,7 @@ export function initProject(
   return withFilesLock(project, async () => {
     const chosen = (await planInit(project, options)).filter(wanted);
     await beginGuard(project);
-    if (options.isPrivate || project.isPrivate) await hideOwnFiles(project);
+    if (options.isPrivate || project.isPrivate) await hideOwnFiles(withNotes(project, options.notes));
     const hasAgentsFile =
       chosen.some(({ role }) => role === 'routine') || existsSync(path.join(project.root, AGENTS_FILE));
     const steps = chosen.filter(({ role }) => role !== 'import' || hasAgentsFile);

@@ -9,9 +9,9 @@ import { mayWrite, requireRepository, requireWritableData, settingsFile, type Pr
 import { spareFolder } from '../../git/spare-copies';
 import { readJournal } from '../../journal/journal';
 import { archiveName, defaultName } from '../../notes/candidates';
-import { readStateFiles, type StateFiles } from '../../notes/state-files';
-import { templateOf, type TemplateLanguage } from '../../notes/templates';
-import { decisionHome } from '../../notes/write';
+import { fileFor, readStateFiles, type StateFiles } from '../../notes/state-files';
+import type { TemplateLanguage } from '../../notes/templates';
+import { decisionHome, startOf } from '../../notes/write';
 import { setupFiles } from './setup-files';
 import { isAbsent, type InitStep } from './step';
 
@@ -26,10 +26,11 @@ export async function planStateFiles(
   const steps: InitStep[] = [];
   for (const kind of STATE_KINDS) {
     const home = kind === 'decisions' ? decisionHome(state) : kind;
-    const { file = defaultName(kind), owner } = state.sources[home];
+    const file = fileFor(state, home);
+    const owner = home === 'progress' ? undefined : state.sources[home].owner;
     // Another tool's decision records are tracked files, so private decisions need a log of their own.
     const needsOwnLog = project.isPrivate && kind === 'decisions' && owner !== undefined;
-    const template = templateOf(kind, language);
+    const template = startOf(state, kind, language);
     if (home !== kind) {
       names[kind] = names[home];
     } else if (needsOwnLog) {
@@ -58,16 +59,13 @@ async function privateText(project: Project, file: string): Promise<string | und
 export async function hideOwnFiles(opened: Project): Promise<void> {
   const project = { ...opened, isPrivate: true };
   await requireWritableData(project);
-  const { sources } = await readStateFiles(project);
-  const files = STATE_KINDS.flatMap((kind) => (sources[kind].owner ? [] : (sources[kind].file ?? defaultName(kind))));
+  const state = await readStateFiles(project);
+  const files = STATE_KINDS.filter((kind) => kind === 'progress' || !state.sources[kind].owner).map((kind) =>
+    fileFor(state, kind),
+  );
   const earlier = await setupFiles(project, await collectProblem([], () => readJournal(project)));
   const hidden: string[] = [];
-  for (const file of [
-    ...files,
-    ...earlier,
-    archiveName(sources.progress.file ?? defaultName('progress')),
-    await settingsFile(project),
-  ]) {
+  for (const file of [...files, ...earlier, archiveName(state.ownNotes.file), await settingsFile(project)]) {
     if (await mayWrite(project, file)) hidden.push(await realName(project.root, file));
   }
   await beginPrivateMode(requireRepository(project), hidden);

@@ -6,6 +6,7 @@ import { stringAt, tryParse } from '../../base/json';
 import { membersOf, parseJsonc } from '../../base/jsonc';
 import { relativeName } from '../../base/paths';
 import { readTextFile, type Place } from '../../base/text-file';
+import { RALPH_FOLDERS } from '../find/names';
 import { plainText } from '../outline/inline';
 import { descendants, isProperHeading } from '../outline/node';
 import { parseOutline } from '../outline/parse';
@@ -15,6 +16,7 @@ import { member, readFeatures } from './read';
 export const TASKMASTER_FILE = '.taskmaster/tasks/tasks.json';
 export const TASKMASTER_STATE = '.taskmaster/state.json';
 export const SPEC_KIT_STATE = '.specify/feature.json';
+export const RALPH_FILES = RALPH_FOLDERS.map((folder) => `${folder}/prd.json`);
 
 export function ownerOf(file: string): 'Taskmaster' | 'spec-kit' | undefined {
   if (file === TASKMASTER_FILE) return 'Taskmaster';

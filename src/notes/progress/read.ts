@@ -63,7 +63,7 @@ export function among(progress: Progress, { others = [], features = [] }: Surrou
     : { ...progress, ...currentOf([progress, ...others], features) };
 }
 
-function parseNotes(file: string, text: string): ParsedNotes {
+export function parseNotes(file: string, text: string): ParsedNotes {
   const outline = readOutline(file, text);
   const log = findLog(outline.root, putsDayFirst(text) ?? false);
   const { groups, items } = findItems(outline, log);
@@ -85,7 +85,7 @@ function parseNotes(file: string, text: string): ParsedNotes {
   };
 }
 
-function withHistory(parsed: ParsedNotes, text: string, history: FileHistory | undefined): Progress {
+export function withHistory(parsed: ParsedNotes, text: string, history: FileHistory | undefined): Progress {
   const ages = agesOf(text, history);
   const log = timelineOf(parsed, ages);
   const notes: Notes = { ...parsed, ...ages, log, items: datedItems(parsed, log, ages), history };

@@ -1,0 +1,144 @@
+// Reads the issues of the Beads tracker as progress notes. Each item keeps its issue's line.
+import { FileError, type Problem } from '../base/errors';
+import { arrayAt, isRecord, numberAt, stringAt, tryParse } from '../base/json';
+import { oneLine } from '../base/text';
+import { inert } from './outline/inline';
+import { makeNode } from './outline/node';
+import { currentOf } from './progress/current';
+import type { Group, Listed } from './progress/item';
+import { parseNotes, type ParsedNotes, type Progress } from './progress/read';
+
+interface Issue {
+  /** Counted from 0. */
+  index: number;
+  id: string;
+  title: string;
+  status: string;
+  type: string;
+  /** 0 is the highest. */
+  priority: number;
+  created: number;
+  updated: number;
+  blockers: string[];
+  parents: string[];
+}
+
+const LISTS = {
+  doing: { heading: 'In progress', kind: 'step', status: 'doing' },
+  next: { heading: 'Ready', kind: 'step', status: 'open' },
+  issues: { heading: 'Blocked', kind: 'issue', status: 'open' },
+  done: { heading: 'Closed', kind: 'step', status: 'done' },
+} as const;
+type List = keyof typeof LISTS;
+
+const DEFAULT_PRIORITY = 2;
+/** Records that Beads keeps for its own workflows, and leaves out of `bd ready` too. */
+const NOT_WORK = /^(?:merge-request|gate|molecule|message|agent|role|rig|convoy|event)$/;
+
+/** A line that is no issue is a warning, unless all are. */
+export function parseBeads(file: string, text: string, problems: Problem[]): ParsedNotes {
+  const lines = text.split(/\r\n?|\n/);
+  if (lines.at(-1) === '') lines.pop();
+  const records = lines.map(tryParse);
+  const broken = lines.findIndex((line, index) => line.trim() !== '' && !isRecord(records[index]));
+  if (broken >= 0) {
+    const message = 'This line is not a Beads issue, so it was skipped.';
+    if (!records.some(isRecord)) throw new FileError(file, null, 'This file holds no Beads issues.');
+    problems.push({ file, line: broken + 1, message, severity: 'warning' });
+  }
+
+  const shown = lines.map(() => '');
+  const root = { ...makeNode('root', -1, -1), end: lines.length - 1 };
+  const groups: Group[] = [];
+  const sorted = sortIssues(records.flatMap(issueOf));
+  const list = (kind: List): Listed[] => {
+    const { heading, ...meaning } = LISTS[kind];
+    const group: Group = {
+      kind,
+      node: makeNode('heading', -1, -1, heading, { rank: 2 }),
+      entry: undefined,
+      members: [],
+    };
+    const box = kind === 'done' ? 'x' : ' ';
+    const items = sorted[kind].map(({ index, id, title }) => {
+      const raw = inert(`${title} (${id})`);
+      shown[index] = `- [${box}] ${raw}`;
+      return {
+        ...meaning,
+        raw,
+        line: index + 1,
+        node: makeNode('item', index, index, raw, { marker: '- ', box }),
+        entry: undefined,
+        group,
+      };
+    });
+    group.members = items.map(({ node }) => node);
+    if (items.length > 0) groups.push(group);
+    return items;
+  };
+  const [doing, next, issues, done] = [list('doing'), list('next'), list('issues'), list('done')];
+  root.children = groups.flatMap(({ members }) => members).sort((a, b) => a.first - b.first);
+  const counts = { checked: done.length, unchecked: root.children.length - done.length };
+  return {
+    ...parseNotes(file, ''),
+    ...counts,
+    items: [...doing, ...next, ...issues, ...done],
+    groups,
+    outline: { root, lines: shown },
+  };
+}
+
+/** One commit often closes many issues. History cannot tell which of them came last, but Beads has recorded it. */
+export function inClosingOrder(progress: Progress): Progress {
+  let later = Infinity;
+  for (const item of progress.done) later = item.order = Math.min(item.order, later - 1);
+  return { ...progress, ...currentOf([progress]) };
+}
+
+function issueOf(record: unknown, index: number): Issue[] {
+  const [id, title] = [stringAt(record, 'id'), stringAt(record, 'title')];
+  if (!id || !title) return [];
+  const time = (key: string): number => Date.parse(stringAt(record, key) ?? '') || 0;
+  const linked = (type: string): string[] =>
+    arrayAt(record, 'dependencies')
+      .filter((link) => (stringAt(link, 'type') ?? 'blocks') === type)
+      .flatMap((link) => stringAt(link, 'depends_on_id') ?? []);
+  const status = stringAt(record, 'status') ?? 'open';
+  return [
+    {
+      index,
+      id: oneLine(id),
+      title: oneLine(title),
+      status: status === 'open' && time('defer_until') > Date.now() ? 'deferred' : status,
+      type: stringAt(record, 'issue_type') ?? 'task',
+      priority: numberAt(record, 'priority') ?? DEFAULT_PRIORITY,
+      created: time('created_at'),
+      updated: time('closed_at') || time('updated_at'),
+      blockers: linked('blocks'),
+      parents: linked('parent-child'),
+    },
+  ];
+}
+
+function sortIssues(records: readonly Issue[]): Record<List, Issue[]> {
+  // A merge can leave an issue on two lines.
+  const byId = new Map(records.toSorted((a, b) => a.updated - b.updated).map((issue) => [issue.id, issue]));
+  const isOpen = (id: string): boolean => !/^(?:closed|tombstone)$/.test(byId.get(id)?.status ?? 'closed');
+  const isBlocked = (issue: Issue): boolean => {
+    const family = new Set([issue]);
+    for (const { parents } of family) for (const id of parents.filter(isOpen)) family.add(byId.get(id) ?? issue);
+    return issue.status === 'blocked' || [...family].some(({ blockers }) => blockers.some(isOpen));
+  };
+  const work = [...byId.values()]
+    .filter(({ type }) => !NOT_WORK.test(type))
+    .sort((a, b) => a.priority - b.priority || a.created - b.created || a.index - b.index);
+  const waiting = work.filter(({ status }) => status === 'open' || status === 'blocked');
+  const ready = waiting.filter((issue) => !isBlocked(issue));
+  return {
+    doing: work.filter(({ status }) => status === 'in_progress' || status === 'hooked'),
+    // An epic is worked on through its tasks.
+    next: [...ready.filter(({ type }) => type !== 'epic'), ...ready.filter(({ type }) => type === 'epic')],
+    issues: waiting.filter(isBlocked).map((issue) => ({ ...issue, title: `Blocked: ${issue.title}` })),
+    done: work.filter(({ status }) => status === 'closed').sort((a, b) => b.updated - a.updated),
+  };
+}
