@@ -22,11 +22,12 @@ export interface Activity {
 export async function readActivity(session: Session, root: string): Promise<Activity> {
   const agent = AGENTS[session.agent];
   const [timeline, narrate, calls] = [new Timeline(agent), agent.narrator?.(), [] as string[]];
-  const digest = await readDigest(session, root, (record, isSubagent) => {
+  const visit = (record: unknown, isSubagent: boolean): void => {
     const made = (narrate?.(record) ?? []).filter(({ kind }) => kind === 'call');
     calls.push(...made.map(({ text }) => text.slice(0, CALL_LENGTH)));
     if (!isSubagent) timeline.add(record, made.length > 0);
-  });
+  };
+  const digest = await readDigest(session, root, { visit });
   return {
     digest,
     edited: [...new Set([...digest.edits.map(({ file }) => file), ...digest.withdrawnEdits])],

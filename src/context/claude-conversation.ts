@@ -38,6 +38,10 @@ export function follower(branches: Branches): Follower {
 }
 
 export function eventsOf(record: unknown, calls: Map<string, unknown>): SessionEvent[] {
+  if (stringAt(record, 'type') === 'queue-operation') {
+    const text = stringAt(record, 'operation') === 'enqueue' ? (stringAt(record, 'content') ?? '') : undefined;
+    return NOT_TYPED.test(text ?? '') ? [] : [{ kind: 'queue', text }];
+  }
   for (const call of blocksOf(record, 'tool_use')) calls.set(stringAt(call, 'id') ?? '', call);
   const events = blocksOf(record, 'tool_result').flatMap((result) => {
     const id = stringAt(result, 'tool_use_id') ?? '';

@@ -51,18 +51,24 @@ export interface Digest {
 
 type Entry = SessionEvent & Moment & { from: number };
 
-/** `visit` sees every record too, those of rewound turns and subagents included. */
+interface DigestOptions {
+  /** How far back to read. */
+  bytes?: number;
+  /** Sees every record, those of rewound turns and subagents included. */
+  visit?: (record: unknown, isSubagent: boolean) => void;
+}
+
 export async function readDigest(
   session: SessionFile,
   root: string,
-  visit?: (record: unknown, isSubagent: boolean) => void,
+  { bytes = READ_BYTES, visit }: DigestOptions = {},
 ): Promise<Digest> {
   const agent = AGENTS[session.agent];
   const reading = emptyReading();
   const read = (transcript: string, isSubagent: boolean): Promise<Thread<Entry>> => {
     const calls = new Map<string, unknown>();
     let last = 0;
-    return readThread(agent, transcript, READ_BYTES, (record, file, end): Entry[] => {
+    return readThread(agent, transcript, bytes, (record, file, end): Entry[] => {
       visit?.(record, isSubagent);
       if (!isSubagent) agent.meter(reading, record);
       const events = agent.eventsOf(record, calls).flatMap(essential);
@@ -86,11 +92,11 @@ export async function readDigest(
 
   const opening = (record: unknown): string | undefined => [agent.promptOf(record) ?? ''].find(isRequest);
   const first = unreadStart && (await ifExists(findInHead(unreadStart, HEAD_BYTES, opening)));
-  const prompts = [first ?? [], shown.flatMap((entry) => (entry.kind === 'prompt' ? entry.text : []))].flat();
+  const prompts = [first ?? [], promptsIn(shown)].flat();
   const requests = prompts.filter(isRequest).filter((text, index, all) => text !== all[index - 1]);
   const commands = shown.filter((entry) => entry.kind === 'command');
   const reply = shown.findLast((entry) => entry.kind === 'reply');
-  const last = shown.at(-1);
+  const last = shown.findLast(({ kind }) => kind !== 'queue');
   return {
     requests: requests
       .filter((_, index) => index === 0 || index > requests.length - KEPT.requests)
@@ -120,6 +126,18 @@ function essential(event: SessionEvent): SessionEvent[] {
   if (actionsOf(event.text).length === 0) return [];
   const failed = event.failed || failedInPipe(event.text, event.output);
   return [{ ...event, failed, output: failed ? event.output : '' }];
+}
+
+/** Those that were sent, and then those that still waited when the session ended. */
+function promptsIn(events: readonly SessionEvent[]): string[] {
+  const sent: string[] = [];
+  let waiting: string[] = [];
+  for (const event of events) {
+    if (event.kind === 'prompt') sent.push(event.text);
+    if (event.kind === 'queue' && event.text !== undefined) waiting.push(event.text);
+    else if (event.kind === 'queue' || event.kind === 'prompt') waiting = [];
+  }
+  return [...sent, ...waiting];
 }
 
 function isRequest(prompt: string): boolean {

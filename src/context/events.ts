@@ -7,6 +7,8 @@ export interface Task {
 
 export type SessionEvent =
   | { kind: 'prompt' | 'reply'; text: string }
+  /** A message that was typed in mid-turn now waits to be sent; with no text, none waits any longer. */
+  | { kind: 'queue'; text: string | undefined }
   /** The file is as the agent named it, mostly absolute. */
   | { kind: 'edit'; file: string }
   /** A shell command that has ended. */

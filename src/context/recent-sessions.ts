@@ -3,36 +3,44 @@ import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { writeAtomic } from '../base/atomic-file';
 import { stringAt, tryParse } from '../base/json';
-import type { Agent, AgentHomes } from './agent';
+import type { Agent, AgentHomes, Identity } from './agent';
 import { AGENTS, homeOf } from './agents';
 import { readDigest, type Digest } from './digest';
 import type { SessionFile } from './session';
 import { unlessUnreadable, worksIn } from './session-finder';
 
-/** Less than this is read in about the time that a cache would be written in. */
-const WORTH_CACHING = { bytes: 256 * 1024, files: 20 };
+/** Less than this is read in about the time that the cache would be written in. */
+const WORTH_CACHING_BYTES = 256 * 1024;
+/** About what it takes to tell whose a transcript is. */
+const HEADER_BYTES = 16 * 1024;
+/** A transcript that is still growing would be read anew by every look, so only its end is. */
+const GROWING = { ms: 60_000, bytes: 2 * 1024 * 1024 };
 const AT_ONCE = 16;
-const MOST_SESSIONS = 100;
+const MOST_SESSIONS = 300;
+
+interface Cache {
+  build: string;
+  /** By transcript. Null for one of another project or of a subagent. */
+  identities: Record<string, Identity | null>;
+  digests: Record<string, { stamp: string; digest: Digest }>;
+}
 
 interface Listed {
   agent: Agent;
   file: string;
   time: number;
   /** Set once the file is being identified. */
-  session?: Promise<SessionFile | undefined>;
+  identity?: Promise<Identity | null>;
 }
 
-interface Cache {
-  build: string;
-  /** Transcripts of other projects and of subagents. */
-  foreign: string[];
-  digests: Record<string, { stamp: string; digest: Digest }>;
-}
+export type Digests = AsyncIterable<{ session: SessionFile; digest: Digest }>;
 
 export class RecentSessions {
   /** What this look has used. The cache keeps no more. */
-  private readonly used: Cache = emptyCache();
+  private readonly used = emptyCache();
+  private bytesRead = 0;
   private files: Promise<Listed[]> | undefined;
+  private readonly isOurs = new Map<string, Promise<boolean>>();
 
   private constructor(
     private readonly root: string,
@@ -42,91 +50,84 @@ export class RecentSessions {
   ) {}
 
   /** `root` is a real path. */
-  static async open(
-    root: string,
-    homes: AgentHomes | undefined,
-    cacheFile: string | undefined,
-  ): Promise<RecentSessions> {
+  static async open(root: string, homes: AgentHomes | undefined, cacheFile?: string): Promise<RecentSessions> {
     const stored = cacheFile && tryParse(await readFile(cacheFile, 'utf8').catch(() => ''));
     const isUsable = stringAt(stored, 'build') === emptyCache().build;
     return new RecentSessions(root, homes, cacheFile, isUsable ? (stored as Cache) : emptyCache());
   }
 
-  /** The sessions that were active after `since`, the most recently active first, for as long as `goesOn` holds. */
-  async *digests(
-    since: number,
-    isWanted: (session: SessionFile) => boolean,
-    goesOn: (lastActive: number) => boolean = () => true,
-  ): AsyncGenerator<{ session: SessionFile; digest: Digest }> {
-    const files = (await (this.files ??= this.list())).filter(({ time }) => time > since);
+  /** The wanted sessions, the most recently active first, for as long as `isRecent` holds of that time. */
+  async *digests(isWanted: (id: string) => boolean, isRecent: (lastActive: number) => boolean): Digests {
+    const files = await (this.files ??= this.list());
     // After a revert, Codex goes on in a second file with the same id.
     const seen = new Set<string>();
-    for (const [index, file] of files.entries()) {
-      if (!goesOn(file.time) || seen.size === MOST_SESSIONS) return;
-      for (const ahead of files.slice(index, index + AT_ONCE)) ahead.session ??= this.identify(ahead);
-      const session = await file.session;
-      if (!session || seen.has(session.id)) continue;
-      seen.add(session.id);
-      const digest = isWanted(session) ? await this.digestOf(session) : undefined;
+    for (const [index, { agent, file, time }] of files.entries()) {
+      if (!isRecent(time) || seen.size === MOST_SESSIONS) return;
+      for (const ahead of files.slice(index, index + AT_ONCE)) ahead.identity ??= this.identify(ahead);
+      const identity = await files[index]?.identity;
+      if (!identity || seen.has(identity.id)) continue;
+      seen.add(identity.id);
+      const lastActive = new Date(time).toISOString();
+      const session = { ...identity, agent: agent.id, agentName: agent.name, transcript: file, lastActive };
+      const digest = isWanted(identity.id) ? await unlessUnreadable(this.digestOf(session)) : undefined;
       if (digest) yield { session, digest };
     }
   }
 
-  private async list(): Promise<Listed[]> {
-    const foreign = new Set(this.cached.foreign);
-    const listed = await Promise.all(
-      Object.values(AGENTS)
-        .filter((agent) => 'narrator' in agent)
-        .map(async (agent) => {
-          const files = await unlessUnreadable(agent.listTranscripts(homeOf(agent, this.homes), this.root, 'all'));
-          return (files ?? []).map((file) => ({ agent, file }));
-        }),
-    );
-    this.used.foreign = listed.flat().flatMap(({ file }) => (foreign.has(file) ? file : []));
-    return listed
-      .flat()
-      .filter(({ file }) => !foreign.has(file))
-      .map((candidate) => ({ ...candidate, time: statOf(candidate.file).mtimeMs }))
-      .sort((a, b) => b.time - a.time || (a.file < b.file ? 1 : -1));
-  }
-
-  /** Undefined if its transcript cannot be read. */
-  private async digestOf(session: SessionFile): Promise<Digest | undefined> {
-    const subagents = await unlessUnreadable(AGENTS[session.agent].listSubagents(session.transcript));
-    const sizes = [session.transcript, ...(subagents ?? [])].map((file) => statOf(file).size);
-    const stamp = [session.lastActive, ...sizes].join();
-    const kept = this.used.digests[session.transcript] ?? this.cached.digests[session.transcript];
-    const digest = kept?.stamp === stamp ? kept.digest : await unlessUnreadable(readDigest(session, this.root));
-    if (digest && sizes.reduce((sum, size) => sum + size) > WORTH_CACHING.bytes) {
-      this.used.digests[session.transcript] = { stamp, digest };
-    }
-    return digest;
-  }
-
   /** A cache that cannot be written costs only time. */
   async save(): Promise<void> {
-    const stamps = ({ digests }: Cache): string => Object.values(digests).reduce((all, { stamp }) => all + stamp, '');
-    const hasChanged =
-      stamps(this.used) !== stamps(this.cached) ||
-      this.used.foreign.length > this.cached.foreign.length + WORTH_CACHING.files;
-    if (this.cacheFile === undefined || !hasChanged) return;
+    if (this.cacheFile === undefined || this.bytesRead < WORTH_CACHING_BYTES) return;
     await writeAtomic(this.cacheFile, JSON.stringify(this.used), 0o600).catch(() => undefined);
   }
 
-  private async identify({ agent, file: transcript, time }: Listed): Promise<SessionFile | undefined> {
-    const identity = await agent.identify(transcript).catch(() => undefined);
-    if (identity === undefined) return undefined;
-    if (identity === 'subagent' || !(await worksIn(this.root, identity.cwd).catch(() => false))) {
-      this.used.foreign.push(transcript);
-      return undefined;
+  private async list(): Promise<Listed[]> {
+    const listed: Listed[] = [];
+    for (const agent of Object.values(AGENTS).filter((known) => 'narrator' in known)) {
+      const files = await unlessUnreadable(agent.listTranscripts(homeOf(agent, this.homes), this.root, 'all'));
+      for (const file of files ?? []) {
+        if (this.cached.identities[file] === null) this.used.identities[file] = null;
+        else listed.push({ agent, file, time: statOf(file).mtimeMs });
+      }
     }
-    const { id, cwd } = identity;
-    return { agent: agent.id, agentName: agent.name, id, cwd, transcript, lastActive: new Date(time).toISOString() };
+    return listed.sort((a, b) => b.time - a.time || (a.file < b.file ? 1 : -1));
+  }
+
+  private async identify({ agent, file }: Listed): Promise<Identity | null> {
+    const known = this.cached.identities[file];
+    if (!known) this.bytesRead += HEADER_BYTES;
+    const identity = known ?? (await agent.identify(file).catch(() => undefined));
+    // It does not say yet whose it is.
+    if (identity === undefined) return null;
+    return (this.used.identities[file] = identity !== 'subagent' && (await this.holds(identity.cwd)) ? identity : null);
+  }
+
+  private holds(cwd: string): Promise<boolean> {
+    const answer = this.isOurs.get(cwd) ?? worksIn(this.root, cwd).catch(() => false);
+    this.isOurs.set(cwd, answer);
+    return answer;
+  }
+
+  private async digestOf(session: SessionFile): Promise<Digest> {
+    const { agent, transcript, lastActive } = session;
+    const sizes = [transcript, ...(await AGENTS[agent].listSubagents(transcript))].map((file) => statOf(file).size);
+    const stamp = [lastActive, ...sizes].join();
+    const kept = this.used.digests[transcript] ?? this.cached.digests[transcript];
+    if (kept) this.used.digests[transcript] = kept;
+    if (kept?.stamp === stamp) return kept.digest;
+    const size = sizes.reduce((sum, bytes) => sum + bytes);
+    if (kept && size > 2 * GROWING.bytes && Date.now() - Date.parse(lastActive) < GROWING.ms) {
+      const end = await readDigest(session, this.root, { bytes: GROWING.bytes });
+      if (end.edits.length > 0 && (end.ending === 'mid-turn' || end.ending === 'finished')) return end;
+    }
+    const digest = await readDigest(session, this.root);
+    this.bytesRead += size;
+    this.used.digests[transcript] = { stamp, digest };
+    return digest;
   }
 }
 
 function emptyCache(): Cache {
-  return { build: process.env.BATON_BUILD ?? '', foreign: [], digests: {} };
+  return { build: process.env.BATON_BUILD ?? '', identities: {}, digests: {} };
 }
 
 function statOf(file: string): { mtimeMs: number; size: number } {

@@ -3,12 +3,12 @@ import path from 'node:path';
 import type { AgentHomes } from '../context/agent';
 import { AGENTS, homeOf } from '../context/agents';
 import type { Digest } from '../context/digest';
-import { RecentSessions } from '../context/recent-sessions';
+import { RecentSessions, type Digests } from '../context/recent-sessions';
 import { LIVE_MS, type SessionFile } from '../context/session';
 import { isHandoff } from '../git/history';
 import { hasSaidItEnds } from './handed-off';
 import { isOvertaken, workLeftBy, type WorkLeft } from './left-work';
-import { quoteSession, type Digests } from './quotes';
+import { quoteSession } from './quotes';
 import type { Status } from './status';
 
 /** Who asks for the brief. */
@@ -50,9 +50,11 @@ export async function withLastSession(status: Status, asker: Asker = {}): Promis
 
 async function recover(status: Status, asker: Asker, recent: RecentSessions): Promise<Partial<Status>> {
   const since = lastHandoffTime(status);
-  const isOwn = ({ id }: SessionFile): boolean => asker.sessions?.includes(id) === true;
-  const others = (): Digests => recent.digests(since, (session) => !isOwn(session));
-  for await (const { session, digest } of asker.isCompacted ? recent.digests(since, isOwn) : []) {
+  const isOwn = (id: string): boolean => asker.sessions?.includes(id) === true;
+  const isOther = (id: string): boolean => !isOwn(id);
+  const isRecent = (lastActive: number): boolean => lastActive > since;
+  const others = (): Digests => recent.digests(isOther, isRecent);
+  for await (const { session, digest } of asker.isCompacted ? recent.digests(isOwn, isRecent) : []) {
     const quotes = await quoteSession(session, digest, others(), status.quotes);
     return { quotes, recovery: { isOwn: true, atWork: [] } };
   }
@@ -61,8 +63,8 @@ async function recover(status: Status, asker: Asker, recent: RecentSessions): Pr
   const candidates: Candidate[] = [];
   // A transcript is also written when it is merely opened, so the newest file need not hold the newest work.
   const mayBeLater = (lastActive: number): boolean =>
-    !candidates.some(({ work }) => work.hasChanges && work.time >= lastActive);
-  for await (const { session, digest } of recent.digests(since, (session) => !isOwn(session), mayBeLater)) {
+    isRecent(lastActive) && !candidates.some(({ work }) => work.hasChanges && work.time >= lastActive);
+  for await (const { session, digest } of recent.digests(isOther, mayBeLater)) {
     const work = workLeftBy(session, digest, status, since);
     if (!work) continue;
     const presence = await presenceOf(session, digest, status, asker.homes);

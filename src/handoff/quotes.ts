@@ -4,6 +4,7 @@ import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
 import { arrayAt, at, stringAt, tryParse } from '../base/json';
 import { readDigest, type Digest } from '../context/digest';
+import type { Digests } from '../context/recent-sessions';
 import type { Session, SessionFile } from '../context/session';
 import type { Project } from '../git/project';
 import type { Worker } from './session-work';
@@ -17,9 +18,6 @@ export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords'
   /** The latest first. */
   edited: string[];
 }
-
-/** Reads each digest only when it is reached. */
-export type Digests = AsyncIterable<{ session: SessionFile; digest: Digest }>;
 
 /** `others` are the sessions since `saved`, the latest first. */
 export async function quoteSession(

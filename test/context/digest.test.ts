@@ -52,6 +52,16 @@ describe('a conversation, as its user saw it', () => {
       assert.equal(failure, null);
     });
 
+    it('has a message that still waited to be sent, and none that was taken back', async () => {
+      const chat = new ClaudeTranscript(root).prompt('Export as CSV');
+      const queue = (operation: string, content?: string) =>
+        chat.raw(`${JSON.stringify({ type: 'queue-operation', operation, content })}\n`);
+      queue('enqueue', 'Or as XML');
+      queue('popAll');
+      queue('enqueue', 'Use semicolons');
+      assert.deepEqual((await digestOf(chat)).requests, ['Export as CSV', 'Use semicolons']);
+    });
+
     it('has nothing of a rewound turn, before or after a compaction', async () => {
       const chat = new ClaudeTranscript(root).prompt('Export as CSV').tool(1000, 'TodoWrite', todo('Quote commas'));
       chat.reply(1000).compact().prompt('Use semicolons').edit(1000, 'csv.js').reply(1000, 'Half written.');
