@@ -21,6 +21,14 @@ export function clip(text: string, max: number): string {
   return `${text.slice(0, read).trimEnd()}…`;
 }
 
+/** The same for a line whose end matters as much as its start: the cut is in the middle. */
+export function clipEnds(line: string, max: number): string {
+  if (Buffer.byteLength(line) <= max) return line;
+  const half = Math.floor(max / 2);
+  const end = Buffer.from(line).subarray(-half).toString();
+  return `${clip(line, half - 1)} ${end.replace(/^\ufffd+|^\w+ /, '')}`;
+}
+
 /** A character as Markdown and HTML can spell any. */
 export function entityOf(char: string): string {
   return `&#x${(char.codePointAt(0) ?? 0).toString(16)};`;

@@ -1,6 +1,6 @@
 // A transcript's words, on one line. They are masked before they are cut, since half a secret no longer looks like one.
 import { maskSecrets } from '../base/secrets';
-import { clip, clipMiddle, oneLine } from '../base/text';
+import { clip, clipEnds, clipMiddle, oneLine } from '../base/text';
 
 /** Masking is slow on megabytes, and no secret is this long. */
 const MARGIN = 20_000;
@@ -11,11 +11,5 @@ export function excerpt(text: string, bytes: number): string {
 
 /** A long message often ends with what matters: the question, or what is still broken. */
 export function bothEnds(text: string, bytes = 800): string {
-  const whole = oneLine(maskSecrets(clipMiddle(text, 2 * MARGIN)));
-  if (Buffer.byteLength(whole) <= bytes) return whole;
-  const end = Buffer.from(whole)
-    .subarray(-bytes / 2)
-    .toString()
-    .replace(/^\ufffd+/, '');
-  return `${clip(whole, bytes / 2 - 1)} ${end}`;
+  return clipEnds(oneLine(maskSecrets(clipMiddle(text, 2 * MARGIN))), bytes);
 }

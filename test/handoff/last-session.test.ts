@@ -88,7 +88,7 @@ describe('a session that did not hand off', () => {
     assert.doesNotMatch(await (await connect(shop)).call('brief', {}, { sessionId: own.id }), NO_HANDOFF);
     const compacted = hook(shop, own.compact(), 'SessionStart', { source: 'compact' });
     assert.match(compacted, /Last request: Page the orders/);
-    assert.doesNotMatch(compacted, NO_HANDOFF);
+    assert.doesNotMatch(compacted, /last session/);
     shop.env.CLAUDE_CODE_SESSION_ID = own.id;
     assert.doesNotMatch(shop.ok('brief'), NO_HANDOFF);
   });
@@ -160,6 +160,22 @@ describe('a session that did not hand off', () => {
     assert.match(other.ok('brief'), NO_HANDOFF);
     other.ok('handoff', '--no-check', '--session', work(other, 0, 'Add refunds').id);
     assert.doesNotMatch(other.ok('brief'), /no handoff|Page the orders/);
+  });
+
+  it('keeps its first request and latest corrections when there are too many, and follows a transcript that grows', () => {
+    const shop = createShop();
+    const session = work(shop, 0);
+    for (let count = 1; count <= 100; count++) {
+      session.prompt(`Correction ${count}: ${'and so on '.repeat(40)}`).bash('cat list.js', 'x'.repeat(4000));
+    }
+    session.reply(1000, 'Nearly there.');
+    const brief = shop.ok('brief');
+    assert.ok(Buffer.byteLength(brief) <= 8000);
+    assert.match(brief, /Page the orders[^]*Correction 99:[^]*Correction 100:[^]*Nearly there[^]*Left out: .*requests/);
+    assert.match(brief, /Add paging/);
+    assert.equal(shop.ok('brief'), brief);
+    session.queued('Stop at ten');
+    assert.match(shop.ok('brief'), /Last request: Stop at ten/);
   });
 });
 

@@ -17,6 +17,7 @@ export async function advice(status: Status): Promise<string> {
   const paragraphs = [
     [
       ...repairs(status),
+      status.recovery?.last?.presence === 'ended' && 'The notes may lack the last session’s work: see what it left.',
       setUp && `Run ${setUp} and smoke-test before new work.`,
       onCheck(status),
       status.features?.items.some(({ standing }) => standing === 'regressed') && 'Mend what has regressed first.',

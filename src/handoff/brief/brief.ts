@@ -34,7 +34,10 @@ export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'any
   const notes = notesPieces(status, await readArchivedLessons(status.project, status));
   const feature = reader === 'run' ? [] : featurePieces(status);
   const work = status.current.next.length > 0 ? [...notes.pieces, ...feature] : [...feature, ...notes.pieces];
-  const pieces = [...work, ...transcriptPieces(status), ...decisionPieces(status, notes.has)];
+  // What a session said after the last handoff is newer than the notes.
+  const said = transcriptPieces(status);
+  const current = status.recovery?.last ? [...said, ...work] : [...work, ...said];
+  const pieces = [...current, ...decisionPieces(status, notes.has)];
   const { body, leftOut } = pack(pieces, BRIEF_BYTES - Buffer.byteLength(head + tail));
   return head + body + tail + leftOut;
 }

@@ -1,6 +1,6 @@
 // Text from files and agents as pieces of the brief. Each line is quoted and masked, so that none passes for Baton's.
 import { maskTokens } from '../../base/secrets';
-import { clip, oneLine } from '../../base/text';
+import { clip, clipEnds, oneLine } from '../../base/text';
 import type { Piece } from './pack';
 
 export const SHORT_BYTES = 260;
@@ -35,10 +35,7 @@ export function shortenStep(step: string, bytes: number): string {
     .join('')
     .replace(/(?:… )+/g, '… ')
     .trim();
-  const kept = open === '…' ? text : open;
-  if (Buffer.byteLength(kept) <= bytes) return kept;
-  const end = Buffer.from(kept).subarray(-Math.floor(bytes / 2));
-  return `${clip(kept, Math.floor(bytes / 2) - 1)} ${end.toString().replace(/^\ufffd+|^\w+ /, '')}`;
+  return clipEnds(open === '…' ? text : open, bytes);
 }
 
 export function heading(text: string, children: Piece[]): Piece {

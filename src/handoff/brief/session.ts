@@ -1,16 +1,27 @@
 // What the brief says of the last session: how it ended, and its words.
-import { clip, listSome, localMinute, plural } from '../../base/text';
+import { clip, clipEnds, listSome, localMinute, plural } from '../../base/text';
 import type { Digest } from '../../context/digest';
 import { findCauses } from '../../evidence/causes';
 import { readTestOutput } from '../../evidence/test-output';
 import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
 import type { Recovery } from '../last-session';
+import type { Quotes } from '../quotes';
 import type { Status } from '../status';
 import { describeCause } from './failures';
 import type { Piece } from './pack';
-import { heading, labelled, quoted, safe } from './quote';
+import { FULL_BYTES, heading, labelled, quoted, safe } from './quote';
 import { Queue } from './shares';
 
+interface Line {
+  label: string;
+  text: string;
+  noun: Piece['noun'];
+  /** The lowest matters most. */
+  rank: number;
+}
+
+const MINOR_RANK = 4;
+const FILES_NAMED = 12;
 const CAUSES_SHOWN = 3;
 const ENDINGS = {
   finished: '',
@@ -41,36 +52,62 @@ function timeAgo(time: number): string {
   return `${minutes < 48 * 60 ? plural(Math.round(minutes / 60), 'hour') : plural(Math.round(minutes / 1440), 'day')} ago`;
 }
 
-export function transcriptPieces({ quotes, progress, project }: Status): Piece[] {
+export function transcriptPieces(status: Status): Piece[] {
+  const { quotes, recovery } = status;
   if (!quotes) return [];
-  const { source, time, requests, earlierRequests, edited, failure, lastWords, openTasks } = quotes;
+  const lines = linesOf(quotes, status);
+  const gap = quotes.hasGap ? '; some requests after the first are missing' : '';
+  const label = `From the transcript, not checked (${safe(quotes.source, 60)}, ${localMinute(new Date(quotes.time))}${gap})`;
+  const ranked: { piece: Piece; rank: number }[] = [];
+  const pieces = labelled(label, lines, ({ label: own, text, noun, rank }, lead) => {
+    const piece = quoted(`${lead}${own}: `, text, { noun }, (whole, bytes) => clipEnds(safe(whole, FULL_BYTES), bytes));
+    ranked.push({ piece, rank });
+    return piece;
+  });
+
+  // After a handoff the notes say what the session's earlier requests have come to.
+  const isOnlyRecord = recovery?.last !== undefined || recovery?.isOwn === true;
+  const first = new Queue(isOnlyRecord ? 'recovered' : 'transcript');
+  const rest = isOnlyRecord ? first : new Queue('earlier');
+  for (const { piece, rank } of ranked.sort((a, b) => a.rank - b.rank)) (rank < MINOR_RANK ? first : rest).add(piece);
+  const whose = recovery?.isOwn ? 'this' : recovery?.last ? 'that' : undefined;
+  return [heading(`\n## ${whose ? `From ${whose} session’s transcript` : 'The last session’s words'}`, pieces)];
+}
+
+function linesOf(quotes: Quotes, { progress, project }: Status): Line[] {
+  const { requests, earlierRequests, edited, failure, lastWords, openTasks } = quotes;
   const isListed = (task: string): boolean =>
     progress !== undefined && matchSame(progress, [...OPEN_KINDS, 'done'], task).length > 0;
-  const lines = [
-    ...requests.map(
-      (text, index) =>
-        `${index === requests.length - 1 ? 'Last request' : index === 0 ? 'First request' : 'Then'}: ${text}`,
-    ),
-    ...earlierRequests.map((text) => `Request to an earlier session: ${text}`),
-    edited.length > 0 &&
-      `Files edited: ${listSome(
-        edited.map((name) => `\`${name}\``),
-        12,
-      )}`,
-    failure && `Last failing command: ${describeFailure(failure, project.root)}`,
-    lastWords && `The agent’s last words: ${lastWords}`,
-    ...openTasks.filter((task) => !isListed(task)).map((task) => `Open task: ${task}`),
-  ];
-  const queue = new Queue('transcript');
-  const label = safe(`From the transcript, not checked (${source}, ${localMinute(new Date(time))})`, 100);
-  const noun = ['line from the transcript', 'lines from the transcript'] as const;
-  const said = lines.filter((line) => typeof line === 'string');
+  const other = (label: string, text: string | false | null): Line[] =>
+    text ? [{ label, text, noun: ['line from the transcript', 'lines from the transcript'], rank: 1 }] : [];
+  const files = edited.map((name) => `\`${name}\``);
   return [
-    heading(
-      '\n## The last session’s words',
-      labelled(label, said, (line, lead) => queue.add(quoted(lead, line, { noun }))),
+    ...requestLines(requests, (index) =>
+      index === requests.length - 1 ? 'Last request' : index === 0 ? 'First request' : 'Then',
     ),
+    ...requestLines(earlierRequests, () => 'Request to an earlier session'),
+    ...other('Files edited', listSome(files, FILES_NAMED)),
+    ...other('Last failing command', failure && describeFailure(failure, project.root)),
+    ...other('The agent’s last words', lastWords),
+    ...openTasks
+      .filter((task) => !isListed(task))
+      .map((text, index): Line => ({
+        label: 'Open task',
+        text,
+        noun: ['open task', 'open tasks'],
+        rank: 1 + index / 2,
+      })),
   ];
+}
+
+/** The first sets the task, and of the corrections the latest hold. */
+function requestLines(requests: readonly string[], labelOf: (index: number) => string): Line[] {
+  return requests.map((text, index) => ({
+    label: labelOf(index),
+    text,
+    noun: ['request of the user’s', 'requests of the user’s'],
+    rank: index === 0 ? 0 : requests.length - 1 - index,
+  }));
 }
 
 function describeFailure({ command, output }: NonNullable<Digest['failure']>, root: string): string {

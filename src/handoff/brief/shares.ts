@@ -11,6 +11,7 @@ const SHARES = {
   next: { assured: 800, spare: 4000 },
   issues: { assured: 350, spare: 2500 },
   feature: { assured: 300, spare: 2500 },
+  recovered: { assured: 7000, spare: 6000 },
   transcript: { assured: 3500, spare: 4000 },
   lastSession: { assured: 3700, spare: 2500 },
   rules: { assured: 450, spare: 2500 },
