@@ -14,13 +14,16 @@ export function readOutline(file: string, text: string): Outline {
     else blocks.push(block.type === 'code' ? uncommented(block, lines) : block);
   }
   promoteEntries(blocks, lines);
-  for (const block of blocks) block.opensTopic = opensTopic(block);
-  return { root: nest(file, blocks), lines };
+  return { root: nest(file, blocks, new Set(blocks.filter(opensTopic))), lines };
 }
 
 /** Adds an item or a paragraph to `blocks`, cut at each of its lines that is a heading or begins with a known label. */
 function splitAtLabels(block: Node, lines: readonly string[], blocks: Node[]): void {
   const hasMarker = block.box !== undefined || block.marker.trim() !== '';
+  if (hasMarker && block.last === block.first) {
+    blocks.push(block);
+    return;
+  }
   let start = block.first;
   const addUpTo = (last: number): void => {
     for (const part of rescan(lines, start, last)) blocks.push(part);

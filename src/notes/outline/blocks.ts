@@ -190,7 +190,9 @@ function banner({ lines }: Scan, index: number): Node | undefined {
     return undefined;
   }
   const rank = isBox ? 1 : /[-─]/.test(top) ? 3 : 2;
-  return makeNode('heading', index, index + close, title, { rank, subtitle: titles.slice(1).join(' ') });
+  return Object.assign(makeNode('heading', index, index + close, title, { rank }), {
+    subtitle: titles.slice(1).join(' '),
+  });
 }
 
 function row(lines: readonly string[], index: number, text: string, previous: Node | undefined): Node | undefined {
@@ -202,12 +204,11 @@ function row(lines: readonly string[], index: number, text: string, previous: No
   const below = (lines[index + 1] ?? '').trim();
   // The header is no row of data, but the rows below it read their columns from it.
   if (below.length < 4 * SHORT && below.includes('-') && TABLE_RULE.test(below)) {
-    return makeNode('code', index, index + 1, '', { table: { cells, header: cells } });
+    return Object.assign(makeNode('code', index, index + 1), { table: { cells, header: cells } });
   }
   const isRow = text.startsWith('|') || (previous?.table !== undefined && !ITEM.test(text));
-  return isRow
-    ? makeNode('row', index, index, cells.join(' · '), { table: { cells, header: previous?.table?.header ?? [] } })
-    : undefined;
+  const table = { cells, header: previous?.table?.header ?? [] };
+  return isRow ? Object.assign(makeNode('row', index, index, cells.join(' · ')), { table }) : undefined;
 }
 
 function item(line: string, index: number): Node | undefined {
@@ -217,7 +218,9 @@ function item(line: string, index: number): Node | undefined {
   // With no list marker, "✅ Completed:" is a heading that wears an emoji.
   if (raw.length < 60 && !match[0].trim() && /[:：]\**$/.test(raw)) return undefined;
   const indent = indentOf(line.startsWith('>') ? line.replace(/^(?:> ?)+/, '') : line);
-  return makeNode('item', index, index, raw, { indent, marker: match[1], box: match[2] });
+  // The commonest marker is kept once, and not once for each line.
+  const marker = match[1] === '- ' ? '- ' : match[1];
+  return makeNode('item', index, index, raw, { indent, marker, box: match[2] });
 }
 
 /** Undefined for a line that continues the block above it. */

@@ -9,7 +9,7 @@ export interface Node {
   end: number;
   /** Its own text on one line, without markers. */
   raw: string;
-  children: Node[];
+  children: readonly Node[];
   /** Headings: 1 to 6 as in Markdown, then `LOOSE_ENTRY` and `LOOSE`. */
   rank: number;
   indent: number;
@@ -21,8 +21,6 @@ export interface Node {
   field?: { label: string; value: string; lead: string };
   /** A rule stands between it and the heading above it. */
   belowRule?: boolean;
-  /** Its label is known to open a topic, and so to end a loose section above it. Layout alone never says so. */
-  opensTopic?: boolean;
   /** Banners: the lines below the title. */
   subtitle?: string;
   /** Rows: their cells, and the table's header. */
@@ -42,9 +40,11 @@ export interface Outline {
   lines: string[];
 }
 
-type Details = Partial<Pick<Node, 'children' | 'rank' | 'indent' | 'marker' | 'box' | 'field' | 'subtitle' | 'table'>>;
+type Details = Partial<Pick<Node, 'children' | 'rank' | 'indent' | 'marker' | 'box' | 'field'>>;
 
-/** Every node has every property, since code that meets one shape of object runs several times faster. */
+const NO_CHILDREN: readonly Node[] = [];
+
+/** Nodes have one shape, but for the few banners and rows, since code runs much faster on objects that do. */
 export function makeNode(type: Node['type'], first: number, last: number, raw = '', rest: Details = {}): Node {
   return {
     type,
@@ -52,16 +52,13 @@ export function makeNode(type: Node['type'], first: number, last: number, raw = 
     last,
     end: last,
     raw,
-    children: rest.children ?? [],
+    children: rest.children ?? NO_CHILDREN,
     rank: rest.rank ?? 0,
     indent: rest.indent ?? 0,
     marker: rest.marker ?? '',
     box: rest.box,
     field: rest.field,
     belowRule: false,
-    opensTopic: false,
-    subtitle: rest.subtitle,
-    table: rest.table,
   };
 }
 

@@ -20,19 +20,29 @@ export function parseBlocks(file: string, text: string): { lines: string[]; bloc
   return { lines, blocks: scanBlocks(lines, /\.txt$/i.test(file)) };
 }
 
-export function nest(file: string, blocks: readonly Node[]): Node {
+/** `topics` are the blocks that are known to open a topic, and so to end a loose section above them. */
+export function nest(file: string, blocks: readonly Node[], topics: ReadonlySet<Node> = new Set()): Node {
   const root = makeNode('root', -1, -1);
-  const open = [root];
+  // Each open node is followed by its children so far. It takes them when it closes, in an array of just their number.
+  const pending = [root];
+  const open = [0];
+  const closeWhile = (shouldClose: (parent: Node, firstChild: Node | undefined) => boolean): void => {
+    for (let at = open.at(-1); at !== undefined; at = open.at(-1)) {
+      const parent = pending[at] ?? root;
+      if (!shouldClose(parent, pending[at + 1])) return;
+      if (pending.length > at + 1) parent.children = pending.splice(at + 1);
+      open.pop();
+    }
+  };
   let belowRule = false;
   for (const block of blocks) {
-    while (open.length > 1 && !holds(open.at(-1) ?? root, block)) open.pop();
+    closeWhile((parent, firstChild) => parent !== root && !holds(parent, firstChild, block, topics));
     // A rule separates what is above it from what is below, and belongs to neither.
     belowRule = block.type === 'rule' || (belowRule && block.type !== 'heading');
     if (block.type === 'rule') continue;
     block.belowRule = belowRule;
-    open.at(-1)?.children.push(block);
-    for (const node of open) node.end = block.last;
-    if (open.push(block) > MAX_DEPTH + 1) {
+    for (const at of open) (pending[at] ?? root).end = block.last;
+    if (open.push(pending.push(block) - 1) > MAX_DEPTH + 1) {
       throw new FileError(
         file,
         block.first + 1,
@@ -40,13 +50,14 @@ export function nest(file: string, blocks: readonly Node[]): Node {
       );
     }
   }
+  closeWhile(() => true);
   return root;
 }
 
-function holds(parent: Node, block: Node): boolean {
+function holds(parent: Node, firstChild: Node | undefined, block: Node, topics: ReadonlySet<Node>): boolean {
   if (parent.type === 'heading' && parent.rank < LOOSE) return block.type !== 'heading' || block.rank > parent.rank;
   if (block.type === 'rule') return false;
-  if (parent.type === 'heading') return looseHeadingHolds(parent, block);
+  if (parent.type === 'heading') return looseHeadingHolds(parent, firstChild, block, topics);
   if (block.type === 'heading') return false;
   if (parent.type === 'item') {
     return block.indent > parent.indent + 1 || (block.type !== 'item' && block.indent > parent.indent);
@@ -64,16 +75,15 @@ function holds(parent: Node, block: Node): boolean {
 }
 
 /** Nothing marks the end of such a section, so it ends where the writing shows a new topic. */
-function looseHeadingHolds(parent: Node, block: Node): boolean {
-  const startsTopic = block.opensTopic === true && block.indent === 0 && block.type !== 'item';
-  const [firstChild] = parent.children;
+function looseHeadingHolds(
+  parent: Node,
+  firstChild: Node | undefined,
+  block: Node,
+  topics: ReadonlySet<Node>,
+): boolean {
+  const startsTopic = block.type !== 'item' && block.indent === 0 && topics.has(block);
   if (block.type === 'heading') {
-    return (
-      block.rank === LOOSE &&
-      !startsTopic &&
-      parent.opensTopic === true &&
-      (firstChild?.type ?? 'heading') === 'heading'
-    );
+    return block.rank === LOOSE && !startsTopic && topics.has(parent) && (firstChild?.type ?? 'heading') === 'heading';
   }
   // A dated line after a gap belongs to a log, not to the list above it.
   if (

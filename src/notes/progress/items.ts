@@ -1,5 +1,6 @@
 // Gives each line of the notes its kind and status, by the section that it stands in and by its own marks.
 import { leadingDate } from '../dates';
+import { isBare } from '../outline/blocks';
 import { isProperHeading, labelOf, type Node, type Outline } from '../outline/node';
 import { statusTagOf } from '../status-tag';
 import { isPlaceholder, sectionKindOf, type SectionKind } from '../vocabulary';
@@ -28,6 +29,7 @@ interface Context {
   entry?: Entry;
 }
 
+const MOST_COMMANDS = 8;
 const WORK: readonly (SectionKind | undefined)[] = ['doing', 'next', 'later'];
 const LISTS: readonly (SectionKind | undefined)[] = [...WORK, 'issues', 'lessons', 'decisions'];
 
@@ -180,7 +182,7 @@ function kindOfLabel(node: Node, group: Group | undefined): SectionKind | undefi
 
 /** "Next: …", or a bare "Next steps" with a list nested in it. */
 function namesNextSteps(node: Node): boolean {
-  const label = labelOf(node) ?? (node.children.length > 0 ? node.raw : '');
+  const label = labelOf(node) ?? (node.children.length > 0 && isBare(node.raw) ? node.raw : '');
   return sectionKindOf(label, true) === 'next' && !isCounter(node) && signOf(node) !== 'done';
 }
 
@@ -189,9 +191,9 @@ function reachesUnder({ kind, node: top }: Group, heading: Node): boolean {
   return LISTS.includes(kind) || kind === 'done' || (kind === 'rules' && top.rank !== 1) || !isProperHeading(heading);
 }
 
-/** The lines of a fenced block, as code spans on one line. Empty for a comment or a table's header. */
+/** The lines of a fenced block, as code spans on one line. Empty for a longer listing, or what is no code. */
 function commandsIn({ first, last }: Node, lines: readonly string[]): string {
-  if (!/^\s*(?:```|~~~)/.test(lines[first] ?? '')) return '';
+  if (last - first > MOST_COMMANDS + 1 || !/^\s*(?:```|~~~)/.test(lines[first] ?? '')) return '';
   return lines
     .slice(first + 1, last)
     .map((line) => line.trim())
