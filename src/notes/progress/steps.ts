@@ -1,23 +1,8 @@
 // Chooses the current list of next steps, and the earlier steps that are still open.
-import { isPlaceholder } from '../vocabulary';
 import { labelKey, type Closing } from './closing';
-import type { Entry } from './entries';
-import type { Group, Item } from './item';
+import type { Item } from './item';
 import type { Notes } from './read';
-import { median } from './timeline';
-
-interface StepList {
-  file: string;
-  entry: Entry | undefined;
-  /** Undefined for the unticked boxes that stand in no list of steps. */
-  group: Group | undefined;
-  /** Those that their own line leaves open. */
-  steps: Item[];
-  order: number;
-  age: number | null;
-  /** It says "None". */
-  isDeclaredEmpty: boolean;
-}
+import { stepListsOf, type StepList } from './step-lists';
 
 export interface Steps {
   doing: Item[];
@@ -27,23 +12,27 @@ export interface Steps {
 
 /** A list is out of date once this many sessions have planned elsewhere without touching it. */
 const STALE_SESSIONS = 3;
+/** Or once this many have been logged, and none has planned at all. */
+const ABANDONED_SESSIONS = 8;
 
 /** `isOpen` says whether nothing has closed a step. */
 export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: (step: Item) => boolean): Steps {
   const openIn = (lists: readonly StepList[]): Item[] => lists.flatMap(({ steps }) => steps).filter(isOpen);
-  const all = notes.flatMap(listsOf);
-  const backlog = youngestOfEachLabel(all.filter(isBacklog)).sort(byKind);
+  const all = notes.flatMap(stepListsOf);
+  const backlog = youngestOfEachLabel(all.filter((list) => isBacklog(list) && !list.isBypassed)).sort(byKind);
   const planned = all.filter((list) => !isBacklog(list));
   const [latest = []] = generations(planned, closing);
   const [leader] = latest;
   const named = openIn(latest).filter((step) => !closing.isTakenOver(step));
-  const isOvertaken = backlog.some((list) => isStaleBeside(leader, list) && list.steps.some(isOpen));
+  const isOvertaken =
+    (latest.length > 0 && latest.every((list) => isAbandoned(list, notes))) ||
+    backlog.some((list) => isStaleBeside(leader, list) && list.steps.some(isOpen));
   const isNext = (list: StepList): boolean => named.length === 0 || isOvertaken || list.order >= (leader?.order ?? 0);
   const next = [...(isOvertaken ? [] : named), ...openIn(backlog.filter(isNext))];
 
   const inProgress = notes.flatMap(({ items }) => items.filter(({ status }) => status === 'doing'));
   const doing = currentDoing(inProgress, all, closing).filter((step) => isOpen(step) && !closing.isTakenOver(step));
-  const isStale = (step: Item): boolean => next.length > 0 && isStaleBeside(step, leader);
+  const isStale = (step: Item): boolean => isAbandoned(step, notes) || (next.length > 0 && isStaleBeside(step, leader));
   // Baton's entry only repeats a list, so it leaves none behind.
   const [theirs = [], previous = []] = generations(
     planned.filter(({ entry }) => !entry?.isOwn),
@@ -55,7 +44,7 @@ export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: 
     next,
     stillOpen: [
       ...[...carried, ...doing.filter(isStale)].filter((step) => !closing.seemsClosed(step)),
-      ...openIn(backlog.filter((list) => !isNext(list))),
+      ...openIn([...backlog.filter((list) => !isNext(list)), ...all.filter(({ isBypassed }) => isBypassed)]),
     ],
   };
 }
@@ -65,44 +54,20 @@ function isBacklog({ entry, group }: StepList): boolean {
   return !entry && group?.kind !== 'next';
 }
 
+/** A section can be kept up by deleting steps alone, which leaves no new line. So only a log beside it shows its age. */
+function isAbandoned({ file, entry, age, order }: StepList | Item, notes: readonly Notes[]): boolean {
+  if ((age ?? 0) < ABANDONED_SESSIONS) return false;
+  if (entry) return !entry.isOwn;
+  const places = [...(notes.find((it) => it.file === file)?.log.places ?? [])].slice(-ABANDONED_SESSIONS);
+  return places.filter(([{ isOwn }, place]) => !isOwn && place.order > order).length === ABANDONED_SESSIONS;
+}
+
 function isStaleBeside(old: Pick<Item, 'age' | 'order' | 'file'> | undefined, young: StepList | undefined): boolean {
   if (!old || !young || old.order >= young.order) return false;
   // Sessions are counted in each file, so another file's list must have been left for a while in time.
   return old.file === young.file
     ? (old.age ?? 0) - (young.age ?? 0) >= STALE_SESSIONS
     : young.order - old.order > STALE_SESSIONS * 24 * 3_600_000;
-}
-
-function listsOf(notes: Notes): StepList[] {
-  const { file, groups, items, log, ageAt } = notes;
-  const lists = new Map<Group | Entry | undefined, Pick<StepList, 'entry' | 'group' | 'steps'>>();
-  let previous: Group | undefined;
-  for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later')) {
-    // "Next: A" right above "Next: B" is one list.
-    const goesOn = previous?.node.field?.value && previous.node.end + 1 === group.node.first;
-    const above = goesOn && labelKey(previous) === labelKey(group) ? lists.get(previous) : undefined;
-    lists.set(group, above ?? { entry: group.entry, group, steps: [] });
-    previous = group;
-  }
-  for (const step of items.filter(({ kind, status }) => kind === 'step' && status === 'open')) {
-    const { group, entry } = step;
-    const key = group && lists.has(group) ? group : entry;
-    if (!lists.get(key)?.steps.push(step)) lists.set(key, { entry, group: undefined, steps: [step] });
-  }
-  return [...new Set(lists.values())].map((list) => {
-    const { entry, group, steps } = list;
-    const lines = group ? [group.node, ...group.members].map(({ first }) => ageAt(first)) : [];
-    // A standing list is kept up step by step. An entry's is written at once, and a later edit is only a correction.
-    const written =
-      entry && !entry.isOwn
-        ? median(steps)
-        : steps.reduce<Item | undefined>((a, b) => (a && a.order >= b.order ? a : b), undefined);
-    const { order, age } =
-      written ?? (entry && log.places.get(entry)) ?? lines.reduce((a, b) => (a.order > b.order ? a : b));
-    const isDeclaredEmpty =
-      steps.length === 0 && (group?.members.some(({ raw, field }) => isPlaceholder(field?.value ?? raw)) ?? false);
-    return { ...list, file, order, age, isDeclaredEmpty };
-  });
 }
 
 /** The lists that were written together, the youngest first. */

@@ -67,6 +67,10 @@ function younger(a: Age, b: Age): Age {
   return b.order > a.order ? b : a;
 }
 
+export function youngest<T extends Age>(ages: readonly T[]): T | undefined {
+  return ages.reduce<T | undefined>((a, b) => (a && a.order >= b.order ? a : b), undefined);
+}
+
 /** Of an even number, the older of the middle two. */
 export function median<T extends Age>(ages: readonly T[]): T | undefined {
   return ages.toSorted((a, b) => a.order - b.order)[(ages.length - 1) >> 1];

@@ -1,0 +1,85 @@
+// Finds the lists of steps in one file of notes, and when each was last written.
+import type { Age } from '../history/ages';
+import { descendants, isProperHeading, type Node } from '../outline/node';
+import { isPlaceholder } from '../vocabulary';
+import { labelKey } from './closing';
+import type { Entry } from './entries';
+import type { Group, Item } from './item';
+import type { Notes } from './read';
+import { median, youngest } from './timeline';
+
+export interface StepList extends Age {
+  file: string;
+  entry: Entry | undefined;
+  /** Undefined for the unticked boxes that stand in no list of steps. */
+  group: Group | undefined;
+  /** Those that their own line leaves open. */
+  steps: Item[];
+  /** It says "None". */
+  isDeclaredEmpty: boolean;
+  /** Work has moved on to a part of the checklist that was added later. */
+  isBypassed: boolean;
+}
+
+type Found = Pick<StepList, 'entry' | 'group' | 'steps'> & { isBypassed?: true };
+
+export function stepListsOf(notes: Notes): StepList[] {
+  const { file, groups, items, log, ageAt } = notes;
+  const lists = new Map<Group | Entry | undefined, Found>();
+  let previous: Group | undefined;
+  for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later')) {
+    // "Next: A" right above "Next: B" is one list.
+    const goesOn = previous?.node.field?.value && previous.node.end + 1 === group.node.first;
+    const above = goesOn && labelKey(previous) === labelKey(group) ? lists.get(previous) : undefined;
+    lists.set(group, above ?? { entry: group.entry, group, steps: [] });
+    previous = group;
+  }
+  for (const step of items.filter(({ kind, status }) => kind === 'step' && status === 'open')) {
+    const { group, entry } = step;
+    const key = group && lists.has(group) ? group : entry;
+    if (!lists.get(key)?.steps.push(step)) lists.set(key, { entry, group: undefined, steps: [step] });
+  }
+  const found = [...new Set(lists.values())].flatMap((list) =>
+    (list.entry ?? list.group) ? list : splitChecklist(notes, list.steps),
+  );
+  return found.map(({ entry, group, steps, isBypassed = false }) => {
+    const lines = group ? [group.node, ...group.members].map(({ first }) => ageAt(first)) : [];
+    // A standing list is kept up step by step. An entry's is written at once, and a later edit is only a correction.
+    const { order, age, written } =
+      (entry && !entry.isOwn ? median(steps) : youngest(steps)) ??
+      (entry && log.places.get(entry)) ??
+      youngest(lines) ??
+      ageAt(0);
+    const isDeclaredEmpty =
+      steps.length === 0 && (group?.members.some(({ raw, field }) => isPlaceholder(field?.value ?? raw)) ?? false);
+    return { file, entry, group, steps, order, age, written, isDeclaredEmpty, isBypassed };
+  });
+}
+
+/** The last box that was written or ticked shows where work goes on. Sections untouched since that one began are bypassed. */
+function splitChecklist({ outline, items, ageAt }: Notes, steps: readonly Item[]): Found[] {
+  const headings = descendants(outline.root).filter(isProperHeading);
+  const touched = new Map<Node | undefined, number>();
+  const sections = new Map<Item, Node | undefined>();
+  const open = new Set(steps);
+  let index = -1;
+  for (const item of items.filter(
+    (it) => open.has(it) || (it.status === 'done' && !it.entry && (it.node.box ?? it.node.table)),
+  )) {
+    while ((headings[index + 1]?.first ?? Infinity) <= item.node.first) index++;
+    sections.set(item, headings[index]);
+    touched.set(headings[index], Math.max(touched.get(headings[index]) ?? 0, item.order));
+  }
+  const touchedAt = (step: Item): number => touched.get(sections.get(step)) ?? 0;
+  const active = steps.reduce((a, b) => (touchedAt(b) > touchedAt(a) ? b : a));
+  const heading = sections.get(active);
+  const began = heading
+    ? Math.min(ageAt(heading.first).order, ...heading.children.slice(0, 50).map(({ first }) => ageAt(first).order))
+    : 0;
+  const common = { entry: undefined, group: undefined };
+  const bypassed = steps.filter((step) => touchedAt(step) < began);
+  return [
+    { ...common, steps: steps.filter((step) => touchedAt(step) >= began) },
+    ...(bypassed.length > 0 ? [{ ...common, steps: bypassed, isBypassed: true as const }] : []),
+  ];
+}
