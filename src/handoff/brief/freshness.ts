@@ -2,6 +2,7 @@
 import { describeAge, type Age } from '../../notes/history/ages';
 import type { Node } from '../../notes/outline/node';
 import { lastEntries } from '../../notes/progress/current';
+import type { Entry } from '../../notes/progress/entries';
 import type { Notes } from '../../notes/progress/read';
 
 /** Files that were last written this close together were written by one session. */
@@ -42,7 +43,18 @@ export class Freshness {
     return age === null ? this.isInLastEntry(node) : age === 0 || age === this.lastAge;
   }
 
-  isInLastEntry(node: Pick<Node, 'first'>): boolean {
+  /** Undefined if it is not fresh. One commit may hold several entries, and then the last counts most. */
+  rankOf(node: Pick<Node, 'first' | 'last'>, entry: Entry | undefined, within: number): number | undefined {
+    if (!this.isFresh(node)) return undefined;
+    return within + (this.isInLastEntry(node) ? 0 : 1 + this.entriesSince(entry));
+  }
+
+  entriesSince(entry: Entry | undefined): number {
+    const { places } = this.notes.log;
+    return entry ? places.size - 1 - (places.get(entry)?.rank ?? 0) : 0;
+  }
+
+  private isInLastEntry(node: Pick<Node, 'first'>): boolean {
     return this.spans.some(({ first, end }) => first <= node.first && node.first <= end);
   }
 

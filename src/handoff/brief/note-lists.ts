@@ -1,8 +1,10 @@
 // The lists of what is current in one file of notes: its goal, steps, issues, rules and lessons.
-import { isOld, type Age } from '../../notes/history/ages';
+import { isOld } from '../../notes/history/ages';
 import type { Node } from '../../notes/outline/node';
 import type { Current } from '../../notes/progress/current';
+import { isUnfinished } from '../../notes/progress/item';
 import type { Item, Notes } from '../../notes/progress/read';
+import { youngest as youngestOf } from '../../notes/progress/timeline';
 import type { Freshness } from './freshness';
 import { ancestorsOf, codeLines, leadOf, notePiece, NOUNS, sizesOf, titleOf, wordsOf } from './note-lines';
 import type { Piece } from './pack';
@@ -16,9 +18,12 @@ export interface Claim {
   share: Share;
   /** The lowest goes first. */
   rank: number;
-  /** The last session wrote it. */
-  isFresh: boolean;
+  /** Its rank among what the last session wrote. Undefined if it is older. */
+  freshRank: number | undefined;
 }
+
+/** The lists' ranks are below this one, and those of all other lines above it. */
+export const REST_RANK = 1e8;
 
 export interface Source {
   notes: Notes;
@@ -40,6 +45,10 @@ interface List {
   isDated?: 'always' | 'if old';
 }
 
+const FILLER = /\b(?:for|the|and|next|future|iterations?|sessions?|should|steps?|known|current|recommended)\b/g;
+const COMMAND = /`[^`]*\b(?:build|test|run|start|install|lint|deploy)\b[^`]*`|\b(?:command|run)\w*( \w+)?\W*[:：]/i;
+/** An issue or a step of an old entry waits with the other old lines. */
+const DEMOTED_SESSIONS = 20;
 /** More could never fit, so the others get no heading and no detail. */
 const MOST_ITEMS = 200;
 /** An item's detail waits behind this many later items. What is finished of it waits behind them all. */
@@ -56,7 +65,6 @@ export function listsOf({ goal, doing, next, stillOpen, issues, rules, lessons }
       .filter(({ entry }) => entry)
       .sort((a, b) => b.order - a.order || (a.entry === b.entry ? 0 : b.line - a.line)),
   ];
-  const latestFirst = (items: readonly Item[]): Item[] => keptFirst(items.toSorted((a, b) => b.order - a.order));
   return [
     { label: 'Goal', share: 'goal', noun: NOUNS.goal, items: goal },
     { label: 'In progress', share: 'doing', noun: NOUNS.step, items: doing, isDated: 'if old' },
@@ -77,14 +85,34 @@ export function listsOf({ goal, doing, next, stillOpen, issues, rules, lessons }
       isDated: 'always',
     },
     { label: 'Still open', share: 'stillOpen', noun: NOUNS.step, items: stillOpen, isDated: 'always' },
-    { label: 'Rules and how to run things', share: 'rules', noun: NOUNS.lesson, items: keptFirst(rules) },
+    {
+      label: 'Rules and how to run things',
+      share: 'rules',
+      noun: NOUNS.lesson,
+      items: keptFirst(rules),
+      ranked: rankLessons(keptFirst(rules)),
+    },
     {
       label: 'Lessons and failed approaches',
       share: 'lessons',
       noun: NOUNS.lesson,
       items: keptFirst(lessons),
-      ranked: latestFirst(lessons),
+      ranked: rankLessons(keptFirst(lessons)),
     },
+  ];
+}
+
+/** How to run things comes first. A kept list has its basics at the top and its news at the end, so a cut takes its middle. */
+function rankLessons(items: readonly Item[]): Item[] {
+  const kept = items.filter(({ entry }) => !entry);
+  const fromBothEnds = kept
+    .map((_, index) => kept.at(index % 2 ? -(index + 1) / 2 : index / 2))
+    .filter((item) => item !== undefined);
+  const isCommand = ({ raw }: Item): boolean => COMMAND.test(raw.slice(0, 300));
+  return [
+    ...fromBothEnds.filter(isCommand),
+    ...fromBothEnds.filter((item) => !isCommand(item)),
+    ...items.filter(({ entry }) => entry),
   ];
 }
 
@@ -98,7 +126,7 @@ function listPiece(source: Source, list: List, items: readonly Item[], firstRank
   const [first] = items;
   if (!first) return undefined;
   const ranks = new Map((list.ranked ?? list.items).map((item, rank) => [item, rank]));
-  const youngest = items.reduce<Age>((a, b) => (b.order > a.order ? b : a), first);
+  const youngest = youngestOf(items) ?? first;
   const age =
     list.isDated === 'always' || (list.isDated && isOld(youngest)) ? source.freshness.describe(youngest) : undefined;
   const label = age === undefined ? list.label : `${list.label} (${age})`;
@@ -109,7 +137,7 @@ function listPiece(source: Source, list: List, items: readonly Item[], firstRank
     const rank = ranks.get(item) ?? 0;
     const contexts = rank < MOST_ITEMS ? contextOf(source, item) : [];
     const isAlone = items.length === 1 && contexts.length === 0;
-    const lead = isAlone ? `${label}: ` : list.isNumbered ? `${rank + 1}. ` : '- ';
+    const lead = isAlone ? `${label}: ` : list.isNumbered ? `${rank + 1}. ` : item.node.table ? '' : '- ';
     const isOlder = list.isDated && (item.age ?? 0) - (youngest.age ?? 0) > 1;
     const piece = itemPiece(
       source,
@@ -146,14 +174,22 @@ function contextOf({ notes, quoted }: Source, { node, group, entry }: Item): str
 
 /** "Next steps" says nothing new, unlike "Next, once the key arrives" or "Do not touch". */
 function isPlainLabel(label: string): boolean {
+  const words =
+    label
+      .toLowerCase()
+      .replace(FILLER, '')
+      .match(/[\p{L}\p{N}']+/gu) ?? [];
   return (
-    /^\P{L}*(?:[a-z']+(?:[ _-][a-z]+)?|[^\0-\x7f]{2,5})\P{L}*$/iu.test(label) &&
-    !/not|don|never|fail|dead|avoid|不|禁|勿|失/i.test(label)
+    words.length <= 2 &&
+    words.join('').length <= 22 &&
+    !/\d|not|don|never|fail|dead|avoid|[^ -~]{6}|[不禁勿失]/.test(words.join(' '))
   );
 }
 
 function itemPiece(source: Source, { share, noun }: List, item: Item, lead: string, rank: number): Piece {
   const { notes, freshness, claims, quoted } = source;
+  const isDemoted =
+    isUnfinished(item) && item.entry !== undefined && share !== 'next' && (item.age ?? 0) > DEMOTED_SESSIONS;
   const claim = (span: Pick<Node, 'first' | 'last'>, words: [string, string], delay: number): Piece => {
     const piece = notePiece(
       notes.file,
@@ -162,7 +198,15 @@ function itemPiece(source: Source, { share, noun }: List, item: Item, lead: stri
       delay === 0 ? noun : NOUNS.other,
       item.kind === 'step' ? shortenStep : safe,
     );
-    claims.push({ piece, sizes: sizesOf(words[1]), share, rank: rank + delay, isFresh: freshness.isFresh(span) });
+    const place = isDemoted
+      ? { share: 'earlier' as const, rank: REST_RANK + (item.age ?? 0) / 4 }
+      : { share, rank: rank + delay };
+    claims.push({
+      piece,
+      sizes: sizesOf(words[1]),
+      ...place,
+      freshRank: freshness.rankOf(span, item.entry, delay > 0 ? 0.2 : 0),
+    });
     return piece;
   };
   const details = (parent: Node, depth: number, delay: number): Piece[] =>

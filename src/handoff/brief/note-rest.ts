@@ -7,7 +7,7 @@ import { ownLabelOf } from '../../notes/progress/own-lines';
 import { isBatonsOwn } from '../../notes/progress/state';
 import { isPlaceholder, sectionKindOf, type SectionKind } from '../../notes/vocabulary';
 import { codeLines, leadOf, notePiece, NOUNS, sizesOf, titleOf, wordsOf } from './note-lines';
-import type { Source } from './note-lists';
+import { REST_RANK, type Source } from './note-lists';
 import type { Piece } from './pack';
 import { heading, safe } from './quote';
 
@@ -27,8 +27,10 @@ interface Parts {
 
 /** Baton's own record of the check and of git is given above, fresher, as measured fact. */
 const RESTATED = new Set<string | undefined>(['check', 'changed', 'date']);
-/** By how many sessions a kind of line counts as older than it is. */
-const DEMOTION: Partial<Record<SectionKind | 'code', number>> = { state: -2, done: 1, other: 2, code: 1 };
+/** Among one session's lines, from 0 for the first to go in. Lists of files and commits are `other`. */
+const DEMOTION: Partial<Record<SectionKind | 'note', number>> = { state: 0.1, done: 0.3, other: 0.5 };
+const TOP_LINES = 25;
+const WAITING = /[⏳⚠❗]|\b(?:TODO|pending|blocked|not yet|waiting (?:on|for)|workaround|known issue)\b|待|尚未/iu;
 /** A change to one line of a block this short is understood only with the others. */
 const SMALL_BLOCK = 15;
 
@@ -98,7 +100,8 @@ class Rest {
     const isFresh = freshness.isFresh(node);
     if (node === titleOf(notes) && !/\d/.test(node.raw)) return parts;
     // A heading is shown for what it holds. With nothing below it, it is news only if it is no empty section.
-    const isHeading = node.children.length > 0 ? node.type === 'heading' : this.groups.has(node) && !item;
+    const isHeading =
+      (node.children.length > 0 && node.type === 'heading') || (this.groups.has(node) && !item && !node.field?.value);
     const saysSomething =
       !isHeading &&
       /[\p{L}\p{N}]/u.test(node.raw) &&
@@ -141,23 +144,21 @@ class Rest {
     const { notes, freshness, claims } = this.source;
     const isDone = item?.status === 'done';
     const piece = notePiece(notes.file, codeLine ?? span.first, words, isDone ? NOUNS.done : NOUNS.other);
+    const within = (DEMOTION[isDone ? 'done' : (kind ?? 'note')] ?? 0.2) + Math.min(depth, 3) / 10;
+    const isRule = kind === 'rules' && !isDone;
+    const isPast = entry !== undefined || isDone;
     const sessions =
-      freshness.ageOf(span).age ?? (entry ? notes.log.entries.length - (notes.log.places.get(entry)?.rank ?? 0) : 0);
-    const demotion = (DEMOTION[isDone ? 'done' : (kind ?? (codeLine === undefined ? 'goal' : 'code'))] ?? 0) + depth;
+      Math.max(freshness.ageOf(span).age ?? 0, freshness.entriesSince(entry)) + (freshness.isLive ? 0 : 5);
+    // The top of a file, and a line that says that something waits, stay of use for longer.
+    const lasts = (!isPast && span.first < TOP_LINES) || (!isDone && WAITING.test(words[1].slice(0, 400)));
     // In a section, the latest of what is done stands last.
     const position = isDone && !entry ? -span.first / 1e7 : 0;
-    const isPast = entry !== undefined || isDone;
     claims.push({
       piece,
       sizes: sizesOf(words[1]),
-      share: kind === 'rules' && !isDone ? 'rules' : isPast ? 'earlier' : 'standing',
-      rank:
-        (kind === 'rules' && !isDone ? (entry ? 7e6 : 6e6 + 0.5) : 1e8) +
-        (freshness.isLive ? 0 : 5) +
-        sessions +
-        demotion +
-        position,
-      isFresh: freshness.isFresh(span),
+      share: isRule ? 'rules' : isPast ? 'earlier' : 'standing',
+      rank: REST_RANK + (lasts ? sessions / 4 : sessions) + within + position,
+      freshRank: freshness.rankOf(span, entry, within),
     });
     return piece;
   }

@@ -5,7 +5,7 @@ import type { Notes } from '../../notes/progress/read';
 import type { StateFiles } from '../../notes/state-files';
 import { Freshness } from './freshness';
 import { notePiece, NOUNS, sizesOf } from './note-lines';
-import { listPieces, listsOf, type Claim } from './note-lists';
+import { listPieces, listsOf, REST_RANK, type Claim } from './note-lists';
 import { restPieces } from './note-rest';
 import type { Piece } from './pack';
 import { fileSection, labelled } from './quote';
@@ -39,7 +39,7 @@ export function notesPieces(
   const archived = archives.map(({ file, lessons }) => {
     const pieceOf = ({ raw, line }: ArchivedLessons['lessons'][number], lead: string): Piece => {
       const piece = notePiece(file, line - 1, [lead, raw], NOUNS.lesson);
-      claims.push({ piece, sizes: sizesOf(raw), share: 'lessons', rank: 9e6, isFresh: false });
+      claims.push({ piece, sizes: sizesOf(raw), share: 'lessons', rank: REST_RANK, freshRank: undefined });
       return piece;
     };
     return fileSection(file, labelled('Rules and lessons', lessons, pieceOf));
@@ -74,8 +74,10 @@ function enqueue(claims: Claim[]): void {
     queues.set(share, queue);
     queue.add(piece, sizes);
   };
-  for (const claim of claims.sort((a, b) => a.rank - b.rank)) {
-    if (claim.isFresh) add('lastSession', claim);
-    if (!claim.isFresh || !['standing', 'earlier'].includes(claim.share)) add(claim.share, claim);
+  claims.sort((a, b) => a.rank - b.rank);
+  const fresh = claims.filter(({ freshRank }) => freshRank !== undefined);
+  for (const claim of fresh.sort((a, b) => (a.freshRank ?? 0) - (b.freshRank ?? 0))) add('lastSession', claim);
+  for (const claim of claims) {
+    if (claim.freshRank === undefined || !['standing', 'earlier'].includes(claim.share)) add(claim.share, claim);
   }
 }

@@ -28,13 +28,21 @@ interface Slot {
   forms: { short: string; full: string; key: string } | undefined;
 }
 
+interface Offer {
+  slot: Slot;
+  priority: number;
+  isFull: boolean;
+}
+
 /** After this many pieces in a row that do not fit, the room counts as full. */
 const MOST_MISSES = 40;
+/** The last bytes go to no new heading, which would stand over a scrap of its section. */
+const SCRAP_BYTES = 300;
 
 /** `body` has the pieces in the order given. With `leftOut` it takes at most `bytes`, or as little as it can. */
 export function pack(pieces: readonly Piece[], bytes: number): { body: string; leftOut: string } {
   const slots = slotsOf(pieces, undefined, []);
-  const offers: { slot: Slot; priority: number; isFull: boolean }[] = [];
+  const offers: Offer[] = [];
   for (const slot of slots) {
     const { priority, fullPriority = priority, short } = slot.piece;
     if (priority === undefined || fullPriority === undefined) continue;
@@ -62,7 +70,7 @@ function slotsOf(pieces: readonly Piece[], parent: Slot | undefined, slots: Slot
   return slots;
 }
 
-function fill(slots: readonly Slot[], offers: readonly { slot: Slot; isFull: boolean }[], bytes: number): void {
+function fill(slots: readonly Slot[], offers: readonly Offer[], bytes: number): void {
   for (const slot of slots) {
     slot.text = undefined;
     slot.isShort = slot.isRepeat = false;
@@ -78,7 +86,7 @@ function fill(slots: readonly Slot[], offers: readonly { slot: Slot; isFull: boo
       changes.set(above, formsOf(above).short);
     }
     const cost = [...changes].reduce((sum, [{ text }, wanted]) => sum + sizeOf(wanted) - sizeOf(text), 0);
-    if (cost > room) {
+    if (cost > room || (misses > 0 && changes.size > 1 && room < SCRAP_BYTES)) {
       if (++misses === MOST_MISSES) return;
       continue;
     }

@@ -15,6 +15,8 @@ export interface StepList extends Age {
   group: Group | undefined;
   /** Those that their own line leaves open. */
   steps: Item[];
+  /** The `order` of its heading. */
+  began: number;
   /** It says "None". */
   isDeclaredEmpty: boolean;
   /** Work has moved on to a part of the checklist that was added later. */
@@ -52,7 +54,18 @@ export function stepListsOf(notes: Notes): StepList[] {
       ageAt(0);
     const isDeclaredEmpty =
       steps.length === 0 && (group?.members.some(({ raw, field }) => isPlaceholder(field?.value ?? raw)) ?? false);
-    return { file, entry, group, steps, order, age, written, isDeclaredEmpty, isBypassed };
+    return {
+      file,
+      entry,
+      group,
+      steps,
+      order,
+      age,
+      written,
+      began: lines[0]?.order ?? order,
+      isDeclaredEmpty,
+      isBypassed,
+    };
   });
 }
 

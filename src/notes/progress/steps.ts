@@ -14,6 +14,7 @@ export interface Steps {
 const STALE_SESSIONS = 3;
 /** Or once this many have been logged, and none has planned at all. */
 const ABANDONED_SESSIONS = 8;
+const SHORT_ENTRY_LINES = 10;
 
 /** `isOpen` says whether nothing has closed a step. */
 export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: (step: Item) => boolean): Steps {
@@ -115,21 +116,26 @@ function youngestOfEachLabel(lists: readonly StepList[]): StepList[] {
 }
 
 /**
- * A new list replaces the one before it. But a much shorter one that repeats none of it is an aside, and a section
- * under another label, or in another file, is still there for its owner to keep.
+ * A new list replaces the one before it, with three exceptions. The old one is in another file. Or it is a section that
+ * was kept beside the new one. Or the new one is an aside: a much shorter list, in a short entry, that repeats none of it.
  */
 function leftBehind(latest: readonly StepList[], previous: readonly StepList[], closing: Closing): StepList[] {
+  const [leader] = latest;
   const steps = latest.flatMap((list) => list.steps);
   const gists = new Set(steps.map((step) => closing.gist(step)));
   const files = new Set(latest.map(({ file }) => file));
-  const sections = new Set(latest.filter(({ entry }) => !entry).map(sectionKey));
-  return previous.filter(
-    (list) =>
-      (list.entry ? !files.has(list.file) : !sections.has(sectionKey(list))) ||
-      (steps.length > 0 &&
-        steps.length * 2 <= list.steps.length &&
-        !list.steps.some((step) => gists.has(closing.gist(step)))),
-  );
+  const sections = new Set(latest.map(sectionKey));
+  const began = latest.reduce((least, list) => Math.min(least, list.began), Infinity);
+  const isKeptBeside = (list: StepList): boolean =>
+    !list.entry &&
+    (leader?.entry ? !isStaleBeside(list, leader) : list.order >= began && !sections.has(sectionKey(list)));
+  const isInShortEntry = latest.every(({ entry }) => entry && entry.end - entry.node.first < SHORT_ENTRY_LINES);
+  const isAsideTo = (list: StepList): boolean =>
+    isInShortEntry &&
+    steps.length > 0 &&
+    steps.length * 2 <= list.steps.length &&
+    !list.steps.some((step) => gists.has(closing.gist(step)));
+  return previous.filter((list) => !files.has(list.file) || isKeptBeside(list) || isAsideTo(list));
 }
 
 /** In a log, work is in progress until a later entry says what is in progress or next. */
