@@ -139,11 +139,21 @@ function listPiece(source: Source, list: List, items: readonly Item[], firstRank
     const isAlone = items.length === 1 && contexts.length === 0;
     const lead = isAlone ? `${label}: ` : list.isNumbered ? `${rank + 1}. ` : item.node.table ? '' : '- ';
     const isOlder = list.isDated && (item.age ?? 0) - (youngest.age ?? 0) > 1;
+    if (isAlone && isLabel(item) && list.share === 'next') {
+      // "Next session should: …" needs no second label.
+      return itemPiece(
+        source,
+        list,
+        item,
+        ['', age === undefined ? item.node.raw : `${item.node.raw} (${age})`],
+        firstRank + rank,
+      );
+    }
     const piece = itemPiece(
       source,
       list,
       item,
-      lead + (isOlder ? `(${source.freshness.describe(item) ?? 'older'}) ` : ''),
+      [lead + (isOlder ? `(${source.freshness.describe(item) ?? 'older'}) ` : ''), textOf(item)],
       firstRank + rank,
     );
     if (isAlone) return piece;
@@ -186,7 +196,7 @@ function isPlainLabel(label: string): boolean {
   );
 }
 
-function itemPiece(source: Source, { share, noun }: List, item: Item, lead: string, rank: number): Piece {
+function itemPiece(source: Source, { share, noun }: List, item: Item, words: [string, string], rank: number): Piece {
   const { notes, freshness, claims, quoted } = source;
   const isDemoted =
     isUnfinished(item) && item.entry !== undefined && share !== 'next' && (item.age ?? 0) > DEMOTED_SESSIONS;
@@ -228,11 +238,18 @@ function itemPiece(source: Source, { share, noun }: List, item: Item, lead: stri
     return piece;
   };
 
-  const { node, group } = item;
-  const isLabel = node === group?.node;
-  const text = node.table ? wordsOf(node) : isLabel && !isPlainLabel(node.field?.label ?? '') ? node.raw : item.raw;
-  const piece = claim(node, [lead, text], 0);
+  const piece = claim(item.node, words, 0);
   // The list below a label is the label's other items, not this one's detail.
-  if (!isLabel) piece.children = details(node, 1, DETAIL_DELAY + 0.5);
+  if (!isLabel(item)) piece.children = details(item.node, 1, DETAIL_DELAY + 0.5);
   return piece;
+}
+
+/** It is the value of a label, as in "Next: …". */
+function isLabel({ node, group }: Item): boolean {
+  return node === group?.node;
+}
+
+function textOf(item: Item): string {
+  const { node, raw } = item;
+  return node.table ? wordsOf(node) : isLabel(item) && !isPlainLabel(node.field?.label ?? '') ? node.raw : raw;
 }
