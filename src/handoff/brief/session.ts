@@ -1,7 +1,7 @@
 // What the brief says of the last session: how it ended, and its words.
-import { clip, clipEnds, listSome, localMinute, plural } from '../../base/text';
+import { clip, clipEnds, listSome, localMinute, oneLine, plural } from '../../base/text';
 import type { Digest } from '../../context/digest';
-import { findCauses } from '../../evidence/causes';
+import { findCauses, type Cause } from '../../evidence/causes';
 import { readTestOutput } from '../../evidence/test-output';
 import { matchSame, OPEN_KINDS } from '../../notes/progress/match';
 import type { Recovery } from '../last-session';
@@ -23,6 +23,7 @@ interface Line {
 const MINOR_RANK = 4;
 const FILES_NAMED = 12;
 const CAUSES_SHOWN = 3;
+const SHORT_OUTPUT = 300;
 const ENDINGS = {
   finished: '',
   'mid-turn': ' It stopped in mid-turn.',
@@ -110,15 +111,19 @@ function requestLines(requests: readonly string[], labelOf: (index: number) => s
   }));
 }
 
+/** Short output is given whole, and so is the end of output in which no error can be found. */
 function describeFailure({ command, output }: NonNullable<Digest['failure']>, root: string): string {
-  const failures = readTestOutput(output).failures.map(({ title }) => title);
-  const causes = findCauses(output, root, { failures, accepted: [] }).slice(0, CAUSES_SHOWN);
+  const text = oneLine(output);
+  const isShort = Buffer.byteLength(text) <= SHORT_OUTPUT;
+  const failures = isShort ? [] : readTestOutput(output).failures.map(({ title }) => title);
+  const found = isShort ? [] : findCauses(output, root, { failures, accepted: [] }).slice(0, CAUSES_SHOWN);
+  const causes: Pick<Cause, 'message'>[] = found.length > 0 ? found : [{ message: text.slice(-SHORT_OUTPUT) }];
   const names = failures.map((name) => clip(name, 110));
   return [
     `\`${command}\`.`,
-    ...(names.length > 0 ? [`Failed: ${listSome(names, CAUSES_SHOWN)}.`] : []),
-    ...(causes.length > 0
-      ? [`It printed ${causes.map((cause) => describeCause(cause, causes.length)).join('; ')}.`]
-      : []),
-  ].join(' ');
+    names.length > 0 && `Failed: ${listSome(names, CAUSES_SHOWN)}.`,
+    text && `It printed ${causes.map((cause) => describeCause(cause, causes.length)).join('; ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
