@@ -36,17 +36,18 @@ function compile<Kind extends string>(table: Record<Kind, string[]>): Lookup<Kin
   return (text, strictly = false) => lookUp(normalize(text), strictly);
 }
 
-/** A log repeats the same few labels thousands of times. */
+/** A log repeats the same few labels thousands of times, some with other digits. */
 function remembering<Kind>(lookUp: Lookup<Kind>): Lookup<Kind> {
   const [headings, labels] = [new Map<string, Kind | null>(), new Map<string, Kind | null>()];
   return (text, strictly = false) => {
     if (text.length < 2 || text.length > LONGEST_HEADING) return undefined;
     const known = strictly ? labels : headings;
-    let kind = known.get(text);
+    const key = known.has(text) ? text : text.replace(/\d/g, '0');
+    let kind = known.get(key);
     if (kind === undefined) {
       if (known.size >= REMEMBERED) known.clear();
-      kind = lookUp(text, strictly) ?? null;
-      known.set(text, kind);
+      kind = lookUp(key, strictly) ?? null;
+      known.set(key, kind);
     }
     return kind ?? undefined;
   };

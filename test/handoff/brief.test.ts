@@ -50,6 +50,17 @@ describe('the brief', () => {
     assert.match(brief, /Left out: the rest of \d+ older decisions \(DECISIONS\.md:\d+\)\. `baton recall WORDS`/);
   });
 
+  it('counts every line of very long notes that it leaves out, and finds an edit in their middle', () => {
+    const repo = repoWith({ 'PROGRESS.md': `## Done\n${times(6000, (index) => `- Moved order ${index}`)}\n` });
+    repo.write({ 'PROGRESS.md': repo.read('PROGRESS.md').replace('Moved order 3000', 'Rewrote the cart') });
+    const brief = repo.ok('brief');
+    const [shown, leftOut] = [
+      brief.match(/Moved order/g)?.length ?? 0,
+      Number(/(\d+) completed items/.exec(brief)?.[1]),
+    ];
+    assert.deepEqual([shown + leftOut, brief.includes('Rewrote the cart')], [5999, true]);
+  });
+
   it('is at most 8,000 bytes and keeps the first of everything, however large the files', async () => {
     const repo = repoWith(
       {

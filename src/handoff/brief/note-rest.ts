@@ -33,22 +33,34 @@ const TOP_LINES = 25;
 const WAITING = /[⏳⚠❗]|\b(?:TODO|pending|blocked|not yet|waiting (?:on|for)|workaround|known issue)\b|待|尚未/iu;
 /** A change to one line of a block this short is understood only with the others. */
 const SMALL_BLOCK = 15;
+/** Further than this many lines from both ends of a file, an old line has no chance of room, and is only counted. */
+const REACH = 2000;
 
 export function restPieces(source: Source): Piece[] {
   const { notes, freshness } = source;
-  const { fresh, older } = new Rest(source).within(notes.outline.root, { kind: undefined, entry: undefined, depth: 0 });
+  const rest = new Rest(source);
+  const { fresh, older } = rest.within(notes.outline.root, { kind: undefined, entry: undefined, depth: 0 });
   const label = freshness.hasHistory ? 'Written in the last session' : 'Newest entry';
-  return [heading(`> ${label}:`, fresh), heading(`> ${fresh.length > 0 ? 'Earlier' : 'Other'} notes:`, older)];
+  return [
+    heading(`> ${label}:`, fresh),
+    heading(`> ${fresh.length > 0 ? 'Earlier' : 'Other'} notes:`, older),
+    ...rest.counted.values(),
+  ];
 }
 
 class Rest {
-  private readonly items: Map<Node, Item>;
+  /** One piece for all the lines of a kind that are out of reach. */
+  readonly counted = new Map<Piece['noun'], Piece>();
+  private freshWithin = 0;
+  /** By their first line. */
+  private readonly items: (Item | undefined)[];
   private readonly groups: Map<Node, Group>;
   private readonly entries: Map<Node, Entry>;
 
   constructor(private readonly source: Source) {
-    const { items, groups, log } = source.notes;
-    this.items = new Map(items.map((item) => [item.node, item]));
+    const { items, groups, log, outline } = source.notes;
+    this.items = new Array<Item | undefined>(outline.lines.length);
+    for (const item of items) this.items[item.node.first] = item;
     this.groups = new Map(groups.map((group) => [group.node, group]));
     this.entries = new Map(log.entries.map((entry) => [entry.node, entry]));
   }
@@ -59,6 +71,10 @@ class Rest {
     let entry = outer.entry;
     for (const node of parent.children) {
       entry = this.entries.get(node) ?? (entry && node.first <= entry.end ? entry : outer.entry);
+      if (this.isOutOfReach(node)) {
+        this.count(node);
+        continue;
+      }
       if (node.type === 'code' && node.table) {
         table = { fresh: [], older: [], age: undefined };
         const header = `> ${safe(wordsOf(node), 200)}`;
@@ -75,10 +91,28 @@ class Rest {
     return parts;
   }
 
+  private isOutOfReach({ first, end, table, type }: Node): boolean {
+    const { notes, freshness } = this.source;
+    if (first < REACH || end >= notes.outline.lines.length - REACH || (table && type === 'code')) return false;
+    return this.freshWithin > REACH || !freshness.isFresh({ first, last: end }) || ++this.freshWithin > REACH;
+  }
+
+  private count(node: Node): void {
+    const { notes, quoted } = this.source;
+    if (node.type !== 'heading' && !quoted.has(node) && !isPlaceholder(node.raw)) {
+      const item = this.items[node.first];
+      const noun = item?.status === 'done' ? NOUNS.done : item && isUnfinished(item) ? NOUNS.superseded : NOUNS.other;
+      const piece = this.counted.get(noun) ?? notePiece(notes.file, node.first, ['', ''], noun);
+      piece.count = (piece.count ?? 0) + 1;
+      this.counted.set(noun, piece);
+    }
+    for (const child of node.children) this.count(child);
+  }
+
   private partsOf(node: Node, outer: Scope): Parts {
     const { notes, freshness, quoted } = this.source;
     if (node.type === 'code') return this.codeOf(node, outer);
-    const item = this.items.get(node);
+    const item = this.items[node.first];
     const kind =
       this.groups.get(node)?.kind ?? (node.type === 'heading' ? sectionKindOf(node.raw) : undefined) ?? outer.kind;
     const scope = { ...outer, kind, depth: node.type === 'heading' ? 0 : outer.depth + 1 };

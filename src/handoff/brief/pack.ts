@@ -11,6 +11,8 @@ export interface Piece {
   fullPriority?: number | undefined;
   /** What it is, in the singular and the plural. A piece with none is not missed. */
   noun?: readonly [string, string] | undefined;
+  /** How many of them it stands for, if not one. */
+  count?: number | undefined;
   /** Where the whole of it stands. */
   place?: { file: string; line: number } | undefined;
   /** Of pieces with the same one, only the first goes in. */
@@ -112,7 +114,7 @@ function describeLeftOut(slots: readonly Slot[]): string {
     if (!piece.noun || (isRest ? !isShort : isRepeat)) continue;
     const key = isRest ? `rest of ${piece.noun[1]}` : piece.noun[1];
     const counted = counts.get(key) ?? { count: 0, first: piece, isRest };
-    counted.count++;
+    counted.count += piece.count ?? 1;
     counts.set(key, counted);
   }
   const omitted = Array.from(counts.values(), ({ count, first: { noun, place }, isRest }) => {

@@ -16,6 +16,9 @@ const COMMON_EASTERN =
   /([单單]元|[测測][试試]|接口|介面|功能|[问問][题題]|[错錯][误誤]|文件|文[档檔]|[代程式]+[码碼]|模[块組]|[逻邏][辑輯]|[页頁]面|用[户戶]|列表|[数數][据據]|テスト|機能)/u;
 const EASTERN = /[\p{sc=Han}\p{sc=Katakana}ー]+/gu;
 const COMMON_WEIGHT = 0.3;
+const REMEMBERED = 2000;
+
+const known = new Map<string, Term[]>();
 
 /** A word, or one character of Chinese or Japanese. Another text has it too if it has one of its keys. */
 interface Term {
@@ -26,15 +29,14 @@ interface Term {
 
 /** From 0, for different work, to 1. */
 export function likeness(a: string, b: string): number {
-  if (differInNumber(a, b)) return 0;
-  const [ours, theirs] = [termsOf(a), termsOf(b)];
+  const [ours, theirs] = [knownTermsOf(a), knownTermsOf(b)];
   const [here, there] = [sharedBy(ours, theirs), sharedBy(theirs, ours)];
   const shares = [weightOf(here) / weightOf(ours), weightOf(there) / weightOf(theirs)];
   const telling = weightOf(here.filter(({ isCommon }) => !isCommon));
   // A report says more than its step did, or less. One of the two must be mostly found in the other.
   const most = Math.max(...shares);
   const isAlike = telling >= 2 ? most >= 0.4 : telling > 0 ? most > 0.6 : Math.min(...shares) > 0.6;
-  return isAlike ? (most + Math.min(...shares)) / 2 : 0;
+  return isAlike && !differInNumber(a, b) ? (most + Math.min(...shares)) / 2 : 0;
 }
 
 /** "Migrate shard 3" is not "Migrate shard 4". */
@@ -46,6 +48,14 @@ function differInNumber(a: string, b: string): boolean {
     theirs.filter(([other]) => other === noun).map(([, other]) => other === number),
   );
   return pairs.length > 0 && !pairs.includes(true);
+}
+
+/** Each step is compared with many reports, and each report with many steps. */
+function knownTermsOf(text: string): Term[] {
+  if (known.size >= REMEMBERED) known.clear();
+  const terms = known.get(text) ?? termsOf(text);
+  known.set(text, terms);
+  return terms;
 }
 
 function termsOf(text: string): Term[] {
@@ -94,8 +104,8 @@ function stems(text: string): Set<string> {
 }
 
 function sharedBy(terms: readonly Term[], others: readonly Term[]): Term[] {
-  const known = new Set(others.flatMap(({ keys }) => keys));
-  return terms.filter(({ keys }) => keys.some((key) => known.has(key)));
+  const theirs = new Set(others.flatMap(({ keys }) => keys));
+  return terms.filter(({ keys }) => keys.some((key) => theirs.has(key)));
 }
 
 function weightOf(terms: readonly Term[]): number {

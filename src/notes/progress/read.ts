@@ -68,7 +68,7 @@ export function parseNotes(file: string, text: string): ParsedNotes {
   const log = findLog(outline.root, putsDayFirst(text) ?? false);
   const { groups, items } = findItems(outline, log);
   const nodes = descendants(outline.root);
-  const boxes = nodes.filter((node) => node.marker.trim()).map((node) => node.box?.toLowerCase());
+  const boxes = nodes.filter((node) => node.box && node.marker.trim()).map((node) => node.box?.toLowerCase());
   const headings = groups.length > 0 ? groups.map(({ node }) => node) : nodes.filter(isProperHeading);
   return {
     file,

@@ -25,18 +25,25 @@ export interface StepList extends Age {
 
 type Found = Pick<StepList, 'entry' | 'group' | 'steps'> & { isBypassed?: true };
 
+/** A list this many entries before the last one with steps cannot be current, and is not looked at. */
+const ENTRIES_COMPARED = 100;
+
 export function stepListsOf(notes: Notes): StepList[] {
   const { file, groups, items, log, ageAt } = notes;
+  const open = items.filter(({ kind, status }) => kind === 'step' && status === 'open');
+  const rankOf = (entry: Entry | undefined): number => (entry && log.places.get(entry)?.rank) ?? 0;
+  const oldest = open.reduce((most, { entry }) => Math.max(most, rankOf(entry)), 0) - ENTRIES_COMPARED;
+  const isRecent = ({ entry }: Group | Item): boolean => !entry || rankOf(entry) > oldest;
   const lists = new Map<Group | Entry | undefined, Found>();
   let previous: Group | undefined;
-  for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later')) {
+  for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later').filter(isRecent)) {
     // "Next: A" right above "Next: B" is one list.
     const goesOn = previous?.node.field?.value && previous.node.end + 1 === group.node.first;
     const above = goesOn && labelKey(previous) === labelKey(group) ? lists.get(previous) : undefined;
     lists.set(group, above ?? { entry: group.entry, group, steps: [] });
     previous = group;
   }
-  for (const step of items.filter(({ kind, status }) => kind === 'step' && status === 'open')) {
+  for (const step of open.filter(isRecent)) {
     const { group, entry } = step;
     const key = group && lists.has(group) ? group : entry;
     if (!lists.get(key)?.steps.push(step)) lists.set(key, { entry, group: undefined, steps: [step] });
