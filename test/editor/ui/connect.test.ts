@@ -79,6 +79,13 @@ describe('connecting an agent, in the installed extension', () => {
     await editor.row('time to hand off').waitFor();
   });
 
+  it('resumes with what that session has done since its handoff', async () => {
+    session.prompt('Now add refunds').edit(253_000, 'refund.js').apiError('rate_limit', 'Limit reached');
+    await editor.command('Baton: Resume');
+    await editor.option('Copy the Brief').click();
+    await eventually(async () => assert.match(await editor.clipboard(), /ended with no handoff[^]*Now add refunds/));
+  });
+
   // VS Code 1.99 has no API for this.
   if (editorUnderTest().version === 'newest') {
     it('offers its MCP server to the editor’s own agent, which can start it', async () => {
