@@ -65,3 +65,33 @@ describe('existing state files, in the installed extension', () => {
     await Promise.all([editor.row('Store cents').waitFor(), editor.row('Page by cursor').waitFor()]);
   });
 });
+
+describe('notes under another name, in the installed extension', () => {
+  const open = useEditor();
+  const notes = (step: string) => `# Handoff\n\n## Next steps\n- ${step}\n`;
+
+  it('are noticed when git begins to track them, and are written only after one question', async () => {
+    const repo = repoWith({ 'DECISIONS.md': '## D1: Use SQLite\n' });
+    const editor = await (await open(repo.dir)).ready();
+    repo.write({ 'ops/HANDOFF.md': notes('Add refunds') }).git('add', '-A');
+    await editor.row('Add refunds').first().waitFor();
+    repo.write({ 'ops/HANDOFF.md': notes('Page the orders') });
+    await editor.row('Page the orders').first().waitFor();
+    await editor.row(/HANDOFF\.md\s*read only/).waitFor();
+
+    const note = async (text: string) => {
+      await editor.command('Baton: Add Note');
+      await editor.option('Next step').click();
+      await editor.answer('Next step', text);
+    };
+    await note('Send mail');
+    await editor.option('ops/HANDOFF.md').last().waitFor();
+    await editor.screenshot('where-to-write');
+    await editor.option('ops/HANDOFF.md').last().click();
+    await eventually(() => assert.match(repo.read('ops/HANDOFF.md'), /Send mail/));
+    await note('Ship it');
+    await eventually(() => assert.match(repo.read('ops/HANDOFF.md'), /Ship it/));
+    assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), { files: { progress: 'ops/HANDOFF.md' } });
+    assert.equal(repo.has('PROGRESS.md'), false);
+  });
+});
