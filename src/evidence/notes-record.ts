@@ -10,7 +10,7 @@ import { mayWrite, requireRepository, type Project } from '../git/project';
 import { fromProject } from '../git/repository';
 import { acceptText, addVersion, pointAt, readRecord, recordRef } from '../git/version-record';
 import { defaultName, usualNames } from '../notes/candidates';
-import { ignoredStateFiles } from '../notes/ignored-files';
+import { filesToRecord } from '../notes/ignored-files';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { wherePossible } from './code';
 import { keepGuarding } from './guard/arrival';
@@ -28,7 +28,7 @@ import { waiverFor } from './guard/waivers';
 export async function recordNotes(project: Project, mode: 'guard' | 'draft'): Promise<void> {
   await keepGuarding(project);
   await wherePossible(project, async (repo) => {
-    const files = await ignoredStateFiles(project, repo);
+    const files = await filesToRecord(project, repo);
     if (files.length === 0) return;
     const state = mode === 'guard' ? await readStateFiles(project) : undefined;
     const guard = state?.features && (await readGuard(project, state));
@@ -64,7 +64,7 @@ export async function acceptRecorded(project: Project, guard: Guard, changes: re
   for (const { violation, old, now } of changes) {
     if (violation.kind === 'check-changed' && now) await approveCommand(project, old, now.verify);
   }
-  const [files, name] = await Promise.all([ignoredStateFiles(project, repo), realName(project.root, file)]);
+  const [files, name] = await Promise.all([filesToRecord(project, repo), realName(project.root, file)]);
   const isWhole = changes.length === guard.changes.length && files.includes(name);
   const trailers = ['Baton-Checkpoint: accept', ...(isWhole ? [accepted(name)] : [])];
   const id = await addVersion(repo, files, trailers);

@@ -27,6 +27,7 @@ const LISTS = {
   doing: { heading: 'In progress', kind: 'step', status: 'doing' },
   next: { heading: 'Ready', kind: 'step', status: 'open' },
   issues: { heading: 'Blocked', kind: 'issue', status: 'open' },
+  other: { heading: 'Waiting', kind: 'note', status: 'open' },
   done: { heading: 'Closed', kind: 'step', status: 'done' },
 } as const;
 type List = keyof typeof LISTS;
@@ -60,7 +61,7 @@ export function parseBeads(file: string, text: string, problems: Problem[]): Par
       members: [],
     };
     const box = kind === 'done' ? 'x' : ' ';
-    const items = sorted[kind].map(({ index, id, title }) => {
+    const listed = sorted[kind].map(({ index, id, title }) => {
       const raw = inert(`${title} (${id})`);
       shown[index] = `- [${box}] ${raw}`;
       return {
@@ -72,17 +73,17 @@ export function parseBeads(file: string, text: string, problems: Problem[]): Par
         group,
       };
     });
-    group.members = items.map(({ node }) => node);
-    if (items.length > 0) groups.push(group);
-    return items;
+    group.members = listed.map(({ node }) => node);
+    if (listed.length > 0) groups.push(group);
+    return listed;
   };
-  const [doing, next, issues, done] = [list('doing'), list('next'), list('issues'), list('done')];
+  const items = (['doing', 'next', 'issues', 'other', 'done'] as const).flatMap(list);
   root.children = groups.flatMap(({ members }) => members).sort((a, b) => a.first - b.first);
-  const counts = { checked: done.length, unchecked: root.children.length - done.length };
+  const counts = { checked: sorted.done.length, unchecked: items.length - sorted.done.length };
   return {
     ...parseNotes(file, ''),
     ...counts,
-    items: [...doing, ...next, ...issues, ...done],
+    items,
     groups,
     outline: { root, lines: shown },
   };
@@ -134,11 +135,14 @@ function sortIssues(records: readonly Issue[]): Record<List, Issue[]> {
     .sort((a, b) => a.priority - b.priority || a.created - b.created || a.index - b.index);
   const waiting = work.filter(({ status }) => status === 'open' || status === 'blocked');
   const ready = waiting.filter((issue) => !isBlocked(issue));
+  const blocked = waiting.filter(isBlocked).map((issue) => ({ ...issue, title: `Blocked: ${issue.title}` }));
   return {
     doing: work.filter(({ status }) => status === 'in_progress' || status === 'hooked'),
     // An epic is worked on through its tasks.
     next: [...ready.filter(({ type }) => type !== 'epic'), ...ready.filter(({ type }) => type === 'epic')],
-    issues: waiting.filter(isBlocked).map((issue) => ({ ...issue, title: `Blocked: ${issue.title}` })),
+    issues: blocked.filter(({ status }) => status === 'blocked'),
+    // To wait for another issue is the order of the work, and no problem.
+    other: blocked.filter(({ status }) => status !== 'blocked'),
     done: work.filter(({ status }) => status === 'closed').sort((a, b) => b.updated - a.updated),
   };
 }

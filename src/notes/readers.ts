@@ -120,8 +120,9 @@ export const readFeatureFile: Reader<Feature[]> = async (place, file, problems) 
 
   const text = await readText(place, file, problems);
   if (text === undefined) return undefined;
-  if (format)
+  if (format) {
     return content(format === 'Taskmaster' ? await readTaskmaster(place, file, text) : readSpecKit(file, text));
+  }
   const list = await parseOnce(place, `features:${file}`, text, () => parseFeatures(file, text));
   if (!list && isMeant) {
     const message =

@@ -28,6 +28,8 @@ export interface StateFiles {
   decisions: { file: string; items: Decision[]; newestFirst: Decision[] } | undefined;
   features: { file: string; items: Feature[] } | undefined;
   sources: Record<StateKind, Source>;
+  /** Every file of notes, in use or not. */
+  notesFound: string[];
   /** The files and folders in which a change may change which notes are in use. */
   searched: string[];
   problems: Problem[];
@@ -51,6 +53,7 @@ export async function readStateFiles(place: ConfiguredPlace, depth: Depth = 'rec
     decisions: allDecisions(decisions, [progress.own.progress, ...notesInUse(notes)]),
     features: features.value && file !== undefined ? { file, items: features.value } : undefined,
     sources: { progress: progress.source, decisions: decisions.source, features: features.source },
+    notesFound: progress.found,
     searched: progress.inputs,
     problems: [...problems, ...progress.problems, ...decisions.problems, ...features.problems],
   };
@@ -96,9 +99,8 @@ export function withoutStateFiles(state: StateFiles, names: Iterable<string>): s
 }
 
 /** The files whose changes are not changes to the code. All notes count, so that none is code by falling out of use. */
-export function stateFileNames({ sources, ownNotes }: StateFiles): string[] {
-  const notes =
-    sources.progress.file === undefined ? [] : [...sources.progress.others, ownNotes.file, archiveName(ownNotes.file)];
+export function stateFileNames({ sources, ownNotes, notesFound }: StateFiles): string[] {
+  const notes = notesFound.length === 0 ? [] : [...notesFound, ownNotes.file, archiveName(ownNotes.file)];
   return [...new Set([...Object.values(sources).flatMap(({ file }) => file ?? []), ...notes])];
 }
 

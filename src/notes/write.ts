@@ -68,8 +68,9 @@ export function whyNotMainNotes({ config }: Project, { sources, ownNotes }: Stat
 
 /** The notes that the user should be asked about, before Baton begins a file of its own beside them. */
 export async function notesToOffer(project: Project, state: StateFiles): Promise<string | undefined> {
-  if (project.config.files.progress !== undefined || existsSync(path.join(project.root, state.ownNotes.file)))
+  if (project.config.files.progress !== undefined || existsSync(path.join(project.root, state.ownNotes.file))) {
     return undefined;
+  }
   const file = notesInUse(state).find((notes) => toolOf(notes.file) === undefined)?.file;
   return file !== undefined && (await mayWrite(project, file)) ? file : undefined;
 }

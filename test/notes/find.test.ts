@@ -96,7 +96,8 @@ describe('of several notes', () => {
   it('those that changed last come first, committed or not', async () => {
     const repo = commitAgo(emptyRepo(), 9, { 'HANDOFF.md': NOTES, 'STATUS.md': NOTES });
     commitAgo(repo, 8, { 'STATUS.md': notes('B') });
-    assert.deepEqual(await inUse(repo), ['STATUS.md', 'HANDOFF.md']);
+    const { file, alsoRead, writesTo } = repo.json('status').progress;
+    assert.deepEqual([file, alsoRead, writesTo], ['STATUS.md', ['HANDOFF.md'], 'PROGRESS.md']);
     assert.deepEqual(await inUse(repo.write({ 'HANDOFF.md': notes('C') })), ['HANDOFF.md', 'STATUS.md']);
   });
 
@@ -158,6 +159,13 @@ describe('notes that Baton guessed at', () => {
     assert.equal(repo.git('log', '--format=%s', '--', 'task_plan.md').split('\n').length, 1);
   });
 
+  it('are left alone by a restore if git ignores them', () => {
+    const repo = repoWith({ '.gitignore': 'HANDOFF.md\n', 'HANDOFF.md': NOTES, 'a.js': '1' });
+    const { snapshot } = repo.json('handoff');
+    repo.write({ 'HANDOFF.md': notes('B'), 'a.js': '2' }).ok('restore', snapshot, '--yes');
+    assert.deepEqual([repo.read('HANDOFF.md'), repo.read('a.js')], [notes('B'), '1']);
+  });
+
   it('are written once the config names them', () => {
     const repo = repoWith({ 'HANDOFF.md': NOTES, '.baton/config.json': '{"files": {"progress": "HANDOFF.md"}}' });
     assert.doesNotMatch(repo.ok('note', '--next', 'B'), /only reads/);
@@ -196,7 +204,7 @@ describe('another tool’s notes', () => {
     issue('f', 'closed', { closed_at: '2026-01-02T10:00:00Z' }),
     issue('g', 'open', on('parent-child', 'c')),
     issue('h', 'tombstone'),
-    issue('i', 'deferred'),
+    issue('i', 'blocked'),
     issue('j', 'open', { issue_type: 'merge-request' }),
     '{"id": "k", "tit',
   ].join('\n');
@@ -204,12 +212,13 @@ describe('another tool’s notes', () => {
   it('are the issues of Beads, each on its own line', async () => {
     const { progress, problems } = await stateOf(repoWith({ '.beads/issues.jsonl': BEADS }));
     assert.deepEqual(
-      [progress?.doing, progress?.next, progress?.issues, progress?.latestDone].map((items) =>
+      [progress?.doing, progress?.next, progress?.issues, progress?.unsorted, progress?.latestDone].map((items) =>
         items?.map(({ line, text }) => `${line} ${text}`),
       ),
       [
         ['6 Do e (e)'],
         ['5 Do d (d)', '2 Do b (b)'],
+        ['10 Blocked: Do i (i)'],
         ['3 Blocked: Do c (c)', '8 Blocked: Do g (g)'],
         ['7 Do f (f)', '1 Do a (a)'],
       ],

@@ -60,6 +60,8 @@ function statusJson({
   current,
   decisions,
   features,
+  otherNotes,
+  ownNotes,
   sources,
   git,
   check,
@@ -73,6 +75,8 @@ function statusJson({
       ? {
           file: progress.file,
           others: sources.progress.others,
+          alsoRead: otherNotes.map(({ file }) => file),
+          writesTo: ownNotes.file,
           checked: progress.checked,
           unchecked: progress.unchecked,
           goal: current.goal.map(({ text }) => text).join(' ') || null,
@@ -141,6 +145,7 @@ function featureJson(feature: JudgedFeature): object {
 function statusLines({
   project,
   progress,
+  otherNotes,
   ownNotes,
   current,
   decisions,
@@ -154,6 +159,7 @@ function statusLines({
   drift,
   interrupted,
 }: Status): Line[] {
+  const read = otherNotes.map(({ file }) => file);
   const next = features && nextFeature(features.items);
   const topics =
     progress && current.doing.length + current.next.length + current.issues.length === 0
@@ -185,11 +191,13 @@ function statusLines({
     ownNotes.progress &&
       isWorthArchiving(ownNotes.progress) &&
       `${ownNotes.file} is over 20 KB: \`baton archive\` moves its old entries out.`,
-    ...STATE_KINDS.map(
-      (kind) =>
-        sources[kind].others.length > 0 &&
-        `Also found: ${sources[kind].others.join(', ')}. To use one, set "files.${kind}" in .baton/config.json.`,
-    ),
+    read.length > 0 && `Also read: ${read.join(', ')}.`,
+    ...STATE_KINDS.map((kind) => {
+      const unused = sources[kind].others.filter((file) => !read.includes(file));
+      return (
+        unused.length > 0 && `Also found: ${unused.join(', ')}. To use one, set "files.${kind}" in .baton/config.json.`
+      );
+    }),
     STATE_KINDS.every((kind) => sources[kind].file === undefined) &&
       'No state files were found. Run `baton init` to create them.',
   ];

@@ -24,6 +24,8 @@ export interface NotesChoice extends Choice<Progress> {
   /** The other notes in use, the likeliest first. */
   further: Progress[];
   own: OwnNotes;
+  /** Every file of notes, a package's too. */
+  found: string[];
   /** The files and folders in which a change may change the choice. */
   inputs: string[];
 }
@@ -83,6 +85,7 @@ export async function chooseNotes(
     further: further.flatMap((found) => progressOf(found) ?? []),
     own: { file: own?.file ?? defaultName('progress'), progress: progressOf(own) },
     problems: wanted.flatMap(({ problems }) => problems),
+    found: [...usual, ...guesses].map(({ file }) => file),
     inputs,
   };
 }

@@ -40,7 +40,8 @@ describe('existing state files, in the installed extension', () => {
   it('can be switched, and show as an outline where no section fits', async () => {
     await editor.row(/claude-progress\.txt\s*1 of 2/).click();
     await editor.option('docs/progress.md').click();
-    await editor.row('Storage').waitFor();
+    await editor.row(/progress\.md\s*1 of 2/).waitFor();
+    await editor.row('Storage').first().waitFor();
     assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), { files: { progress: 'docs/progress.md' } });
   });
 
@@ -85,9 +86,9 @@ describe('notes under another name, in the installed extension', () => {
       await editor.answer('Next step', text);
     };
     await note('Send mail');
-    await editor.option('ops/HANDOFF.md').last().waitFor();
+    await editor.option('The notes that this project has').waitFor();
     await editor.screenshot('where-to-write');
-    await editor.option('ops/HANDOFF.md').last().click();
+    await editor.option('The notes that this project has').click();
     await eventually(() => assert.match(repo.read('ops/HANDOFF.md'), /Send mail/));
     await note('Ship it');
     await eventually(() => assert.match(repo.read('ops/HANDOFF.md'), /Ship it/));
