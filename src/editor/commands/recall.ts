@@ -44,6 +44,7 @@ async function pickHit(corpus: Promise<Corpus>): Promise<Hit> {
     return await new Promise<Hit>((resolve, reject) => {
       picker.title = t('Search History');
       picker.placeholder = t('Search the notes, decisions, commit messages and deleted lines');
+      picker.ignoreFocusOut = true;
       picker.busy = true;
       // The editor would move the hits whose label has the typed letters to the top. Its API has no name for this yet.
       Object.assign(picker, { sortByLabel: false });

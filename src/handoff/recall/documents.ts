@@ -7,7 +7,7 @@ import { readCommitMessages, type CommitMessage } from '../../git/commit-message
 import type { Project } from '../../git/project';
 import type { Decision } from '../../notes/decisions/read';
 import { agesOf } from '../../notes/history/ages';
-import type { DeletedLine, Revision } from '../../notes/history/blame';
+import { linesOf, type DeletedLine, type Revision } from '../../notes/history/blame';
 import { readDeletedLines, readHistory } from '../../notes/history/read';
 import { scanBlocks } from '../../notes/outline/blocks';
 import { parseOnce } from '../../notes/parse-cache';
@@ -15,7 +15,7 @@ import type { Progress } from '../../notes/progress/read';
 import { readDecisionFile } from '../../notes/readers';
 import { readOutline } from '../../notes/regroup';
 import { readStateFiles } from '../../notes/state-files';
-import { blocksOf, passageOf, passagesOf, passagesOfLines, type Passage } from './passages';
+import { blocksOf, passageOf, passagesOf, passagesOfIssues, passagesOfLines, type Passage } from './passages';
 
 export interface Document {
   /** A `file` is in the project now. The others are only in its history. */
@@ -64,7 +64,7 @@ async function readFiles(project: Project, problems: Problem[]): Promise<Documen
 
   const read = async (file: string): Promise<Document[]> => {
     const parsed = notes.find((other) => other.file === file);
-    if (parsed) return [notesDocument(parsed, decidedIn(file))];
+    if (parsed && !isTracker(file)) return [notesDocument(parsed, decidedIn(file))];
     return (await collectProblem(problems, () => fileDocuments(project, file, decidedIn(file)))) ?? [];
   };
   const readDeleted = async (file: string): Promise<Document[]> =>
@@ -73,9 +73,14 @@ async function readFiles(project: Project, problems: Problem[]): Promise<Documen
   const documents = await Promise.all([
     ...records.map(async (record) => (await collectProblem(problems, () => recordDocuments(project, record))) ?? []),
     ...Array.from(new Set([...names, ...archives]), read),
-    ...Array.from(names, readDeleted),
+    ...[...names].filter((file) => !isTracker(file)).map(readDeleted),
   ]);
   return documents.flat();
+}
+
+/** A tracker rewrites an issue's line at each change, and keeps the closed ones. */
+function isTracker(file: string): boolean {
+  return file.endsWith('.jsonl');
 }
 
 /** Baton's own, and those that people make: `PROGRESS-archive.md`, `progress_archive_2025.txt`. */
@@ -103,7 +108,7 @@ async function fileDocuments(project: Project, file: string, decisions: readonly
   const text = (await readTextFile(project, file))?.text;
   if (text === undefined) return [];
   const passages = await parseOnce(project, `recall:${file}`, text, () =>
-    passagesOf(readOutline(file, text), decisions),
+    isTracker(file) ? passagesOfIssues(text) : passagesOf(readOutline(file, text), decisions),
   );
   return [fileDocument(project, file, text, () => passages)];
 }
@@ -112,7 +117,7 @@ async function fileDocuments(project: Project, file: string, decisions: readonly
 async function recordDocuments(project: Project, { file, date, superseded }: Decision): Promise<Document[]> {
   const text = (await readTextFile(project, file))?.text ?? '';
   const passages = (): Passage[] => {
-    const lines = text.split(/\r\n?|\n/);
+    const lines = linesOf(text);
     const nodes = scanBlocks(lines, false);
     const title = nodes.findIndex(({ type }) => type !== 'code');
     return [{ ...passageOf(blocksOf(nodes.slice(title), lines)), decision: { date, superseded } }];

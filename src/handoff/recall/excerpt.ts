@@ -3,9 +3,8 @@ import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
 import { fieldOf } from '../../notes/outline/blocks';
 import { plainText } from '../../notes/outline/inline';
-import { fieldKindOf } from '../../notes/vocabulary';
 import { matchingBlocks } from './narrow';
-import { withSequel, type Block, type Passage } from './passages';
+import { namesReason, withSequel, type Block, type Passage } from './passages';
 import type { Word } from './query';
 
 const BYTES = 700;
@@ -42,8 +41,7 @@ export function headingOf({ under }: Passage): string | null {
 function reasonsIn(blocks: readonly Block[]): Block[] {
   return blocks.flatMap(({ raw }, index) => {
     const field = fieldOf(raw);
-    const isReason = ['reason', 'rejected'].includes(fieldKindOf(field?.label ?? raw, true) ?? '');
-    return isReason ? blocks.slice(index, index + (field?.value ? 1 : 2)) : [];
+    return namesReason(field?.label ?? raw) ? blocks.slice(index, index + (field?.value ? 1 : 2)) : [];
   });
 }
 

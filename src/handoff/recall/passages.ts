@@ -1,7 +1,10 @@
 // Cuts notes into the passages that a search finds: an item with its details, a paragraph, a row, a whole decision.
 import { FileError } from '../../base/errors';
+import { stringAt, tryParse } from '../../base/json';
+import { oneLine } from '../../base/text';
 import { findDate } from '../../notes/dates';
 import type { Decision } from '../../notes/decisions/read';
+import { linesOf } from '../../notes/history/blame';
 import { descendants, type Node, type Outline } from '../../notes/outline/node';
 import { readOutline } from '../../notes/regroup';
 import { fieldKindOf } from '../../notes/vocabulary';
@@ -33,6 +36,7 @@ export interface Passage {
 /** The details of a longer item are passages of their own. */
 const LONG_ITEM = 600;
 const LONGEST_SEQUEL = 6;
+const ISSUE_FIELDS = ['title', 'close_reason', 'description', 'design', 'notes'];
 
 /** With `isWanted`, only those that have such a text. */
 export function passagesOf(
@@ -47,7 +51,7 @@ export function passagesOf(
   const walk = ({ children }: Node, under: string[]): void => {
     children.forEach((node, index) => {
       const decision = decided.get(node.first);
-      const isWhole = decision !== undefined || (node.type !== 'heading' && lengthOf(node) <= LONG_ITEM);
+      const isWhole = decision !== undefined || (isOneThing(node) && lengthOf(node) <= LONG_ITEM);
       const nodes = isWhole ? descendants(node, [node]) : [node];
       if (nodes.some((part) => isWanted(rawOf(part, lines)))) {
         const sequel = decision ? [] : isWhole ? reasonsAfter(children, index) : openingOf(node);
@@ -69,6 +73,16 @@ export function passagesOfLines(file: string, lines: readonly string[]): Passage
     if (!(error instanceof FileError)) throw error;
     return lines.map((raw, line) => passageOf([{ line, raw }]));
   }
+}
+
+/** Each line of Beads' file is an issue, which also tells why it was closed. */
+export function passagesOfIssues(text: string): Passage[] {
+  return linesOf(text).map((json, line) => {
+    const issue = tryParse(json);
+    const [title = '', ...details] = ISSUE_FIELDS.flatMap((name) => stringAt(issue, name) ?? []).map(oneLine);
+    const box = stringAt(issue, 'status') === 'closed' ? 'x' : ' ';
+    return passageOf([{ line, raw: title, box }, ...details.map((raw) => ({ line, raw }))]);
+  });
 }
 
 export function withSequel({ blocks, sequel }: Passage): Block[] {
@@ -97,6 +111,19 @@ function rawOf({ type, first, last, raw, subtitle }: Node, lines: readonly strin
   return subtitle ? `${raw} ${subtitle}` : raw;
 }
 
+/** A section is so only if it gives a reason, as an attempt or a deleted decision does. */
+function isOneThing({ type, children }: Node): boolean {
+  return type !== 'heading' || (children.some(isReason) && children.every(({ field }) => field));
+}
+
+function isReason(node: Node | undefined): boolean {
+  return node?.field !== undefined && namesReason(node.field.label);
+}
+
+export function namesReason(label: string): boolean {
+  return ['reason', 'rejected'].includes(fieldKindOf(label, true) ?? '');
+}
+
 function lengthOf({ raw, children }: Node): number {
   return children.reduce((length, child) => length + lengthOf(child), raw.length);
 }
@@ -111,8 +138,6 @@ function openingOf({ children }: Node): Node[] {
 
 /** The "Why: …" and "Rejected: …" right below a line. */
 function reasonsAfter(siblings: readonly Node[], index: number): Node[] {
-  const isReason = (node: Node | undefined): boolean =>
-    node?.field !== undefined && ['reason', 'rejected'].includes(fieldKindOf(node.field.label, true) ?? '');
   let end = index + 1;
   while (isReason(siblings[end])) end++;
   return siblings.slice(index + 1, end);

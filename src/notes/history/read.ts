@@ -12,7 +12,7 @@ import { fromProject, shortHash, type Repository } from '../../git/repository';
 import { GitError } from '../../git/run';
 import { storeAlone, storeOf } from '../../git/store';
 import { recordRef } from '../../git/version-record';
-import { linesOf, NO_LINES, type DeletedLine } from './blame';
+import { linesOf, NO_LINES, type DeletedLine, type Revision } from './blame';
 import { lineKey } from './match-lines';
 import { deletedLines, replay, type History, type Replayed, type Source } from './replay';
 
@@ -39,7 +39,7 @@ export async function readHistory(place: HistoryPlace, file: string, depth: Dept
   return { lines, origins, revisions, isWhole, saved };
 }
 
-/** The lines that the file once had and has no more, each once, with the revision that first wrote it. */
+/** The lines that the file once had, with the revision that wrote each. Later copies of a line are left out. */
 export async function readDeletedLines(place: HistoryPlace, file: string): Promise<DeletedLine[]> {
   const [history, now, time] = await Promise.all([
     replayed(place, file, 'deleted'),
@@ -131,12 +131,15 @@ async function versionsIn(
   return { versions, isCut: versions.length < all.length || all.length === limit };
 }
 
-function stillDeleted({ deleted = [], lines }: Replayed): DeletedLine[] {
-  const seen = new Set(lines.map(lineKey));
-  return deleted.filter(({ text }) => {
-    const key = lineKey(text);
-    return !seen.has(key) && seen.add(key);
-  });
+/** A line that is there again, or was deleted before, is kept only where it tells of an earlier writing. */
+function stillDeleted({ deleted = [], lines, origins, revisions }: Replayed): DeletedLine[] {
+  const earliest = new Map<string, number>();
+  const isEarliest = (text: string, written: Revision | undefined): boolean => {
+    const [key, time] = [lineKey(text), Date.parse(written?.time ?? '')];
+    return time < (earliest.get(key) ?? Infinity) && Boolean(earliest.set(key, time));
+  };
+  lines.forEach((line, index) => isEarliest(line, revisions[origins[index] ?? 0]));
+  return deleted.filter(({ text, written }) => isEarliest(text, written));
 }
 
 interface Cached extends Replayed {

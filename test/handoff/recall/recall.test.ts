@@ -101,6 +101,8 @@ describe('baton recall', () => {
     });
     assert.deepEqual(await places(repo, 'migrations'), ['2026-04-01 PROGRESS-archive.md:3']);
     assert.equal((await hits(repo, 'migrations'))[0].commit, first);
+    commitOn(repo, '2026-05-02', 'Go on', { 'PROGRESS.md': `# Progress\n\n${entry('2026-05-02', line)}` });
+    assert.deepEqual(await places(repo, 'migrations'), ['2026-04-01 PROGRESS.md:5']);
   });
 
   it('keeps apart equal details of different items, and a deleted line that a new one denies', async () => {
@@ -128,7 +130,8 @@ describe('baton recall', () => {
 
   it('reads decision records beside a log, and what was deleted from the log', async () => {
     const repo = emptyRepo();
-    const log = (title: string) => `# Decisions\n\n## 2026-02-01: ${title}\n\n- Reason: ${title} suits us.\n`;
+    const log = (title: string) =>
+      `# Decisions\n\n## 2026-02-01: ${title}\n\n- Reason: ${title === 'REST' ? 'simple' : 'fewer calls'}.\n`;
     commitOn(repo, '2026-02-01', 'Decide', {
       'DECISIONS.md': log('GraphQL'),
       'docs/adr/0001-ids.md':
@@ -137,7 +140,20 @@ describe('baton recall', () => {
     commitOn(repo, '2026-02-03', 'Think again', { 'DECISIONS.md': log('REST') });
     assert.deepEqual(await places(repo, 'uuid'), ['2026-01-10 docs/adr/0001-ids.md:11']);
     assert.deepEqual(await places(repo, 'graphql'), ['2026-02-01 DECISIONS.md:null']);
-    assert.match((await hits(repo, 'graphql'))[0].text, /GraphQL\nReason: GraphQL suits us/);
+    assert.match((await hits(repo, 'calls'))[0].text, /GraphQL\nReason: fewer calls/);
+  });
+
+  it('searches further notes, and why a tracker’s issue was closed', async () => {
+    const issue = { id: 'shop-1', title: 'Add dark mode', status: 'closed', close_reason: 'Nobody wants themes' };
+    const repo = repoWith({
+      ...lessons('- Keep the bundle small'),
+      'TODO.md': '# To do\n\n- [ ] Remove the old theme\n',
+      '.beads/issues.jsonl': `${JSON.stringify(issue)}\n`,
+    });
+    assert.deepEqual((await hits(repo, 'theme')).map(({ source, status, text }) => [source, status, text]).sort(), [
+      ['.beads/issues.jsonl', 'done', 'Add dark mode\nNobody wants themes'],
+      ['TODO.md', 'open', 'Remove the old theme'],
+    ]);
   });
 
   it('searches Chinese', async () => {
