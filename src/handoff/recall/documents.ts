@@ -120,7 +120,7 @@ async function recordDocuments(project: Project, { file, date, superseded }: Dec
     const lines = linesOf(text);
     const nodes = scanBlocks(lines, false);
     const title = nodes.findIndex(({ type }) => type !== 'code');
-    return [{ ...passageOf(blocksOf(nodes.slice(title), lines)), decision: { date, superseded } }];
+    return [passageOf(blocksOf(nodes.slice(title), lines), { decision: { date, superseded } })];
   };
   return [fileDocument(project, file, text, once(passages))];
 }

@@ -4,10 +4,11 @@ import type { Project } from '../../git/project';
 import { findDate, leadingDate } from '../../notes/dates';
 import type { Revision } from '../../notes/history/blame';
 import { excerptOf, headingOf } from './excerpt';
+import type { Candidate } from './narrow';
 import { readOldVersions, type OldLine, type OldVersion } from './old-version';
 import { passagesOfLines, type Block, type Passage } from './passages';
 import type { Word } from './query';
-import type { Finding, Place } from './repeats';
+import type { Finding } from './repeats';
 
 export interface Hit {
   /** With secrets masked. An item's details and a commit's body have lines of their own. */
@@ -28,7 +29,7 @@ export interface Hit {
   old: OldLine | undefined;
 }
 
-interface Dated extends Place {
+interface Dated extends Pick<Candidate, 'document' | 'passage'> {
   line: number;
   written: Revision | undefined;
 }
@@ -88,9 +89,9 @@ async function locate(finding: Finding, words: readonly Word[]): Promise<Located
   return { shown, first: earliest(dated, timeOf), old };
 }
 
-async function withDate(place: Place, words: readonly Word[]): Promise<Dated> {
-  const line = place.blocks[0] ? lineOf(place.blocks[0], words) : 0;
-  return { ...place, line, written: await place.document.writtenAt(line) };
+async function withDate({ document, passage, matching: [best] }: Candidate, words: readonly Word[]): Promise<Dated> {
+  const line = best ? lineOf(best, words) : 0;
+  return { document, passage, line, written: await document.writtenAt(line) };
 }
 
 function lineOf({ line, raw, isCode }: Block, words: readonly Word[]): number {

@@ -7,6 +7,8 @@ import type { Word } from './query';
 export interface Candidate {
   document: Document;
   passage: Passage;
+  /** Its blocks that hold a word, the best first. */
+  matching: Block[];
   /** How much of the query it holds, from 0 to 1. Rare words count for more. */
   coverage: number;
   /** It holds every word that is found anywhere. */
@@ -49,6 +51,7 @@ export function narrow(documents: readonly Document[], words: readonly Word[]): 
   const candidates = found.map(({ document, passage, strengths }) => ({
     document,
     passage,
+    matching: matchingBlocks(passage.blocks, words),
     coverage: sum(weights.map((weight, index) => weight * (strengths[index] ?? 0))) / sum(weights),
     hasAll: weights.every((weight, index) => !weight || strengths[index]),
   }));

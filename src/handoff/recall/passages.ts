@@ -55,7 +55,7 @@ export function passagesOf(
       const nodes = isWhole ? descendants(node, [node]) : [node];
       if (nodes.some((part) => isWanted(rawOf(part, lines)))) {
         const sequel = decision ? [] : isWhole ? reasonsAfter(children, index) : openingOf(node);
-        const passage = { ...passageOf(blocksOf(nodes, lines), under), sequel: blocksOf(sequel, lines), decision };
+        const passage = passageOf(blocksOf(nodes, lines), { under, sequel: blocksOf(sequel, lines), decision });
         if (passage.text) passages.push(passage);
       }
       if (!isWhole) walk(node, node === title ? under : [...under, node.raw]);
@@ -89,8 +89,8 @@ export function withSequel({ blocks, sequel }: Passage): Block[] {
   return [...blocks, ...sequel];
 }
 
-export function passageOf(blocks: Block[], under: string[] = []): Passage {
-  return { text: blocks.map(({ raw }) => raw).join('\n'), blocks, under, sequel: [] };
+export function passageOf(blocks: Block[], { under = [], sequel = [], decision }: Partial<Passage> = {}): Passage {
+  return { text: blocks.map(({ raw }) => raw).join('\n'), blocks, under, sequel, decision };
 }
 
 /** Without the headers of tables, which their rows name. */

@@ -43,7 +43,7 @@ export async function wordsOf(query: string): Promise<Word[]> {
 export async function search(corpus: Corpus, words: readonly Word[], limit: number): Promise<Recalled> {
   const { rank } = await import('./rank');
   const { candidates, missing } = narrow(corpus.documents, words);
-  const findings = groupRepeats(candidates, words)
+  const findings = groupRepeats(candidates)
     .sort(([a], [b]) => Number(b.hasAll) - Number(a.hasAll) || b.coverage - a.coverage)
     .slice(0, limit + RANKED);
   const order = rank(

@@ -1,48 +1,37 @@
 // Makes a search say a thing once, however often it was repeated, moved, archived or quoted in a commit.
 import { matchKey } from '../../notes/outline/inline';
-import { matchingBlocks, type Candidate } from './narrow';
+import type { Candidate } from './narrow';
 import { withSequel, type Block } from './passages';
-import type { Word } from './query';
-
-export interface Place extends Candidate {
-  /** Those that hold a word, the best first. */
-  blocks: Block[];
-}
 
 /** All the places that say one thing. The first is the one that ranks it. */
-export type Finding = [Place, ...Place[]];
+export type Finding = [Candidate, ...Candidate[]];
 
 /** A shorter detail, such as "too slow", means nothing without its item. */
 const TELLING_LENGTH = 24;
 /** The share of their words that two texts have in common when one is a later wording of the other. */
 const ALIKE = 0.7;
 
-export function groupRepeats(candidates: readonly Candidate[], words: readonly Word[]): Finding[] {
+export function groupRepeats(candidates: readonly Candidate[]): Finding[] {
   const findings = new Map<string, Finding>();
   for (const candidate of candidates) {
-    const place = { ...candidate, blocks: matchingBlocks(candidate.passage.blocks, words) };
-    const key = keysOf(place).join('\n');
+    const key = keysOf(candidate).join('\n');
     const finding = findings.get(key);
-    if (finding) finding.push(place);
-    else findings.set(key, [place]);
+    if (finding) finding.push(candidate);
+    else findings.set(key, [candidate]);
   }
   return [...findings.values()];
 }
 
 /** What a place says about the words. If they are in its title, that is all of it. */
-function keysOf({ passage, blocks }: Place): string[] {
+function keysOf({ passage, matching }: Candidate): string[] {
   const [title] = passage.blocks;
-  const isWhole = !title || passage.decision !== undefined || blocks.includes(title);
-  const isTelling = blocks.some(({ raw }) => raw.length >= TELLING_LENGTH);
-  return (isWhole ? withSequel(passage) : isTelling ? blocks : [title, ...blocks]).map(keyOf);
+  const isWhole = !title || passage.decision !== undefined || matching.includes(title);
+  const isTelling = matching.some(({ raw }) => raw.length >= TELLING_LENGTH);
+  return (isWhole ? withSequel(passage) : isTelling ? matching : [title, ...matching]).map(keyOf);
 }
 
-const known = new WeakMap<Block, string>();
-
-function keyOf(block: Block): string {
-  const key = known.get(block) ?? matchKey(block.raw);
-  known.set(block, key);
-  return key;
+function keyOf({ raw }: Block): string {
+  return matchKey(raw);
 }
 
 /**
