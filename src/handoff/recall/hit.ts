@@ -4,9 +4,10 @@ import type { Project } from '../../git/project';
 import { findDate, leadingDate } from '../../notes/dates';
 import type { Revision } from '../../notes/history/blame';
 import { excerptOf, headingOf } from './excerpt';
+import { cutNotes } from './formats';
 import type { Candidate } from './narrow';
 import { readOldVersions, type OldLine, type OldVersion } from './old-version';
-import { passagesOfLines, type Block, type Passage } from './passages';
+import type { Block, Passage } from './passages';
 import type { Word } from './query';
 import type { Finding } from './repeats';
 
@@ -116,7 +117,7 @@ function passageAt(file: string, { text, offset }: OldVersion): Passage | undefi
   const start = offset > ABOVE ? text.lastIndexOf('\n', offset - ABOVE) + 1 : 0;
   const end = text.indexOf('\n', offset + BELOW);
   const at = countMatches(text.slice(start, offset), /\n/g);
-  const passages = passagesOfLines(file, text.slice(start, end < 0 ? undefined : end).split('\n'));
+  const passages = cutNotes(text.slice(start, end < 0 ? undefined : end), file)(() => true);
   return passages.findLast(({ blocks }) => blocks.some(({ line }) => line <= at));
 }
 

@@ -1,12 +1,7 @@
 // Cuts notes into the passages that a search finds: an item with its details, a paragraph, a row, a whole decision.
-import { FileError } from '../../base/errors';
-import { stringAt, tryParse } from '../../base/json';
-import { oneLine } from '../../base/text';
 import { findDate } from '../../notes/dates';
 import type { Decision } from '../../notes/decisions/read';
-import { linesOf } from '../../notes/history/blame';
 import { descendants, type Node, type Outline } from '../../notes/outline/node';
-import { readOutline } from '../../notes/regroup';
 import { fieldKindOf } from '../../notes/vocabulary';
 
 export interface Block {
@@ -36,13 +31,12 @@ export interface Passage {
 /** The details of a longer item are passages of their own. */
 const LONG_ITEM = 600;
 const LONGEST_SEQUEL = 6;
-const ISSUE_FIELDS = ['title', 'close_reason', 'description', 'design', 'notes'];
 
-/** With `isWanted`, only those that have such a text. */
+/** Only those that have a wanted text. */
 export function passagesOf(
   { root, lines }: Outline,
-  decisions: readonly Decision[] = [],
-  isWanted: (text: string) => boolean = () => true,
+  decisions: readonly Decision[],
+  isWanted: (text: string) => boolean,
 ): Passage[] {
   const decided = new Map(decisions.map(({ line, date, superseded }) => [line - 1, { date, superseded }]));
   const topHeadings = root.children.filter(({ rank }) => rank === 1);
@@ -63,26 +57,6 @@ export function passagesOf(
   };
   walk(root, []);
   return passages;
-}
-
-/** For lines that were cut out of a file. */
-export function passagesOfLines(file: string, lines: readonly string[]): Passage[] {
-  try {
-    return passagesOf(readOutline(file, lines.join('\n')));
-  } catch (error) {
-    if (!(error instanceof FileError)) throw error;
-    return lines.map((raw, line) => passageOf([{ line, raw }]));
-  }
-}
-
-/** Each line of Beads' file is an issue, which also tells why it was closed. */
-export function passagesOfIssues(text: string): Passage[] {
-  return linesOf(text).map((json, line) => {
-    const issue = tryParse(json);
-    const [title = '', ...details] = ISSUE_FIELDS.flatMap((name) => stringAt(issue, name) ?? []).map(oneLine);
-    const box = stringAt(issue, 'status') === 'closed' ? 'x' : ' ';
-    return passageOf([{ line, raw: title, box }, ...details.map((raw) => ({ line, raw }))]);
-  });
 }
 
 export function withSequel({ blocks, sequel }: Passage): Block[] {
