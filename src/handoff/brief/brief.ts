@@ -9,13 +9,12 @@ import type { Status } from '../status';
 import { taskState } from '../task-state';
 import { advice } from './advice';
 import { measuredFacts } from './facts';
-import { notesPieces } from './notes';
+import { notesPieces } from './notes/pieces';
 import { pack } from './pack';
 import { decisionPieces, featurePieces } from './parts';
 import { transcriptPieces } from './session';
+import { BRIEF_BYTES } from './shares';
 
-/** Both agents cut what a hook gives them at about 10,000. */
-const BRIEF_BYTES = 8000;
 /** Work that waits gets the first of these with which it fills at most half of the space that is left. */
 const ROOMS: Room[] = [
   { count: 12, width: 1000 },
@@ -37,7 +36,7 @@ export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'any
   // What a session said after the last handoff is newer than the notes.
   const said = transcriptPieces(status);
   const current = status.recovery?.last ? [...said, ...work] : [...work, ...said];
-  const pieces = [...current, ...decisionPieces(status, notes.has)];
+  const pieces = [...current, ...decisionPieces(status, notes.hasDecision)];
   const { body, leftOut } = pack(pieces, BRIEF_BYTES - Buffer.byteLength(head + tail));
   return head + body + tail + leftOut;
 }

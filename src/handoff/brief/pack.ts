@@ -11,7 +11,7 @@ export interface Piece {
   fullPriority?: number | undefined;
   /** What it is, in the singular and the plural. A piece with none is not missed. */
   noun?: readonly [string, string] | undefined;
-  /** How many of them it stands for, if not one. */
+  /** How many of them it stands for, if they are only counted. */
   count?: number | undefined;
   /** Where the whole of it stands. */
   place?: { file: string; line: number } | undefined;

@@ -9,8 +9,6 @@ import { fileSection, labelled, quoted, safe } from './quote';
 import { Queue } from './shares';
 
 const DECISION = ['older decision', 'older decisions'] as const;
-/** More could never fit, so they are only counted. */
-const MOST_ENTRIES = 200;
 
 export function featurePieces({ features }: Status): Piece[] {
   const next = features && nextFeature(features.items);
@@ -31,7 +29,7 @@ export function decisionPieces({ decisions }: Status, isQuoted: (file: string, l
   if (!decisions) return [];
   const standing = decisions.newestFirst.filter(({ superseded, file, line }) => !superseded && !isQuoted(file, line));
   const queue = new Queue('decisions');
-  const pieceOf = (decision: Decision, lead: string, index: number): Piece => {
+  const pieceOf = (decision: Decision, lead: string): Piece => {
     const { title, date, file, line } = decision;
     const head = date ? `${title} (${date})` : title;
     const piece: Piece = {
@@ -40,7 +38,7 @@ export function decisionPieces({ decisions }: Status, isQuoted: (file: string, l
       noun: DECISION,
       place: { file, line },
     };
-    return index < MOST_ENTRIES ? queue.add(piece) : piece;
+    return queue.add(piece);
   };
   return [fileSection(decisions.file, labelled('Decisions, newest first', standing, pieceOf))];
 }

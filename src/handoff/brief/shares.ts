@@ -1,6 +1,9 @@
 // How the brief's room is shared out. Each kind of text queues for it, the most important piece first.
 import type { Piece } from './pack';
 
+/** Both agents cut what a hook gives them at about 10,000. */
+export const BRIEF_BYTES = 8000;
+
 /**
  * In bytes. All queues get their first `assured` bytes, at the same pace, before any gets more. What is left is then
  * shared in proportion to `spare`. So no kind, however much of it there is, can push another out.
@@ -30,18 +33,28 @@ export interface Sizes {
   full: number;
 }
 
+export type Priorities = Required<Pick<Piece, 'priority' | 'fullPriority'>>;
+
 export class Queue {
   private readonly filled: Sizes = { short: 0, full: 0 };
 
   constructor(private readonly share: Share) {}
 
-  /** Gives the piece its priorities. One that stands in two queues keeps the better. */
-  add(piece: Piece, sizes: Sizes = sizesOf(piece)): Piece {
-    piece.priority = Math.min(piece.priority ?? Infinity, this.priorityAt(this.filled.short));
+  /** It holds more than any brief has room for. */
+  get isFull(): boolean {
+    return this.filled.short > BRIEF_BYTES;
+  }
+
+  add(piece: Piece): Piece {
+    return this.isFull ? piece : Object.assign(piece, this.next(sizesOf(piece)));
+  }
+
+  /** The priorities of the next piece. One that stands in another queue too keeps the better. */
+  next(sizes: Sizes, other?: Priorities): Priorities {
+    const priority = Math.min(other?.priority ?? Infinity, this.priorityAt(this.filled.short));
     this.filled.short += sizes.short;
     this.filled.full += sizes.full;
-    piece.fullPriority = Math.min(piece.fullPriority ?? Infinity, this.priorityAt(this.filled.full));
-    return piece;
+    return { priority, fullPriority: Math.min(other?.fullPriority ?? Infinity, this.priorityAt(this.filled.full)) };
   }
 
   private priorityAt(bytes: number): number {

@@ -1,12 +1,13 @@
 // Tells what the last session wrote, over all the project's notes.
-import { describeAge, type Age } from '../../notes/history/ages';
-import type { Node } from '../../notes/outline/node';
-import { lastEntries } from '../../notes/progress/current';
-import type { Entry } from '../../notes/progress/entries';
-import type { Notes } from '../../notes/progress/read';
+import { describeAge, type Age } from '../../../notes/history/ages';
+import type { Node } from '../../../notes/outline/node';
+import { lastEntries } from '../../../notes/progress/current';
+import type { Entry } from '../../../notes/progress/entries';
+import type { Notes } from '../../../notes/progress/read';
 
 /** Files that were last written this close together were written by one session. */
 const ONE_SESSION_MS = 3_600_000;
+const LEFT_FILE_SESSIONS = 5;
 
 export class Freshness {
   /** Whether history tells this file's lines apart. If not, its last entries count as the last session's. */
@@ -47,6 +48,11 @@ export class Freshness {
   rankOf(node: Pick<Node, 'first' | 'last'>, entry: Entry | undefined, within: number): number | undefined {
     if (!this.isFresh(node)) return undefined;
     return within + (this.isInLastEntry(node) ? 0 : 1 + this.entriesSince(entry));
+  }
+
+  /** Where history cannot tell, an entry counts as a session. A file that has been left counts as older. */
+  sessionsSince(node: Pick<Node, 'first' | 'last'>, entry: Entry | undefined): number {
+    return Math.max(this.ageOf(node).age ?? 0, this.entriesSince(entry)) + (this.isLive ? 0 : LEFT_FILE_SESSIONS);
   }
 
   entriesSince(entry: Entry | undefined): number {

@@ -1,0 +1,146 @@
+// All that a file of notes says beside its current lists: what the last session wrote, and then what is older.
+import type { Node } from '../../../notes/outline/node';
+import type { Entry } from '../../../notes/progress/entries';
+import { isUnfinished, type Group, type Item } from '../../../notes/progress/item';
+import { ownLabelOf } from '../../../notes/progress/own-lines';
+import { isBatonsOwn } from '../../../notes/progress/state';
+import { isPlaceholder, sectionKindOf, type SectionKind } from '../../../notes/vocabulary';
+import { codeLines, omit, titleOf, wordsOf, type Excerpt, type Section, type Source } from './excerpt';
+
+interface Scope {
+  kind: SectionKind | undefined;
+  entry: Entry | undefined;
+  depth: number;
+}
+
+/** Baton's own record of the check and of git is given above, fresher, as measured fact. */
+const RESTATED = new Set<string | undefined>(['check', 'changed', 'date']);
+/** The order among one session's lines, from 0 to 1. Lists of files and commits are `other`. */
+const WITHIN_SESSION: Partial<Record<SectionKind, number>> = { state: 0.1, done: 0.3, other: 0.5 };
+/** The top of a file, and a line that says that something waits, stay of use this many times as long. */
+const LASTING = 4;
+const TOP_LINES = 25;
+const WAITING = /[⏳⚠❗]|\b(?:TODO|pending|blocked|not yet|waiting (?:on|for)|workaround|known issue)\b|待|尚未/iu;
+/** A change to one line of a block this short is understood only with the others. */
+const SMALL_BLOCK = 15;
+/** No brief has room for more entries, so the lines of earlier ones are only counted. */
+const MOST_ENTRIES = 200;
+
+export function restSections(source: Source): Section[] {
+  const excerpts = new Rest(source).excerpts();
+  const fresh = excerpts.filter(({ freshRank }) => freshRank !== undefined);
+  const older = excerpts.filter(({ freshRank }) => freshRank === undefined);
+  const title = titleOf(source.notes);
+  const isContext = (above: Node): boolean => (above === title ? /\d/.test(above.raw) : !source.taken.has(above));
+  return [
+    { label: source.freshness.hasHistory ? 'Written in the last session' : 'Newest entry', excerpts: fresh, isContext },
+    { label: fresh.length > 0 ? 'Earlier notes' : 'Other notes', excerpts: older, isContext, isDated: true },
+  ];
+}
+
+class Rest {
+  private readonly found: Excerpt[] = [];
+  private readonly items = new Map<Node, Item>();
+  private readonly groups = new Map<Node, Group>();
+  private readonly entries = new Map<Node, Entry>();
+
+  constructor(private readonly source: Source) {
+    const { items, groups, log } = source.notes;
+    for (const entry of log.entries) this.entries.set(entry.node, entry);
+    const far = new Set(log.entries.filter((entry) => this.isFar(entry)));
+    for (const group of groups) if (!group.entry || !far.has(group.entry)) this.groups.set(group.node, group);
+    for (const item of items) {
+      if (!item.entry || !far.has(item.entry)) this.items.set(item.node, item);
+      else if (!source.taken.has(item.node)) omit(source, nounOf(item), item.node.first);
+    }
+  }
+
+  excerpts(): Excerpt[] {
+    this.walk(this.source.notes.outline.root, { kind: undefined, entry: undefined, depth: 0 });
+    return this.found;
+  }
+
+  private isFar(entry: Entry): boolean {
+    const { freshness } = this.source;
+    return (
+      freshness.entriesSince(entry) > MOST_ENTRIES && !freshness.isFresh({ first: entry.node.first, last: entry.end })
+    );
+  }
+
+  private walk(parent: Node, outer: Scope): void {
+    let { entry } = outer;
+    for (const node of parent.children) {
+      entry = this.entries.get(node) ?? (entry && node.first <= entry.end ? entry : outer.entry);
+      if (entry === outer.entry || !entry || !this.isFar(entry)) this.visit(node, { ...outer, entry });
+    }
+  }
+
+  private visit(node: Node, outer: Scope): void {
+    const { notes, taken } = this.source;
+    const [item, group] = [this.items.get(node), this.groups.get(node)];
+    const kind = group?.kind ?? (node.type === 'heading' ? sectionKindOf(node.raw) : undefined) ?? outer.kind;
+    const own = { ...outer, kind };
+    if (taken.has(node)) return this.walk(node, own);
+    if (node.type === 'code') return this.addCode(node, own);
+    if (outer.entry?.isOwn && RESTATED.has(ownLabelOf(node.raw))) return;
+    if (item?.kind === 'state' && isBatonsOwn(notes, item)) return;
+    if (kind === 'history' || (item && isUnfinished(item))) {
+      omit(this.source, 'superseded', node.first);
+      // The list below a label is the label's other items, not this one's detail.
+      if (group && item) this.walk(node, own);
+      return;
+    }
+    if (this.saysSomething(node, item, group)) this.add(node, wordsOf(node), own, item);
+    this.walk(node, { ...own, depth: node.type === 'heading' ? 0 : outer.depth + 1 });
+  }
+
+  /** A heading or a bare label is shown only above what it holds, and an empty template's line not at all. */
+  private saysSomething(node: Node, item: Item | undefined, group: Group | undefined): boolean {
+    const { freshness, notes } = this.source;
+    if ((node.type === 'heading' && node.children.length > 0) || (group && !item && !node.field?.value)) return false;
+    if (item) return true;
+    if (node === titleOf(notes) || !/[\p{L}\p{N}]/u.test(node.raw)) return false;
+    return !isPlaceholder(node.raw) || (freshness.hasHistory && freshness.isFresh(node) && node.raw.length > 12);
+  }
+
+  private addCode(node: Node, scope: Scope): void {
+    const { notes, freshness } = this.source;
+    const isComment = /^\s*</.test(notes.outline.lines[node.first] ?? '');
+    for (const { line, text } of codeLines(notes, node)) {
+      const span = node.last - node.first < SMALL_BLOCK ? node : { first: line, last: line };
+      if (!isComment || (freshness.hasHistory && freshness.isFresh(span)))
+        this.add(node, text, scope, undefined, span, line);
+    }
+  }
+
+  private add(
+    node: Node,
+    text: string,
+    { kind, entry, depth }: Scope,
+    item: Item | undefined,
+    span: Pick<Node, 'first' | 'last'> = node,
+    line = node.first,
+  ): void {
+    const { freshness } = this.source;
+    const isDone = item?.status === 'done';
+    const isPast = isDone || entry !== undefined;
+    const within = (WITHIN_SESSION[isDone ? 'done' : (kind ?? 'goal')] ?? 0.2) + Math.min(depth, 3) / 10;
+    const lasts = (!isPast && line < TOP_LINES) || (!isDone && WAITING.test(text.slice(0, 400)));
+    // In a section, the latest of what is done stands last.
+    const position = isDone && !entry ? -line / 1e7 : 0;
+    this.found.push({
+      node,
+      line,
+      lead: undefined,
+      text,
+      noun: isDone ? 'done' : 'other',
+      share: kind === 'rules' && !isDone ? 'rules' : isPast ? 'earlier' : 'standing',
+      rank: freshness.sessionsSince(span, entry) / (lasts ? LASTING : 1) + within + position,
+      freshRank: freshness.rankOf(span, entry, within),
+    });
+  }
+}
+
+function nounOf(item: Item): Excerpt['noun'] {
+  return isUnfinished(item) ? 'superseded' : item.status === 'done' ? 'done' : 'other';
+}
