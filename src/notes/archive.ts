@@ -15,6 +15,8 @@ import { writableFile } from './write';
 const LONG_BYTES = 20 * 1024;
 const KEPT_ENTRIES = 3;
 const KEPT_DONE = 10;
+/** Each trial reads the notes again. */
+const MOST_TRIALS = 100;
 
 /** Lines from `first` to `last`, counted from 0. */
 interface Span {
@@ -75,20 +77,20 @@ function openItems(progress: Progress): Item[] {
   return OPEN_KINDS.flatMap((kind) => progress[kind]);
 }
 
-/** What has closed an item that stays must stay too, or the item would be open again. */
+/** What has closed an item that stays must stay too, or the item would be open again. Bisection finds it. */
 function splitNotes(file: string, text: string, history: FileHistory | undefined): Split {
   const progress = readProgress(file, text, history);
   const open = new Set(openItems(progress).map(({ raw }) => raw));
-  const spans = oldSpans(progress);
-  const split = without(spans, file, text);
-  const reopened = openItems(readProgress(file, split.notes, history)).filter(({ raw }) => !open.has(raw));
-  if (reopened.length === 0) return split;
-  // Only what is older than all of them can have had no part in that.
-  const texts = new Set(reopened.map(({ raw }) => raw));
-  const lines = progress.items.filter((item) => item.entry && texts.has(item.raw)).map(({ line }) => line);
-  const isOlder = ({ first }: Span): boolean =>
-    lines.length > 0 && lines.every((line) => first < line !== progress.log.newestFirst);
-  return without(spans.filter(isOlder), file, text);
+  const moved: Span[] = [];
+  let trials = 0;
+  const move = (spans: readonly Span[]): void => {
+    if (spans.length === 0 || ++trials > MOST_TRIALS) return;
+    const left = readProgress(file, without([...moved, ...spans], file, text).notes, history);
+    if (openItems(left).every(({ raw }) => open.has(raw))) for (const span of spans) moved.push(span);
+    else if (spans.length > 1) [spans.slice(0, spans.length >> 1), spans.slice(spans.length >> 1)].forEach(move);
+  };
+  move(oldSpans(progress));
+  return without(moved, file, text);
 }
 
 function without(spans: readonly Span[], file: string, text: string): Split {

@@ -21,6 +21,8 @@ export interface Claims {
 
 const LONGEST_LINE = 1000;
 const MOST_CLAIMS = 20;
+/** Outside the section on the current state, an older line tells of its own time. */
+const RECENT_SESSIONS = 2;
 
 const COMMIT =
   /(?:\bcommit(?:ted)?\b|\bHEAD\b|提交|コミット)[^\n\d]{0,24}?(?<![\w/-])((?=[a-f]*\d)[0-9a-f]{7,40})(?![\w-])/gi;
@@ -72,16 +74,19 @@ export function correctionsOf({ log: { newest }, outline }: Progress): string {
 
 /** Older entries, finished work and lessons tell of the past, and Baton's own entry quotes it. */
 function presentLines(progress: Progress): Claim[] {
-  const { state, unsorted, doing, done, next, log, groups, outline } = progress;
+  const { state, unsorted, doing, next, log, groups, outline } = progress;
   const { newest } = log;
-  const latestDone = log.newestFirst && done.some(({ entry }) => entry) ? done[0] : done.at(-1);
+  const latestDone = progress.latestDone.find(({ entry }) => !entry || entry === newest);
+  const isRecent = ({ first }: Node): boolean => (progress.ageAt(first).age ?? 0) <= RECENT_SESSIONS;
   const nodes = [
-    ...[...state, ...unsorted, ...doing].filter(({ entry }) => !entry?.isOwn).map(({ node }) => node),
-    ...(latestDone && (!latestDone.entry || latestDone.entry === newest) ? [latestDone.node] : []),
+    ...[...state, ...unsorted.filter(({ node }) => isRecent(node)), ...doing]
+      .filter(({ entry }) => !entry || (entry === newest && !entry.isOwn))
+      .map(({ node }) => node),
+    ...(latestDone && isRecent(latestDone.node) ? [latestDone.node] : []),
     ...(newest && !newest.isOwn ? [newest.node, ...descendants(newest.node)] : []),
     ...outline.root.children
       .flatMap((node) => [node, ...node.children])
-      .filter((node) => node.type === 'heading' && log.entries.length === 0),
+      .filter((node) => node.type === 'heading' && log.entries.length === 0 && isRecent(node)),
     // "Nothing: all done" is no step, but stands where steps do.
     ...groups
       .filter(({ kind, entry }) => kind === 'next' && !entry)

@@ -10,7 +10,7 @@ import { countPassing, nextFeature } from '../../notes/features/feature';
 import type { Progress } from '../../notes/progress/read';
 import { describeCheck, isHealthy, testsRun } from '../check-summary';
 import { claimsOf, correctionsOf, type Claim, type Claims } from './claims';
-import type { Lag, Situation } from './stale-notes';
+import { liveNotes, type Lag, type Situation } from './stale-notes';
 
 export interface Drift {
   kind: 'stale-notes' | 'missing-commit' | 'foreign-commit' | 'missing-path' | 'test-claim' | 'all-done';
@@ -27,9 +27,10 @@ type Evidence = Situation & { check: (CheckRecord & { current: boolean | null })
 
 /** A handoff records what it found, so that is not reported again. */
 export async function findDrift(evidence: Evidence, lag: Lag | undefined): Promise<Drift[]> {
-  const { progress } = evidence;
+  const progress = liveNotes(evidence);
   if (!progress) return [];
-  const outdated = await outdatedClaims(evidence, progress);
+  const next = evidence.current.next.filter(({ file }) => file === progress.file);
+  const outdated = await outdatedClaims(evidence, { ...progress, next });
   const corrections = correctionsOf(progress);
   const uncorrected = outdated.filter(({ subject }) => !corrections.includes(`\`${subject}\``));
   return lag ? [staleNotes(progress.file, lag), ...uncorrected] : uncorrected;

@@ -10,6 +10,7 @@ import { isIgnored, type TreeStatus } from '../../git/status';
 import { diffTrees, readBlob } from '../../git/trees';
 import { readRecord, recordRef } from '../../git/version-record';
 import type { HandoffRecord } from '../../journal/events';
+import type { Progress } from '../../notes/progress/read';
 import { stateFileNames, type StateFiles } from '../../notes/state-files';
 
 export interface Situation extends StateFiles {
@@ -27,9 +28,15 @@ export interface Lag {
   isMore: boolean;
 }
 
+/** Of several files of notes, the one that was written last. */
+export function liveNotes({ progress, otherNotes }: StateFiles): Progress | undefined {
+  return progress && otherNotes.reduce((live, other) => (other.lastOrder > live.lastOrder ? other : live), progress);
+}
+
 /** Undefined if the notes are not behind. */
 export async function commitsBehind(situation: Situation, last: HandoffRecord | undefined): Promise<Lag | undefined> {
-  const { project, git, progress } = situation;
+  const { project, git } = situation;
+  const progress = liveNotes(situation);
   const { repo, root } = project;
   if (!repo || !git?.head || !progress) return undefined;
   const { file } = progress;
