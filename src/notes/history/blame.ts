@@ -40,10 +40,10 @@ export function blameNext(parents: readonly Blame[], lines: readonly string[], r
   return { lines, origins };
 }
 
-/** Whether a revision wrote any words. One that only reformats, moves or deletes lines did not. */
+/** Whether a revision wrote any words. One that only reformats, moves or archives lines did not. */
 export function hasWordsBy({ lines, origins }: Blame, revision: number): boolean {
   for (let at = origins.indexOf(revision); at >= 0; at = origins.indexOf(revision, at + 1)) {
-    if (lineKey(lines[at] ?? '')) return true;
+    if (lineKey((lines[at] ?? '').replace(/^<!--.*-->$/, ''))) return true;
   }
   return false;
 }

@@ -5,26 +5,28 @@ import type { Group, Item } from './item';
 import { likeness } from './likeness';
 import { gistOf } from './match';
 import type { Notes } from './read';
+import type { Place } from './timeline';
 
+/** A list of steps is no longer current once this many sessions have passed it by without planning anything. */
+export const ABANDONED_SESSIONS = 8;
 /** A session reports a step soon after it was planned, so only this many later reports are compared with it. */
 const REPORTS_COMPARED = 40;
 const ALIKE = 0.5;
 
 export class Closing {
   private readonly ranks = new Map<Entry, number>();
-  private readonly following = new Map<Entry, Entry>();
-  private readonly lastOwn = new Map<string, number>();
+  /** The place of the first entry of Baton's after each entry. */
+  private readonly nextOwn = new Map<Entry, Place | undefined>();
   private readonly reports: Reports[];
   private readonly gists = new Map<string, string>();
 
   constructor(notes: readonly Notes[]) {
-    for (const { file, log } of notes) {
-      let previous: Entry | undefined;
-      for (const [entry, { rank }] of log.places) {
-        this.ranks.set(entry, rank);
-        if (previous) this.following.set(previous, entry);
-        if (entry.isOwn) this.lastOwn.set(file, rank);
-        previous = entry;
+    for (const { log } of notes) {
+      let own: Place | undefined;
+      for (const [entry, place] of [...log.places].reverse()) {
+        this.ranks.set(entry, place.rank);
+        this.nextOwn.set(entry, own);
+        if (entry.isOwn) own = place;
       }
     }
     this.reports = notes.map((file) => new Reports(file, this));
@@ -35,12 +37,14 @@ export class Closing {
     return (entry && this.ranks.get(entry)) ?? -1;
   }
 
-  /** Baton's entry takes over the log's current steps, and the issues of the entry before it. What it lacks was closed. */
-  isTakenOver({ kind, entry, file }: Item): boolean {
-    if (!entry) return false;
-    return kind === 'step'
-      ? this.rankOf({ entry }) < (this.lastOwn.get(file) ?? -1)
-      : this.following.get(entry)?.isOwn === true;
+  /**
+   * Baton's entry takes over the log's steps that are current then, and the issues of the entry before it. What it lacks
+   * of those was closed.
+   */
+  isTakenOver({ kind, entry, age }: Item): boolean {
+    const own = entry && this.nextOwn.get(entry);
+    if (!own) return false;
+    return kind === 'step' ? (age ?? 0) - (own.age ?? 0) < ABANDONED_SESSIONS : own.rank === this.rankOf({ entry }) + 1;
   }
 
   /** A later line reports it as done, in the same words. */

@@ -8,20 +8,16 @@ import { restyle, spliceLines } from '../outline/splice';
 import { saysNothing } from '../vocabulary';
 import { wordingOf } from '../wording';
 import type { Current } from './current';
+import type { Entry } from './entries';
 import { isUnfinished } from './item';
 import { addToGroup, copyOf, dropStep, isDetailOf, removeItem, tickItem, type NewItem } from './lists';
 import { unlabelled, withoutOtherMark } from './marks';
 import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
-import { openEntry } from './new-entry';
+import { openEntry, takenOver } from './new-entry';
 import { withoutOldRecords } from './old-records';
 import { belongsInEntry, placeItem } from './placement';
 import { among, readProgress, type Item, type ListKind, type Progress, type Surroundings } from './read';
 import { addSection } from './sections';
-
-const OPEN_ITEMS = (progress: Progress): Item[] => OPEN_KINDS.flatMap((kind) => progress[kind]);
-/** A new item may close or supersede another, but must not keep it from being read. */
-const UNFINISHED_ITEMS = ({ items, log }: Progress): Item[] =>
-  items.filter((item) => isUnfinished(item) && (!item.entry || item.entry === log.newest));
 
 export interface Note {
   goal?: string;
@@ -71,7 +67,7 @@ export class ProgressEdit {
   }
 
   openEntry(title: 'note' | 'handoff', body: readonly NewItem[]): void {
-    this.keepingOpenItems(OPEN_ITEMS, () => {
+    this.keepingOpenItems(takenOver(this.progress, 'doing', 'next', 'issues'), () => {
       this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now));
       const shorter = withoutOldRecords(this.text, this.progress);
       if (shorter !== this.text) this.replace(shorter);
@@ -209,7 +205,7 @@ export class ProgressEdit {
     const item = { ...given, raw: withoutOtherMark(given.raw, kind) };
     const inEntry = belongsInEntry(this.progress, kind);
     if (inEntry) this.ownEntry();
-    this.keepingOpenItems(UNFINISHED_ITEMS, () =>
+    this.keepingOpenItems(this.unfinishedIn(this.progress.log.newest), () =>
       this.replace(placeItem(this.text, this.progress, kind, item, inEntry ? this.progress.log.newest : undefined)),
     );
     const wanted = matchKey(plainText(item.raw));
@@ -256,14 +252,21 @@ export class ProgressEdit {
     if (!this.entryIsOurs) this.openEntry('note', []);
   }
 
-  /** Notes come in endless shapes. Where an edit would hide something that was open, it is refused rather than written. */
-  private keepingOpenItems(itemsOf: (progress: Progress) => Item[], change: () => void): void {
-    const openKeys = (): string[] => itemsOf(this.progress).map((item) => matchKey(item.text));
-    const before = openKeys();
+  /**
+   * Notes come in endless shapes. Where an edit would keep an unfinished item from being read, it is refused rather than
+   * written. `logged` are those that the newest entry must have afterwards.
+   */
+  private keepingOpenItems(logged: readonly Item[], change: () => void): void {
+    const keysOf = (items: readonly Item[]): string[] => items.map((item) => matchKey(item.text));
+    const before = keysOf([...this.unfinishedIn(undefined), ...logged]);
     change();
-    const after = openKeys();
+    const after = keysOf([...this.unfinishedIn(undefined), ...this.unfinishedIn(this.progress.log.newest)]);
     const exact = new Set(after);
     if (!before.every((key) => exact.has(key) || after.some((other) => other.includes(key)))) throw this.unreadable();
+  }
+
+  private unfinishedIn(entry: Entry | undefined): Item[] {
+    return this.progress.items.filter((item) => item.entry === entry && isUnfinished(item));
   }
 
   private unreadable(): BatonError {

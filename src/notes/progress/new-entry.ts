@@ -6,7 +6,7 @@ import { gapUnder, insertBeside, insertBlock, restyle } from '../outline/splice'
 import { wordingOf } from '../wording';
 import type { Entry } from './entries';
 import { boxFor, bulletOf, copyOf, renderItems, type NewItem } from './lists';
-import type { ListKind, Progress } from './read';
+import type { Item, ListKind, Progress } from './read';
 import { headingLike } from './sections';
 
 const CARRIED = ['doing', 'issues', 'next'] as const;
@@ -32,9 +32,7 @@ export function openEntry(
   const date = findDate(name) ? [] : [{ raw: say('date') + say('colon') + localDay(now), details: [] }];
   const bullets = renderItems([...date, ...body], bulletOf(outline.root));
   const carried = CARRIED.flatMap((kind) => {
-    const items = progress[kind]
-      .filter(({ entry }) => (kind === 'issues' ? entry === newest : entry))
-      .map((item) => copyOf(progress, item));
+    const items = takenOver(progress, kind).map((item) => copyOf(progress, item));
     return items.length > 0 ? [...(isLine ? [] : ['']), ...renderEntryList(progress, edge, kind, items)] : [];
   });
   const content = isLine
@@ -49,6 +47,13 @@ export function openEntry(
     newestFirst ? 'before' : 'after',
     [...heading, ...content],
     neighbour && { ...neighbour.node, end: neighbour.end },
+  );
+}
+
+/** What a new entry repeats. */
+export function takenOver(progress: Progress, ...kinds: (typeof CARRIED)[number][]): Item[] {
+  return kinds.flatMap((kind) =>
+    progress[kind].filter(({ entry }) => entry && (kind !== 'issues' || entry === progress.log.newest)),
   );
 }
 

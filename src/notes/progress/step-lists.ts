@@ -15,7 +15,7 @@ export interface StepList extends Age {
   group: Group | undefined;
   /** Those that their own line leaves open. */
   steps: Item[];
-  /** The `order` of its heading. */
+  /** The `order` of its oldest line. */
   began: number;
   /** It says "None". */
   isDeclaredEmpty: boolean;
@@ -69,7 +69,7 @@ export function stepListsOf(notes: Notes): StepList[] {
       order,
       age,
       written,
-      began: lines[0]?.order ?? order,
+      began: steps.reduce((least, step) => Math.min(least, step.order), lines[0]?.order ?? order),
       isDeclaredEmpty,
       isBypassed,
     };

@@ -1,5 +1,5 @@
 // Chooses the current list of next steps, and the earlier steps that are still open.
-import { labelKey, type Closing } from './closing';
+import { ABANDONED_SESSIONS, labelKey, type Closing } from './closing';
 import type { Item } from './item';
 import type { Notes } from './read';
 import { stepListsOf, type StepList } from './step-lists';
@@ -12,8 +12,6 @@ export interface Steps {
 
 /** A list is out of date once this many sessions have planned elsewhere without touching it. */
 const STALE_SESSIONS = 3;
-/** Or once this many have been logged, and none has planned at all. */
-const ABANDONED_SESSIONS = 8;
 const SHORT_ENTRY_LINES = 10;
 
 /** `isOpen` says whether nothing has closed a step. */

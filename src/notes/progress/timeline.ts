@@ -4,9 +4,14 @@ import type { Entry, Log } from './entries';
 import { isUnfinished, LazyItem, type Item } from './item';
 import type { ParsedNotes } from './read';
 
+export interface Place extends Age {
+  /** From 0 for the oldest entry. */
+  rank: number;
+}
+
 export interface Timeline extends Log {
-  /** Each entry's age, and its place from the oldest. The map is in that order. */
-  places: Map<Entry, Age & { rank: number }>;
+  /** From the oldest entry to the newest. */
+  places: Map<Entry, Place>;
   /** The entry at the newest end of the file, if only its date or number says that it is not the newest. */
   passedOver: Entry | undefined;
 }
