@@ -4,6 +4,7 @@ import { messageOf } from '../base/errors';
 import { cancellingGit } from '../git/cancel';
 import type { Status } from '../handoff/status';
 import { readHistory } from '../notes/history/read';
+import { notesInUse } from '../notes/state-files';
 
 export class HistoryReader implements vscode.Disposable {
   private isReading = false;
@@ -18,9 +19,7 @@ export class HistoryReader implements vscode.Disposable {
 
   /** Starts on the histories of which `status` has only the recent part, and returns at once. */
   complete(status: Status): void {
-    const partial = [status.progress ?? [], status.otherNotes]
-      .flat()
-      .filter(({ history }) => history?.isWhole === false);
+    const partial = notesInUse(status).filter(({ history }) => history?.isWhole === false);
     const attempt = JSON.stringify([status.git?.head, partial.map(({ file, history }) => [file, history?.saved])]);
     if (partial.length === 0 || this.isReading || attempt === this.attempted) return;
     this.attempted = attempt;

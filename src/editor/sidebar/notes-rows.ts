@@ -1,18 +1,23 @@
 // What is current in the progress notes, as rows.
 import { t } from '@vscode/l10n';
 import type { Status } from '../../handoff/status';
+import { toolOf } from '../../notes/find/names';
 import type { Item, Progress } from '../../notes/progress/read';
 import { topicsOf, type Topic } from '../../notes/progress/topics';
+import { notesInUse } from '../../notes/state-files';
 import { itemGroupRows, type ItemGroup } from './item-rows';
 import type { Row } from './row';
 
 /** In parts, since other rows stand between them. */
 export function notesRows(status: Status): Record<'next' | 'doing' | 'newest' | 'rest', Row[]> {
   const { current } = status;
-  const notes = [status.progress ?? [], status.otherNotes].flat();
+  const notes = notesInUse(status);
   const group = (label: string, items: readonly Item[], options?: Partial<ItemGroup>): Row[] =>
     itemGroupRows({ label, items, showsFile: notes.length > 1, ...options });
-  const steps = { showsAge: true, contextOf: () => 'step' };
+  // Another tool's step is closed in that tool. For a file of the user's, the command asks where to write.
+  const contextOf = ({ file }: Item): string | undefined =>
+    file === status.ownNotes.file || toolOf(file) === undefined ? 'step' : undefined;
+  const steps = { showsAge: true, contextOf };
   const [goal] = current.goal;
   const newest = current.newest.filter(({ kind }) => kind !== 'goal');
   return {

@@ -92,4 +92,13 @@ describe('a glance at the sidebar, at 1280 by 720', () => {
     repo.write({ 'PROGRESS.md': `${ISSUES}\n## Storage\nThe cache is now one file.\n` });
     await shows(/^Latest notes\s*1\nThe cache is now one file\./);
   });
+
+  it('names the file of each item, and offers to finish only what is not another tool’s', async () => {
+    repo.write({ '.planning/STATE.md': '## Next steps\n- Plan the checkout\n' }).commit();
+    await shows(/^Next\s*1 · \.planning\/STATE\.md\nPlan the checkout\s*\.planning\/STATE\.md/);
+    assert.equal(await editor.row('Plan the checkout').locator('.action-item').count(), 0);
+    repo.write({ 'PROGRESS.md': '## Next\n- Round the totals\n' });
+    await editor.rowAction('Round the totals', 'Mark as Done');
+    await shows(/^Next\s*1 · .*\nPlan the checkout/);
+  });
 });
