@@ -86,6 +86,8 @@ function hashOfSource() {
   return files.reduce((hash, file) => hash.update(readFileSync(file)), createHash('sha256')).digest('hex');
 }
 
+const sameBuild = { 'process.env.BATON_BUILD': JSON.stringify(hashOfSource()) };
+
 /** The editor and the commands share the core. esbuild splits only ES modules, so those are converted afterwards. */
 async function buildFrontEnds() {
   const split = await build({
@@ -95,7 +97,7 @@ async function buildFrontEnds() {
       ...lazy(true).map(([source, file]) => ({ in: source, out: path.basename(file, '.js') })),
     ],
     supported: {},
-    define: { 'process.env.BATON_BUILD': JSON.stringify(hashOfSource()) },
+    define: sameBuild,
     outdir: MODULES,
     format: 'esm',
     splitting: true,
@@ -124,6 +126,7 @@ const results = await Promise.all([
     outfile: 'dist/cli.js',
     banner: { js: '#!/usr/bin/env node' },
   }),
+  build({ ...common, entryPoints: ['src/editor/history-worker.ts'], outdir: 'dist', define: sameBuild }),
   ...lazy(false).map(([source, file]) =>
     // fdir gives `import.meta.url`, which CommonJS lacks, to `createRequire`.
     build({ ...common, entryPoints: [source], outfile: `dist/${file}`, define: { 'import.meta.url': '__filename' } }),

@@ -1,19 +1,20 @@
-// Reads the whole of a long history in the background, so that later readings find it in the cache.
+// Reads the whole of a long history in a thread of its own, so that later readings find it in the cache.
+import path from 'node:path';
+import { Worker } from 'node:worker_threads';
 import type * as vscode from 'vscode';
 import { messageOf } from '../base/errors';
-import { cancellingGit } from '../git/cancel';
 import type { Status } from '../handoff/status';
-import { readHistory } from '../notes/history/read';
 import { notesInUse } from '../notes/state-files';
+import type { HistoryJob } from './history-worker';
 
 export class HistoryReader implements vscode.Disposable {
-  private isReading = false;
+  private worker: Worker | undefined;
   /** What was last read. Where the cache cannot be written, reading it again would never end. */
   private attempted: string | undefined;
-  private readonly disposed = new AbortController();
+  private isDisposed = false;
 
   constructor(
-    private readonly log: Pick<vscode.LogOutputChannel, 'warn'>,
+    private readonly log: vscode.LogOutputChannel,
     private readonly onRead: () => void,
   ) {}
 
@@ -21,24 +22,20 @@ export class HistoryReader implements vscode.Disposable {
   complete(status: Status): void {
     const partial = notesInUse(status).filter(({ history }) => history?.isWhole === false);
     const attempt = JSON.stringify([status.git?.head, partial.map(({ file, history }) => [file, history?.saved])]);
-    if (partial.length === 0 || this.isReading || attempt === this.attempted) return;
+    if (partial.length === 0 || this.worker || this.isDisposed || attempt === this.attempted) return;
     this.attempted = attempt;
-    void this.read(status.project, partial);
-  }
-
-  private async read(project: Status['project'], notes: readonly { file: string }[]): Promise<void> {
-    const { signal } = this.disposed;
-    this.isReading = true;
-    try {
-      for (const { file } of notes) await cancellingGit(signal, () => readHistory(project, file, 'whole'));
-    } catch (error) {
-      if (!signal.aborted) this.log.warn(messageOf(error));
-    }
-    this.isReading = false;
-    if (!signal.aborted) this.onRead();
+    const { root, boundary, config, repo } = status.project;
+    const job: HistoryJob = { place: { root, boundary, config, repo }, files: partial.map(({ file }) => file) };
+    this.worker = new Worker(path.join(__dirname, 'history-worker.js'), { workerData: job })
+      .on('error', (error) => this.log.warn(messageOf(error)))
+      .on('exit', () => {
+        this.worker = undefined;
+        if (!this.isDisposed) this.onRead();
+      });
   }
 
   dispose(): void {
-    this.disposed.abort();
+    this.isDisposed = true;
+    void this.worker?.terminate();
   }
 }
