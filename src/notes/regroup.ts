@@ -7,14 +7,20 @@ import { fieldKindOf, sectionKindOf } from './vocabulary';
 
 export function readOutline(file: string, text: string): Outline {
   const { lines, blocks: scanned } = parseBlocks(file, text);
+  const blocks = regrouped(scanned, lines);
+  promoteEntries(blocks, lines);
+  return { root: nest(file, blocks, new Set(blocks.filter(opensTopic))), lines };
+}
+
+/** Inside `readOutline`, this loop made V8 deoptimize that function at every call after one on a long text. */
+function regrouped(scanned: readonly Node[], lines: readonly string[]): Node[] {
   const blocks: Node[] = [];
   for (const block of scanned) {
     if (block.type === 'text' || block.type === 'item') splitAtLabels(block, lines, blocks);
     else if (block.type === 'heading') blocks.push(ranked(block, lines, blocks.at(-1)));
     else blocks.push(block.type === 'code' ? uncommented(block, lines) : block);
   }
-  promoteEntries(blocks, lines);
-  return { root: nest(file, blocks, new Set(blocks.filter(opensTopic))), lines };
+  return blocks;
 }
 
 /** Adds an item or a paragraph to `blocks`, cut at each of its lines that is a heading or begins with a known label. */
