@@ -88,6 +88,8 @@ export function renderEntryList(progress: Progress, entry: Entry, kind: ListKind
   const fits = progress.groups.filter(
     (group) =>
       group.entry &&
+      // An indented label would be read as a detail of the item above it.
+      (group.node.type !== 'item' || group.node.indent === 0) &&
       (group.node.type !== 'heading' || group.node.rank > entry.node.rank || group.node.first > group.entry.node.end),
   );
   const models = log.newestFirst ? fits : fits.toReversed();

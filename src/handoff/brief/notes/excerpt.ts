@@ -11,6 +11,7 @@ export const NOUNS = {
   lesson: ['rule or lesson', 'rules and lessons'],
   done: ['completed item', 'completed items'],
   superseded: ['closed or superseded item', 'closed or superseded items'],
+  old: ['old open item', 'old open items'],
   other: ['other line', 'other lines'],
 } as const;
 
@@ -40,6 +41,8 @@ export interface Section {
   isContext: (above: Node) => boolean;
   /** Whether its headings say how old they are. */
   isDated?: boolean;
+  /** It stands below all the others. */
+  isLast?: boolean;
 }
 
 /** One file of notes, while its excerpts are taken. */

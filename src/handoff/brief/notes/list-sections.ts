@@ -1,7 +1,6 @@
 // One file's part of each list of current items, with each item's detail.
 import { isOld } from '../../../notes/history/ages';
 import type { Node } from '../../../notes/outline/node';
-import { isUnfinished } from '../../../notes/progress/item';
 import { markOf } from '../../../notes/progress/marks';
 import type { Item } from '../../../notes/progress/read';
 import { youngest } from '../../../notes/progress/timeline';
@@ -10,8 +9,6 @@ import type { List } from './lists';
 
 /** An item's detail waits behind this many later items. What is finished of it waits behind many more. */
 const DELAY = { detail: 3.5, finished: 200 };
-/** An issue or a step of an entry that is older than this waits with the other old lines. */
-const DEMOTED_SESSIONS = 20;
 const FILLER = /\b(?:for|the|and|next|future|iterations?|sessions?|should|steps?|known|current|recommended)\b/g;
 
 export function listSections(source: Source, lists: readonly List[]): Section[] {
@@ -33,7 +30,7 @@ export function listSections(source: Source, lists: readonly List[]): Section[] 
         above !== titleOf(notes) && !entries.has(above) && !holdsEntry && !(groups.has(above) && isPlain(above.raw))
       );
     };
-    return items.length > 0 ? [{ ...sectionOf(source, list, items), isContext }] : [];
+    return items.length > 0 ? [{ ...sectionOf(source, list, items), isContext, isLast: list.share === 'earlier' }] : [];
   });
 }
 
@@ -67,19 +64,23 @@ function standsAlone(item: Item): boolean {
   return isLabel(item) || (group !== undefined && group.node.children.includes(node) && isPlain(group.node.raw));
 }
 
-function excerptsOf(source: Source, { share, noun }: List, item: Item, lead: string, rank: number): Excerpt[] {
+function excerptsOf(
+  source: Source,
+  { share, noun, firstRank = 0 }: List,
+  item: Item,
+  lead: string,
+  rank: number,
+): Excerpt[] {
   const { notes, freshness, taken } = source;
-  const isDemoted = isUnfinished(item) && item.entry && share !== 'next' && (item.age ?? 0) > DEMOTED_SESSIONS;
+
   const excerpt = (node: Node, text: string, delay: number, line = node.first): Excerpt => ({
     node,
     line,
     lead: delay === 0 ? lead : undefined,
     text,
     noun: delay === 0 ? noun : 'other',
-    share: isDemoted ? 'earlier' : share,
-    rank:
-      (isDemoted ? (item.age ?? 0) / 4 : rank + freshness.entriesSince(share === 'issues' ? item.entry : undefined)) +
-      delay,
+    share,
+    rank: firstRank + rank + delay,
     freshRank: freshness.rankOf(node, item.entry, delay === 0 ? 0 : 0.2),
   });
   const details = (parent: Node, delay: number): Excerpt[] =>

@@ -12,26 +12,53 @@ export interface List {
   items: readonly Item[];
   /** The same, the most important first. */
   ranked?: readonly Item[];
+  /** Where it begins in a share that it has with other lines. */
+  firstRank?: number;
   showsAge?: 'always' | 'if old';
 }
 
+/** An issue or a step of an entry that is older than this gets only the room that no other line wants. */
+const FORGOTTEN_SESSIONS = 30;
 const COMMAND =
   /`[^`]*\b(?:build|test|run|start|install|lint|deploy)\b[^`]*`|\b(?:command|run)\w*(?: \w+)?\W{0,3}[:：]/i;
 
 export function listsOf({ goal, doing, next, stillOpen, issues, rules, lessons }: Current): List[] {
   const newest = issues.reduce((most, { order }) => Math.max(most, order), 0);
   const isCarried = ({ entry, order }: Item): boolean => entry !== undefined && order < newest;
-  const [known, carried] = [issues.filter((issue) => !isCarried(issue)), issues.filter(isCarried)];
+  const isForgotten = ({ entry, age }: Item): boolean => entry !== undefined && (age ?? 0) > FORGOTTEN_SESSIONS;
+  const remembered = issues.filter((issue) => !isForgotten(issue));
+  const [known, carried] = [remembered.filter((issue) => !isCarried(issue)), remembered.filter(isCarried)];
   const ranked = known.toSorted((a, b) => b.order - a.order);
   return [
     { label: 'Goal', share: 'goal', noun: 'goal', items: goal },
     { label: 'In progress', share: 'doing', noun: 'step', items: doing, showsAge: 'if old' },
     { label: 'Next', share: 'next', noun: 'step', items: next, showsAge: 'always' },
     { label: 'Known issues', share: 'issues', noun: 'issue', items: known, ranked, showsAge: 'if old' },
-    { label: 'Issues still open', share: 'issues', noun: 'issue', items: carried, showsAge: 'always' },
-    { label: 'Still open', share: 'stillOpen', noun: 'step', items: stillOpen, showsAge: 'always' },
+    {
+      label: 'Issues still open',
+      share: 'issues',
+      noun: 'issue',
+      items: carried,
+      firstRank: known.length,
+      showsAge: 'always',
+    },
+    {
+      label: 'Still open',
+      share: 'stillOpen',
+      noun: 'step',
+      items: stillOpen.filter((step) => !isForgotten(step)),
+      showsAge: 'always',
+    },
     { label: 'Rules and how to run things', share: 'rules', noun: 'lesson', ...timeless(rules) },
     { label: 'Lessons and failed approaches', share: 'lessons', noun: 'lesson', ...timeless(lessons) },
+    {
+      label: 'Never closed',
+      share: 'earlier',
+      noun: 'old',
+      items: [...stillOpen, ...issues].filter(isForgotten),
+      firstRank: 1e6,
+      showsAge: 'always',
+    },
   ];
 }
 

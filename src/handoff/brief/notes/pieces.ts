@@ -38,7 +38,8 @@ export function notesPieces(
   const files = all.map((notes) => {
     const source: Source = { notes, freshness: new Freshness(notes, all), taken: new Set(), omitted: new Map() };
     if (notes === progress) listedApart = takeOlderDecisions(source);
-    return { source, sections: [...listSections(source, lists), ...restSections(source)] };
+    const sections = [...listSections(source, lists), ...restSections(source)];
+    return { source, sections: sections.sort((a, b) => Number(a.isLast ?? false) - Number(b.isLast ?? false)) };
   });
   const archived = archives.map(({ file, lessons }) => ({
     file,
