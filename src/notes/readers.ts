@@ -71,7 +71,12 @@ export async function dateNotes(
 ): Promise<Progress> {
   const { file } = parsed;
   const progress = withHistory(parsed, text, await readHistory(place, file, depth));
-  const { passedOver, newest } = progress.log;
+  const { passedOver, misdated, newest } = progress.log;
+  if (misdated && misdated === newest) {
+    const message =
+      'This entry stands at the newest end, but is dated before all the others, and history cannot tell. Baton takes it as the newest.';
+    problems.push({ file, line: misdated.node.first + 1, severity: 'warning', message });
+  }
   if (passedOver && newest) {
     const message = `This entry stands at the newest end, but by its date or number the one at line ${newest.node.first + 1} is newer, and history cannot tell. Baton goes by that one.`;
     problems.push({ file, line: passedOver.node.first + 1, severity: 'warning', message });

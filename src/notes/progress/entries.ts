@@ -7,6 +7,9 @@ import { translationsOf } from '../wording';
 
 const OWN_TITLE = new RegExp(` (?:${[...translationsOf('note'), ...translationsOf('handoff')].join('|')})[*\\]]*$`);
 
+/** A model that does not know the date is out by months. An entry put in late is out by days. */
+const MISDATED_MS = 60 * 24 * 3_600_000;
+
 export interface Entry {
   node: Node;
   /** Its last line, counting sections that follow it without being nested in it. The reader extends it. */
@@ -24,6 +27,8 @@ export interface Log {
   entries: Entry[];
   newest: Entry | undefined;
   newestFirst: boolean;
+  /** The entry at the newest end, if its date is taken to be a mistake. It then has the day of the one before it. */
+  misdated: Entry | undefined;
 }
 
 export function findLog(root: Node, dayFirst: boolean): Log {
@@ -67,17 +72,35 @@ export function findLog(root: Node, dayFirst: boolean): Log {
     : headed.length > 0 || lined.length < 2
       ? headed
       : lined;
-  const trend = entries.reduce((sum, entry, index) => sum + compare(entry, entries[index - 1] ?? entry), 0);
+  const misdated = redate(entries) ?? redate(entries.toReversed());
+  const trend = trendOf(entries);
   const newestFirst = trend < 0 || (trend === 0 && entries[0]?.isRecord === true);
   const inOrder = newestFirst ? entries.toReversed() : entries;
   return {
     entries,
     newestFirst,
+    misdated,
     newest: inOrder.reduce<Entry | undefined>(
       (best, entry) => (best && compare(entry, best) < 0 ? best : entry),
       undefined,
     ),
   };
+}
+
+/** Positive if the entries run from old to new. */
+function trendOf(entries: readonly Entry[]): number {
+  return entries.reduce((sum, entry, index) => sum + compare(entry, entries[index - 1] ?? entry), 0);
+}
+
+/** Finds a last entry that is dated long before the first, though all the others run towards it, and mends its day. */
+function redate(entries: readonly Entry[]): Entry | undefined {
+  const index = entries.findLastIndex(({ isOwn }) => !isOwn);
+  const [first, last] = [entries[0], entries[index]];
+  if (!last || !(Date.parse(first?.day ?? '') - Date.parse(last.day ?? '') > MISDATED_MS)) return undefined;
+  const others = entries.slice(0, index);
+  if (trendOf(others) <= 0 || others.some((entry, at) => compare(entry, others[at - 1] ?? entry) < 0)) return undefined;
+  last.day = others.at(-1)?.day;
+  return last;
 }
 
 /** The headings among a node's children that are entries: by their own words, or by standing among others like them. */

@@ -43,6 +43,7 @@ export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): 
     newest: newest?.entry,
     newestFirst: isAt(0) || (log.newestFirst && !isAt(-1)),
     places: new Map(byAge.map(({ entry, age }, rank) => [entry, { ...age, rank }])),
+    misdated: isKnown ? undefined : log.misdated,
     passedOver: edge !== newest && edge?.age.order === newest?.age.order ? edge?.entry : undefined,
   };
 }
