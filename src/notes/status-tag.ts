@@ -18,6 +18,8 @@ const RESERVATION =
   /\b(?:but|still|except|only|partial(?:ly)?|partly|however|remains?|remaining|needs?|not|again|reopened)\b|[?？但仍还還待未]|部分|一部|ただし/i;
 /** What may lead up to the words in a last clause, as in "…, but the story is not complete". */
 const SUBJECT = /[,;(] ?(?:but )?(?:(?:the )?(?:story|task|feature|work|it|this) (?:is )?)?$/i;
+/** A tag opens a line or closes it, so a long line's middle is not looked at. */
+const NEAR_AN_END = 300;
 const DECORATION = /[*_\s✅✔✓]|\uFE0F/;
 
 export function statusTagOf(text: string): StatusTag | undefined {
@@ -25,6 +27,7 @@ export function statusTagOf(text: string): StatusTag | undefined {
   WORDS.lastIndex = 0;
   for (let match = WORDS.exec(text); match; match = WORDS.exec(text)) {
     const { 0: words, 1: unfinished, index } = match;
+    if (index > NEAR_AN_END && index < text.length - NEAR_AN_END) continue;
     const [before, after] = [text.slice(0, index), text.slice(index + words.length)];
     const isLastClause = unfinished !== undefined && SUBJECT.test(before) && /^[).]*$/.test(after);
     const remark = isLastClause ? '' : remarkAfter(before, words, after);
