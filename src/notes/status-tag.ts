@@ -36,7 +36,9 @@ export function statusTagOf(text: string): StatusTag | undefined {
     if (unfinished) return { status: 'unfinished', index, isBare };
     if (!RESERVATION.test(remark)) found ??= { status: 'done', index, isBare };
   }
-  return found;
+  const tick =
+    found || !text.endsWith(' ✅') || /[❌⏳⬜]/u.test(text) || RESERVATION.test(text) ? -1 : text.length - 1;
+  return tick < 0 ? found : { status: 'done', index: tick, isBare: true };
 }
 
 /** What the tag goes on to say. Undefined if the words are part of the sentence. */
@@ -58,14 +60,16 @@ function remarkAfter(before: string, words: string, after: string): string | und
   }
   if (!/\p{L}/u.test(before)) {
     const isLabel = /^(?: ?[(（][^)）]*[)）]| (?:in|on) \S+| [\d/.-]+)?[*_]*(?: ?[:：]| [-–—] |[.。]?$)/.test(rest);
-    return isLabel || (rest.startsWith(' ') && (isShouted || after.startsWith('**'))) ? '' : undefined;
+    const standsOut = rest.startsWith(' ') && (isShouted || after.startsWith('**') || !/[a-z]/i.test(words));
+    const isVerb = /^已[经經]?(?:解[决決]|修[复復])/.test(words) && !rest.startsWith('的');
+    return isLabel || ((standsOut || isVerb) && !RESERVATION.test(rest)) ? '' : undefined;
   }
   // In "draft → sent → closed", it is the name of a state.
   if (before.split(/→|[-=]>/).length > 2) return undefined;
   // Chinese and Japanese set a last clause off with a comma, and put the verb at its end.
   const isSetOff = /(?: -|--|[–—→:：.。=，、；]|[-=]>|~~)$/.test(lead) || before.slice(end).includes('✅');
   const endsClause =
-    /^(?:[均都]?已|[尚仍]?未)|済/.test(words) && !/[,，;；、]|部分|一部/.test(before) && /^[。.]?$/.test(rest);
+    /^(?:[均都]?已|[尚仍]?未)|済/.test(words) && !/[,，;；、]|部分|一部/.test(before) && /^[)）]?[。.]?$/.test(rest);
   const isStamp =
     isShouted && /[a-z)`]$/.test(lead) && !/\b(?:not|be|as|to|is|partially|partly|when|until)$/i.test(lead);
   return (isSetOff || endsClause || isStamp) && standsAlone(rest) ? rest : undefined;

@@ -41,6 +41,7 @@ describe('the words of notes', () => {
         'Slow search\n  - Status: Resolved',
       ],
       ...['搜索太慢（已解决）', '已解决：搜索太慢', '【已修復】搜尋太慢', '搜索太慢，已修复', '搜索太慢的问题已解决'],
+      ...['Slow search ✅', '已解决 搜索太慢', '已修复搜索太慢的问题', '搜索太慢（Session 4 已解决）'],
       ...['検索が遅い（解決済み）', '検索が遅い → 対応済み', '[修正済] 検索が遅い'],
     ];
     assert.deepEqual(texts(read(list('Known Issues', resolved)).issues), []);
@@ -55,6 +56,7 @@ describe('the words of notes', () => {
         'Slow search - fixed on Linux, but not on macOS',
       ],
       ...['Slow search (fixed?)', 'Imports are not resolved', 'Slow search (unresolved)', 'Must be FIXED'],
+      ...['Safari ❌, Chrome ✅', 'Fails on CI but locally ✅', '已修复的问题再次出现'],
       ...['Closed tabs come back', 'Login (fixed) and logout both hang', 'Error: closed connection'],
       ...[
         '搜索太慢（未解决）',
