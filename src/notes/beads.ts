@@ -1,6 +1,6 @@
 // Reads the issues of the Beads tracker as progress notes. Each item keeps its issue's line.
 import { FileError, type Problem } from '../base/errors';
-import { arrayAt, isRecord, numberAt, stringAt, tryParse } from '../base/json';
+import { arrayAt, numberAt, stringAt, tryParse } from '../base/json';
 import { oneLine } from '../base/text';
 import { inert } from './outline/inline';
 import { makeNode } from './outline/node';
@@ -40,18 +40,19 @@ const NOT_WORK = /^(?:merge-request|gate|molecule|message|agent|role|rig|convoy|
 export function parseBeads(file: string, text: string, problems: Problem[]): ParsedNotes {
   const lines = text.split(/\r\n?|\n/);
   if (lines.at(-1) === '') lines.pop();
-  const records = lines.map(tryParse);
-  const broken = lines.findIndex((line, index) => line.trim() !== '' && !isRecord(records[index]));
+  const records = lines.map((line, index) => issueOf(tryParse(line), index));
+  const issues = records.filter((issue) => issue !== undefined);
+  const broken = lines.findIndex((line, index) => line.trim() !== '' && records[index] === undefined);
   if (broken >= 0) {
     const message = 'This line is not a Beads issue, so it was skipped.';
-    if (!records.some(isRecord)) throw new FileError(file, null, 'This file holds no Beads issues.');
+    if (issues.length === 0) throw new FileError(file, null, 'This file holds no Beads issues.');
     problems.push({ file, line: broken + 1, message, severity: 'warning' });
   }
 
   const shown = lines.map(() => '');
   const root = { ...makeNode('root', -1, -1), end: lines.length - 1 };
   const groups: Group[] = [];
-  const sorted = sortIssues(records.flatMap(issueOf));
+  const sorted = sortIssues(issues);
   const list = (kind: List): Listed[] => {
     const { heading, ...meaning } = LISTS[kind];
     const group: Group = {
@@ -96,29 +97,27 @@ export function inClosingOrder(progress: Progress): Progress {
   return { ...progress, ...currentOf([progress]) };
 }
 
-function issueOf(record: unknown, index: number): Issue[] {
+function issueOf(record: unknown, index: number): Issue | undefined {
   const [id, title] = [stringAt(record, 'id'), stringAt(record, 'title')];
-  if (!id || !title) return [];
+  if (!id || !title) return undefined;
   const time = (key: string): number => Date.parse(stringAt(record, key) ?? '') || 0;
   const linked = (type: string): string[] =>
     arrayAt(record, 'dependencies')
       .filter((link) => (stringAt(link, 'type') ?? 'blocks') === type)
       .flatMap((link) => stringAt(link, 'depends_on_id') ?? []);
   const status = stringAt(record, 'status') ?? 'open';
-  return [
-    {
-      index,
-      id: oneLine(id),
-      title: oneLine(title),
-      status: status === 'open' && time('defer_until') > Date.now() ? 'deferred' : status,
-      type: stringAt(record, 'issue_type') ?? 'task',
-      priority: numberAt(record, 'priority') ?? DEFAULT_PRIORITY,
-      created: time('created_at'),
-      updated: time('closed_at') || time('updated_at'),
-      blockers: linked('blocks'),
-      parents: linked('parent-child'),
-    },
-  ];
+  return {
+    index,
+    id: oneLine(id),
+    title: oneLine(title),
+    status: status === 'open' && time('defer_until') > Date.now() ? 'deferred' : status,
+    type: stringAt(record, 'issue_type') ?? 'task',
+    priority: numberAt(record, 'priority') ?? DEFAULT_PRIORITY,
+    created: time('created_at'),
+    updated: time('closed_at') || time('updated_at'),
+    blockers: linked('blocks'),
+    parents: linked('parent-child'),
+  };
 }
 
 function sortIssues(records: readonly Issue[]): Record<List, Issue[]> {
