@@ -28,8 +28,10 @@ export function isOld({ age }: Pick<Age, 'age'>): boolean {
   return age !== null && age > 1;
 }
 
-export function describeAge({ age }: Pick<Age, 'age'>): string {
-  return age === 0 ? 'written in the last session' : `${plural(age ?? 0, 'session')} old`;
+export function describeAge({ age, written }: Pick<Age, 'age' | 'written'>): string {
+  if (age === 0) return 'written in the last session';
+  // Where only a part of the history was read, its oldest lines may be much older.
+  return `${plural(age ?? 0, 'session')} old${written === null ? ' or more' : ''}`;
 }
 
 /** Lines count from 0. */
