@@ -5,7 +5,7 @@ import { archiveName } from './candidates';
 import { descendants } from './outline/node';
 import { parseOnce, type CachePlace } from './parse-cache';
 import { readProgress } from './progress/read';
-import type { StateFiles } from './state-files';
+import { notesInUse, type StateFiles } from './state-files';
 
 export interface ArchivedLessons {
   file: string;
@@ -13,11 +13,8 @@ export interface ArchivedLessons {
   lessons: { raw: string; line: number }[];
 }
 
-export async function readArchivedLessons(
-  place: Place & CachePlace,
-  { progress, otherNotes }: StateFiles,
-): Promise<ArchivedLessons[]> {
-  const archives = [progress ?? [], otherNotes].flat().map(async (notes) => {
+export async function readArchivedLessons(place: Place & CachePlace, state: StateFiles): Promise<ArchivedLessons[]> {
+  const archives = notesInUse(state).map(async (notes) => {
     const file = archiveName(notes.file);
     // An archive that cannot be read must not cost the brief.
     const lessons = await collectProblem([], async () => {

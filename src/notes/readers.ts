@@ -78,7 +78,7 @@ export async function dateNotes(
     problems.push({ file, line: misdated.node.first + 1, severity: 'warning', message });
   }
   if (passedOver && newest) {
-    const message = `This entry stands at the newest end, but by its date or number the one at line ${newest.node.first + 1} is newer, and history cannot tell. Baton goes by that one.`;
+    const message = `This entry looks like the newest by its position, but the one at line ${newest.node.first + 1} has a later date or number. Baton uses that one, since git history cannot tell which is newer.`;
     problems.push({ file, line: passedOver.node.first + 1, severity: 'warning', message });
   }
   return isBeads(file) ? inClosingOrder(progress) : progress;

@@ -144,7 +144,7 @@ describe('what is current in the notes', () => {
     assert.deepEqual([aged(next), aged(issues)], [['Add refunds 3'], ['Search is slow 3']]);
     assert.match(
       repo.ok('brief'),
-      /Next \(3 sessions old\): Add refunds\n> Known issues \(3 sessions old\): Search is slow/,
+      /Next: Add refunds \(3 sessions old\)\n> Known issues: Search is slow \(3 sessions old\)/,
     );
     repo.write({ [FILE]: repo.read(FILE) + entry('Session 5', list('Known issues', 'None')) });
     assert.deepEqual((await current(repo)).issues, []);

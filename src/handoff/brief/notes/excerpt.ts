@@ -24,6 +24,8 @@ export interface Excerpt {
   /** Its number or label in a list. Without one, it keeps the file's own marker. */
   lead: string | undefined;
   text: string;
+  /** Where no label above it says how old it is. */
+  age?: string | undefined;
   noun: Noun;
   share: Share;
   /** Within its share, the lowest goes first. */

@@ -52,10 +52,8 @@ function sectionOf(source: Source, list: List, items: readonly Item[]): Omit<Sec
   if (!first || !only || items.length > 1 || only.node.table || !standsAlone(only)) return { label, excerpts };
   // "Next session should: …" needs no second label.
   const isOwnLabel = isLabel(only) && list.share === 'next';
-  const alone = isOwnLabel
-    ? { lead: '', text: only.node.raw + label.slice(list.label.length) }
-    : { lead: `${label}: ` };
-  return { label: undefined, excerpts: excerpts.with(0, { ...first, ...alone }) };
+  const [lead, text] = isOwnLabel ? ['', only.node.raw] : [`${list.label}: `, first.text];
+  return { label: undefined, excerpts: excerpts.with(0, { ...first, lead, text, age }) };
 }
 
 /** No heading stands between it and a label that says nothing more. */

@@ -2,7 +2,7 @@
 import type { ArchivedLessons } from '../../../notes/archived-lessons';
 import { lineKey } from '../../../notes/history/match-lines';
 import { descendants, type Node } from '../../../notes/outline/node';
-import type { StateFiles } from '../../../notes/state-files';
+import { notesInUse, type StateFiles } from '../../../notes/state-files';
 import type { Piece } from '../pack';
 import { fileSection, FULL_BYTES, labelled, quoted, safe, SHORT_BYTES, shortenStep } from '../quote';
 import { Queue, type Priorities, type Share } from '../shares';
@@ -25,19 +25,15 @@ type Ranked = Pick<Excerpt, 'text' | 'share' | 'rank' | 'freshRank'>;
 const TELLING_LETTERS = 16;
 
 /** The file that says what is next comes first. */
-export function notesPieces(
-  { progress, otherNotes, current }: StateFiles,
-  archives: readonly ArchivedLessons[],
-): QuotedNotes {
+export function notesPieces(state: StateFiles, archives: readonly ArchivedLessons[]): QuotedNotes {
+  const { current } = state;
   const leading = (current.next[0] ?? current.doing[0])?.file;
-  const all = [progress ?? [], otherNotes]
-    .flat()
-    .sort((a, b) => Number(b.file === leading) - Number(a.file === leading));
+  const all = notesInUse(state).sort((a, b) => Number(b.file === leading) - Number(a.file === leading));
   const lists = listsOf(current);
-  let listedApart: Node[] = [];
+  const listedApart = new Map<string, Node[]>();
   const files = all.map((notes) => {
     const source: Source = { notes, freshness: new Freshness(notes, all), taken: new Set(), omitted: new Map() };
-    if (notes === progress) listedApart = takeOlderDecisions(source);
+    listedApart.set(notes.file, takeOlderDecisions(source));
     const sections = [...listSections(source, lists), ...restSections(source)];
     return { source, sections: sections.sort((a, b) => Number(a.isLast ?? false) - Number(b.isLast ?? false)) };
   });
@@ -56,15 +52,21 @@ export function notesPieces(
     ...archived.flatMap(({ lessons }) => lessons),
   ]);
 
-  const pieceOf = (file: string, excerpt: Ranked & { line: number }, lead: string, noun: Excerpt['noun']): Piece => {
-    const { text, line, share } = excerpt;
+  const pieceOf = (
+    file: string,
+    excerpt: Ranked & Pick<Excerpt, 'line' | 'age'>,
+    lead: string,
+    noun: Excerpt['noun'],
+  ): Piece => {
+    const { text, line, share, age } = excerpt;
     const rest = {
       noun: NOUNS[noun],
       place: { file, line: line + 1 },
       key: () => keyOf(text),
       ...priorities.get(excerpt),
     };
-    return quoted(lead, text, rest, ['doing', 'next', 'stillOpen'].includes(share) ? shortenStep : safe);
+    const shorten = ['doing', 'next', 'stillOpen'].includes(share) ? shortenStep : safe;
+    return quoted(lead, text, rest, (words, bytes) => shorten(words, bytes) + (age === undefined ? '' : ` (${age})`));
   };
   const ofNotes = files.map(({ source, sections }) => {
     const { file } = source.notes;
@@ -90,7 +92,7 @@ export function notesPieces(
   return {
     pieces: [...ofNotes, ...ofArchives],
     hasDecision: (file, line) =>
-      file === progress?.file && !listedApart.some(({ first, end }) => first < line && line <= end + 1),
+      listedApart.get(file)?.every(({ first, end }) => line <= first || line > end + 1) ?? false,
   };
 }
 
