@@ -16,10 +16,11 @@ export interface Candidate {
 }
 
 export interface Narrowed {
-  /** In the order of their documents. */
   candidates: Candidate[];
   /** The words that are found nowhere. */
   missing: Word[];
+  /** If the search stopped early, this goes through all the documents for those with a text that passes a test. */
+  lookFor?: (test: (text: string) => boolean) => Candidate[];
 }
 
 /** What a word counts for where it only begins another, and where only a heading above has it. */
@@ -29,36 +30,72 @@ const IN_HEADING = 0.6;
 const LEAST_SHARE = 0.45;
 const CHARACTERS_A_PASSAGE = 150;
 
-export function narrow(documents: readonly Document[], words: readonly Word[]): Narrowed {
+/** The candidates are in the order of their documents. It stops at `enough` different ones that hold the whole query. */
+export function narrow(documents: readonly Document[], words: readonly Word[], enough: number): Narrowed {
   const mayMatch = (text: string): boolean => words.some((word) => word.mayBeIn(text));
-  const counts = words.map(() => 0);
-  const found: (Pick<Candidate, 'document' | 'passage'> & { strengths: number[] })[] = [];
-  for (const document of documents.filter(({ text }) => mayMatch(text))) {
-    for (const passage of document.passages(mayMatch).filter(({ text }) => mayMatch(text))) {
-      const own = words.map((word) => strengthOf(word, passage.text));
-      if (!own.some(Boolean)) continue;
-      const strengths = words.map((word, index) => {
-        if (own[index]) counts[index] = (counts[index] ?? 0) + 1;
-        return own[index] || IN_HEADING * strengthOf(word, passage.under.join('\n'));
-      });
-      found.push({ document, passage, strengths });
+  const holding = documents.filter(({ text }) => mayMatch(text));
+  const weights = weightsOf(words, holding, sum(documents.map(({ text }) => text.length)));
+  const found = words.filter((_, index) => weights[index]);
+  function* candidatesIn(among: readonly Document[], test: (text: string) => boolean): Generator<Candidate> {
+    for (const document of among) {
+      for (const passage of document.passages(test)) {
+        const candidate = candidateOf(document, passage, words, weights);
+        if (candidate) yield candidate;
+      }
     }
   }
 
-  // BM25's inverse document frequency, which the ranking cannot know from the few passages that it is given.
-  const total = Math.max(found.length, sum(documents.map(({ text }) => text.length)) / CHARACTERS_A_PASSAGE);
-  const weights = counts.map((count) => count && Math.log(2 + total / count));
-  const candidates = found.map(({ document, passage, strengths }) => ({
+  const [candidates, complete]: [Candidate[], Set<string | undefined>] = [[], new Set()];
+  const mayHaveAll = holding.filter(({ text }) => found.every((word) => word.mayBeIn(text)));
+  for (const candidate of candidatesIn(mayHaveAll, mayMatch)) {
+    candidates.push(candidate);
+    if (candidate.coverage === 1 && complete.add(candidate.matching[0]?.raw).size >= enough) {
+      return {
+        candidates: candidates.filter(({ hasAll }) => hasAll),
+        missing: words.filter((word) => !found.includes(word)),
+        lookFor: (test) => [
+          ...candidatesIn(
+            holding.filter(({ text }) => test(text)),
+            test,
+          ),
+        ],
+      };
+    }
+  }
+
+  const all = mayHaveAll.length === holding.length ? candidates : [...candidatesIn(holding, mayMatch)];
+  const best = all.reduce((most, { coverage }) => Math.max(most, coverage), 0);
+  return {
+    candidates: all.filter(({ coverage, hasAll }) => hasAll || coverage >= best * LEAST_SHARE),
+    missing: words.filter(
+      (word) => !found.includes(word) || !all.some(({ passage }) => strengthOf(word, passage.text)),
+    ),
+  };
+}
+
+/** BM25's inverse document frequency, which the ranking cannot know from the few passages that it is given. */
+function weightsOf(words: readonly Word[], documents: readonly Document[], characters: number): number[] {
+  return words.map((word) => {
+    const count = sum(documents.map(({ text }) => word.find(text).length));
+    return count && Math.log(2 + characters / CHARACTERS_A_PASSAGE / count);
+  });
+}
+
+function candidateOf(
+  document: Document,
+  passage: Passage,
+  words: readonly Word[],
+  weights: readonly number[],
+): Candidate | undefined {
+  const own = words.map((word) => strengthOf(word, passage.text));
+  if (!own.some(Boolean)) return undefined;
+  const strengths = words.map((word, index) => own[index] || IN_HEADING * strengthOf(word, passage.under.join('\n')));
+  return {
     document,
     passage,
     matching: matchingBlocks(passage.blocks, words),
-    coverage: sum(weights.map((weight, index) => weight * (strengths[index] ?? 0))) / sum(weights),
+    coverage: sum(weights.map((weight, index) => weight * (strengths[index] ?? 0))) / (sum(weights) || 1),
     hasAll: weights.every((weight, index) => !weight || strengths[index]),
-  }));
-  const best = candidates.reduce((most, { coverage }) => Math.max(most, coverage), 0);
-  return {
-    candidates: candidates.filter(({ coverage, hasAll }) => hasAll || coverage >= best * LEAST_SHARE),
-    missing: words.filter((_, index) => counts[index] === 0),
   };
 }
 

@@ -7,7 +7,7 @@ import { readCorpus, type Corpus } from './documents';
 import { hitsOf, type Hit } from './hit';
 import { narrow } from './narrow';
 import type { Word } from './query';
-import { groupRepeats, withoutEchoes, type Finding } from './repeats';
+import { groupRepeats, withAllPlaces, withoutEchoes, type Finding } from './repeats';
 
 export interface Recalled {
   /** The best first. */
@@ -42,7 +42,7 @@ export async function wordsOf(query: string): Promise<Word[]> {
 
 export async function search(corpus: Corpus, words: readonly Word[], limit: number): Promise<Recalled> {
   const { rank } = await import('./rank');
-  const { candidates, missing } = narrow(corpus.documents, words);
+  const { candidates, missing, lookFor } = narrow(corpus.documents, words, limit + RANKED);
   const findings = groupRepeats(candidates)
     .sort(([a], [b]) => Number(b.hasAll) - Number(a.hasAll) || b.coverage - a.coverage)
     .slice(0, limit + RANKED);
@@ -54,7 +54,7 @@ export async function search(corpus: Corpus, words: readonly Word[], limit: numb
   // Two deleted lines can turn out to be parts of one item.
   const hits = new Map<string, Hit>();
   for (let batch: Finding[]; (batch = take(best, Math.min(limit - hits.size, AT_ONCE))).length > 0;) {
-    for (const hit of await hitsOf(corpus.project, batch, words)) {
+    for (const hit of await hitsOf(corpus.project, lookFor ? withAllPlaces(batch, lookFor) : batch, words)) {
       if (!hits.has(hit.text)) hits.set(hit.text, hit);
     }
   }

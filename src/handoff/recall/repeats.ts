@@ -1,6 +1,6 @@
 // Makes a search say a thing once, however often it was repeated, moved, archived or quoted in a commit.
 import { matchKey } from '../../notes/outline/inline';
-import type { Candidate } from './narrow';
+import type { Candidate, Narrowed } from './narrow';
 import { withSequel, type Block } from './passages';
 
 /** All the places that say one thing. The first is the one that ranks it. */
@@ -10,6 +10,9 @@ export type Finding = [Candidate, ...Candidate[]];
 const TELLING_LENGTH = 24;
 /** The share of their words that two texts have in common when one is a later wording of the other. */
 const ALIKE = 0.7;
+/** By these a line is found again, whatever its markup and wrapping. */
+const WORDS = /[a-z\d]+|\p{Lo}/giu;
+const OPENING_WORDS = 16;
 
 export function groupRepeats(candidates: readonly Candidate[]): Finding[] {
   const findings = new Map<string, Finding>();
@@ -20,6 +23,15 @@ export function groupRepeats(candidates: readonly Candidate[]): Finding[] {
     else findings.set(key, [candidate]);
   }
   return [...findings.values()];
+}
+
+/** The same findings with all their places, after a search that stopped early. */
+export function withAllPlaces(findings: readonly Finding[], lookFor: NonNullable<Narrowed['lookFor']>): Finding[] {
+  const openings = findings.map(([{ matching }]) => matching[0]?.raw.match(WORDS)?.slice(0, OPENING_WORDS) ?? []);
+  const pattern = new RegExp(openings.map((words) => words.join('[^a-z\\d\\p{Lo}]*')).join('|'), 'iu');
+  const keyOfFinding = ([first]: Finding): string => keysOf(first).join('\n');
+  const whole = new Map(groupRepeats(lookFor((text) => pattern.test(text))).map((all) => [keyOfFinding(all), all]));
+  return findings.map((finding) => whole.get(keyOfFinding(finding)) ?? finding);
 }
 
 /** What a place says about the words. If they are in its title, that is all of it. */

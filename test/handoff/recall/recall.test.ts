@@ -105,6 +105,23 @@ describe('baton recall', () => {
     assert.deepEqual(await places(repo, 'migrations'), ['2026-04-01 PROGRESS.md:5']);
   });
 
+  it('dates by the first writing also where a word is in very many lines', async () => {
+    const repo = emptyRepo();
+    const others = Array.from(
+      { length: 300 },
+      (_, index) => `- Part ${index} of the list of orders is finished and tested`,
+    );
+    commitOn(repo, '2026-04-01', 'Begin', { 'TODO.md': '# To do\n\n- [ ] Archive the orders\n' });
+    commitOn(repo, '2026-04-09', 'Go on', {
+      'TODO.md': '# To do\n\n- [ ] Rest\n',
+      ...lessons('- **Archive** the orders', ...others),
+    });
+    assert.deepEqual((await places(repo, 'orders')).slice(0, 2), [
+      '2026-04-01 PROGRESS.md:5',
+      '2026-04-09 PROGRESS.md:6',
+    ]);
+  });
+
   it('keeps apart equal details of different items, and a deleted line that a new one denies', async () => {
     const repo = repoWith(lessons('- Use Redis'));
     repo.write(lessons('- Do not use Redis', '- SQLite', '  - too slow', '- Mongo', '  - too slow'));
