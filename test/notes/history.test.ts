@@ -88,9 +88,9 @@ describe('the history of the notes', () => {
     assert.equal(await written('whole'), '2026-03-01T10:00:00Z');
   });
 
-  it('knows the lines that were deleted, but not those that were moved or came back', async () => {
-    const repo = sessions(['- Try Redis\n- Cart\n- Login\n', '- Login\n', '- Cart\n- Login\n- Search\n']);
-    repo.write({ [FILE]: '- Login\n- Cart\n' });
+  it('knows the lines that were deleted, but not those that were moved', async () => {
+    const repo = sessions(['- Try Redis\n- Login\n', '- Login\n', '- Login\n- Search\n- Ship\n']);
+    repo.write({ [FILE]: '- Ship\n- Login\n' });
     const deleted = await readDeletedLines(await openProject(repo.dir), FILE);
     assert.deepEqual(
       deleted.map(({ text, written, deleted }) => [text, written.time.slice(0, 10), deleted.commit]),
@@ -127,7 +127,7 @@ describe('what is current in the notes', () => {
   });
 
   it('goes by dates without history, and says when position disagrees', async () => {
-    const days = ['2026-02-01', '2026-02-02', '2026-02-03', '2025-06-10'];
+    const days = ['2026-02-01', '2026-02-02', '2026-02-03', '2026-01-20'];
     const state = await read(
       folderWith({ [FILE]: days.map((day) => entry(day, list('Next', `Step ${day}`))).join('') }),
     );

@@ -3,6 +3,7 @@ import { maskTokens } from '../../base/secrets';
 import { clip } from '../../base/text';
 import type { Decision } from '../../notes/decisions/read';
 import { nextFeature } from '../../notes/features/feature';
+import { notesInUse } from '../../notes/state-files';
 import type { Status } from '../status';
 import type { Piece } from './pack';
 import { fileSection, labelled, quoted, safe } from './quote';
@@ -25,12 +26,15 @@ export function featurePieces({ features }: Status): Piece[] {
 }
 
 /** `isQuoted` tells those that the notes' part has. */
-export function decisionPieces({ decisions }: Status, isQuoted: (file: string, line: number) => boolean): Piece[] {
+export function decisionPieces(status: Status, isQuoted: (file: string, line: number) => boolean): Piece[] {
+  const { decisions } = status;
   if (!decisions) return [];
   const standing = decisions.newestFirst.filter(({ superseded, file, line }) => !superseded && !isQuoted(file, line));
   const queue = new Queue('decisions');
   const pieceOf = (decision: Decision, lead: string): Piece => {
-    const { title, date, file, line } = decision;
+    const { id, date, file, line } = decision;
+    // What follows an id may only be an aside to it.
+    const title = id === null || /^[\p{L}\p{N}`]/u.test(decision.title) ? decision.title : `${id} ${decision.title}`;
     const head = date ? `${title} (${date})` : title;
     const piece: Piece = {
       full: () => `> ${lead}${safe(describeDecision(head, decision), 1000)}`,
@@ -40,7 +44,19 @@ export function decisionPieces({ decisions }: Status, isQuoted: (file: string, l
     };
     return queue.add(piece);
   };
-  return [fileSection(decisions.file, labelled('Decisions, newest first', standing, pieceOf))];
+  const notes = notesInUse(status).map(({ file }) => file);
+  const sourceOf = ({ file }: Decision): string => (notes.includes(file) ? file : decisions.file);
+  return [...new Set(standing.map(sourceOf))].map((source) =>
+    fileSection(
+      source,
+      labelled(
+        'Decisions, newest first',
+        standing.filter((it) => sourceOf(it) === source),
+        pieceOf,
+      ),
+      notes.includes(source) ? 'Also from' : 'From',
+    ),
+  );
 }
 
 function describeDecision(head: string, { reason, rejected, constraints }: Decision): string {

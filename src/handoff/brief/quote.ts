@@ -26,6 +26,18 @@ export function quoted(lead: string, text: string, rest: Partial<Piece> = {}, sh
   };
 }
 
+/** Lines of code, which have no short form. */
+export function quotedBlock(lead: string, text: string, rest: Partial<Piece>): Piece {
+  return {
+    full: () =>
+      maskTokens(text)
+        .split('\n')
+        .map((line) => `> ${lead}${safe(line, FULL_BYTES)}`)
+        .join('\n'),
+    ...rest,
+  };
+}
+
 /** A step often tells what is done before what is left. So a cut takes the finished clauses first, and then the middle. */
 export function shortenStep(step: string, bytes: number): string {
   const text = safe(step, 4 * FULL_BYTES);
@@ -42,8 +54,8 @@ export function heading(text: string, children: Piece[]): Piece {
   return { full: () => text, children };
 }
 
-export function fileSection(file: string, children: Piece[]): Piece {
-  return heading(`\n## From ${clip(oneLine(file), 80)}, as written`, children);
+export function fileSection(file: string, children: Piece[], lead = 'From'): Piece {
+  return heading(`\n## ${lead} ${clip(oneLine(file), 80)}, as written`, children);
 }
 
 /** A list under its label. A single entry stands on the label's line. */

@@ -4,7 +4,7 @@ import { Closing } from './closing';
 import type { Entry } from './entries';
 import { asksForFinished } from './finished-features';
 import { currentIssues } from './issues';
-import type { Item, ItemKind } from './item';
+import type { Group, Item, ItemKind } from './item';
 import type { Notes } from './read';
 import { isRule } from './standing-rules';
 import { currentSteps } from './steps';
@@ -44,7 +44,7 @@ export function currentOf(notes: readonly Notes[], features: readonly Feature[] 
   const state = ofKind('state');
   const done = ofKind('step').filter(({ status }) => status === 'done');
   return {
-    goal: ofKind('goal').filter(({ entry }) => !entry),
+    goal: notes.flatMap(goalOf),
     state: [...state.filter(({ entry }) => !entry), ...state.filter(({ entry }) => entry && last.has(entry))],
     doing: steps.doing.filter(once),
     next: steps.next.filter(once),
@@ -63,6 +63,13 @@ export function currentOf(notes: readonly Notes[], features: readonly Feature[] 
     ),
     newest: newestLines(all, last),
   };
+}
+
+/** Where each phase or task has a line for its goal, none of those is the project's. */
+function goalOf({ items, groups }: Notes): Item[] {
+  const labels = groups.filter(({ kind, entry }) => kind === 'goal' && !entry);
+  const isTop = ({ node }: Group): boolean => labels.length < 3 || (node.type === 'heading' && node.rank <= 2);
+  return items.filter(({ kind, entry, group }) => kind === 'goal' && !entry && (!group || isTop(group)));
 }
 
 /** The newest entry, and the agent's last one, which Baton's own never push out. */

@@ -15,11 +15,13 @@ export const NOUNS = {
   other: ['other line', 'other lines'],
 } as const;
 
+const WHOLE_BLOCK = 900;
+
 export type Noun = keyof typeof NOUNS;
 
 export interface Excerpt {
   node: Node;
-  /** From 0. It is the node's first, but in a block of code. */
+  /** From 0. It is the node's first, but in a long block of code. */
   line: number;
   /** Its number or label in a list. Without one, it keeps the file's own marker. */
   lead: string | undefined;
@@ -68,11 +70,21 @@ export function wordsOf({ raw, box, table, subtitle }: Node): string {
   return `${box === undefined ? '' : `[${box}] `}${raw}${subtitle ? ` ${subtitle}` : ''}`;
 }
 
-/** The lines of a block of code or front matter, less its fences. */
-export function codeLines({ outline }: Notes, { first, last, table }: Node): { line: number; text: string }[] {
-  return (table ? [] : outline.lines.slice(first, last + 1))
-    .map((text, index) => ({ line: first + index, text }))
+/** A block of code or front matter, less its fences. A part of one would mislead, so only a long one is split into lines. */
+export function codeParts(
+  { outline }: Notes,
+  { first, last, table }: Node,
+): { first: number; last: number; text: string }[] {
+  const lines = (table ? [] : outline.lines.slice(first, last + 1))
+    .map((text, index) => ({ first: first + index, last: first + index, text }))
     .filter(({ text }) => /[\p{L}\p{N}]/u.test(text) && !/^\s*(?:```|~~~)/.test(text));
+  const text = lines.map((line) => line.text).join('\n');
+  return lines.length > 0 && text.length <= WHOLE_BLOCK ? [{ first, last, text }] : lines;
+}
+
+/** It ends in a colon, and means nothing without the lines below it. */
+export function leadsIn({ raw, children }: Node): boolean {
+  return children.length > 0 && /[:：][*_]*$/.test(raw.slice(-4));
 }
 
 /** The one heading that holds all the rest. */

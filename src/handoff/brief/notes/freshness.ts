@@ -1,5 +1,5 @@
 // Tells what the last session wrote, over all the project's notes.
-import { describeAge, type Age } from '../../../notes/history/ages';
+import { describeAge, isOld, type Age } from '../../../notes/history/ages';
 import type { Node } from '../../../notes/outline/node';
 import { lastEntries } from '../../../notes/progress/current';
 import type { Entry } from '../../../notes/progress/entries';
@@ -50,9 +50,16 @@ export class Freshness {
     return within + (this.isInLastEntry(node) ? 0 : 1 + this.entriesSince(entry));
   }
 
-  /** Where history cannot tell, an entry counts as a session. A file that has been left counts as older. */
+  /** It is the log's newest, and the log is still kept. */
+  isLatest(entry: Entry): boolean {
+    const place = this.notes.log.places.get(entry);
+    return this.isLive && this.isInLastEntry(entry.node) && place !== undefined && !isOld(place);
+  }
+
+  /** A line of an entry is as old as the entry. Where history cannot tell, an entry counts as a session. A file that has been left counts as older. */
   sessionsSince(node: Pick<Node, 'first' | 'last'>, entry: Entry | undefined): number {
-    return Math.max(this.ageOf(node).age ?? 0, this.entriesSince(entry)) + (this.isLive ? 0 : LEFT_FILE_SESSIONS);
+    const { age } = (entry && this.notes.log.places.get(entry)) ?? this.ageOf(node);
+    return Math.max(age ?? 0, this.entriesSince(entry)) + (this.isLive ? 0 : LEFT_FILE_SESSIONS);
   }
 
   entriesSince(entry: Entry | undefined): number {

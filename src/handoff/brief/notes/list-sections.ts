@@ -4,11 +4,11 @@ import type { Node } from '../../../notes/outline/node';
 import { markOf } from '../../../notes/progress/marks';
 import type { Item } from '../../../notes/progress/read';
 import { youngest } from '../../../notes/progress/timeline';
-import { codeLines, titleOf, wordsOf, type Excerpt, type Section, type Source } from './excerpt';
+import { codeParts, leadsIn, titleOf, wordsOf, type Excerpt, type Section, type Source } from './excerpt';
 import type { List } from './lists';
 
 /** An item's detail waits behind this many later items. What is finished of it waits behind many more. */
-const DELAY = { detail: 3.5, finished: 200 };
+const DELAY = { ofLeadIn: 0.5, detail: 3.5, finished: 200 };
 const FILLER = /\b(?:for|the|and|next|future|iterations?|sessions?|should|steps?|known|current|recommended)\b/g;
 
 export function listSections(source: Source, lists: readonly List[]): Section[] {
@@ -39,7 +39,8 @@ function sectionOf(source: Source, list: List, items: readonly Item[]): Omit<Sec
   const ranks = new Map((list.ranked ?? list.items).map((item, rank) => [item, rank]));
   const newest = youngest(items);
   const showsAge = newest && (list.showsAge === 'always' || (list.showsAge && isOld(newest)));
-  const age = showsAge ? freshness.describe(newest) : undefined;
+  const isMixed = items.some((item) => (item.age ?? 0) - (newest?.age ?? 0) > 1);
+  const age = showsAge ? freshness.describe(newest)?.replace(/^written/, isMixed ? 'updated' : '$&') : undefined;
   const label = age === undefined ? list.label : `${list.label} (${age})`;
   const excerpts = items.flatMap((item) => {
     const rank = ranks.get(item) ?? 0;
@@ -64,7 +65,7 @@ function standsAlone(item: Item): boolean {
 
 function excerptsOf(
   source: Source,
-  { share, noun, firstRank = 0 }: List,
+  { label, share, noun, firstRank = 0 }: List,
   item: Item,
   lead: string,
   rank: number,
@@ -87,20 +88,33 @@ function excerptsOf(
       .flatMap((child) => {
         taken.add(child);
         if (child.type === 'code')
-          return codeLines(notes, child).map(({ text, line }) => excerpt(child, text, delay, line));
+          return codeParts(notes, child).map(({ text, first }) => excerpt(child, text, delay, first));
         const own = markOf(child) === 'done' ? DELAY.finished : delay;
         return [excerpt(child, wordsOf(child), own), ...details(child, own)];
       });
 
   const { node, raw } = item;
   // The list below a label is the label's other items, not this one's detail.
-  if (isLabel(item)) return [excerpt(node, isPlain(node.field?.label ?? '') ? raw : node.raw, 0)];
-  return [excerpt(node, node.table ? wordsOf(node) : raw, 0), ...details(node, DELAY.detail)];
+  if (isLabel(item)) return [excerpt(node, repeats(node.field?.label ?? '', label) ? raw : node.raw, 0)];
+  return [
+    excerpt(node, node.table ? wordsOf(node) : raw, 0),
+    ...details(node, leadsIn(node) ? DELAY.ofLeadIn : DELAY.detail),
+  ];
 }
 
 /** It is the value of a label, as in "Next: …". */
 function isLabel({ node, group }: Item): boolean {
   return node === group?.node;
+}
+
+/** Whether a label has only words that Baton's own has. "Blockers" says more than "Known issues". */
+function repeats(label: string, own: string): boolean {
+  const words =
+    label
+      .toLowerCase()
+      .replace(FILLER, '')
+      .match(/\p{L}+/gu) ?? [];
+  return words.every((word) => own.toLowerCase().includes(word) || /^[^ -~]{1,5}$/.test(word));
 }
 
 /** "Next steps" says no more than Baton's own label, unlike "Next, once the key arrives" or "Do not touch". */

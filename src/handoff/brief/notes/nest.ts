@@ -31,20 +31,26 @@ export function nest(source: Source, section: Section, pieceOf: (excerpt: Excerp
     const path: Context[] = node.table?.header.length ? [...above, node.table.header] : above;
     const parted = open.findIndex(({ context }, depth) => context !== path[depth]);
     if (parted >= 0) open = open.slice(0, parted);
-    for (const context of path.slice(open.length)) append(levelOf(source, section, context, indentIn(open)));
+    for (const context of path.slice(open.length)) append(levelOf(source, section, context, open));
     const age = source.freshness.ageOf(node);
     for (const level of open) if (!level.age || age.order > level.age.order) level.age = age;
-    append({ context: node, piece: pieceOf(excerpt, indentIn(open) + (excerpt.lead ?? markerOf(node))) });
+    append({ context: node, piece: pieceOf(excerpt, indentIn(open) + (excerpt.lead ?? markerOf(node, open))) });
   }
   return section.label === undefined ? top : [heading(`> ${section.label}:`, top)];
 }
 
-function levelOf({ freshness }: Source, { isDated }: Section, context: Context, indent: string): Level {
+function levelOf({ freshness, notes }: Source, { isDated }: Section, context: Context, open: readonly Level[]): Level {
+  const indent = indentIn(open);
+  const marker = 'type' in context ? markerOf(context, open) : '';
   const text = (): string => {
     if (!('type' in context)) return indent + safe(`| ${context.join(' | ')} |`, CONTEXT_BYTES);
-    const { age } = level;
-    const note = isDated && context.type === 'heading' && age && isOld(age) ? freshness.describe(age) : undefined;
-    return `${indent}${markerOf(context)}${safe(wordsOf(context), CONTEXT_BYTES)}${note === undefined ? '' : ` (${note})`}`;
+    const entry = notes.log.entries.find(({ node }) => node === context);
+    const age = entry ? notes.log.places.get(entry) : level.age;
+    const isInEntry =
+      !entry && notes.log.entries.some(({ node, end }) => node.first < context.first && context.first <= end);
+    const note =
+      isDated && context.type === 'heading' && !isInEntry && age && isOld(age) ? freshness.describe(age) : undefined;
+    return `${indent}${marker}${safe(wordsOf(context), CONTEXT_BYTES)}${note === undefined ? '' : ` (${note})`}`;
   };
   const level: Level = { context, piece: { full: () => `> ${text()}` } };
   return level;
@@ -54,9 +60,10 @@ function indentIn(open: readonly Level[]): string {
   return '  '.repeat(Math.min(4, open.filter(({ context }) => 'type' in context && context.type !== 'heading').length));
 }
 
-function markerOf({ type, marker, raw }: Node): string {
+function markerOf({ type, marker, raw }: Node, open: readonly Level[]): string {
   if (type === 'item') return `${/\d+/.exec(marker)?.[0].concat('.') ?? '-'} `;
-  return type === 'code' ? '    ' : type === 'heading' && !/[:：]\W*$/.test(raw) ? '# ' : '';
+  if (type !== 'heading' || /[:：]\W*$/.test(raw)) return type === 'code' ? '    ' : '';
+  return `${'#'.repeat(1 + open.filter(({ context }) => 'type' in context && context.type === 'heading').length)} `;
 }
 
 /** The nodes that hold this one, from the outermost. */

@@ -4,7 +4,7 @@ import { lineKey } from '../../../notes/history/match-lines';
 import { descendants, type Node } from '../../../notes/outline/node';
 import { notesInUse, type StateFiles } from '../../../notes/state-files';
 import type { Piece } from '../pack';
-import { fileSection, FULL_BYTES, labelled, quoted, safe, SHORT_BYTES, shortenStep } from '../quote';
+import { fileSection, FULL_BYTES, labelled, quoted, quotedBlock, safe, SHORT_BYTES, shortenStep } from '../quote';
 import { Queue, type Priorities, type Share } from '../shares';
 import { NOUNS, omit, type Excerpt, type Source } from './excerpt';
 import { Freshness } from './freshness';
@@ -65,6 +65,7 @@ export function notesPieces(state: StateFiles, archives: readonly ArchivedLesson
       key: () => keyOf(text),
       ...priorities.get(excerpt),
     };
+    if (text.includes('\n')) return quotedBlock(lead, text, rest);
     const shorten = ['doing', 'next', 'stillOpen'].includes(share) ? shortenStep : safe;
     return quoted(lead, text, rest, (words, bytes) => shorten(words, bytes) + (age === undefined ? '' : ` (${age})`));
   };
@@ -120,7 +121,13 @@ function prioritize(excerpts: Ranked[]): Map<Ranked, Priorities> {
     texts.add(excerpt.text);
     found.set(
       excerpt,
-      queue.next({ short: Math.min(bytes, SHORT_BYTES), full: Math.min(bytes, FULL_BYTES) }, found.get(excerpt)),
+      queue.next(
+        {
+          short: excerpt.text.includes('\n') ? bytes : Math.min(bytes, SHORT_BYTES),
+          full: Math.min(bytes, FULL_BYTES),
+        },
+        found.get(excerpt),
+      ),
     );
   };
   excerpts.sort((a, b) => a.rank - b.rank);

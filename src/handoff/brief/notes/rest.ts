@@ -5,24 +5,32 @@ import { isUnfinished, type Group, type Item } from '../../../notes/progress/ite
 import { ownLabelOf } from '../../../notes/progress/own-lines';
 import { isBatonsOwn } from '../../../notes/progress/state';
 import { isPlaceholder, sectionKindOf, type SectionKind } from '../../../notes/vocabulary';
-import { codeLines, omit, titleOf, wordsOf, type Excerpt, type Section, type Source } from './excerpt';
+import { codeParts, leadsIn, omit, titleOf, wordsOf, type Excerpt, type Section, type Source } from './excerpt';
 
 interface Scope {
   kind: SectionKind | undefined;
   entry: Entry | undefined;
   depth: number;
+  /** It is shown with the last session's lines, even if it is older. */
+  isWithFresh: boolean;
+}
+
+interface Part extends Pick<Node, 'first' | 'last'> {
+  text: string;
 }
 
 /** Baton's own record of the check and of git is given above, fresher, as measured fact. */
 const RESTATED = new Set<string | undefined>(['check', 'changed', 'date']);
 /** The order among one session's lines, from 0 to 1. Lists of files and commits are `other`. */
 const WITHIN_SESSION: Partial<Record<SectionKind, number>> = { state: 0.1, done: 0.3, other: 0.5 };
-/** The top of a file, and a line that says that something waits, stay of use this many times as long. */
+/** The top of a file, and a line that warns or says that something waits, stay of use this many times as long. */
 const LASTING = 4;
 const TOP_LINES = 25;
-const WAITING = /[⏳⚠❗]|\b(?:TODO|pending|blocked|not yet|waiting (?:on|for)|workaround|known issue)\b|待|尚未/iu;
-/** A change to one line of a block this short is understood only with the others. */
-const SMALL_BLOCK = 15;
+const WARNS = /[⚠❗]|\b(?:workaround|known issue)\b/iu;
+/** In an entry, such a line was true only of its day. */
+const WAITS = /⏳|\b(?:TODO|pending|blocked|not yet|waiting (?:on|for))\b|待|尚未/iu;
+/** An older line that stands among the last session's waits for all of those. */
+const BESIDE_FRESH = 1000;
 /** No brief has room for more entries, so the lines of earlier ones are only counted. */
 const MOST_ENTRIES = 200;
 
@@ -33,9 +41,15 @@ export function restSections(source: Source): Section[] {
   const title = titleOf(source.notes);
   const isContext = (above: Node): boolean => (above === title ? /\d/.test(above.raw) : !source.taken.has(above));
   return [
-    { label: source.freshness.hasHistory ? 'Written in the last session' : 'Newest entry', excerpts: fresh, isContext },
+    { label: freshLabel(source, fresh), excerpts: fresh, isContext },
     { label: fresh.length > 0 ? 'Earlier notes' : 'Other notes', excerpts: older, isContext, isDated: true },
   ];
+}
+
+function freshLabel({ freshness }: Source, excerpts: readonly Excerpt[]): string {
+  if (!freshness.hasHistory) return 'Newest entry';
+  const isMixed = excerpts.some(({ freshRank = 0 }) => freshRank >= BESIDE_FRESH);
+  return isMixed ? 'Updated in the last sessions' : 'Written in the last session';
 }
 
 class Rest {
@@ -56,7 +70,7 @@ class Rest {
   }
 
   excerpts(): Excerpt[] {
-    this.walk(this.source.notes.outline.root, { kind: undefined, entry: undefined, depth: 0 });
+    this.walk(this.source.notes.outline.root, { kind: undefined, entry: undefined, depth: 0, isWithFresh: false });
     return this.found;
   }
 
@@ -79,7 +93,12 @@ class Rest {
     const { notes, taken } = this.source;
     const [item, group] = [this.items.get(node), this.groups.get(node)];
     const kind = group?.kind ?? (node.type === 'heading' ? sectionKindOf(node.raw) : undefined) ?? outer.kind;
-    const own = { ...outer, kind };
+    const isWithFresh = outer.entry
+      ? this.source.freshness.isLatest(outer.entry)
+      : node.type === 'heading'
+        ? this.isMostlyFresh(node)
+        : outer.isWithFresh;
+    const own = { ...outer, kind, isWithFresh };
     if (taken.has(node)) return this.walk(node, own);
     if (node.type === 'code') return this.addCode(node, own);
     if (outer.entry?.isOwn && RESTATED.has(ownLabelOf(node.raw))) return;
@@ -90,14 +109,20 @@ class Rest {
       if (group && item) this.walk(node, own);
       return;
     }
-    if (this.saysSomething(node, item, group)) this.add(node, wordsOf(node), own, item);
+    if (this.saysSomething(node, item, group))
+      this.add(node, { first: node.first, last: node.last, text: wordsOf(node) }, own, item);
     this.walk(node, { ...own, depth: node.type === 'heading' ? 0 : outer.depth + 1 });
   }
 
   /** A heading or a bare label is shown only above what it holds, and an empty template's line not at all. */
   private saysSomething(node: Node, item: Item | undefined, group: Group | undefined): boolean {
     const { freshness, notes } = this.source;
-    if ((node.type === 'heading' && node.children.length > 0) || (group && !item && !node.field?.value)) return false;
+    if (
+      (node.type === 'heading' && node.children.length > 0) ||
+      leadsIn(node) ||
+      (group && !item && !node.field?.value)
+    )
+      return false;
     if (item) return true;
     if (node === titleOf(notes) || !/[\p{L}\p{N}]/u.test(node.raw)) return false;
     return !isPlaceholder(node.raw) || (freshness.hasHistory && freshness.isFresh(node) && node.raw.length > 12);
@@ -106,26 +131,19 @@ class Rest {
   private addCode(node: Node, scope: Scope): void {
     const { notes, freshness } = this.source;
     const isComment = /^\s*</.test(notes.outline.lines[node.first] ?? '');
-    for (const { line, text } of codeLines(notes, node)) {
-      const span = node.last - node.first < SMALL_BLOCK ? node : { first: line, last: line };
-      if (!isComment || (freshness.hasHistory && freshness.isFresh(span)))
-        this.add(node, text, scope, undefined, span, line);
+    for (const part of codeParts(notes, node)) {
+      if (!isComment || (freshness.hasHistory && freshness.isFresh(part))) this.add(node, part, scope, undefined);
     }
   }
 
-  private add(
-    node: Node,
-    text: string,
-    { kind, entry, depth }: Scope,
-    item: Item | undefined,
-    span: Pick<Node, 'first' | 'last'> = node,
-    line = node.first,
-  ): void {
+  private add(node: Node, part: Part, { kind, entry, depth, isWithFresh }: Scope, item: Item | undefined): void {
     const { freshness } = this.source;
+    const { first: line, text } = part;
     const isDone = item?.status === 'done';
     const isPast = isDone || entry !== undefined;
     const within = (WITHIN_SESSION[isDone ? 'done' : (kind ?? 'goal')] ?? 0.2) + Math.min(depth, 3) / 10;
-    const lasts = (!isPast && line < TOP_LINES) || (!isDone && WAITING.test(text.slice(0, 400)));
+    const start = text.slice(0, 400);
+    const lasts = !isDone && (WARNS.test(start) || (!entry && (line < TOP_LINES || WAITS.test(start))));
     // In a section, the latest of what is done stands last.
     const position = isDone && !entry ? -line / 1e7 : 0;
     this.found.push({
@@ -135,9 +153,15 @@ class Rest {
       text,
       noun: isDone ? 'done' : 'other',
       share: kind === 'rules' && !isDone ? 'rules' : isPast ? 'earlier' : 'standing',
-      rank: freshness.sessionsSince(span, entry) / (lasts ? LASTING : 1) + within + position,
-      freshRank: freshness.rankOf(span, entry, within),
+      rank: freshness.sessionsSince(part, entry) / (lasts ? LASTING : 1) + within + position,
+      freshRank: freshness.rankOf(part, entry, within) ?? (isWithFresh ? BESIDE_FRESH + within : undefined),
     });
+  }
+
+  /** A section that was mostly written in the last session is kept in one piece. */
+  private isMostlyFresh({ children }: Node): boolean {
+    const lines = children.filter(({ type }) => type !== 'heading');
+    return lines.length > 0 && lines.filter((line) => this.source.freshness.isFresh(line)).length * 2 >= lines.length;
   }
 }
 
