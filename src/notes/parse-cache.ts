@@ -1,8 +1,8 @@
 // Keeps what was parsed from a long decision log or feature list, so that the next command need not parse the same text again.
 import { createHash } from 'node:crypto';
-import { mkdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { writeAtomic } from '../base/atomic-file';
+import { writeCacheFile } from '../base/atomic-file';
 import { localDay } from '../base/text';
 import { shortHash, type Repository } from '../git/repository';
 
@@ -27,8 +27,6 @@ export async function parseOnce<T>({ repo }: CachePlace, name: string, text: str
     // It is absent or damaged.
   }
   const value = parse();
-  await mkdir(repo.privateDir, { recursive: true, mode: 0o700 })
-    .then(() => writeAtomic(file, Buffer.concat([key, Buffer.from(JSON.stringify(value))]), 0o600))
-    .catch(() => undefined);
+  await writeCacheFile(file, Buffer.concat([key, Buffer.from(JSON.stringify(value))]));
   return value;
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { openProject } from '../../src/git/project';
 import { readDeletedLines, type Depth } from '../../src/notes/history/read';
@@ -78,6 +78,7 @@ describe('the history of the notes', () => {
   it('is read in part for a hook, whole on request, and again if its cache is damaged', async () => {
     const filler = `## About\n${'word '.repeat(700_000)}\n`;
     const repo = sessions([1, 2, 3, 4, 5].map((count) => `## Next\n- Cart\n${'- More\n'.repeat(count)}${filler}`));
+    mkdirSync(repo.path('.git/baton'));
     const written = async (depth: Depth) => (await read(repo, depth)).current.next[0].written;
     assert.equal(await written('recent'), null);
     assert.equal(await written('whole'), '2026-03-01T10:00:00Z');

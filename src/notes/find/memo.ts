@@ -1,7 +1,7 @@
 // Keeps what the search for notes found out, for as long as the files that it came from stay the same.
-import { mkdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { writeAtomic } from '../../base/atomic-file';
+import { writeCacheFile } from '../../base/atomic-file';
 import { at, tryParse } from '../../base/json';
 import type { CachePlace } from '../parse-cache';
 
@@ -31,9 +31,7 @@ export async function memoize<T>(
     at(stored, 'key') === key ? { value: at(stored, 'value') as T, wasCostly: false } : await find();
   inMemory.set(slot, { key, value });
   if (file && wasCostly) {
-    await mkdir(path.dirname(file), { recursive: true, mode: 0o700 })
-      .then(() => writeAtomic(file, JSON.stringify({ key, value }), 0o600))
-      .catch(() => undefined);
+    await writeCacheFile(file, JSON.stringify({ key, value }));
   }
   return value;
 }

@@ -1,9 +1,9 @@
 // Reads when each line of a file was written: from git, or from Baton's record if git does not hold the file.
 // The result is cached, so only the first look reads more than the new commits.
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, stat } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { writeAtomic } from '../../base/atomic-file';
+import { writeCacheFile } from '../../base/atomic-file';
 import { realName } from '../../base/paths';
 import { readTextFile, type Place } from '../../base/text-file';
 import { cancellingGit, gitSignal } from '../../git/cancel';
@@ -27,6 +27,7 @@ export interface FileHistory extends History {
 }
 
 const RECENT = { versions: 300, bytes: 12 * 1024 * 1024, leastVersions: 3, milliseconds: 3000 };
+const CHEAP = { revisions: 10, lines: 2000 };
 const NO_HISTORY: Replayed = { ...NO_LINES, revisions: [], isWhole: true, tip: '', deleted: undefined };
 
 /** Undefined outside a repository. */
@@ -78,7 +79,9 @@ async function replayed(place: HistoryPlace, file: string, depth: Depth | 'delet
   try {
     const history = (usable && (await continued(source, usable, depth))) ?? (await fromTheStart(source, depth));
     const value = { ...history, deleted: history.deleted && stillDeleted(history), setting, blob };
-    await writeCache(cache, value);
+    // A glance at a small project leaves nothing behind.
+    const isCostly = history.revisions.length > CHEAP.revisions || history.lines.length > CHEAP.lines;
+    if (isCostly || existsSync(path.dirname(repo.privateDir))) await writeCacheFile(cache, JSON.stringify(value));
     return value;
   } catch (error) {
     // The notes can be read without their history, as when a partial clone lacks a part of it.
@@ -156,10 +159,4 @@ async function readCache(file: string): Promise<Cached | undefined> {
   } catch {
     return undefined;
   }
-}
-
-async function writeCache(file: string, value: Cached): Promise<void> {
-  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 })
-    .then(() => writeAtomic(file, JSON.stringify(value), 0o600))
-    .catch(() => undefined);
 }
