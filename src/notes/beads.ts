@@ -13,6 +13,7 @@ interface Issue {
   index: number;
   id: string;
   title: string;
+  description: string;
   status: string;
   type: string;
   /** 0 is the highest. */
@@ -62,14 +63,16 @@ export function parseBeads(file: string, text: string, problems: Problem[]): Par
       members: [],
     };
     const box = kind === 'done' ? 'x' : ' ';
-    const listed = sorted[kind].map(({ index, id, title }) => {
+    const listed = sorted[kind].map(({ index, id, title, description }) => {
       const raw = inert(`${title} (${id})`);
       shown[index] = `- [${box}] ${raw}`;
+      const hasDetail = (kind === 'doing' || kind === 'next') && description.trim() !== '';
+      const children = hasDetail ? [makeNode('text', index, index, oneLine(description))] : [];
       return {
         ...meaning,
         raw,
         line: index + 1,
-        node: makeNode('item', index, index, raw, { marker: '- ', box }),
+        node: makeNode('item', index, index, raw, { marker: '- ', box, children }),
         entry: undefined,
         group,
       };
@@ -110,6 +113,7 @@ function issueOf(record: unknown, index: number): Issue | undefined {
     index,
     id: oneLine(id),
     title: oneLine(title),
+    description: stringAt(record, 'description') ?? '',
     status: status === 'open' && time('defer_until') > Date.now() ? 'deferred' : status,
     type: stringAt(record, 'issue_type') ?? 'task',
     priority: numberAt(record, 'priority') ?? DEFAULT_PRIORITY,

@@ -56,8 +56,12 @@ export function cutIssues(text: string): Cut {
   const passages = linesOf(text).map((json, line) => {
     const issue = tryParse(json);
     const [title = '', ...details] = ISSUE_FIELDS.flatMap((name) => stringAt(issue, name) ?? []).map(oneLine);
+    const id = stringAt(issue, 'id');
     const box = stringAt(issue, 'status') === 'closed' ? 'x' : ' ';
-    return passageOf([{ line, raw: title, box }, ...details.map((raw) => ({ line, raw }))]);
+    return passageOf([
+      { line, raw: id === undefined ? title : `${title} (${id})`, box },
+      ...details.map((raw) => ({ line, raw })),
+    ]);
   });
   return () => passages;
 }
