@@ -7,6 +7,7 @@ import { isBeads } from '../../notes/find/names';
 import { agesOf } from '../../notes/history/ages';
 import type { DeletedLine, Revision } from '../../notes/history/blame';
 import { readDeletedLines, readHistory } from '../../notes/history/read';
+import { chunksOf } from './chunks';
 import { cutIssues, cutLog, cutMessage, cutNotes, cutRecord, type Cut } from './formats';
 import { archivesOf, listSources } from './sources';
 
@@ -16,6 +17,8 @@ export interface Document {
   /** The file's path, or "commit". */
   source: string;
   text: string;
+  /** The number of lines above it in its file. */
+  firstLine?: number;
   passages: Cut;
   /** Lines count from 0. */
   writtenAt(line: number): Promise<Revision | undefined>;
@@ -47,8 +50,14 @@ async function readFiles(project: Project, problems: Problem[]): Promise<Documen
     const text = (await collectProblem(problems, () => readTextFile(project, file)))?.text;
     if (text === undefined) return [];
     const ages = once(async () => agesOf(text, await readHistory(project, file, 'whole')));
-    const writtenAt = async (line: number): Promise<Revision | undefined> => (await ages()).writtenAt(line);
-    return [{ kind: 'file', source: file, text, passages: lazily(() => cut(text, file)), writtenAt }];
+    const isRecord = records.some((record) => record.file === file);
+    return (isRecord ? [{ text, firstLine: 0 }] : chunksOf(text)).map((chunk) => ({
+      kind: 'file',
+      source: file,
+      ...chunk,
+      passages: lazily(() => cut(chunk.text, file)),
+      writtenAt: async (line) => (await ages()).writtenAt(chunk.firstLine + line),
+    }));
   };
   const readDeleted = async (file: string): Promise<Document[]> =>
     deletedDocuments(file, (await collectProblem([], () => readDeletedLines(project, file))) ?? []);

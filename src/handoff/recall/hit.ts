@@ -1,8 +1,10 @@
 // Turns a finding into what the user is shown: its text, its source, and when it was first written.
+import { sum } from '../../base/numbers';
 import { countMatches, localDay } from '../../base/text';
-import type { Project } from '../../git/project';
 import { findDate, leadingDate } from '../../notes/dates';
 import type { Revision } from '../../notes/history/blame';
+import { indentOf, isItem } from '../../notes/outline/blocks';
+import type { Corpus } from './documents';
 import { excerptOf, headingOf } from './excerpt';
 import { cutNotes } from './formats';
 import type { Candidate } from './narrow';
@@ -45,21 +47,19 @@ interface Located {
 /** How many characters around a deleted line are read for its headings and the rest of its item. */
 const ABOVE = 5000;
 const BELOW = 1500;
+const OLD_CHARACTERS = 2.5e6;
 
-export async function hitsOf(project: Project, findings: readonly Finding[], words: readonly Word[]): Promise<Hit[]> {
+export async function hitsOf(corpus: Corpus, findings: readonly Finding[], words: readonly Word[]): Promise<Hit[]> {
   const located = await Promise.all(findings.map((finding) => locate(finding, words)));
-  const versions = await readOldVersions(
-    project,
-    located.flatMap(({ old }) => old ?? []),
-  );
+  const versions = await readOldVersions(corpus.project, worthReading(corpus, located));
   return located.map(({ shown, first, old }) => {
-    const { source, kind, deleted } = shown.document;
+    const { source, kind, firstLine = 0, deleted } = shown.document;
     const version = old && versions.get(old);
     const passage = (version && passageAt(source, version)) ?? shown.passage;
     return {
       text: excerptOf(passage, words),
       source,
-      line: kind === 'file' ? shown.line + 1 : null,
+      line: kind === 'file' ? firstLine + shown.line + 1 : null,
       commit: first.written?.commit ?? null,
       date: dayOf(first),
       heading: headingOf(passage),
@@ -68,6 +68,18 @@ export async function hitsOf(project: Project, findings: readonly Finding[], wor
       old,
     };
   });
+}
+
+/** The versions of long notes are slow to read. Past the first few, only a line that does not begin an item needs one. */
+function worthReading({ documents }: Corpus, located: readonly Located[]): OldLine[] {
+  const files = documents.filter(({ kind }) => kind === 'file');
+  let room = OLD_CHARACTERS;
+  return located
+    .flatMap(({ old }) => old ?? [])
+    .filter(({ file, text }) => {
+      room -= sum(files.filter(({ source }) => source === file).map((chunk) => chunk.text.length));
+      return room >= 0 || !isItem(text) || indentOf(text) > 0;
+    });
 }
 
 async function locate(finding: Finding, words: readonly Word[]): Promise<Located> {

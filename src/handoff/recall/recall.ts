@@ -20,7 +20,7 @@ export interface Recalled {
 
 export const DEFAULT_LIMIT = 10;
 /** Beyond the limit, this many findings are ranked: those that hold most of the query. */
-const RANKED = 200;
+const RANKED = 100;
 /** Each hit may read an old version of the notes. */
 const AT_ONCE = 10;
 
@@ -54,7 +54,7 @@ export async function search(corpus: Corpus, words: readonly Word[], limit: numb
   // Two deleted lines can turn out to be parts of one item.
   const hits = new Map<string, Hit>();
   for (let batch: Finding[]; (batch = take(best, Math.min(limit - hits.size, AT_ONCE))).length > 0;) {
-    for (const hit of await hitsOf(corpus.project, lookFor ? withAllPlaces(batch, lookFor) : batch, words)) {
+    for (const hit of await hitsOf(corpus, lookFor ? withAllPlaces(batch, lookFor) : batch, words)) {
       if (!hits.has(hit.text)) hits.set(hit.text, hit);
     }
   }

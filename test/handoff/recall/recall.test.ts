@@ -122,6 +122,15 @@ describe('baton recall', () => {
     ]);
   });
 
+  it('gives the right line and heading far into long notes', async () => {
+    const entries = Array.from({ length: 2000 }, (_, index) =>
+      entry(`Session ${index}`, `Finished part ${index} of the export of all the orders of the last year`),
+    );
+    const repo = folderWith({ 'PROGRESS.md': entries.join('').replaceAll('\n', '\r\n') });
+    const [{ line, heading }] = await hits(repo, 'part-1234');
+    assert.deepEqual([line, heading], [1234 * 4 + 3, 'Session 1234']);
+  });
+
   it('keeps apart equal details of different items, and a deleted line that a new one denies', async () => {
     const repo = repoWith(lessons('- Use Redis'));
     repo.write(lessons('- Do not use Redis', '- SQLite', '  - too slow', '- Mongo', '  - too slow'));
