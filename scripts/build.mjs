@@ -12,6 +12,7 @@ const LAZY = {
   'src/agent/mcp/sdk.ts': 'mcp.js',
   'src/cli/main.ts': 'commands.js',
   'src/cli/show-context.ts': 'context.js',
+  'src/cli/show-recall.ts': 'recall.js',
   'src/evidence/results/junit.ts': 'junit.js',
   'src/git/porcelain.ts': 'git.js',
   'src/handoff/recall/rank.ts': 'search.js',
@@ -20,7 +21,7 @@ const LAZY = {
 };
 
 /** Those of them that share code with the editor, in files named `core-HASH.js`. */
-const SHARING = ['commands.js', 'context.js'];
+const SHARING = ['commands.js', 'context.js', 'recall.js'];
 const MODULES = 'out/modules';
 
 /** @type {import('esbuild').Plugin} */

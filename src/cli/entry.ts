@@ -1,8 +1,9 @@
 // The `baton` command's first file. A hook runs after every tool call, and a status line may ask for the context as
-// often, so those two are served without loading the commands.
+// often, so those two are served without loading the commands. So is a recall, which is a tenth quicker for it.
 import { parseCall } from '../agent/hook/call';
 import { isQuiet } from '../agent/hook/quiet';
 import { printOnce } from './print-once';
+import type { RecallOptions } from './show-recall';
 import { readStandardInput } from './standard-input';
 
 async function hook(folder: string | undefined): Promise<void> {
@@ -20,14 +21,24 @@ function contextOptions([command, ...words]: string[]): { transcript?: string; j
   return command === 'context' && isPlain ? { transcript, json: words.includes('--json') || undefined } : undefined;
 }
 
+/** Undefined for anything but the plain forms of `baton recall`. */
+function recallOptions([command, ...rest]: string[]): RecallOptions | undefined {
+  const words = rest.filter((word) => word !== '--json');
+  const [flag, limit] = words.includes('--limit') ? words.splice(words.indexOf('--limit'), 2) : [];
+  const isPlain = !words.some((word) => word.startsWith('-')) && (flag === undefined || limit !== undefined);
+  return command === 'recall' && isPlain ? { words, limit, json: rest.includes('--json') || undefined } : undefined;
+}
+
+function print(text: Promise<string>): void {
+  text.then(printOnce).catch(async (error: unknown) => (await import('./main')).fail(error));
+}
+
 const words = process.argv.slice(2);
 const folder = words[0] === '-C' && words.length > 1 ? words.splice(0, 2)[1] : undefined;
-const context = contextOptions(words);
+const [context, recall] = [contextOptions(words), recallOptions(words)];
 if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   // Whatever goes wrong, the agent must go on.
   hook(folder).catch(() => undefined);
-} else if (context) {
-  import('./show-context')
-    .then(async ({ contextText }) => printOnce(await contextText(folder, context)))
-    .catch(async (error: unknown) => (await import('./main')).fail(error));
-} else void import('./main').then(({ main }) => main());
+} else if (context) print(import('./show-context').then(({ contextText }) => contextText(folder, context)));
+else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(folder, recall)));
+else void import('./main').then(({ main }) => main());

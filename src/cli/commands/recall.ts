@@ -1,8 +1,7 @@
-import { DEFAULT_LIMIT, recall } from '../../handoff/recall/recall';
-import { recallLines } from '../../handoff/recall/report';
-import { locateProject } from '../locate';
+import { DEFAULT_LIMIT } from '../../handoff/recall/recall';
 import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
+import { JSON_FLAG } from '../output';
+import { recallText } from '../show-recall';
 
 export function addRecall(program: Program): void {
   program
@@ -12,7 +11,6 @@ export function addRecall(program: Program): void {
     .option('--limit <n>', `show at most this many hits (default: ${DEFAULT_LIMIT})`)
     .option(...JSON_FLAG)
     .action(async (words, options) => {
-      const recalled = await recall(await locateProject(program), words.join(' '), options.limit);
-      report(options, { ...recalled, hits: recalled.hits.map(({ old, ...hit }) => hit) }, recallLines(recalled));
+      process.stdout.write(await recallText(program.opts().C, { ...options, words }));
     });
 }

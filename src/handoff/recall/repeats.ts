@@ -11,7 +11,7 @@ const TELLING_LENGTH = 24;
 /** The share of their words that two texts have in common when one is a later wording of the other. */
 const ALIKE = 0.7;
 /** By these a line is found again, whatever its markup and wrapping. */
-const WORDS = /[a-z\d]+|\p{Lo}/giu;
+const WORDS = /[a-z\d]+|[\u3040-\ud7af]/gi;
 const OPENING_WORDS = 16;
 
 export function groupRepeats(candidates: readonly Candidate[]): Finding[] {
@@ -28,7 +28,7 @@ export function groupRepeats(candidates: readonly Candidate[]): Finding[] {
 /** The same findings with all their places, after a search that stopped early. */
 export function withAllPlaces(findings: readonly Finding[], lookFor: NonNullable<Narrowed['lookFor']>): Finding[] {
   const openings = findings.map(([{ matching }]) => matching[0]?.raw.match(WORDS)?.slice(0, OPENING_WORDS) ?? []);
-  const pattern = new RegExp(openings.map((words) => words.join('[^a-z\\d\\p{Lo}]*')).join('|'), 'iu');
+  const pattern = new RegExp(openings.map((words) => words.join('[^a-z\\d\\u3040-\\ud7af]*')).join('|'), 'i');
   const keyOfFinding = ([first]: Finding): string => keysOf(first).join('\n');
   const whole = new Map(groupRepeats(lookFor((text) => pattern.test(text))).map((all) => [keyOfFinding(all), all]));
   return findings.map((finding) => whole.get(keyOfFinding(finding)) ?? finding);
