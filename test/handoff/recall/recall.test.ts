@@ -177,7 +177,7 @@ describe('baton recall', () => {
       '.beads/issues.jsonl': `${JSON.stringify(issue)}\n`,
     });
     assert.deepEqual((await hits(repo, 'theme')).map(({ source, status, text }) => [source, status, text]).sort(), [
-      ['.beads/issues.jsonl', 'done', 'Add dark mode\nNobody wants themes'],
+      ['.beads/issues.jsonl', 'done', 'Add dark mode (shop-1)\nNobody wants themes'],
       ['TODO.md', 'open', 'Remove the old theme'],
     ]);
   });
