@@ -39,6 +39,8 @@ interface Candidate {
   presence: Presence;
 }
 
+const EARLIER_SESSIONS = 3;
+
 /** The status as the brief needs it. Nothing else pays for reading transcripts. */
 export async function withLastSession(status: Status, asker: Asker = {}): Promise<Status> {
   const { root, repo, dataDir, worktree } = status.project;
@@ -78,10 +80,26 @@ async function recover(status: Status, asker: Asker, recent: RecentSessions): Pr
   const time = Math.min(digest.lastTime, Date.parse(session.lastActive));
   const hadHandedOff = status.journal?.latest('handoff', session.id) !== undefined;
   const shown = { ...session, lastActive: new Date(time).toISOString() };
+  const quotes = await quoteSession(shown, { ...digest, edits: work.edits }, others(), status.quotes);
+  if (quotes.earlierRequests.length === 0)
+    quotes.earlierRequests = await unfinishedBefore(best, others(), status, since);
   return {
-    quotes: await quoteSession(shown, { ...digest, edits: work.edits }, others(), status.quotes),
+    quotes,
     recovery: { last: { agentName: session.agentName, ending: digest.ending, time, presence, hadHandedOff }, atWork },
   };
+}
+
+/** The requests of an earlier session that was cut off, and whose work still lies uncommitted. */
+async function unfinishedBefore(last: Candidate, others: Digests, status: Status, since: number): Promise<string[]> {
+  const uncommitted = new Set(status.git?.changes.map((change) => change.path));
+  let read = 0;
+  for await (const { session, digest } of uncommitted.size > 0 ? others : []) {
+    if (session.id === last.session.id) continue;
+    const work = digest.ending === 'finished' ? undefined : workLeftBy(session, digest, status, since);
+    if (work && work.time <= last.work.time && work.files.some((file) => uncommitted.has(file))) return digest.requests;
+    if (++read === EARLIER_SESSIONS) break;
+  }
+  return [];
 }
 
 /** The last that changed files. One that only set out goes before it if that finished, and this was cut off in a task. */

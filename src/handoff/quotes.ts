@@ -13,7 +13,7 @@ export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords'
   /** The agent's name and the start of the session's id. */
   source: string;
   time: string;
-  /** What an earlier session was asked, where this one was only told to go on. */
+  /** What an earlier session was asked, where this one was only told to go on, or that one's work is left. */
   earlierRequests: string[];
   /** The latest first. */
   edited: string[];

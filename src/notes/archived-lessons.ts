@@ -2,7 +2,7 @@
 import { collectProblem } from '../base/errors';
 import { readTextFile, type Place } from '../base/text-file';
 import { archiveName } from './candidates';
-import { descendants } from './outline/node';
+import { descendants, type Node } from './outline/node';
 import { parseOnce, type CachePlace } from './parse-cache';
 import { readProgress } from './progress/read';
 import { notesInUse, type StateFiles } from './state-files';
@@ -31,8 +31,18 @@ function lessonsIn(file: string, text: string): ArchivedLessons['lessons'] {
   const rankOf = ({ entry }: (typeof lessons)[number]): number => (entry && log.places.get(entry)?.rank) ?? 0;
   return [...lessons, ...rules]
     .sort((a, b) => rankOf(b) - rankOf(a))
-    .map(({ node, raw, line }) => ({
-      raw: [node.table ? node.raw : raw, ...descendants(node).map((detail) => detail.raw)].filter(Boolean).join(' — '),
+    .map(({ node, raw, line, kind, group }) => ({
+      raw: [
+        kind === 'rule' && group && group.node !== node && group.node.raw,
+        node.table ? cellsOf(node.table) : raw,
+        ...descendants(node).map((detail) => detail.raw),
+      ]
+        .filter(Boolean)
+        .join(' — '),
       line,
     }));
+}
+
+function cellsOf({ header, cells }: NonNullable<Node['table']>): string {
+  return cells.map((cell, index) => (header[index] ? `${header[index]}: ${cell}` : cell)).join(', ');
 }

@@ -65,6 +65,11 @@ function normalize(text: string): string {
       .replace(/^[^(:]*(?:\/|&| and|[与與和]) ?(?=next steps|下一步)/, '')
       .replace(/^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[一二三四五六七八九十]+[、.])(?![\d-]))?[^\p{L}\p{N}]*/u, '')
       .replace(/(?:[(:/|]| [-–—] |—).*$/, '')
+      // "Top-priority next actions, in order"
+      .replace(
+        /^(?!.*\b(?:prev|old|earlier|former|original|complete|done|no )).{0,25}?\b(next (?:steps|actions|tasks)),.*|^(?:top|high(?:est)?)[ -]priority (?=next)/,
+        '$1',
+      )
       .replace(/&/g, 'and')
       .replace(/in-progress/, 'in progress')
       .replace(/[^\p{L}\p{N}]+$/u, '')
@@ -103,7 +108,7 @@ export function isPlaceholder(raw: string): boolean {
   const text = raw.replace(/^[*_\s]+/, '');
   if (!/[a-z\d]/i.test(text) && !/[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text)) return true;
   return (
-    /^[(（]?(?:none|nothing|n\/a|tbd|empty|no (?:known |open |current )?(?:issues|blockers)|[暂暫]?[无無]|[没沒]有|(?:特に)?なし)(?: (?:yet|known|recorded|currently|so far|identified|for now|right now|at (?:this time|present|the moment)))?[)）]?[*_.。!]{0,4}(?: ?[(（].{0,200}[)）][.。]?| [-–—] .*)?$/i.test(
+    /^[(（]?(?:none|nothing|n\/a|tbd|empty|no (?:known |open |current )?(?:issues|blockers)|[暂暫]?[无無]|[没沒]有|(?:特に)?なし)(?: (?:yet|new|known|recorded|currently|so far|identified|for now|right now|at (?:this time|present|the moment)))?[)）]?[*_.。!]{0,4}(?: ?[(（].{0,200}[)）][.。]?| [-–—] .*)?$/i.test(
       text,
     ) ||
     /^\[[^\]]{1,100}\][*_]{0,2}$/.test(text) ||

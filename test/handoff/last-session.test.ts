@@ -125,6 +125,13 @@ describe('a session that did not hand off', () => {
     assert.match(shop.ok('brief'), /earlier session: Page the orders/);
   });
 
+  it('keeps its task in the brief while its work lies uncommitted, whatever the next session was told', () => {
+    const shop = createShop().write({ 'export.js': '' });
+    new ClaudeTranscript(shop.dir).at(120).prompt('Add CSV export').edit(500, 'export.js').age(120);
+    work(shop, 60);
+    assert.match(shop.ok('brief'), /Page the orders[^]*earlier session: Add CSV export/);
+  });
+
   it('has handed off only what it did before its handoff', () => {
     const shop = createShop();
     const session = work(shop, 0);

@@ -189,6 +189,79 @@ describe('what is current in the notes', () => {
     assert.deepEqual(texts((await current(repo)).next), ['Refunds', 'Cart', 'Search']);
   });
 
+  it('keeps an issue that a later line only mentions, and closes one that it fixes', async () => {
+    const isOpenAfter = async (issue: string, report: string) => {
+      const text = entry('Session 1', list('Issues', issue)) + entry('Session 2', list('Done', report));
+      return (await current(folderWith({ [FILE]: text }))).issues.length > 0;
+    };
+    for (const report of [
+      'Confirmed that login still fails on Safari',
+      'Fixed: login fails on Firefox',
+      'Logged why login fails on Safari',
+    ]) {
+      assert.ok(await isOpenAfter('Login fails on Safari', report), report);
+    }
+    assert.ok(await isOpenAfter('导出文件乱码', '尝试修复导出文件乱码'));
+    assert.ok(!(await isOpenAfter('Login fails on Safari', 'Fixed the login that failed on Safari')));
+    assert.ok(!(await isOpenAfter('导出文件乱码', '修复了导出文件乱码')));
+  });
+
+  it('keeps work in progress, unfinished items and a longer list through several short entries', async () => {
+    const start = entry(
+      'Session 1',
+      list('Done', '支付回调（未完了）'),
+      list('In progress', 'Migration'),
+      list('Next', 'Cart', 'Refunds'),
+    );
+    const asides = [2, 3].map((session) => entry(`Session ${session}`, list('Next', `Check build ${session}`)));
+    const { doing, stillOpen } = await current(log(start, ...asides));
+    assert.deepEqual([texts(doing), texts(stillOpen)], [['Migration'], ['Cart', 'Refunds', '支付回调（未完了）']]);
+  });
+
+  it('has a step that is half done', async () => {
+    const steps = [
+      'Done: the schema. Remaining: the old column',
+      '已完成：接口；待办：页面',
+      '✅ API, UI still pending',
+    ];
+    const { next } = await current(
+      folderWith({ [FILE]: list('Top-priority next actions, in order', ...steps, 'Done: login') }),
+    );
+    assert.deepEqual(texts(next), steps);
+  });
+
+  it("keeps both branches' steps after a merge", async () => {
+    const repo = log(entry('Session 1', list('Next', 'Cart')));
+    const start = repo.read(FILE);
+    repo.git('switch', '-qc', 'side');
+    sessions([start + entry('Session 2', list('Next', 'PDF export'))], repo, 2).git('switch', '-q', 'main');
+    sessions([start + entry('Session 3', list('Next', 'Search', 'Coupons'))], repo, 3);
+    assert.throws(() => repo.git('merge', 'side'));
+    repo.ok('keep-both');
+    const { next, stillOpen } = await current(repo.commit());
+    assert.deepEqual([texts(next), texts(stillOpen)], [['Search', 'Coupons'], ['PDF export']]);
+  });
+
+  it('loses a lesson of an old entry that is dropped, and refuses a number that no step has', async () => {
+    const repo = log(entry('Session 1', list('Lessons', 'Sort by time', 'Page by cursor')), short(2));
+    repo.ok('note', '--drop', 'by time');
+    assert.deepEqual(texts((await current(repo)).lessons), ['Page by cursor']);
+    assert.doesNotMatch(repo.ok('brief'), /- Sort by time/);
+    assert.match(repo.baton('note', '--done', '4').stderr, /no step has the number 4/);
+  });
+
+  it('keeps the steps of another file through any number of notes, until they are replaced', async () => {
+    const repo = repoWith({ 'HANDOFF.md': list('Next', 'Cart', 'Refunds') });
+    repo.ok('note', '--next', 'Urgent');
+    for (let chore = 0; chore < 31; chore++)
+      repo.write({ [FILE]: repo.read(FILE).replace('## Completed\n', `$&- Chore ${chore}\n`) }).commit();
+    assert.deepEqual(texts((await current(repo)).stillOpen), ['Cart', 'Refunds']);
+    repo.ok('note', '--done', 'Urgent');
+    repo.ok('note', '--replace-next', '--next', 'Ship');
+    const { next, stillOpen } = await current(repo);
+    assert.deepEqual([texts(next), stillOpen], [['Ship'], []]);
+  });
+
   it('is the part of a checklist where work goes on', async () => {
     const one = '## Phase 1\n- [x] Schema\n- [ ] Optional seed data\n\n';
     const two = '## Phase 2\n- [ ] Cart\n- [ ] Refunds\n';

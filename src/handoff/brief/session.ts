@@ -75,10 +75,10 @@ export function transcriptPieces(status: Status): Piece[] {
   return [heading(`\n## ${whose ? `From ${whose} session’s transcript` : 'The last session’s words'}`, pieces)];
 }
 
-function linesOf(quotes: Quotes, { progress, project }: Status): Line[] {
+function linesOf(quotes: Quotes, { progress, current, project }: Status): Line[] {
   const { requests, earlierRequests, edited, failure, lastWords, openTasks } = quotes;
   const isListed = (task: string): boolean =>
-    progress !== undefined && matchSame(progress, [...OPEN_KINDS, 'done'], task).length > 0;
+    progress !== undefined && matchSame({ ...progress, ...current }, [...OPEN_KINDS, 'done'], task).length > 0;
   const other = (label: string, text: string | false | null): Line[] =>
     text ? [{ label, text, noun: ['line from the transcript', 'lines from the transcript'], rank: 1 }] : [];
   const files = edited.map((name) => `\`${name}\``);

@@ -50,8 +50,9 @@ export function rankNotes(
       const { file, isNamed, weight } = candidate;
       const lag = lagOf(file, updates);
       const limits = isNamed && weight !== undefined ? ABANDONED_THOUGH_NAMED : ABANDONED;
-      // After a break, Baton's notes are months newer than those that they were begun beside.
-      const isLive = !reaches(lag, isLinked(candidate) ? limits.filter(({ missed }) => missed >= 10) : limits);
+      // Baton writes only its own file, so its writing abandons no other.
+      const byOthers = updates.filter(({ files, isCheckpoint }) => !isCheckpoint || files.includes(file));
+      const isLive = isLinked(candidate) || !reaches(lagOf(file, byOthers), limits);
       return { file, isLive, score: scoreOf(candidate, lag, updates) };
     })
     .sort((a, b) => b.score - a.score);

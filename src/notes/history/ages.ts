@@ -10,6 +10,8 @@ export interface Age {
   age: number | null;
   /** What was written later has a greater one, across files too. */
   order: number;
+  /** Where its writer was on another branch than the one before: the `order` of the last that they saw. */
+  follows?: number | undefined;
 }
 
 export interface LineAges {
@@ -63,9 +65,10 @@ function agesOfRevisions(revisions: readonly Revision[], isWhole: boolean): Age[
       order,
     };
   });
-  return counted.map(({ written, order, session: own }) => ({
+  return counted.map(({ written, order, session: own }, index) => ({
     written,
     order,
+    follows: counted[revisions[index]?.follows ?? -1]?.order,
     age: revisions.length > 1 ? session - own : null,
   }));
 }

@@ -6,6 +6,8 @@ export interface Revision {
   /** Null if it is not committed, or is only in Baton's record. */
   commit: string | null;
   time: string;
+  /** The index of the latest revision that it was based on, where that is not the one before it. */
+  follows?: number;
 }
 
 /** One version of a file. */

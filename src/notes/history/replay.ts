@@ -32,19 +32,24 @@ export interface Source {
 export async function replay(source: Source, versions: readonly StoredVersion[], start: Replayed): Promise<Replayed> {
   const ordered = oldestFirst(versions);
   const lastUse = new Map(ordered.flatMap((version) => version.parents.map((id) => [id, version] as const)));
-  const blames = new Map<string, Blame>();
+  const blames = new Map<string, Blame & { latest: number }>();
+  const base = { ...start, latest: start.revisions.length - 1 };
   const [revisions, deleted] = [[...start.revisions], start.deleted && [...start.deleted]];
   let blame: Blame = start;
   for await (const [version, bytes] of readVersions(source.options, ordered)) {
     const revision = { commit: source.isRecord ? null : version.commit, time: version.time };
-    const parents = version.parents.map((id) => blames.get(id) ?? start);
+    const parents = version.parents.map((id) => blames.get(id) ?? base);
     blame = blameNext(parents, linesOf(decode(bytes, source.encoding).text), revisions.length);
     // What a merge leaves out was deleted on one of its branches, and has been listed there.
     if (deleted && parents[0] && parents.length === 1) {
       for (const line of deletedLines(parents[0], blame, revisions, revision)) deleted.push(line);
     }
-    if (hasWordsBy(blame, revisions.length)) revisions.push(revision);
-    blames.set(version.commit, blame);
+    let latest = Math.max(-1, ...parents.map((parent) => parent.latest));
+    if (hasWordsBy(blame, revisions.length)) {
+      latest =
+        revisions.push(latest >= 0 && latest < revisions.length - 1 ? { ...revision, follows: latest } : revision) - 1;
+    }
+    blames.set(version.commit, { ...blame, latest });
     for (const id of version.parents) if (lastUse.get(id) === version) blames.delete(id);
   }
   return { ...start, ...blame, revisions, deleted, tip: versions[0]?.commit ?? start.tip };

@@ -2,7 +2,7 @@
 import { labelOf } from '../outline/node';
 import type { Entry } from './entries';
 import type { Group, Item } from './item';
-import { likeness } from './likeness';
+import { coverage } from './likeness';
 import { gistOf } from './match';
 import type { Notes } from './read';
 import type { Place } from './timeline';
@@ -11,7 +11,10 @@ import type { Place } from './timeline';
 export const ABANDONED_SESSIONS = 8;
 /** A session reports a step soon after it was planned, so only this many later reports are compared with it. */
 const REPORTS_COMPARED = 40;
-const ALIKE = 0.5;
+const COVERED = 0.75;
+const FIXES = /\b(?:fix(?:e[sd])?|(?:re)?solve[sd]?|close[sd]?|no longer)\b|修[复復正好]|解[决決]|解消/i;
+const HEDGES =
+  /\b(?:still|tried|try|attempt\w*|start\w*|partly|partial\w*|investigat\w+|reproduc\w+|no luck|failing test)\b|[未仍]|排查|[尝嘗][试試]|部分|[开開]始/i;
 
 export class Closing {
   private readonly ranks = new Map<Entry, number>();
@@ -52,7 +55,7 @@ export class Closing {
     return this.reports.some((reports) => reports.hasSame(item));
   }
 
-  /** A later line reports much the same as done. That is enough to stop carrying an old item, but ends no current one. */
+  /** A later line has nearly all its words, and says without reserve that it is done or fixed. That ends no current step. */
   seemsClosed(item: Item): boolean {
     return this.reports.some((reports) => reports.hasAlike(item));
   }
@@ -99,7 +102,12 @@ class Reports {
     const first = this.firstAfter(item);
     return this.done
       .slice(first, first + REPORTS_COMPARED)
-      .some(({ raw }) => likeness(raw.slice(0, 400), item.raw.slice(0, 400)) >= ALIKE);
+      .map(({ raw, kind, group }) => ({
+        said: raw.slice(0, 400),
+        isFix: kind === 'issue' || FIXES.test(group?.node.raw ?? ''),
+      }))
+      .filter(({ said, isFix }) => !HEDGES.test(said) && (item.kind === 'step' || isFix || FIXES.test(said)))
+      .some(({ said }) => coverage(item.raw.slice(0, 400), said) >= COVERED);
   }
 
   /** Where history cannot tell, a later entry is later, and so is another file, which may be all that Baton can write. */

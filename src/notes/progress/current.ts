@@ -5,6 +5,7 @@ import type { Entry } from './entries';
 import { asksForFinished } from './finished-features';
 import { currentIssues } from './issues';
 import type { Group, Item, ItemKind } from './item';
+import { isStruck } from './marks';
 import type { Notes } from './read';
 import { isRule } from './standing-rules';
 import { currentSteps } from './steps';
@@ -43,6 +44,9 @@ export function currentOf(notes: readonly Notes[], features: readonly Feature[] 
   const steps = currentSteps(notes, closing, (step) => !closing.isClosed(step) && !isFinished(step));
   const state = ofKind('state');
   const done = ofKind('step').filter(({ status }) => status === 'done');
+  const struck = new Set(done.filter(({ raw }) => isStruck(raw)).map((item) => closing.gist(item)));
+  const isNotWithdrawn = (item: Item): boolean =>
+    struck.size === 0 || !struck.has(closing.gist(item)) || !closing.isClosed(item);
   return {
     goal: notes.flatMap(goalOf),
     state: [...state.filter(({ entry }) => !entry), ...state.filter(({ entry }) => entry && last.has(entry))],
@@ -50,7 +54,7 @@ export function currentOf(notes: readonly Notes[], features: readonly Feature[] 
     next: steps.next.filter(once),
     issues: notes.flatMap((file) => currentIssues(file, closing)).filter(once),
     stillOpen: steps.stillOpen.filter(once),
-    lessons: ofKind('lesson'),
+    lessons: ofKind('lesson').filter(isNotWithdrawn),
     rules: all.filter(isRule),
     done,
     // Sections grow downwards. An entry is read from its top.
@@ -78,14 +82,14 @@ export function lastEntries({ log }: Notes): Entry[] {
   return [...new Set([log.newest, agents])].filter((entry) => entry !== undefined);
 }
 
-/** Passes an item unless another file or entry has given the same. A list that repeats itself means to. */
+/** Passes an item unless another file or entry has given the same. A list of steps that repeats itself means to. */
 function repeatFilter(closing: Closing): (item: Item) => boolean {
   const seen = new Map<string, Item>();
   return (item) => {
     const key = `${item.kind} ${closing.gist(item)}`;
     const first = seen.get(key) ?? item;
     seen.set(key, first);
-    return first.file === item.file && first.entry === item.entry;
+    return first === item || (item.kind === 'step' && first.file === item.file && first.entry === item.entry);
   };
 }
 

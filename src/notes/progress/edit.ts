@@ -93,7 +93,7 @@ export class ProgressEdit {
   private drop(text: string): void {
     const candidates = (): Item[] => matchPart(this.progress, text);
     const here = candidates();
-    const found = here.length > 0 ? here : matchPart(this.shown, text).filter(isUnfinished);
+    const found = here.length > 0 ? here : matchPart(this.shown, text);
     const [first] = found;
     if (first && found.every((item) => item.text === first.text)) {
       this.take(candidates);
@@ -115,6 +115,12 @@ export class ProgressEdit {
   }
 
   private finish(text: string): void {
+    if (/^\d+$/.test(text)) {
+      throw new BatonError(
+        'usage',
+        `Nothing was changed: no step has the number ${text}. \`baton status\` lists them.`,
+      );
+    }
     const candidates = (): Item[] => matchSame(this.progress, OPEN_KINDS, text);
     const [here] = candidates();
     const match = here ?? matchSame(this.shown, OPEN_KINDS, text)[0];
@@ -165,6 +171,7 @@ export class ProgressEdit {
       }),
     );
     const wanted = [...steps.keys()];
+    const elsewhere = this.shown.next.filter(({ file }) => file !== this.file);
     const shown = this.progress.next.map(({ text }) => text);
     // New steps go in before old ones go out, so that they have a list to take their manner from.
     const places = wanted.map((text) => shown.indexOf(text));
@@ -185,6 +192,10 @@ export class ProgressEdit {
       const before = this.text;
       this.replace(dropStep(before, this.progress, item));
       if (this.text === before) throw this.unreadable();
+    }
+    for (const step of elsewhere.filter(({ text }) => !steps.has(text))) {
+      this.strikeOut(step);
+      this.outcomes.push({ action: 'dropped', text: step.text });
     }
     for (const text of new Set(shown)) if (dropped.has(text)) this.outcomes.push({ action: 'dropped', text });
   }

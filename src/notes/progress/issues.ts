@@ -3,9 +3,12 @@ import { isPlaceholder } from '../vocabulary';
 import { labelKey, type Closing } from './closing';
 import type { Group, Item } from './item';
 import type { Notes } from './read';
+import { isShort } from './timeline';
 
 /** An issue that this many later lists under its label leave out is taken as closed. */
 const OMISSIONS = 2;
+/** It takes this many lone lines, or lists in short entries, to count as one such list. */
+const ASIDES = 4;
 
 /** Those that stand outside the log, then the entries' from the newest. */
 export function currentIssues({ items, groups, log }: Notes, closing: Closing): Item[] {
@@ -30,10 +33,9 @@ export function currentIssues({ items, groups, log }: Notes, closing: Closing): 
     if (list.entry?.isOwn) continue;
     for (const issue of own) listed.add(closing.gist(issue));
     const saysNone = own.length === 0 && list.members.some(({ raw, field }) => isPlaceholder(field?.value ?? raw));
-    // "Blocker: …" is one issue, and no list of all of them.
     const isList = !list.members.includes(list.node);
     if (saysNone || (isRevised && !isNewest)) laterLists.set(label, OMISSIONS);
-    else laterLists.set(label, omissions + (isList ? 1 : 1 / OMISSIONS));
+    else laterLists.set(label, omissions + (isList && list.entry && !isShort(list.entry) ? 1 : 1 / ASIDES));
   }
   return open.filter((issue) => !closing.isTakenOver(issue) && !closing.isClosed(issue));
 }

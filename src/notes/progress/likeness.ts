@@ -1,4 +1,4 @@
-// How much two wordings of a piece of work have in common. It only raises a question, and never settles a step.
+// How much two wordings of a piece of work have in common. It never settles a current step.
 
 /** Grammar, and the verbs with which any work is planned or reported. */
 const EMPTY =
@@ -37,6 +37,13 @@ export function likeness(a: string, b: string): number {
   const most = Math.max(...shares);
   const isAlike = telling >= 2 ? most >= 0.4 : telling > 0 ? most > 0.6 : Math.min(...shares) > 0.6;
   return isAlike && !differInNumber(a, b) ? (most + Math.min(...shares)) / 2 : 0;
+}
+
+/** The share of the words of `item` that `report` has too, from 0 to 1. */
+export function coverage(item: string, report: string): number {
+  const terms = termsOf(item);
+  const shared = differInNumber(item, report) ? [] : sharedBy(terms, termsOf(report));
+  return shared.some(({ isCommon }) => !isCommon) ? weightOf(shared) / weightOf(terms) : 0;
 }
 
 /** "Migrate shard 3" is not "Migrate shard 4". */

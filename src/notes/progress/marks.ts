@@ -17,6 +17,9 @@ const STATUS_CELLS: [Mark, RegExp][] = [
 ];
 
 const STRUCK = /^[*\s]{0,4}(?:~~|<(?:s|del|strike)>)/;
+/** "Done: the schema. Remaining: the old column" */
+const WHAT_IS_LEFT =
+  /(?:[.;,] |[，；。])\W{0,3}(?:(?:remaining|left|to ?do)\W{0,3}:|待[办辦]|剩[余餘]|[还還][需差])|\bstill (?:pending|open|to do|needs?)\b|^ \w[^:(]* instead\b/i;
 const VERSION = /^[!-/^`~<=>]*v?\d+\.[\dx]+[!-~]*$/;
 const COUNTER =
   /^[^\p{L}\p{N}]*\d+(?: ?\/ ?\d+)?(?:[^\p{L}\p{N}]*$| ?[%(（]| (?:tests?|features?|items?|tasks?|stories)\b(?: (?:passing|failing|remaining|left))?(?:\W*$| \()| ?[个個项項件](?:功能|任[务務]|[测測][试試])?(?:$| ?[(（]))/iu;
@@ -31,7 +34,9 @@ export function markOf(node: Node): Mark | undefined {
   if (node.table) return signOf(node);
   const tag = statusTagOf(node.raw)?.status;
   // An empty box is a fact, which words such as "Parser: done" do not overrule.
-  return signOf(node) ?? (tag === 'unfinished' ? 'open' : tag) ?? markOfDetails(node);
+  const mark = signOf(node) ?? (tag === 'unfinished' ? 'open' : tag) ?? markOfDetails(node);
+  const isHalfDone = mark === 'done' && node.box === undefined && WHAT_IS_LEFT.test(node.raw.replace(/~~.*~~/, ''));
+  return isHalfDone ? undefined : mark;
 }
 
 /** What makes a line a task wherever it stands: a box, a strike, an emoji or a status cell. */

@@ -1,7 +1,6 @@
 // Finds the item that someone means.
 import { inert, matchKey, plainText, withoutPercent } from '../outline/inline';
 import { translationsOf } from '../wording';
-import { isUnfinished } from './item';
 import { likeness } from './likeness';
 import type { Current } from './current';
 import type { Item, ListKind, Progress } from './read';
@@ -23,11 +22,11 @@ export function gistOf(text: string): string {
     .replace(/^(\w{3,}?)(?:ed|e|ing)?\b/, '$1');
 }
 
-/** What was done or learned in an old entry is history, which no edit changes. */
+/** What was done in an old entry is history. */
 function currentItems(progress: Progress, kinds: Kinds): Item[] {
   return kinds
     .flatMap((kind) => progress[kind])
-    .filter((item) => isUnfinished(item) || !item.entry || item.entry === progress.log.newest);
+    .filter((item) => item.status !== 'done' || !item.entry || item.entry === progress.log.newest);
 }
 
 /** The items that say the same as `text`. One that says more is another item: a step is not done because part of it is. */

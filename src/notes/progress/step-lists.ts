@@ -69,6 +69,7 @@ export function stepListsOf(notes: Notes): StepList[] {
       order,
       age,
       written,
+      follows: entry && log.places.get(entry)?.follows,
       began: steps.reduce((least, step) => Math.min(least, step.order), lines[0]?.order ?? order),
       isDeclaredEmpty,
       isBypassed,

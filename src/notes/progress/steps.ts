@@ -3,6 +3,7 @@ import { ABANDONED_SESSIONS, labelKey, type Closing } from './closing';
 import type { Item } from './item';
 import type { Notes } from './read';
 import { stepListsOf, type StepList } from './step-lists';
+import { isShort } from './timeline';
 
 export interface Steps {
   doing: Item[];
@@ -12,7 +13,7 @@ export interface Steps {
 
 /** A list is out of date once this many sessions have planned elsewhere without touching it. */
 const STALE_SESSIONS = 3;
-const SHORT_ENTRY_LINES = 10;
+const MOST_ASIDES = 3;
 
 /** `isOpen` says whether nothing has closed a step. */
 export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: (step: Item) => boolean): Steps {
@@ -33,11 +34,13 @@ export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: 
   const doing = currentDoing(inProgress, all, closing).filter((step) => isOpen(step) && !closing.isTakenOver(step));
   const isStale = (step: Item): boolean => isAbandoned(step, notes) || (next.length > 0 && isStaleBeside(step, leader));
   // Baton's entry only repeats a list, so it leaves none behind.
-  const [theirs = [], previous = []] = generations(
+  const theirs = generations(
     planned.filter(({ entry }) => !entry?.isOwn),
     closing,
   );
-  const carried = isOvertaken ? named : openIn(leftBehind(theirs, previous, closing));
+  const elsewhere = (theirs[0] ?? []).filter(({ file }) => latest.every((list) => list.file !== file));
+  const behind = openIn([...elsewhere, ...leftBehind(theirs, closing)]);
+  const carried = isOvertaken ? [...named, ...behind.filter(({ file }) => file !== leader?.file)] : behind;
   return {
     doing: doing.filter((step) => !isStale(step)),
     next,
@@ -114,32 +117,50 @@ function youngestOfEachLabel(lists: readonly StepList[]): StepList[] {
 }
 
 /**
- * A new list replaces the one before it, with three exceptions. The old one is in another file. Or it is a section that
- * was kept beside the new one. Or the new one is an aside: a much shorter list, in a short entry, that repeats none of it.
+ * A new list replaces those before it, but for some that its writer did not mean or see. `generations` are the youngest
+ * first.
  */
-function leftBehind(latest: readonly StepList[], previous: readonly StepList[], closing: Closing): StepList[] {
+function leftBehind([latest = [], ...earlier]: readonly StepList[][], closing: Closing): StepList[] {
   const [leader] = latest;
-  const steps = latest.flatMap((list) => list.steps);
-  const gists = new Set(steps.map((step) => closing.gist(step)));
   const files = new Set(latest.map(({ file }) => file));
   const sections = new Set(latest.map(sectionKey));
   const began = latest.reduce((least, list) => Math.min(least, list.began), Infinity);
   const isKeptBeside = (list: StepList): boolean =>
     !list.entry &&
     (leader?.entry ? !isStaleBeside(list, leader) : list.order >= began && !sections.has(sectionKey(list)));
-  const isInShortEntry = latest.every(({ entry }) => entry && entry.end - entry.node.first < SHORT_ENTRY_LINES);
-  const isAsideTo = (list: StepList): boolean =>
-    isInShortEntry &&
-    steps.length > 0 &&
-    steps.length * 2 <= list.steps.length &&
-    !list.steps.some((step) => gists.has(closing.gist(step)));
-  return previous.filter((list) => !files.has(list.file) || isKeptBeside(list) || isAsideTo(list));
+  const isOnOtherBranch = (list: StepList): boolean => list.order > (leader?.follows ?? Infinity);
+
+  const left: StepList[] = [];
+  let newer: readonly StepList[] | undefined = latest;
+  for (const [index, lists] of earlier.entries()) {
+    const asides: readonly StepList[] | undefined = newer?.every(({ entry }) => entry && isShort(entry))
+      ? newer
+      : undefined;
+    const isPassedOver = (list: StepList): boolean => asides !== undefined && isAsideTo(list, asides, closing);
+    left.push(
+      ...lists.filter(
+        (list) =>
+          !files.has(list.file) || isPassedOver(list) || (index === 0 && (isKeptBeside(list) || isOnOtherBranch(list))),
+      ),
+    );
+    for (const { file } of lists) files.add(file);
+    newer = index < MOST_ASIDES && !lists.some(isPassedOver) ? asides && lists : undefined;
+  }
+  return left;
 }
 
-/** In a log, work is in progress until a later entry says what is in progress or next. */
+/** Short entries say nothing of loose boxes, nor of a much longer list that they repeat no part of. */
+function isAsideTo(list: StepList, asides: readonly StepList[], closing: Closing): boolean {
+  const steps = asides.flatMap((aside) => aside.steps);
+  const gists = new Set(steps.map((step) => closing.gist(step)));
+  const isLonger = steps.length > 0 && steps.length * 2 <= list.steps.length;
+  return list.group === undefined || (isLonger && !list.steps.some((step) => gists.has(closing.gist(step))));
+}
+
+/** In a log, work is in progress until a later entry says what is, or is a full account that says what is next. */
 function currentDoing(steps: readonly Item[], lists: readonly StepList[], closing: Closing): Item[] {
   const newest = new Map<string, number>();
-  for (const said of [...steps, ...lists]) {
+  for (const said of [...steps, ...lists.filter(({ entry }) => entry && !isShort(entry))]) {
     newest.set(said.file, Math.max(newest.get(said.file) ?? 0, closing.rankOf(said)));
   }
   return [

@@ -16,6 +16,8 @@ export interface Timeline extends Log {
   passedOver: Entry | undefined;
 }
 
+const SHORT_ENTRY_LINES = 10;
+
 export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): Timeline {
   // An entry is as old as most of its lines, so that a later correction does not make it new.
   const ageOf = ({ node, end, isOwn }: Entry): Age => {
@@ -71,6 +73,11 @@ export function datedItems({ file, items }: ParsedNotes, { places }: Timeline, {
 
 function younger(a: Age, b: Age): Age {
   return b.order > a.order ? b : a;
+}
+
+/** It adds to what earlier entries say, and is no account of all that is open. */
+export function isShort({ node, end, isOwn }: Entry): boolean {
+  return !isOwn && end - node.first < SHORT_ENTRY_LINES;
 }
 
 export function youngest<T extends Age>(ages: readonly T[]): T | undefined {

@@ -48,8 +48,8 @@ export function restSections(source: Source): Section[] {
 
 function freshLabel({ freshness }: Source, excerpts: readonly Excerpt[]): string {
   if (!freshness.hasHistory) return 'Newest entry';
-  const isMixed = excerpts.some(({ freshRank = 0 }) => freshRank >= BESIDE_FRESH);
-  return isMixed ? 'Updated in the last sessions' : 'Written in the last session';
+  const isMixed = excerpts.some(({ node }) => freshness.ageOf(node).age !== 0);
+  return isMixed ? 'Latest notes' : 'Written in the last session';
 }
 
 class Rest {
@@ -103,7 +103,7 @@ class Rest {
     if (node.type === 'code') return this.addCode(node, own);
     if (outer.entry?.isOwn && RESTATED.has(ownLabelOf(node.raw))) return;
     if (item?.kind === 'state' && isBatonsOwn(notes, item)) return;
-    if (kind === 'history' || (item && isUnfinished(item))) {
+    if (kind === 'history' || (item && (isUnfinished(item) || item.kind === 'lesson'))) {
       omit(this.source, 'superseded', node.first);
       // The list below a label is the label's other items, not this one's detail.
       if (group && item) this.walk(node, own);
@@ -129,11 +129,9 @@ class Rest {
   }
 
   private addCode(node: Node, scope: Scope): void {
-    const { notes, freshness } = this.source;
+    const { notes } = this.source;
     const isComment = /^\s*</.test(notes.outline.lines[node.first] ?? '');
-    for (const part of codeParts(notes, node)) {
-      if (!isComment || (freshness.hasHistory && freshness.isFresh(part))) this.add(node, part, scope, undefined);
-    }
+    for (const part of isComment ? [] : codeParts(notes, node)) this.add(node, part, scope, undefined);
   }
 
   private add(node: Node, part: Part, { kind, entry, depth, isWithFresh }: Scope, item: Item | undefined): void {
