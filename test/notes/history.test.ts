@@ -251,7 +251,9 @@ describe('what is current in the notes', () => {
   });
 
   it('keeps the steps of another file through any number of notes, until they are replaced', async () => {
-    const repo = repoWith({ 'HANDOFF.md': list('Next', 'Cart', 'Refunds') });
+    const repo = emptyRepo({ 'HANDOFF.md': list('Next', 'Cart', 'Refunds') });
+    repo.git('add', '-A');
+    repo.git('commit', '-qm', 'Start', '--date=2026-03-01');
     repo.ok('note', '--next', 'Urgent');
     for (let chore = 0; chore < 31; chore++)
       repo.write({ [FILE]: repo.read(FILE).replace('## Completed\n', `$&- Chore ${chore}\n`) }).commit();
