@@ -11,6 +11,7 @@ import { build } from 'esbuild';
 const LAZY = {
   'src/agent/mcp/sdk.ts': 'mcp.js',
   'src/cli/main.ts': 'commands.js',
+  'src/cli/show-brief.ts': 'brief.js',
   'src/cli/show-context.ts': 'context.js',
   'src/cli/show-recall.ts': 'recall.js',
   'src/evidence/results/junit.ts': 'junit.js',
@@ -21,7 +22,7 @@ const LAZY = {
 };
 
 /** Those of them that share code with the editor, in files named `core-HASH.js`. */
-const SHARING = ['commands.js', 'context.js', 'recall.js'];
+const SHARING = ['commands.js', 'brief.js', 'context.js', 'recall.js'];
 const MODULES = 'out/modules';
 
 /** @type {import('esbuild').Plugin} */

@@ -1,5 +1,5 @@
 // The `baton` command's first file. A hook runs after every tool call, and a status line may ask for the context as
-// often, so those two are served without loading the commands. So is a recall, which is a tenth quicker for it.
+// often, so those two are served without loading the commands. So are the brief and a recall, which an agent waits for.
 import { parseCall } from '../agent/hook/call';
 import { isQuiet } from '../agent/hook/quiet';
 import { printOnce } from './print-once';
@@ -41,4 +41,6 @@ if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   hook(folder).catch(() => undefined);
 } else if (context) print(import('./show-context').then(({ contextText }) => contextText(folder, context)));
 else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(folder, recall)));
-else void import('./main').then(({ main }) => main());
+else if (/^brief(?: --json)?$/.test(words.join(' '))) {
+  print(import('./show-brief').then(({ briefText }) => briefText(folder, { json: words.length > 1 || undefined })));
+} else void import('./main').then(({ main }) => main());

@@ -13,14 +13,20 @@ export function startFolder(program: Program): Promise<string> {
 }
 
 /** State files that git ignores are recorded as the command finds them. */
-export async function locateProject(program: Program): Promise<Project> {
-  const project = await openProject(await findRoot(await startFolder(program)));
+export async function projectAt(folder: string | undefined): Promise<Project> {
+  const project = await openProject(await findRoot(await realFolder(folder)));
   await recordNotes(project, 'guard');
+  return project;
+}
+
+/** For a command that may change them. */
+export async function locateProject(program: Program): Promise<Project> {
+  const project = await projectAt(program.opts().C);
   located.set(program, project);
   return project;
 }
 
-/** The same, as the command leaves them. */
+/** Records them again, as the command leaves them. */
 export async function recordOutcome(program: Program): Promise<void> {
   const project = located.get(program);
   // After `prune --all` nothing is to be left.

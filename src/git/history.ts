@@ -23,15 +23,19 @@ export interface Commit {
   trailers: Record<string, string>;
 }
 
-/** Newest first. */
-export function recentCommits(repo: Repository): Promise<Commit[]> {
-  return readCommits(repo, [`--max-count=${DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
+/** Newest first. Every status asks for these, so they do not wait for simple-git to load. */
+export async function recentCommits(repo: Repository): Promise<Commit[]> {
+  const args = logArguments([`--max-count=${DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
+  return parseCommits(await git(args, { cwd: repo.top }));
 }
 
 /** The commits that `git log` lists for these arguments. */
 export async function readCommits(repo: Repository, selection: string[], paths: string[] = []): Promise<Commit[]> {
-  const limit = paths.length > 0 ? paths : ['--'];
-  return parseCommits(await porcelain(repo, ['log', '-z', ...PLAIN_LOG, LOG_FORMAT, ...selection, ...limit]));
+  return parseCommits(await porcelain(repo, logArguments(selection, paths)));
+}
+
+function logArguments(selection: string[], paths: string[]): [string, ...string[]] {
+  return ['log', '-z', ...PLAIN_LOG, LOG_FORMAT, ...selection, ...(paths.length > 0 ? paths : ['--'])];
 }
 
 export function isHandoff({ trailers }: Commit): boolean {

@@ -81,8 +81,9 @@ async function recover(status: Status, asker: Asker, recent: RecentSessions): Pr
   const hadHandedOff = status.journal?.latest('handoff', session.id) !== undefined;
   const shown = { ...session, lastActive: new Date(time).toISOString() };
   const quotes = await quoteSession(shown, { ...digest, edits: work.edits }, others(), status.quotes);
-  if (quotes.earlierRequests.length === 0)
+  if (quotes.earlierRequests.length === 0) {
     quotes.earlierRequests = await unfinishedBefore(best, others(), status, since);
+  }
   return {
     quotes,
     recovery: { last: { agentName: session.agentName, ending: digest.ending, time, presence, hadHandedOff }, atWork },

@@ -4,25 +4,15 @@ import { lineEndOf, splitLines } from '../base/text';
 import { readTextFile, writeTextFile } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { archiveName } from './candidates';
-import { decisionsInNotes } from './decisions/in-notes';
 import type { FileHistory } from './history/read';
-import { lastEntries } from './progress/current';
-import { OPEN_KINDS } from './progress/match';
-import { readProgress, type Item, type Progress } from './progress/read';
+import { oldSpans, removableSpans, type Span } from './old-spans';
+import { readProgress, type Progress } from './progress/read';
 import { readStateFiles, surroundingsOf } from './state-files';
 import { writableFile } from './write';
 
 const LONG_BYTES = 20 * 1024;
-const KEPT_ENTRIES = 3;
-const KEPT_DONE = 10;
-/** Each trial reads the notes again. */
+const KEPT = { entries: 3, done: 10 };
 const MOST_TRIALS = 100;
-
-/** Lines from `first` to `last`, counted from 0. */
-interface Span {
-  first: number;
-  last: number;
-}
 
 interface Split {
   notes: string;
@@ -33,64 +23,17 @@ interface Split {
 export function isWorthArchiving(progress: Progress): boolean {
   return (
     progress.outline.lines.reduce((bytes, line) => bytes + Buffer.byteLength(line) + 1, 0) > LONG_BYTES &&
-    oldSpans(progress).length > 0
+    oldSpans(progress, KEPT).length > 0
   );
 }
 
-/** All but the newest entries and the latest completed items, in file order. Open work and decisions stay. */
-function oldSpans(progress: Progress): Span[] {
-  const { log, outline, done, lessons, rules } = progress;
-  const last = lastEntries(progress);
-  const entries = [...log.places.keys()]
-    .slice(0, -KEPT_ENTRIES)
-    .filter((entry) => !last.includes(entry))
-    .map((entry) => ({ first: entry.node.first, last: entry.end }));
-  const items = done
-    .filter(({ entry, node, group }) => !entry && node.type === 'item' && node.indent === 0 && node !== group?.node)
-    .slice(0, -KEPT_DONE)
-    .map(({ node }) => ({ first: node.first, last: node.end }));
-
-  const staying = new Set(
-    [
-      ...openItems(progress),
-      ...[...lessons, ...rules].filter(({ entry }) => !entry),
-      ...decisionsInNotes(progress),
-    ].map(({ line }) => line - 1),
-  );
-  const isFree = ({ first, last }: Span): boolean =>
-    !outline.lines.slice(first, last + 1).some((_, index) => staying.has(first + index));
-  // An entry takes the gap and the rule below it along.
-  const withGap = ({ first, last }: Span): Span => {
-    let end = last;
-    while (
-      /^(?:\s*|[-*_=]{3,}\s*)$/.test(outline.lines[end + 1] ?? 'end') &&
-      !/^={4}/.test(outline.lines[end + 1] ?? '')
-    ) {
-      end++;
-    }
-    return { first, last: end };
-  };
-  return [...entries.filter(isFree).map(withGap), ...items.filter(isFree)].sort((a, b) => a.first - b.first);
-}
-
-function openItems(progress: Progress): Item[] {
-  return OPEN_KINDS.flatMap((kind) => progress[kind]);
-}
-
-/** What has closed an item that stays must stay too, or the item would be open again. Bisection finds it. */
 function splitNotes(file: string, text: string, history: FileHistory | undefined): Split {
   const progress = readProgress(file, text, history);
-  const open = new Set(openItems(progress).map(({ raw }) => raw));
-  const moved: Span[] = [];
-  let trials = 0;
-  const move = (spans: readonly Span[]): void => {
-    if (spans.length === 0 || ++trials > MOST_TRIALS) return;
-    const left = readProgress(file, without([...moved, ...spans], file, text).notes, history);
-    if (openItems(left).every(({ raw }) => open.has(raw))) for (const span of spans) moved.push(span);
-    else if (spans.length > 1) [spans.slice(0, spans.length >> 1), spans.slice(spans.length >> 1)].forEach(move);
-  };
-  move(oldSpans(progress));
-  return without(moved, file, text);
+  return without(
+    removableSpans(progress, KEPT, MOST_TRIALS, (spans) => without(spans, file, text).notes),
+    file,
+    text,
+  );
 }
 
 function without(spans: readonly Span[], file: string, text: string): Split {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Config } from '../base/config';
 import type { Problem } from '../base/errors';
 import { readTextFile, type Place } from '../base/text-file';
+import { abridge, rememberOldPart, type Skipped } from './abridge';
 import { inClosingOrder, parseBeads } from './beads';
 import { configuredFile } from './choice';
 import { refuseConflicts } from './conflicts';
@@ -20,7 +21,11 @@ import { parseOnce } from './parse-cache';
 import { parseNotes, withHistory, type ParsedNotes, type Progress } from './progress/read';
 import { isData, isManual, mentionsFeatures } from './unrelated';
 
-export type ConfiguredPlace = HistoryPlace & { config: Config };
+export type ConfiguredPlace = HistoryPlace & {
+  config: Config;
+  /** It is read for the brief, which needs little of the old part of very long notes. */
+  abridges?: boolean;
+};
 
 export interface Content<T> {
   /** Undefined if it is foreign. */
@@ -46,17 +51,19 @@ export interface DecisionList {
 export interface UndatedNotes {
   text: string;
   parsed: ParsedNotes;
+  skipped: Skipped[] | undefined;
 }
 
 export const readProgressFile: Reader<UndatedNotes> = async (place, file, problems) => {
   const text = await readText(place, file, problems);
   if (text === undefined) return undefined;
-  const parsed = isBeads(file) ? parseBeads(file, text, problems) : parseNotes(file, text);
+  const abridged = place.abridges ? await abridge(place, file, text) : undefined;
+  const parsed = isBeads(file) ? parseBeads(file, text, problems) : parseNotes(file, abridged?.text ?? text);
   const hasWork = tracksWork(parsed);
   const isMeant = file === configuredFile(place, 'progress');
   if (!isMeant && !hasWork && (isManual(parsed.outline) || isData(text))) return undefined;
   const isEmpty = !hasWork && !parsed.items.some(({ kind }) => kind === 'note' || kind === 'goal');
-  return { value: { text, parsed }, isEmpty };
+  return { value: { text, parsed, skipped: abridged?.skipped }, isEmpty };
 };
 
 export function tracksWork({ items, log }: ParsedNotes): boolean {
@@ -65,7 +72,7 @@ export function tracksWork({ items, log }: ParsedNotes): boolean {
 
 export async function dateNotes(
   place: ConfiguredPlace,
-  { text, parsed }: UndatedNotes,
+  { text, parsed, skipped }: UndatedNotes,
   problems: Problem[],
   depth: Depth,
 ): Promise<Progress> {
@@ -81,7 +88,13 @@ export async function dateNotes(
     const message = `This entry looks like the newest by its position, but the one at line ${newest.node.first + 1} has a later date or number. Baton uses that one, since git history cannot tell which is newer.`;
     problems.push({ file, line: passedOver.node.first + 1, severity: 'warning', message });
   }
-  return isBeads(file) ? inClosingOrder(progress) : progress;
+  if (isBeads(file)) return inClosingOrder(progress);
+  if (!place.abridges || skipped) return { ...progress, skipped };
+  await rememberOldPart(place, progress, text);
+  const abridged = await abridge(place, file, text);
+  return abridged
+    ? { ...withHistory(parseNotes(file, abridged.text), text, progress.history), skipped: abridged.skipped }
+    : progress;
 }
 
 export const readDecisionFile: Reader<DecisionList> = async (place, file, problems) => {

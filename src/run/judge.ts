@@ -125,8 +125,9 @@ async function lostTests(run: Run): Promise<string | undefined> {
 async function pass(run: Run, feature: FeatureName): Promise<Changes> {
   // One that has regressed and is mended has its trailer already.
   const isFirst = !run.state.verified.includes(feature.key);
-  if (isFirst && (await readStateFiles(run.project)).ownNotes.progress)
+  if (isFirst && (await readStateFiles(run.project)).ownNotes.progress) {
     await recordNote(run.project, { done: [feature.title] });
+  }
   await commit(run, isFirst ? feature.title : `Mend: ${feature.title}`, {
     verified: isFirst ? feature.id : undefined,
     evenIfEmpty: isFirst,

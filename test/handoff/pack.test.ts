@@ -25,8 +25,9 @@ describe('the packer', () => {
         }));
         const { body, leftOut } = pack(pieces, bytes);
         assert.ok(Buffer.byteLength(body + leftOut) <= bytes);
-        for (const [, group] of body.matchAll(/^L(\d+)/gm))
+        for (const [, group] of body.matchAll(/^L(\d+)/gm)) {
           assert.match(body, new RegExp(`^H${group}\nL${group} `, 'm'));
+        }
         const count = (text: string, pattern: RegExp) => Number(pattern.exec(text)?.[1] ?? 0);
         assert.equal(count(leftOut, /rest of (\d+)/), body.match(/ cut$/gm)?.length ?? 0);
         assert.equal(count(leftOut, /[:,] (\d+) line/) + (body.match(/^L/gm)?.length ?? 0), groups.flat().length);

@@ -84,8 +84,9 @@ describe('the history of the notes', () => {
     assert.equal(await written('whole'), '2026-03-01T10:00:00Z');
     assert.equal(await written('recent'), '2026-03-01T10:00:00Z');
     const folder = repo.path('.git/baton/main');
-    for (const name of readdirSync(folder))
+    for (const name of readdirSync(folder)) {
       if (name.startsWith('history-')) writeFileSync(path.join(folder, name), '{"li');
+    }
     assert.equal(await written('whole'), '2026-03-01T10:00:00Z');
   });
 
@@ -255,8 +256,9 @@ describe('what is current in the notes', () => {
     repo.git('add', '-A');
     repo.git('commit', '-qm', 'Start', '--date=2026-03-01');
     repo.ok('note', '--next', 'Urgent');
-    for (let chore = 0; chore < 31; chore++)
+    for (let chore = 0; chore < 31; chore++) {
       repo.write({ [FILE]: repo.read(FILE).replace('## Completed\n', `$&- Chore ${chore}\n`) }).commit();
+    }
     assert.deepEqual(texts((await current(repo)).stillOpen), ['Cart', 'Refunds']);
     repo.ok('note', '--done', 'Urgent');
     repo.ok('note', '--replace-next', '--next', 'Ship');

@@ -9,12 +9,10 @@ import { autoSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
 import { stampTree } from '../../git/tree-stamp';
-import { writeBrief } from '../../handoff/brief/brief';
+import { readBrief } from '../../handoff/brief/brief';
 import { routineNotInAgentsFile } from '../../handoff/init/routine';
-import { withLastSession } from '../../handoff/last-session';
 import { compactInstruction } from '../../handoff/prompts';
 import { recordStart } from '../../handoff/session-start';
-import { readStatus } from '../../handoff/status';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import { batonInShell } from '../baton-command';
@@ -131,7 +129,7 @@ async function look(call: HookCall, project: Project): Promise<string[]> {
 }
 
 async function briefFor({ session, isCompacted }: HookCall, project: Project): Promise<string> {
-  return writeBrief(await withLastSession(await readStatus(project), { sessions: [session], isCompacted }));
+  return readBrief(project, { sessions: [session], isCompacted });
 }
 
 /** Takes the snapshot that is due, and says what the next Stop compares the tree with. */

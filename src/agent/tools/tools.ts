@@ -7,14 +7,12 @@ import { repairList } from '../../evidence/guard/repair';
 import { describeProposal, proposeRetirement } from '../../evidence/guard/retire';
 import { describePasses } from '../../evidence/receipts';
 import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
-import { writeBrief } from '../../handoff/brief/brief';
-import { withLastSession } from '../../handoff/last-session';
+import { readBrief } from '../../handoff/brief/brief';
 import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
 import { recall } from '../../handoff/recall/recall';
 import { recallLines } from '../../handoff/recall/report';
 import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
-import { readStatus } from '../../handoff/status';
 import { nextFeature } from '../../notes/features/feature';
 import { recordDecision, recordNote } from '../../notes/write';
 import { requireAllowed } from './allowed';
@@ -31,7 +29,7 @@ export const TOOLS: Record<string, Tool> = {
     readOnly: true,
     async run(_, { project, session }) {
       const sessions = session === undefined ? sessionsOfThisShell() : [session ?? []].flat();
-      return [await writeBrief(await withLastSession(await readStatus(project), { sessions }))];
+      return [await readBrief(project, { sessions })];
     },
   }),
 

@@ -1,10 +1,6 @@
-import { sessionsOfThisShell } from '../../context/agents';
-import { writeBrief } from '../../handoff/brief/brief';
-import { withLastSession } from '../../handoff/last-session';
-import { readStatus } from '../../handoff/status';
-import { locateProject } from '../locate';
 import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
+import { JSON_FLAG } from '../output';
+import { briefText } from '../show-brief';
 
 export function addBrief(program: Program): void {
   program
@@ -12,8 +8,6 @@ export function addBrief(program: Program): void {
     .description('print what the next session must know, in at most 8,000 bytes')
     .option(...JSON_FLAG)
     .action(async (options) => {
-      const status = await readStatus(await locateProject(program), 'whole');
-      const brief = await writeBrief(await withLastSession(status, { sessions: sessionsOfThisShell() }));
-      report(options, { brief, bytes: Buffer.byteLength(brief) }, [brief.trimEnd()]);
+      process.stdout.write(await briefText(program.opts().C, options));
     });
 }

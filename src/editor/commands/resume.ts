@@ -5,9 +5,7 @@ import { hasHooks } from '../../agent/connect/connections';
 import { findExecutable } from '../../base/executable';
 import type { Agent } from '../../context/agent';
 import { AGENTS } from '../../context/agents';
-import { writeBrief } from '../../handoff/brief/brief';
-import { withLastSession } from '../../handoff/last-session';
-import { readStatus } from '../../handoff/status';
+import { readBrief } from '../../handoff/brief/brief';
 import type { Folder } from '../folder';
 import { mention, notify } from '../notify';
 import type { Services } from '../services';
@@ -23,7 +21,7 @@ const CARRY_ON = 'Baton: carry on from the brief.';
 type Destination = vscode.QuickPickItem & { start: (brief: string) => unknown };
 
 async function briefOf(folder: Folder): Promise<string> {
-  return writeBrief(await withLastSession(await readStatus(await folder.open()), { homes: agentHomes() }));
+  return readBrief(await folder.open(), { homes: agentHomes() });
 }
 
 export const showBrief: Command = async (services, target) =>

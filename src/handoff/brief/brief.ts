@@ -3,9 +3,13 @@ import path from 'node:path';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
 import { shortId } from '../../git/history';
+import type { Project } from '../../git/project';
 import { readArchivedLessons } from '../../notes/archived-lessons';
+import type { Depth } from '../../notes/history/read';
+import type { ConfiguredPlace } from '../../notes/readers';
 import { workLines, type Room } from '../../work/describe';
-import type { Status } from '../status';
+import { withLastSession, type Asker } from '../last-session';
+import { readStatus, type Status } from '../status';
 import { taskState } from '../task-state';
 import { advice } from './advice';
 import { measuredFacts } from './facts';
@@ -24,6 +28,12 @@ const ROOMS: Room[] = [
   { count: 2, width: 80 },
   { count: 1, width: 60 },
 ];
+
+/** The brief as it is now, with the last session recovered. */
+export async function readBrief(project: Project, asker: Asker, depth: Depth = 'recent'): Promise<string> {
+  const place: Project & ConfiguredPlace = { ...project, abridges: true };
+  return writeBrief(await withLastSession(await readStatus(place, depth), asker));
+}
 
 /** A run gives its sessions a routine of its own, and a feature that need not be the list's next. */
 export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'anyone'): Promise<string> {

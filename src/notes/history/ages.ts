@@ -17,8 +17,8 @@ export interface Age {
 export interface LineAges {
   /** The `order` of the newest line. */
   lastOrder: number;
-  ageAt(line: number): Age;
-  writtenAt(line: number): Revision | undefined;
+  ageAt: (line: number) => Age;
+  writtenAt: (line: number) => Revision | undefined;
 }
 
 const UNKNOWN: Age = { written: null, age: null, order: 0 };

@@ -34,12 +34,17 @@ export function linesOf(text: string): string[] {
 /** The version that follows `parents`. A line that none of them has was written by the revision at index `revision`. */
 export function blameNext(parents: readonly Blame[], lines: readonly string[], revision: number): Blame {
   const origins = new Array<number>(lines.length).fill(revision);
+  const shared = new Array<string | undefined>(lines.length);
   for (const parent of parents) {
     matchLines(parent.lines, lines).forEach((source, at) => {
-      if (source !== NEW) origins[at] = Math.min(origins[at] ?? revision, parent.origins[source] ?? revision);
+      if (source === NEW) return;
+      origins[at] = Math.min(origins[at] ?? revision, parent.origins[source] ?? revision);
+      if (parent.lines[source] === lines[at]) shared[at] = parent.lines[source];
     });
   }
-  return { lines, origins };
+  // A slice of a text keeps all of that text in memory. So a line is its parent's string, or else a copy.
+  const isFirst = parents.every((parent) => parent.lines.length === 0);
+  return { lines: isFirst ? lines : lines.map((line, at) => shared[at] ?? Buffer.from(line).toString()), origins };
 }
 
 /** Whether a revision wrote any words. One that only reformats, moves or archives lines did not. */

@@ -62,8 +62,7 @@ export function deletedLines(
   deleted: Revision,
 ): DeletedLine[] {
   return goneFrom(before, after.lines).map((at) => ({
-    // A slice of a string would keep the whole of that version in memory.
-    text: Buffer.from(before.lines[at] ?? '').toString(),
+    text: before.lines[at] ?? '',
     written: revisions[before.origins[at] ?? 0] ?? deleted,
     deleted,
   }));

@@ -1,4 +1,5 @@
 // Reads progress notes in three stages: a syntax tree; items with kind, status and age; and what of them is current.
+import type { Skipped } from '../abridge';
 import { putsDayFirst } from '../dates';
 import type { Feature } from '../features/feature';
 import { agesOf, type LineAges } from '../history/ages';
@@ -35,6 +36,8 @@ export interface Notes extends ParsedNotes, LineAges {
   log: Timeline;
   /** Undefined outside a repository. */
   history: FileHistory | undefined;
+  /** What stands where the outline has only blank lines, if the notes were read for the brief. */
+  skipped?: Skipped[] | undefined;
 }
 
 /** One file, and what is current in it. */

@@ -87,8 +87,9 @@ function excerptsOf(
       .filter((child) => !taken.has(child))
       .flatMap((child) => {
         taken.add(child);
-        if (child.type === 'code')
+        if (child.type === 'code') {
           return codeParts(notes, child).map(({ text, first }) => excerpt(child, text, delay, first));
+        }
         const own = markOf(child) === 'done' ? DELAY.finished : delay;
         return [excerpt(child, wordsOf(child), own), ...details(child, own)];
       });

@@ -33,16 +33,20 @@ export function notesPieces(state: StateFiles, archives: readonly ArchivedLesson
   const listedApart = new Map<string, Node[]>();
   const files = all.map((notes) => {
     const source: Source = { notes, freshness: new Freshness(notes, all), taken: new Set(), omitted: new Map() };
+    for (const { line, counts } of notes.skipped ?? []) {
+      for (const noun of ['lesson', 'done', 'superseded', 'other'] as const) omit(source, noun, line, counts[noun]);
+    }
     listedApart.set(notes.file, takeOlderDecisions(source));
     const sections = [...listSections(source, lists), ...restSections(source)];
     return { source, sections: sections.sort((a, b) => Number(a.isLast ?? false) - Number(b.isLast ?? false)) };
   });
-  const archived = archives.map(({ file, lessons }) => ({
+  const skipped = all.map(({ file, skipped = [] }) => ({ file, lessons: skipped.flatMap(({ lessons }) => lessons) }));
+  const archived = [...skipped, ...archives].map(({ file, lessons }) => ({
     file,
-    lessons: lessons.map(({ raw, line }) => ({
+    lessons: lessons.map(({ raw, line, isRule }): Ranked & { line: number } => ({
       text: raw,
       line: line - 1,
-      share: 'lessons' as const,
+      share: isRule ? 'rules' : 'lessons',
       rank: Number.MAX_VALUE,
       freshRank: undefined,
     })),
@@ -88,6 +92,7 @@ export function notesPieces(state: StateFiles, archives: readonly ArchivedLesson
     fileSection(
       file,
       labelled('Rules and lessons', lessons, (lesson, lead) => pieceOf(file, lesson, lead, 'lesson')),
+      listedApart.has(file) ? 'Also from' : 'From',
     ),
   );
   return {

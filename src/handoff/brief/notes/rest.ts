@@ -99,8 +99,14 @@ class Rest {
         ? this.isMostlyFresh(node)
         : outer.isWithFresh;
     const own = { ...outer, kind, isWithFresh };
-    if (taken.has(node)) return this.walk(node, own);
-    if (node.type === 'code') return this.addCode(node, own);
+    if (taken.has(node)) {
+      this.walk(node, own);
+      return;
+    }
+    if (node.type === 'code') {
+      this.addCode(node, own);
+      return;
+    }
     if (outer.entry?.isOwn && RESTATED.has(ownLabelOf(node.raw))) return;
     if (item?.kind === 'state' && isBatonsOwn(notes, item)) return;
     if (kind === 'history' || (item && (isUnfinished(item) || item.kind === 'lesson'))) {
@@ -109,8 +115,9 @@ class Rest {
       if (group && item) this.walk(node, own);
       return;
     }
-    if (this.saysSomething(node, item, group))
+    if (this.saysSomething(node, item, group)) {
       this.add(node, { first: node.first, last: node.last, text: wordsOf(node) }, own, item);
+    }
     this.walk(node, { ...own, depth: node.type === 'heading' ? 0 : outer.depth + 1 });
   }
 
@@ -121,8 +128,9 @@ class Rest {
       (node.type === 'heading' && node.children.length > 0) ||
       leadsIn(node) ||
       (group && !item && !node.field?.value)
-    )
+    ) {
       return false;
+    }
     if (item) return true;
     if (node === titleOf(notes) || !/[\p{L}\p{N}]/u.test(node.raw)) return false;
     return !isPlaceholder(node.raw) || (freshness.hasHistory && freshness.isFresh(node) && node.raw.length > 12);
