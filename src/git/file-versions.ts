@@ -1,5 +1,5 @@
 // Lists and reads the committed versions of one file. Paths here are from the top of the work tree.
-import { ask, git, gitBytes, listPaths, type GitOptions } from './run';
+import { ask, git, listPaths, type GitOptions } from './run';
 
 export interface FileVersion {
   commit: string;
@@ -62,8 +62,10 @@ export async function withBlobs(options: GitOptions, versions: readonly FileVers
 }
 
 const BATCH_BYTES = 4 * 1024 * 1024;
+/** Enough for the id, type and size that git prints before a blob, and the line end after it. */
+const FRAME_BYTES = 100;
 
-/** Each version with its content, a few at a time, so that memory does not grow with the history. */
+/** Each version with its content. All are read into one buffer, so a content is valid only until the next is taken. */
 export async function* readVersions(
   options: GitOptions,
   versions: readonly StoredVersion[],
@@ -71,16 +73,22 @@ export async function* readVersions(
   const batches: StoredVersion[][] = [];
   let room = 0;
   for (const version of versions) {
-    if (version.size > room || batches.length === 0) {
+    if (version.size + FRAME_BYTES > room || batches.length === 0) {
       batches.push([]);
       room = BATCH_BYTES;
     }
     batches.at(-1)?.push(version);
-    room -= version.size;
+    room -= version.size + FRAME_BYTES;
   }
+  const output = Buffer.alloc(versions.reduce((most, { size }) => Math.max(most, size + FRAME_BYTES), BATCH_BYTES));
   for (const batch of batches) {
     const input = batch.map(({ blob }) => (blob === undefined ? '' : `${blob}\n`)).join('');
-    const output = await gitBytes(['cat-file', '--batch'], { ...options, input });
+    let filled = 0;
+    await git(['cat-file', '--batch'], {
+      ...options,
+      input,
+      onOutput: (chunk) => (filled += chunk.copy(output, filled)),
+    });
     let end = -1;
     for (const version of batch) {
       if (version.blob !== undefined) end = output.indexOf('\n', end + 1) + 1 + version.size;

@@ -17,6 +17,8 @@ export interface GitOptions {
   /** For the one thing that is done in the user's name: a commit. */
   withHooks?: boolean;
   beforeInput?: (pid: number) => Promise<void>;
+  /** It takes the standard output, which is then not returned. */
+  onOutput?: (chunk: Buffer) => void;
 }
 
 export class GitError extends BatonError {
@@ -46,7 +48,7 @@ function gitMissing(): BatonError {
 
 export async function gitBytes(
   args: readonly string[],
-  { cwd, env, input, unkillable, withHooks, beforeInput }: GitOptions,
+  { cwd, env, input, unkillable, withHooks, beforeInput, onOutput }: GitOptions,
 ): Promise<Buffer> {
   const program = await gitProgram();
   const quietly = withHooks ? [] : [...QUIETLY, ...(await withoutConfigHooks(args, { cwd, env }))];
@@ -70,7 +72,7 @@ export async function gitBytes(
     child.on('close', () => signal?.removeEventListener('abort', cancel));
     const out: Buffer[] = [];
     const err: Buffer[] = [];
-    child.stdout.on('data', (chunk: Buffer) => out.push(chunk));
+    child.stdout.on('data', onOutput ?? ((chunk: Buffer) => out.push(chunk)));
     child.stderr.on('data', (chunk: Buffer) => err.push(chunk));
     child.stdin.on('error', () => undefined); // The exit code tells of a git that stopped reading.
     const fed = Promise.resolve(child.pid === undefined ? undefined : beforeInput?.(child.pid)).then(

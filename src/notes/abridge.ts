@@ -11,7 +11,7 @@ import { removableSpans, type Span } from './old-spans';
 import type { CachePlace } from './parse-cache';
 import { isUnfinished } from './progress/item';
 import { lessonsOf, type Lesson } from './progress/lessons';
-import type { Progress } from './progress/read';
+import { readBlanked, type Progress } from './progress/read';
 
 /** What a run of old lines holds. */
 export interface Skipped {
@@ -83,12 +83,12 @@ export async function rememberOldPart(place: CachePlace, progress: Progress, tex
     const old = spans.filter((span) => !isFresh(span));
     return longestRuns(old.length * 2 > spans.length ? old : spans);
   };
-  const blanking = (spans: readonly Span[]): string => {
+  const readWithout = (spans: readonly Span[]): Progress => {
     const left = [...lines];
     for (const { first, last } of runsOf(spans)) left.fill(lineEndOf(text), first, last + 1);
-    return left.join('');
+    return readBlanked(progress, left.join(''));
   };
-  const spans = runsOf(removableSpans(progress, { entries, done: KEPT.done }, MOST_TRIALS, blanking));
+  const spans = runsOf(removableSpans(progress, { entries, done: KEPT.done }, MOST_TRIALS, readWithout));
   const lessons = lessonsOf(progress);
   const runs = spans.map((span) => runOf(progress, lines, lessons, span));
   await writeCacheFile(cache, JSON.stringify({ build: build(), length: text.length, runs } satisfies Remembered));

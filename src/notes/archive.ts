@@ -30,7 +30,9 @@ export function isWorthArchiving(progress: Progress): boolean {
 function splitNotes(file: string, text: string, history: FileHistory | undefined): Split {
   const progress = readProgress(file, text, history);
   return without(
-    removableSpans(progress, KEPT, MOST_TRIALS, (spans) => without(spans, file, text).notes),
+    removableSpans(progress, KEPT, MOST_TRIALS, (spans) =>
+      readProgress(file, without(spans, file, text).notes, history),
+    ),
     file,
     text,
   );

@@ -2,7 +2,7 @@
 import { decisionsInNotes } from './decisions/in-notes';
 import { lastEntries } from './progress/current';
 import { OPEN_KINDS } from './progress/match';
-import { readProgress, type Item, type Progress } from './progress/read';
+import type { Item, Progress } from './progress/read';
 
 /** Lines from `first` to `last`, counted from 0. */
 export interface Span {
@@ -58,13 +58,13 @@ function openItems(progress: Progress): Item[] {
 
 /**
  * What has closed an item that stays must stay too, or the item would be open again. Bisection finds it. Each trial
- * reads the text that `without` gives.
+ * reads the notes again, without some spans.
  */
 export function removableSpans(
   progress: Progress,
   kept: Kept,
   trials: number,
-  without: (spans: readonly Span[]) => string,
+  readWithout: (spans: readonly Span[]) => Progress,
 ): Span[] {
   const open = new Set(openItems(progress).map(({ raw }) => raw));
   let removable: Span[] = [];
@@ -72,8 +72,7 @@ export function removableSpans(
   const add = (spans: readonly Span[]): void => {
     if (spans.length === 0 || trialsLeft-- <= 0) return;
     const tried = [...removable, ...spans];
-    const left = readProgress(progress.file, without(tried), progress.history);
-    if (openItems(left).every(({ raw }) => open.has(raw))) removable = tried;
+    if (openItems(readWithout(tried)).every(({ raw }) => open.has(raw))) removable = tried;
     else if (spans.length > 1) [spans.slice(0, spans.length >> 1), spans.slice(spans.length >> 1)].forEach(add);
   };
   add(oldSpans(progress, kept));

@@ -18,7 +18,7 @@ import { parseFeatures } from './features/read';
 import { isBeads } from './find/names';
 import { readHistory, type Depth, type HistoryPlace } from './history/read';
 import { parseOnce } from './parse-cache';
-import { parseNotes, withHistory, type ParsedNotes, type Progress } from './progress/read';
+import { parseNotes, readBlanked, withHistory, type ParsedNotes, type Progress } from './progress/read';
 import { isData, isManual, mentionsFeatures } from './unrelated';
 
 export type ConfiguredPlace = HistoryPlace & {
@@ -92,9 +92,7 @@ export async function dateNotes(
   if (!place.abridges || skipped) return { ...progress, skipped };
   await rememberOldPart(place, progress, text);
   const abridged = await abridge(place, file, text);
-  return abridged
-    ? { ...withHistory(parseNotes(file, abridged.text), text, progress.history), skipped: abridged.skipped }
-    : progress;
+  return abridged ? { ...readBlanked(progress, abridged.text), skipped: abridged.skipped } : progress;
 }
 
 export const readDecisionFile: Reader<DecisionList> = async (place, file, problems) => {

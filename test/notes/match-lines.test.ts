@@ -47,6 +47,15 @@ describe('a line of the notes', () => {
     assert.equal(sources(`Updated: 2\n${entry(2)}\n${entry(1)}\n${entry(0)}\nTotal: 2`), '10000001111');
   });
 
+  it('keeps its place in a long text whose two ends have changed', () => {
+    const log = Array.from({ length: 3000 }, (_, at) => (at % 3 === 0 ? `## Session ${at}` : '- Ran the tests'));
+    const after = ['Updated: 2', ...log.toSpliced(1500, 0, '- Found a leak'), 'Total: 2'];
+    assert.deepEqual(
+      [...matchLines(['Updated: 1', ...log, 'Total: 1'], after)],
+      [NEW, ...log.map((_, at) => at + 1).toSpliced(1500, 0, NEW), NEW],
+    );
+  });
+
   it('is new, among any lines in any order, only as often as it was added', () => {
     const lines = fc.array(fc.constantFrom('a', 'b', 'c', 'd', 'e'), { maxLength: 30 });
     fc.assert(

@@ -9,6 +9,8 @@ const DONE_MARK = /\[x\]|[✅✓✔☑]|~~/i;
 const TELLING_LETTERS = 16;
 /** A rewrapped line is looked for this many letters from where the one before it was found. */
 const REWRAP_REACH = 20_000;
+const LONG_TEXT_LINES = 1000;
+const PROBES = 16;
 
 /** What stays the same when a line is reformatted. */
 export function lineKey(line: string): string {
@@ -23,6 +25,7 @@ export function lineKey(line: string): string {
 export function matchLines(before: readonly string[], after: readonly string[]): Int32Array {
   const match = new Matching(before, after);
   match.spread();
+  if (after.length > LONG_TEXT_LINES) match.spreadFromProbes();
   match.pairUnique();
   match.spread();
   match.pairReformatted();
@@ -57,6 +60,20 @@ class Matching {
     for (let at = after.length - 2; at >= 0; at--) {
       const below = sources[at + 1] ?? NEW;
       if (below !== NEW) extend(at, below - 1);
+    }
+  }
+
+  /** Most of a long text is as it was. A few lines find that part, which spares `pairUnique` an index of it. */
+  spreadFromProbes(): void {
+    const { before, after } = this;
+    for (let probe = 1; probe <= PROBES; probe++) {
+      const at = Math.floor((after.length * probe) / (PROBES + 1));
+      const line = after[at] ?? '';
+      if (this.sources[at] !== NEW || onlyIndexOf(after, line) < 0) continue;
+      const source = onlyIndexOf(before, line);
+      if (this.taken[source] !== 0) continue;
+      this.pair(at, source);
+      this.spread();
     }
   }
 
@@ -118,6 +135,12 @@ class Matching {
   private unmatchedAfter(): number[] {
     return indexesOf(this.sources, NEW);
   }
+}
+
+/** -1 unless the line occurs exactly once. */
+function onlyIndexOf(lines: readonly string[], line: string): number {
+  const at = lines.indexOf(line);
+  return at >= 0 && !lines.includes(line, at + 1) ? at : -1;
 }
 
 function indexesOf(values: Uint8Array | Int32Array, wanted: number): number[] {

@@ -89,9 +89,18 @@ export function parseNotes(file: string, text: string): ParsedNotes {
 }
 
 export function withHistory(parsed: ParsedNotes, text: string, history: FileHistory | undefined): Progress {
-  const ages = agesOf(text, history);
+  return withAges(parsed, { ...agesOf(text, history), history });
+}
+
+/** `text` is that of `notes` with some lines left blank, so each line keeps its number and its age. */
+export function readBlanked(notes: Notes, text: string): Progress {
+  const { lastOrder, ageAt, writtenAt, history } = notes;
+  return withAges(parseNotes(notes.file, text), { lastOrder, ageAt, writtenAt, history });
+}
+
+function withAges(parsed: ParsedNotes, ages: LineAges & Pick<Notes, 'history'>): Progress {
   const log = timelineOf(parsed, ages);
-  const notes: Notes = { ...parsed, ...ages, log, items: datedItems(parsed, log, ages), history };
+  const notes: Notes = { ...parsed, ...ages, log, items: datedItems(parsed, log, ages) };
   return { ...notes, ...currentOf([notes]) };
 }
 
