@@ -273,6 +273,20 @@ describe('what is current in the notes', () => {
     assert.deepEqual([texts(next), texts(stillOpen)], [['Refunds'], ['Optional seed data']]);
   });
 
+  it('is the open part of a checklist below several finished ones, where history cannot tell', async () => {
+    const phases = (...boxes: string[]) =>
+      folderWith({ [FILE]: boxes.map((box, at) => `## Part ${at + 1}\n- [${box}] Task ${at + 1}\n\n`).join('') });
+    const { next, stillOpen } = await current(phases('x', ' ', 'x', 'x', 'x', ' ', ' '));
+    assert.deepEqual([texts(next), texts(stillOpen)], [['Task 6', 'Task 7'], ['Task 2']]);
+    assert.deepEqual(texts((await current(phases('x', ' ', 'x', ' '))).next), ['Task 2', 'Task 4']);
+    assert.deepEqual(texts((await current(phases(' ', 'x', 'x', 'x', ' '))).next), ['Task 1', 'Task 5']);
+  });
+
+  it('begins with the section of next steps, and not with a label in an earlier section', async () => {
+    const text = '## Feature status\n**Next feature:** Refunds\n\n## Next steps\n1. Verify the cart\n';
+    assert.deepEqual(texts((await current(folderWith({ [FILE]: text }))).next), ['Verify the cart', 'Refunds']);
+  });
+
   it('has no finished feature as next, but keeps other work on one', async () => {
     const features = [
       { id: 'US-1', title: 'A customer can log in', passes: true },

@@ -27,6 +27,7 @@ type Found = Pick<StepList, 'entry' | 'group' | 'steps'> & { isBypassed?: true }
 
 /** A list this many entries before the last one with steps cannot be current, and is not looked at. */
 const ENTRIES_COMPARED = 100;
+const SECTIONS_PASSED = 3;
 
 export function stepListsOf(notes: Notes): StepList[] {
   const { file, groups, items, log, ageAt } = notes;
@@ -97,10 +98,26 @@ function splitChecklist({ outline, items, ageAt }: Notes, steps: readonly Item[]
   const began = heading
     ? Math.min(ageAt(heading.first).order, ...heading.children.slice(0, 50).map(({ first }) => ageAt(first).order))
     : 0;
+  const isUndated = new Set(touched.values()).size === 1;
+  const resumed = isUndated
+    ? whereWorkResumes([...touched.keys()], new Set(steps.map((step) => sections.get(step))))
+    : 0;
+  const isBypassed = (step: Item): boolean => touchedAt(step) < began || step.node.first < resumed;
   const common = { entry: undefined, group: undefined };
-  const bypassed = steps.filter((step) => touchedAt(step) < began);
+  const bypassed = steps.filter(isBypassed);
   return [
-    { ...common, steps: steps.filter((step) => touchedAt(step) >= began) },
+    { ...common, steps: steps.filter((step) => !isBypassed(step)) },
     ...(bypassed.length > 0 ? [{ ...common, steps: bypassed, isBypassed: true as const }] : []),
   ];
+}
+
+/**
+ * Where history cannot tell, position does: the line of the last open section that follows several finished ones. A
+ * checklist that begins with open work may have its newest part at the top, and is taken whole.
+ */
+function whereWorkResumes(sections: readonly (Node | undefined)[], open: ReadonlySet<Node | undefined>): number {
+  if (open.has(sections[0])) return 0;
+  const followsFinished = (at: number): boolean =>
+    at >= SECTIONS_PASSED && !sections.slice(at - SECTIONS_PASSED, at).some((section) => open.has(section));
+  return sections.findLast((section, at) => open.has(section) && followsFinished(at))?.first ?? 0;
 }

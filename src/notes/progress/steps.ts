@@ -1,4 +1,5 @@
 // Chooses the current list of next steps, and the earlier steps that are still open.
+import { isProperHeading } from '../outline/node';
 import { ABANDONED_SESSIONS, labelKey, type Closing } from './closing';
 import type { Item } from './item';
 import type { Notes } from './read';
@@ -98,10 +99,14 @@ function generations(lists: readonly StepList[], closing: Closing): StepList[][]
   return found.map((generation) => generation.sort(byKind));
 }
 
-/** Steps that are named as next, then other lists, then loose boxes; of each, those that stand outside the log first. */
+/**
+ * Steps that are named as next, then other lists, then loose boxes. Of each, those outside the log come first, and a
+ * section comes before a label that stands in some other section.
+ */
 function byKind(a: StepList, b: StepList): number {
   const rank = ({ group, entry }: StepList): number => (group?.kind === 'next' ? 0 : group ? 2 : 4) + Number(!!entry);
-  return rank(a) - rank(b);
+  const isLabel = ({ group }: StepList): number => Number(group !== undefined && !isProperHeading(group.node));
+  return rank(a) - rank(b) || isLabel(a) - isLabel(b);
 }
 
 function sectionKey({ file, group }: StepList): string {
