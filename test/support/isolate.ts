@@ -1,6 +1,7 @@
 // Runs before any test: replaces this process's environment with a scratch one.
 import fc from 'fast-check';
 import { enterScratchEnvironment } from './scratch';
+import { restartClock } from './transcripts';
 
 enterScratchEnvironment();
 
@@ -8,3 +9,5 @@ fc.configureGlobal({
   seed: Number(process.env.BATON_TEST_SEED ?? 60),
   numRuns: Number(process.env.BATON_TEST_RUNS ?? 200),
 });
+
+export const mochaHooks = { beforeEach: restartClock };

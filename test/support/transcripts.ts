@@ -3,7 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
-const STARTED = Date.now();
+let started = Date.now();
+
+/** The transcripts of one test count their minutes back from one moment. */
+export function restartClock() {
+  started = Date.now();
+}
 
 abstract class Writer {
   private clock: number | undefined;
@@ -19,7 +24,7 @@ abstract class Writer {
 
   /** Dates the records that follow this long ago. */
   at(minutesAgo: number) {
-    this.clock = STARTED - minutesAgo * 60_000;
+    this.clock = started - minutesAgo * 60_000;
     return this;
   }
 

@@ -28,7 +28,7 @@ export const NOTE = {
 export const SELECTION = {
   include: LIST,
   exclude: LIST,
-  all: { kind: 'flag', about: 'Not only your changes' },
+  all: { kind: 'flag', about: 'Not only yours' },
 } as const;
 
 export function noteOf(given: Partial<Arguments<typeof NOTE>>): Note {

@@ -34,7 +34,7 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   recall: tool({
-    about: 'Search notes and history: did we try this, and why not?',
+    about: 'Search notes and history: did we try this?',
     parameters: { words: { kind: 'texts', required: true }, limit: { kind: 'text' } },
     readOnly: true,
     run: async ({ words, limit }, { project }) => recallLines(await recall(project, words.join(' '), limit)),
@@ -43,7 +43,7 @@ export const TOOLS: Record<string, Tool> = {
   context,
 
   next_feature: tool({
-    about: 'The next feature and its steps.',
+    about: 'The next feature.',
     parameters: {},
     readOnly: true,
     async run(_, { project }) {

@@ -5,7 +5,7 @@ import { deliver as deliverFile } from '../../work/deliverables';
 import { openMatter, resolveMatter, type NewMatter } from '../../work/matters';
 import { tool } from './tool';
 
-const OVER = { kind: 'text', about: 'Or the id of one to close' } as const;
+const OVER = { kind: 'text', about: 'Id of one to close' } as const;
 
 export const ask = tool({
   about: 'Ask the user, who may take days. Go on with other work.',
@@ -36,7 +36,7 @@ export const block = tool({
 });
 
 export const deliver = tool({
-  about: 'Mark a file as a result for the user. Not for working files.',
+  about: 'Mark a file as a result for the user, not a working file.',
   parameters: {
     path: { kind: 'text', required: true },
     title: { kind: 'text', required: true },

@@ -82,14 +82,14 @@ export function lastEntries({ log }: Notes): Entry[] {
   return [...new Set([log.newest, agents])].filter((entry) => entry !== undefined);
 }
 
-/** Passes an item unless another file or entry has given the same. A list of steps that repeats itself means to. */
+/** Passes an item unless another file or entry has given the same. A list that repeats itself means to. */
 function repeatFilter(closing: Closing): (item: Item) => boolean {
   const seen = new Map<string, Item>();
   return (item) => {
     const key = `${item.kind} ${closing.gist(item)}`;
     const first = seen.get(key) ?? item;
     seen.set(key, first);
-    return first === item || (item.kind === 'step' && first.file === item.file && first.entry === item.entry);
+    return first === item || (first.file === item.file && first.entry === item.entry);
   };
 }
 

@@ -57,9 +57,10 @@ function sectionOf(source: Source, list: List, items: readonly Item[]): Omit<Sec
   return { label: undefined, excerpts: excerpts.with(0, { ...first, lead, text, age }) };
 }
 
-/** No heading stands between it and a label that says nothing more. */
+/** No heading or outer list item stands between it and a label that says nothing more. */
 function standsAlone(item: Item): boolean {
   const { group, node } = item;
+  if (group?.node.type === 'item' && group.node.indent > 0) return false;
   return isLabel(item) || (group !== undefined && group.node.children.includes(node) && isPlain(group.node.raw));
 }
 

@@ -19,8 +19,8 @@ interface Part extends Pick<Node, 'first' | 'last'> {
   text: string;
 }
 
-/** Baton's own record of the check and of git is given above, fresher, as measured fact. */
-const RESTATED = new Set<string | undefined>(['check', 'changed', 'date']);
+/** The check and the state of git are given above, fresher, as measured fact. */
+const RESTATED = new Set<string | undefined>(['check', 'changed', 'date', 'earlierState']);
 /** The order among one session's lines, from 0 to 1. Lists of files and commits are `other`. */
 const WITHIN_SESSION: Partial<Record<SectionKind, number>> = { state: 0.1, done: 0.3, other: 0.5 };
 /** The top of a file, and a line that warns or says that something waits, stay of use this many times as long. */
