@@ -72,6 +72,12 @@ describe('notes under another name', () => {
     assert.deepEqual(await inUse(repo.write({ 'STATUS.md': NOTES })), ['STATUS.md']);
   });
 
+  it('are a package’s once the work has left the root’s behind', async () => {
+    const repo = commitAgo(emptyRepo(), 7, { 'PROGRESS.md': NOTES, 'api/package.json': '{}' });
+    for (let step = 0; step < 10; step++) repo.write({ 'api/PROGRESS.md': notes(`Step ${step}`) }).commit();
+    assert.deepEqual(await inUse(repo), ['api/PROGRESS.md']);
+  });
+
   it('are read once if one name is a link to another', async () => {
     const repo = repoWith({ 'STATUS.md': NOTES });
     symlinkSync('STATUS.md', repo.path('PROGRESS.md'));

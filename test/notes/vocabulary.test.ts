@@ -69,6 +69,14 @@ describe('the words of notes', () => {
     assert.deepEqual(texts(read(list('Known Issues', open)).issues), open);
   });
 
+  it('open no issue where a finished item names a problem and its fix', () => {
+    const done = [
+      'Streaming\n  - Issue: The box stays disabled\n  - Fix: Check the status',
+      'Cart\n  - Blocker: No key',
+    ];
+    assert.deepEqual(texts(read(list('Done', done)).issues), ['No key']);
+  });
+
   it('close the issues under a heading that says so', () => {
     for (const heading of [
       ...[

@@ -41,7 +41,7 @@ export function rankNotes(
   const isLinked = ({ file }: Candidate): boolean => linked.includes(file);
   const hasOwn = candidates.some(
     ({ file, weight = 1, isAtTop, isPartial }) =>
-      isAtTop && !isPartial && weight >= 1 && !reaches(lagOf(file, all), ABANDONED_THOUGH_NAMED),
+      isAtTop && !isPartial && weight >= 1 && !reaches(lagOf(file, all), ABANDONED),
   );
   const pool = candidates.filter((candidate) => !hasOwn || !candidate.isPartial || isLinked(candidate));
   const updates = all.filter(({ files }) => pool.some(({ file }) => files.includes(file)));

@@ -30,6 +30,7 @@ interface Context {
 }
 
 const MOST_COMMANDS = 8;
+const FIX_LABEL = /^(?:fix(?:ed)?|solution|resolution|修[复復正]|解[决決](?:方[案法]|策)?)$/i;
 const WORK: readonly (SectionKind | undefined)[] = ['doing', 'next', 'later'];
 const LISTS: readonly (SectionKind | undefined)[] = [...WORK, 'issues', 'lessons', 'decisions'];
 
@@ -121,7 +122,8 @@ export function findItems({ root, lines }: Outline, log: Log): { groups: Group[]
       if (LISTS.includes(group.kind)) findNextSteps(node, entry);
       else {
         for (const child of node.children) {
-          if (child.box === ' ' || kindOf(child, group)) visit(child, { entry });
+          const own = isFixedBelow(child, node) ? undefined : kindOf(child, group);
+          if (child.box === ' ' || own) visit(child, { entry });
           else findNextSteps(child, entry);
         }
       }
@@ -184,6 +186,14 @@ function kindOfLabel(node: Node, group: Group | undefined): SectionKind | undefi
 function namesNextSteps(node: Node): boolean {
   const label = labelOf(node) ?? (node.children.length > 0 && isBare(node.raw) ? node.raw : '');
   return sectionKindOf(label, true) === 'next' && !isCounter(node) && signOf(node) !== 'done';
+}
+
+/** "Issue: …" above "Fix: …" tells how something was fixed. */
+function isFixedBelow(node: Node, { children }: Node): boolean {
+  return (
+    sectionKindOf(node.field?.label ?? '', true) === 'issues' &&
+    children.slice(children.indexOf(node)).some(({ field }) => FIX_LABEL.test(field?.label ?? ''))
+  );
 }
 
 /** Whether a section goes on under a heading of no known kind. A file's title says too little for that. */
