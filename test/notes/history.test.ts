@@ -162,6 +162,14 @@ describe('what is current in the notes', () => {
     assert.deepEqual([left.next, aged(left.stillOpen)], [[], ['Build the cart 8', 'Add refunds 8']]);
   });
 
+  it('has an issue that 30 sessions have passed by only among the leftovers of the brief', () => {
+    const old = 'Known Issues:\n- Puppeteer cannot click\n\nStatus: 3 passing\n';
+    const updates = (count: number) =>
+      Array.from({ length: count }, (_, at) => `Checked part ${count - at}\n\n`).join('');
+    const repo = sessions(Array.from({ length: 32 }, (_, count) => updates(count) + old));
+    assert.match(repo.ok('brief'), /Checked part 31[^]*Never closed.*Puppeteer cannot click.*31 sessions old/);
+  });
+
   it("keeps its age through Baton's entries, and is closed by them without a change to an old entry", async () => {
     const repo = log(first, short(2));
     const before = repo.read(FILE).trimEnd();

@@ -77,6 +77,11 @@ describe('the words of notes', () => {
     assert.deepEqual(texts(read(list('Done', done)).issues), ['No key']);
   });
 
+  it('open no issue for the problem that a finished phase set out from', () => {
+    const text = '## [已完成] 用量估算\n### 当前问题\n- 没有用量\n### 已知问题\n- 图片未计入\n';
+    assert.deepEqual(texts(read(text).issues), ['图片未计入']);
+  });
+
   it('close the issues under a heading that says so', () => {
     for (const heading of [
       ...[

@@ -89,7 +89,8 @@ function repeatFilter(closing: Closing): (item: Item) => boolean {
     const key = `${item.kind} ${closing.gist(item)}`;
     const first = seen.get(key) ?? item;
     seen.set(key, first);
-    return first === item || (first.file === item.file && first.entry === item.entry);
+    const isBeside = item.kind === 'step' ? first.entry === item.entry : first.group === item.group;
+    return first === item || (first.file === item.file && isBeside);
   };
 }
 

@@ -30,6 +30,7 @@ interface Context {
 }
 
 const MOST_COMMANDS = 8;
+const PROBLEM_STATEMENT = /^(?:(?:current )?problems?|(?:[当當]前)?[问問][题題])\W*$/i;
 const FIX_LABEL = /^(?:fix(?:ed)?|solution|resolution|修[复復正]|解[决決](?:方[案法]|策)?)$/i;
 const WORK: readonly (SectionKind | undefined)[] = ['doing', 'next', 'later'];
 const LISTS: readonly (SectionKind | undefined)[] = [...WORK, 'issues', 'lessons', 'decisions'];
@@ -161,6 +162,8 @@ function kindOfHeading(node: Node, group: Group | undefined): SectionKind | unde
   const tag = named === undefined || node.field?.value ? statusTagOf(node.raw) : undefined;
   const isInList = group !== undefined && LISTS.includes(group.kind);
   if (tag?.status === 'done' && (named === 'issues' || (isInList && !named && !isItemHeading(node)))) return 'done';
+  // A finished phase has solved the problem that it set out from.
+  if (named === 'issues' && group?.kind === 'done' && PROBLEM_STATEMENT.test(node.raw)) return 'other';
   if (named ?? (isInList && !isProperHeading(node))) return named;
   const mark = markOfHeading(node);
   return mark === 'open' ? (isInList ? undefined : 'later') : mark;

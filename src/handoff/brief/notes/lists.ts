@@ -1,4 +1,5 @@
 // Which lists of current items the brief has, and which items of each matter most.
+import { isProperHeading } from '../../../notes/outline/node';
 import type { Current } from '../../../notes/progress/current';
 import type { Item } from '../../../notes/progress/read';
 import type { Share } from '../shares';
@@ -17,7 +18,7 @@ export interface List {
   showsAge?: 'always' | 'if old';
 }
 
-/** An issue or a step of an entry that is older than this gets only the room that no other line wants. */
+/** An issue or a step that is older than this gets only the room that no other line wants, unless a section keeps it. */
 const FORGOTTEN_SESSIONS = 30;
 const COMMAND =
   /`[^`]*\b(?:build|test|run|start|install|lint|deploy)\b[^`]*`|\b(?:command|run)\w*(?: \w+)?\W{0,3}[:：]/i;
@@ -25,7 +26,6 @@ const COMMAND =
 export function listsOf({ goal, doing, next, stillOpen, issues, rules, lessons }: Current): List[] {
   const newest = issues.reduce((most, { order }) => Math.max(most, order), 0);
   const isCarried = ({ entry, order }: Item): boolean => entry !== undefined && order < newest;
-  const isForgotten = ({ entry, age }: Item): boolean => entry !== undefined && (age ?? 0) > FORGOTTEN_SESSIONS;
   const remembered = issues.filter((issue) => !isForgotten(issue));
   const [known, carried] = [remembered.filter((issue) => !isCarried(issue)), remembered.filter(isCarried)];
   const ranked = known.toSorted((a, b) => b.order - a.order);
@@ -60,6 +60,11 @@ export function listsOf({ goal, doing, next, stillOpen, issues, rules, lessons }
       showsAge: 'always',
     },
   ];
+}
+
+function isForgotten({ entry, group, age }: Item): boolean {
+  const isInSection = !entry && (!group || isProperHeading(group.node));
+  return !isInSection && (age ?? 0) > FORGOTTEN_SESSIONS;
 }
 
 /**
