@@ -56,10 +56,3 @@ export async function writeAtomic(file: string, content: Uint8Array | string, mo
     throw error;
   }
 }
-
-/** For what can be made again, so that a failure costs only time. Only its owner can read it. */
-export async function writeCacheFile(file: string, content: string | Buffer): Promise<void> {
-  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 })
-    .then(() => writeAtomic(file, content, 0o600))
-    .catch(() => undefined);
-}

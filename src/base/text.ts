@@ -65,6 +65,13 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
+/** The same without their line ends. */
+export function linesOf(text: string): string[] {
+  const lines = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
+}
+
 /** How many lines two texts share at their start, and how many of the rest at their end. */
 export function commonEnds(a: readonly string[], b: readonly string[]): { head: number; tail: number } {
   const most = Math.min(a.length, b.length);

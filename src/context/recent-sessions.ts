@@ -1,8 +1,8 @@
 // A folder's sessions and their digests, for a caller that needs only the newest few. It reads as little as it can.
 import { statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { writeAtomic } from '../base/atomic-file';
-import { stringAt, tryParse } from '../base/json';
+import { BUILD, readCacheFile } from '../base/cache-file';
+import { stringAt } from '../base/json';
 import type { Agent, AgentHomes, Identity } from './agent';
 import { AGENTS, homeOf } from './agents';
 import { readDigest, type Digest } from './digest';
@@ -51,8 +51,8 @@ export class RecentSessions {
 
   /** `root` is a real path. */
   static async open(root: string, homes: AgentHomes | undefined, cacheFile?: string): Promise<RecentSessions> {
-    const stored = cacheFile && tryParse(await readFile(cacheFile, 'utf8').catch(() => ''));
-    const isUsable = stringAt(stored, 'build') === emptyCache().build;
+    const stored = cacheFile && (await readCacheFile(cacheFile));
+    const isUsable = stringAt(stored, 'build') === BUILD;
     return new RecentSessions(root, homes, cacheFile, isUsable ? (stored as Cache) : emptyCache());
   }
 
@@ -127,7 +127,7 @@ export class RecentSessions {
 }
 
 function emptyCache(): Cache {
-  return { build: process.env.BATON_BUILD ?? '', identities: {}, digests: {} };
+  return { build: BUILD, identities: {}, digests: {} };
 }
 
 function statOf(file: string): { mtimeMs: number; size: number } {

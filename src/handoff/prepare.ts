@@ -199,7 +199,8 @@ function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
   };
 }
 
-async function readNotes(
+/** The notes that Baton writes, as an edit starts from them. */
+export async function readNotes(
   project: Project,
   state: StateFiles,
 ): Promise<{ file: string; before: string | undefined; start: string; text: string; around: Surroundings }> {

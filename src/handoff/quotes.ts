@@ -72,7 +72,7 @@ export async function readQuotes(project: Project): Promise<Quotes | undefined> 
   const stored = tryParse(await readFile(quotesFile(project), 'utf8').catch(() => ''));
   const [source, time] = [stringAt(stored, 'source'), stringAt(stored, 'time')];
   if (source === undefined || time === undefined) return undefined;
-  // Earlier releases stored one request, under the singular.
+  // A file has a list under the plural, or one request under the singular.
   const texts = (name: string): string[] => [stringAt(stored, name) ?? arrayAt(stored, `${name}s`).map(String)].flat();
   return {
     source,

@@ -1,15 +1,13 @@
 // The brief reads very long notes as if they had been archived. It remembers their old part, with what it needs of that,
 // and does not parse it again for as long as it stays the same.
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { writeCacheFile } from '../base/atomic-file';
-import { tryParse } from '../base/json';
+import { BUILD, readCacheFile, writeCacheFile } from '../base/cache-file';
 import { lineEndOf, splitLines } from '../base/text';
 import { shortHash } from '../git/repository';
 import { removableSpans, type Span } from './old-spans';
 import type { CachePlace } from './parse-cache';
-import { isUnfinished } from './progress/item';
+import { pastKindOf } from './progress/item';
 import { lessonsOf, type Lesson } from './progress/lessons';
 import { readBlanked, type Progress } from './progress/read';
 
@@ -44,9 +42,9 @@ export async function abridge(
   file: string,
   text: string,
 ): Promise<{ text: string; skipped: Skipped[] } | undefined> {
-  const cache = text.length > LONG_TEXT ? cacheFile(place, file) : undefined;
-  const kept = cache && (tryParse(await readFile(cache, 'utf8').catch(() => '')) as Remembered | undefined);
-  if (!kept || kept.build !== build() || text.length - kept.length > KEPT_CHARACTERS) return undefined;
+  const cache = cacheFile(place, file, text);
+  const kept = cache && ((await readCacheFile(cache)) as Remembered | undefined);
+  if (!kept || kept.build !== BUILD || text.length - kept.length > KEPT_CHARACTERS) return undefined;
   const skipped: Skipped[] = [];
   let [rest, offset, line] = ['', 0, 0];
   for (const { start, length, lineCount, hash, lessons, counts } of kept.runs) {
@@ -70,7 +68,7 @@ interface Remembered {
 
 /** `progress` is the whole of `text`. */
 export async function rememberOldPart(place: CachePlace, progress: Progress, text: string): Promise<void> {
-  const cache = text.length > LONG_TEXT ? cacheFile(place, progress.file) : undefined;
+  const cache = cacheFile(place, progress.file, text);
   if (cache === undefined) return;
   const lines = splitLines(text);
   const entries = Math.max(KEPT.leastEntries, Math.ceil((progress.log.entries.length * KEPT_CHARACTERS) / text.length));
@@ -91,7 +89,7 @@ export async function rememberOldPart(place: CachePlace, progress: Progress, tex
   const spans = runsOf(removableSpans(progress, { entries, done: KEPT.done }, MOST_TRIALS, readWithout));
   const lessons = lessonsOf(progress);
   const runs = spans.map((span) => runOf(progress, lines, lessons, span));
-  await writeCacheFile(cache, JSON.stringify({ build: build(), length: text.length, runs } satisfies Remembered));
+  await writeCacheFile(cache, JSON.stringify({ build: BUILD, length: text.length, runs } satisfies Remembered));
 }
 
 /** Spans that touch are joined. The result is in file order. */
@@ -115,7 +113,7 @@ function runOf({ items }: Progress, lines: readonly string[], all: readonly Less
   const counts = { lesson: distinct.length - lessons.length, done: 0, superseded: 0, other: 0 };
   const timeless = new Set(inside.map(({ line }) => line));
   for (const item of items.filter((it) => isInside(it) && !timeless.has(it.line))) {
-    counts[isUnfinished(item) ? 'superseded' : item.status === 'done' ? 'done' : 'other']++;
+    counts[pastKindOf(item)]++;
   }
   const text = lines.slice(first, last + 1).join('');
   return {
@@ -128,12 +126,9 @@ function runOf({ items }: Progress, lines: readonly string[], all: readonly Less
   };
 }
 
-function cacheFile({ repo }: CachePlace, file: string): string | undefined {
-  return repo && path.join(repo.privateDir, `old-part-${shortHash(file)}.cache`);
-}
-
-function build(): string {
-  return process.env.BATON_BUILD ?? '';
+/** Undefined for notes that are read whole. */
+function cacheFile({ repo }: CachePlace, file: string, text: string): string | undefined {
+  return repo && text.length > LONG_TEXT ? path.join(repo.privateDir, `old-part-${shortHash(file)}.cache`) : undefined;
 }
 
 function hashOf(text: string): string {

@@ -1,7 +1,7 @@
 // Reads the issues of the Beads tracker as progress notes. Each item keeps its issue's line.
 import { FileError, type Problem } from '../base/errors';
 import { arrayAt, numberAt, stringAt, tryParse } from '../base/json';
-import { oneLine } from '../base/text';
+import { linesOf, oneLine } from '../base/text';
 import { inert } from './outline/inline';
 import { makeNode } from './outline/node';
 import { currentOf } from './progress/current';
@@ -39,8 +39,7 @@ const NOT_WORK = /^(?:merge-request|gate|molecule|message|agent|role|rig|convoy|
 
 /** A line that is no issue is a warning, unless all are. */
 export function parseBeads(file: string, text: string, problems: Problem[]): ParsedNotes {
-  const lines = text.split(/\r\n?|\n/);
-  if (lines.at(-1) === '') lines.pop();
+  const lines = linesOf(text);
   const records = lines.map((line, index) => issueOf(tryParse(line), index));
   const issues = records.filter((issue) => issue !== undefined);
   const broken = lines.findIndex((line, index) => line.trim() !== '' && records[index] === undefined);

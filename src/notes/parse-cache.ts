@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { writeCacheFile } from '../base/atomic-file';
+import { BUILD, writeCacheFile } from '../base/cache-file';
 import { localDay } from '../base/text';
 import { shortHash, type Repository } from '../git/repository';
 
@@ -18,7 +18,7 @@ export async function parseOnce<T>({ repo }: CachePlace, name: string, text: str
   if (!repo || text.length < LONG_TEXT) return parse();
   const file = path.join(repo.privateDir, `parsed-${shortHash(name)}.cache`);
   // The build names the parsers' source. They also go by the day, since no entry can be dated after it.
-  const parser = `${process.env.BATON_BUILD ?? ''} ${localDay(new Date())}`;
+  const parser = `${BUILD} ${localDay(new Date())}`;
   const key = createHash('sha256').update(parser).update(text).digest();
   try {
     const kept = await readFile(file);

@@ -12,7 +12,7 @@ export function readOutline(file: string, text: string): Outline {
   return { root: nest(file, blocks, new Set(blocks.filter(opensTopic))), lines };
 }
 
-/** Inside `readOutline`, this loop made V8 deoptimize that function at every call after one on a long text. */
+/** The loop has a function of its own, or one long text would make V8 deoptimize `readOutline` at every later call. */
 function regrouped(scanned: readonly Node[], lines: readonly string[]): Node[] {
   const blocks: Node[] = [];
   for (const block of scanned) {

@@ -1,16 +1,14 @@
 // Agents paraphrase, so a step that they report as done would stay open. They are asked, once for each step.
 import { BatonError } from '../../base/errors';
 import { clip, oneLine } from '../../base/text';
-import { readTextFile } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
-import { orStart } from '../../handoff/draft';
+import { readNotes } from '../../handoff/prepare';
 import { appendEvent, readJournal } from '../../journal/journal';
 import { editNotes, withStepsNamed, type Note } from '../../notes/progress/edit';
 import { matchSame, numberOf, OPEN_KINDS, resembling } from '../../notes/progress/match';
 import { readAmong } from '../../notes/progress/read';
-import { readStateFiles, surroundingsOf } from '../../notes/state-files';
-import { startOf, writableFile } from '../../notes/write';
+import { readStateFiles } from '../../notes/state-files';
 
 /** It throws the question, so that nothing is written. The same call goes through when it is made again. */
 export async function askAboutResembling(
@@ -20,11 +18,7 @@ export async function askAboutResembling(
 ): Promise<void> {
   if (!note.done?.length) return;
   const state = await readStateFiles(project);
-  const file = writableFile(state, 'progress');
-  const [text, around] = [
-    orStart((await readTextFile(project, file))?.text, startOf(state, 'progress')),
-    surroundingsOf(state, file),
-  ];
+  const { file, text, around } = await readNotes(project, state);
   const progress = { ...readAmong(file, text, around), ...state.current };
   // A step that the same call finishes, drops, replaces or gives again is settled.
   const after = readAmong(file, editNotes(file, text, withStepsNamed(note, state.current), around).text, around);

@@ -1,8 +1,8 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
-import { sessionsOfThisShell } from '../../context/agents';
 import { BatonError } from '../../base/errors';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine, plural } from '../../base/text';
+import { sessionsOfThisShell } from '../../context/agents';
 import { repairList } from '../../evidence/guard/repair';
 import { describeProposal, proposeRetirement } from '../../evidence/guard/retire';
 import { describePasses } from '../../evidence/receipts';

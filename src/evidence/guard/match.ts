@@ -1,4 +1,5 @@
 // Finds each entry of an earlier feature list in a later one, although most lists have no ids.
+import { groupBy } from '../../base/group-by';
 import { wordingOfFeature, type Feature } from '../../notes/features/feature';
 
 /** The share of letter pairs that a reworded title is taken to keep. */
@@ -23,7 +24,10 @@ export function matchEntries<T extends Feature>(before: readonly T[], after: rea
   ];
   for (const signOf of signs) {
     const bySign = groupBy(free, signOf);
-    for (const old of before) if (!matches.has(old)) pair(old, bySign.get(signOf(old) ?? '')?.shift());
+    for (const old of before) {
+      const sign = matches.has(old) ? null : signOf(old);
+      if (sign) pair(old, bySign.get(sign)?.shift());
+    }
   }
 
   const anchors = new Map([...matches].map(([old, now]) => [now, old]));
@@ -46,15 +50,6 @@ export function matchEntries<T extends Feature>(before: readonly T[], after: rea
     }
   }
   return matches;
-}
-
-function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string | null): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key) (groups.get(key) ?? groups.set(key, []).get(key))?.push(item);
-  }
-  return groups;
 }
 
 /** The unmatched entries, by the earlier version of the matched entry that they follow. */

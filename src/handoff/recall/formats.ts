@@ -1,9 +1,8 @@
 // How each kind of text is cut into passages.
 import { FileError } from '../../base/errors';
 import { stringAt, tryParse } from '../../base/json';
-import { oneLine } from '../../base/text';
+import { linesOf, oneLine } from '../../base/text';
 import { decisionsIn, readDecisions, type Decision } from '../../notes/decisions/read';
-import { linesOf } from '../../notes/history/blame';
 import { scanBlocks } from '../../notes/outline/blocks';
 import type { Node, Outline } from '../../notes/outline/node';
 import { readOutline } from '../../notes/regroup';

@@ -1,8 +1,7 @@
 // Keeps what the search for notes found out, for as long as the files that it came from stay the same.
-import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { writeCacheFile } from '../../base/atomic-file';
-import { at, tryParse } from '../../base/json';
+import { BUILD, readCacheFile, writeCacheFile } from '../../base/cache-file';
+import { at } from '../../base/json';
 import type { CachePlace } from '../parse-cache';
 
 export interface Finding<T> {
@@ -21,12 +20,12 @@ export async function memoize<T>(
   stamp: string,
   find: () => Promise<Finding<T>>,
 ): Promise<T> {
-  const [slot, key] = [`${name} ${root}`, `${process.env.BATON_BUILD ?? ''} ${stamp}`];
+  const [slot, key] = [`${name} ${root}`, `${BUILD} ${stamp}`];
   const known = inMemory.get(slot);
   if (known?.key === key) return known.value as T;
 
   const file = repo && path.join(repo.privateDir, `found-${name}.cache`);
-  const stored = file && tryParse(await readFile(file, 'utf8').catch(() => ''));
+  const stored = file && (await readCacheFile(file));
   const { value, wasCostly } =
     at(stored, 'key') === key ? { value: at(stored, 'value') as T, wasCostly: false } : await find();
   inMemory.set(slot, { key, value });

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { defaultName } from '../candidates';
 
-export const BEADS_FILE = '.beads/issues.jsonl';
+const BEADS_FILE = '.beads/issues.jsonl';
 export const RALPH_FOLDERS = ['scripts/ralph', 'ralph', '.ralph'];
 
 export interface NotesName {

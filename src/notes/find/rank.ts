@@ -1,4 +1,5 @@
 // Decides which of several files of notes are in use, and which of those is the main one.
+import { DAY_MS } from '../../base/duration';
 import { parentsOf } from '../../base/paths';
 import type { Candidate } from './search';
 import type { Update } from './updates';
@@ -24,7 +25,6 @@ const ABANDONED_THOUGH_NAMED: Lag[] = [
   { missed: 10, days: 30 },
 ];
 const NAMED_BONUS = 3;
-const DAY = 86_400_000;
 
 export interface Ranking {
   /** The main one first. */
@@ -68,7 +68,7 @@ function lagOf(file: string, updates: readonly Update[]): Lag {
     updates.findIndex(({ files }) => files.includes(file)),
   );
   const newest = updates.slice(0, missed).find(({ isCheckpoint }) => !isCheckpoint);
-  return { missed, days: newest ? (newest.time - (updates[missed]?.time ?? 0)) / DAY : 0 };
+  return { missed, days: newest ? (newest.time - (updates[missed]?.time ?? 0)) / DAY_MS : 0 };
 }
 
 function reaches({ missed, days }: Lag, limits: readonly Lag[]): boolean {

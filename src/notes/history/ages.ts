@@ -1,6 +1,6 @@
 // How old each line of a file is now.
-import { plural } from '../../base/text';
-import { blameNext, hasWordsBy, linesOf, type Revision } from './blame';
+import { linesOf, plural } from '../../base/text';
+import { blameNext, hasWordsBy, type Revision } from './blame';
 import type { FileHistory } from './read';
 
 export interface Age {

@@ -25,12 +25,6 @@ export interface DeletedLine {
 
 export const NO_LINES: Blame = { lines: [], origins: [] };
 
-export function linesOf(text: string): string[] {
-  const lines = text.includes('\r') ? text.split(/\r\n?|\n/) : text.split('\n');
-  if (lines.at(-1) === '') lines.pop();
-  return lines;
-}
-
 /** The version that follows `parents`. A line that none of them has was written by the revision at index `revision`. */
 export function blameNext(parents: readonly Blame[], lines: readonly string[], revision: number): Blame {
   const origins = new Array<number>(lines.length).fill(revision);

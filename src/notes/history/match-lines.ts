@@ -1,5 +1,6 @@
 // Tells which lines of a text were in an earlier version of it. Unlike `git blame`, it sees through a change of bullet,
 // number, emphasis, indent, wrapping or place. A line that is written a second time is new, and so is one that is ticked.
+import { groupBy } from '../../base/group-by';
 
 export const NEW = -1;
 
@@ -147,13 +148,4 @@ function indexesOf(values: Uint8Array | Int32Array, wanted: number): number[] {
   const found: number[] = [];
   for (let at = values.indexOf(wanted); at >= 0; at = values.indexOf(wanted, at + 1)) found.push(at);
   return found;
-}
-
-function groupBy(indexes: readonly number[], keyOf: (index: number) => string): Map<string, number[]> {
-  const groups = new Map<string, number[]>();
-  for (const index of indexes) {
-    const key = keyOf(index);
-    if (!groups.get(key)?.push(index)) groups.set(key, [index]);
-  }
-  return groups;
 }

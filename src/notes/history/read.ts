@@ -1,10 +1,11 @@
 // Reads when each line of a file was written: from git, or from Baton's record if git does not hold the file.
 // The result is cached, so only the first look reads more than the new commits.
 import { existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import { writeCacheFile } from '../../base/atomic-file';
+import { BUILD, readCacheFile, writeCacheFile } from '../../base/cache-file';
 import { realName } from '../../base/paths';
+import { linesOf } from '../../base/text';
 import { readTextFile, type Place } from '../../base/text-file';
 import { cancellingGit, gitSignal } from '../../git/cancel';
 import { blobAt, listVersions, withBlobs, type StoredVersion } from '../../git/file-versions';
@@ -12,7 +13,7 @@ import { fromProject, shortHash, type Repository } from '../../git/repository';
 import { GitError } from '../../git/run';
 import { storeAlone, storeOf } from '../../git/store';
 import { recordRef } from '../../git/version-record';
-import { linesOf, NO_LINES, type DeletedLine, type Revision } from './blame';
+import { NO_LINES, type DeletedLine, type Revision } from './blame';
 import { lineKey } from './match-lines';
 import { deletedLines, replay, type History, type Replayed, type Source } from './replay';
 
@@ -70,10 +71,11 @@ async function replayed(place: HistoryPlace, file: string, depth: Depth | 'delet
   const { repo } = place;
   if (!repo) return NO_HISTORY;
   const cache = path.join(repo.privateDir, `${depth === 'deleted' ? depth : 'history'}-${shortHash(file)}.cache`);
-  const [found, kept] = await Promise.all([findSource(place, repo, file), readCache(cache)]);
+  const [found, stored] = await Promise.all([findSource(place, repo, file), readCacheFile(cache)]);
+  const kept = stored as Cached | undefined;
   if (!found) return NO_HISTORY;
   const { source, blob } = found;
-  const setting = JSON.stringify([process.env.BATON_BUILD, source.ref, source.encoding]);
+  const setting = JSON.stringify([BUILD, source.ref, source.encoding]);
   const usable = kept?.setting === setting && (kept.isWhole || depth === 'recent') ? kept : undefined;
   if (usable?.blob === blob) return usable;
   try {
@@ -150,13 +152,4 @@ interface Cached extends Replayed {
   setting: string;
   /** The content of its newest version. */
   blob: string;
-}
-
-/** A cache that fails costs only time. */
-async function readCache(file: string): Promise<Cached | undefined> {
-  try {
-    return JSON.parse(await readFile(file, 'utf8')) as Cached;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,8 +1,9 @@
 // Plays a file's versions from the oldest to the newest, through branches and merges.
 import { decode, type LegacyEncoding } from '../../base/encoding';
+import { linesOf } from '../../base/text';
 import { readVersions, type StoredVersion } from '../../git/file-versions';
 import type { GitOptions } from '../../git/run';
-import { blameNext, goneFrom, hasWordsBy, linesOf, type Blame, type DeletedLine, type Revision } from './blame';
+import { blameNext, goneFrom, hasWordsBy, type Blame, type DeletedLine, type Revision } from './blame';
 
 /** The newest committed version of a file, and how it came about. */
 export interface History extends Blame {

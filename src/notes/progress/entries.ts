@@ -1,4 +1,5 @@
 // Finds the entries of a log, and which of them is the newest.
+import { DAY_MS } from '../../base/duration';
 import { localDay } from '../../base/text';
 import { findDate, findSessionNumber, leadingDate } from '../dates';
 import { descendants, isProperHeading, labelOf, LOOSE, type Node } from '../outline/node';
@@ -8,7 +9,7 @@ import { translationsOf } from '../wording';
 const OWN_TITLE = new RegExp(` (?:${[...translationsOf('note'), ...translationsOf('handoff')].join('|')})[*\\]]*$`);
 
 /** A model that does not know the date is out by months. An entry put in late is out by days. */
-const MISDATED_MS = 60 * 24 * 3_600_000;
+const MISDATED_MS = 60 * DAY_MS;
 
 export interface Entry {
   node: Node;

@@ -1,7 +1,8 @@
 // Chooses the issues that are still open. One in an earlier entry carries forward until something closes it.
+import { groupBy } from '../../base/group-by';
 import { isPlaceholder } from '../vocabulary';
 import { labelKey, type Closing } from './closing';
-import type { Group, Item } from './item';
+import type { Item } from './item';
 import type { Notes } from './read';
 import { isShort } from './timeline';
 
@@ -13,8 +14,7 @@ const ASIDES = 4;
 /** Those that stand outside the log, then the entries' from the newest. */
 export function currentIssues({ items, groups, log }: Notes, closing: Closing): Item[] {
   const issues = items.filter(({ kind, status }) => kind === 'issue' && status !== 'done');
-  const byGroup = new Map<Group | undefined, Item[]>();
-  for (const issue of issues) if (!byGroup.get(issue.group)?.push(issue)) byGroup.set(issue.group, [issue]);
+  const byGroup = groupBy(issues, ({ group }) => group);
 
   const open = issues.filter(({ entry }) => !entry);
   const listed = new Set(open.map((issue) => closing.gist(issue)));

@@ -72,3 +72,8 @@ export class LazyItem implements Item {
 export function isUnfinished({ kind, status }: Listed): boolean {
   return (kind === 'step' || kind === 'issue') && status !== 'done';
 }
+
+/** What an item that is not current is counted as. */
+export function pastKindOf(item: Listed): 'superseded' | 'done' | 'other' {
+  return isUnfinished(item) ? 'superseded' : item.status === 'done' ? 'done' : 'other';
+}

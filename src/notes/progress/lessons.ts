@@ -1,6 +1,7 @@
 // Lessons and rules as lines that are understood without the notes around them.
 import { descendants, type Node } from '../outline/node';
-import type { Item, Progress } from './read';
+import type { Progress } from './read';
+import { rankIn } from './timeline';
 
 export interface Lesson {
   raw: string;
@@ -10,9 +11,8 @@ export interface Lesson {
 
 /** The latest first. */
 export function lessonsOf({ lessons, rules, log }: Progress): Lesson[] {
-  const rankOf = ({ entry }: Item): number => (entry && log.places.get(entry)?.rank) ?? 0;
   return [...lessons, ...rules]
-    .sort((a, b) => rankOf(b) - rankOf(a))
+    .sort((a, b) => rankIn(log, b.entry) - rankIn(log, a.entry))
     .map(({ node, raw, line, kind, group }) => ({
       raw: [
         kind === 'rule' && group && group.node !== node && group.node.raw,

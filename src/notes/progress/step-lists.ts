@@ -6,7 +6,7 @@ import { labelKey } from './closing';
 import type { Entry } from './entries';
 import type { Group, Item } from './item';
 import type { Notes } from './read';
-import { median, youngest } from './timeline';
+import { median, rankIn, youngest } from './timeline';
 
 export interface StepList extends Age {
   file: string;
@@ -32,9 +32,8 @@ const SECTIONS_PASSED = 3;
 export function stepListsOf(notes: Notes): StepList[] {
   const { file, groups, items, log, ageAt } = notes;
   const open = items.filter(({ kind, status }) => kind === 'step' && status === 'open');
-  const rankOf = (entry: Entry | undefined): number => (entry && log.places.get(entry)?.rank) ?? 0;
-  const oldest = open.reduce((most, { entry }) => Math.max(most, rankOf(entry)), 0) - ENTRIES_COMPARED;
-  const isRecent = ({ entry }: Group | Item): boolean => !entry || rankOf(entry) > oldest;
+  const oldest = open.reduce((most, { entry }) => Math.max(most, rankIn(log, entry)), 0) - ENTRIES_COMPARED;
+  const isRecent = ({ entry }: Group | Item): boolean => !entry || rankIn(log, entry) > oldest;
   const lists = new Map<Group | Entry | undefined, Found>();
   let previous: Group | undefined;
   for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later').filter(isRecent)) {

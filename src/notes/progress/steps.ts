@@ -1,4 +1,5 @@
 // Chooses the current list of next steps, and the earlier steps that are still open.
+import { DAY_MS } from '../../base/duration';
 import { isProperHeading } from '../outline/node';
 import { ABANDONED_SESSIONS, labelKey, type Closing } from './closing';
 import type { Item } from './item';
@@ -70,7 +71,7 @@ function isStaleBeside(old: Pick<Item, 'age' | 'order' | 'file'> | undefined, yo
   // Sessions are counted in each file, so another file's list must have been left for a while in time.
   return old.file === young.file
     ? (old.age ?? 0) - (young.age ?? 0) >= STALE_SESSIONS
-    : young.order - old.order > STALE_SESSIONS * 24 * 3_600_000;
+    : young.order - old.order > STALE_SESSIONS * DAY_MS;
 }
 
 /** The lists that were written together, the youngest first. */

@@ -1,5 +1,6 @@
 // Puts a log's entries in the order in which they were written. History decides; where it cannot, dates and position do.
 import type { Age, LineAges } from '../history/ages';
+import type { Node } from '../outline/node';
 import type { Entry, Log } from './entries';
 import { isUnfinished, LazyItem, type Item } from './item';
 import type { ParsedNotes } from './read';
@@ -50,16 +51,27 @@ export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): 
   };
 }
 
-export function datedItems({ file, items }: ParsedNotes, { places }: Timeline, { ageAt }: LineAges): Item[] {
+/** An entry's place from the oldest, and 0 for what stands in none. */
+export function rankIn({ places }: Timeline, entry: Entry | undefined): number {
+  return (entry && places.get(entry)?.rank) ?? 0;
+}
+
+/** That of its youngest line. */
+export function ageOfLines({ ageAt }: LineAges, { first, last }: Pick<Node, 'first' | 'last'>): Age {
+  let age = ageAt(first);
+  for (let line = first + 1; line <= last; line++) age = younger(age, ageAt(line));
+  return age;
+}
+
+export function datedItems({ file, items }: ParsedNotes, log: Timeline, ages: LineAges): Item[] {
   const dated = items.map((item) => {
-    let age = ageAt(item.node.first);
-    for (let line = item.node.first + 1; line <= item.node.last; line++) age = younger(age, ageAt(line));
-    const place = item.entry && isUnfinished(item) ? places.get(item.entry) : undefined;
+    const age = ageOfLines(ages, item.node);
+    const place = item.entry && isUnfinished(item) ? log.places.get(item.entry) : undefined;
     return new LazyItem(file, item, place ? younger(age, place) : age);
   });
 
   // Baton's entry repeats the open items of the entries before it, which does not make them new.
-  const rankOf = ({ entry }: Item): number => (entry && places.get(entry)?.rank) ?? 0;
+  const rankOf = ({ entry }: Item): number => rankIn(log, entry);
   const earlier = new Map<string, Item>();
   for (const item of dated.filter((it) => it.entry && isUnfinished(it)).sort((a, b) => rankOf(a) - rankOf(b))) {
     const original = item.entry?.isOwn ? earlier.get(item.raw) : undefined;

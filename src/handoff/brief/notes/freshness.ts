@@ -4,6 +4,7 @@ import type { Node } from '../../../notes/outline/node';
 import { lastEntries } from '../../../notes/progress/current';
 import type { Entry } from '../../../notes/progress/entries';
 import type { Notes } from '../../../notes/progress/read';
+import { ageOfLines, rankIn } from '../../../notes/progress/timeline';
 
 /** Files that were last written this close together were written by one session. */
 const ONE_SESSION_MS = 3_600_000;
@@ -29,13 +30,8 @@ export class Freshness {
     this.spans = lastEntries(notes).map(({ node, end }) => ({ first: node.first, end }));
   }
 
-  /** That of its youngest line. */
-  ageOf({ first, last }: Pick<Node, 'first' | 'last'>): Age {
-    let age = this.notes.ageAt(first);
-    for (let line = first + 1; line <= last; line++) {
-      if (this.notes.ageAt(line).order > age.order) age = this.notes.ageAt(line);
-    }
-    return age;
+  ageOf(node: Pick<Node, 'first' | 'last'>): Age {
+    return ageOfLines(this.notes, node);
   }
 
   isFresh(node: Pick<Node, 'first' | 'last'>): boolean {
@@ -63,8 +59,8 @@ export class Freshness {
   }
 
   entriesSince(entry: Entry | undefined): number {
-    const { places } = this.notes.log;
-    return entry ? places.size - 1 - (places.get(entry)?.rank ?? 0) : 0;
+    const { log } = this.notes;
+    return entry ? log.places.size - 1 - rankIn(log, entry) : 0;
   }
 
   private isInLastEntry(node: Pick<Node, 'first'>): boolean {

@@ -1,7 +1,7 @@
 // All that a file of notes says beside its current lists: what the last session wrote, and then what is older.
 import type { Node } from '../../../notes/outline/node';
 import type { Entry } from '../../../notes/progress/entries';
-import { isUnfinished, type Group, type Item } from '../../../notes/progress/item';
+import { isUnfinished, pastKindOf, type Group, type Item } from '../../../notes/progress/item';
 import { ownLabelOf } from '../../../notes/progress/own-lines';
 import { isBatonsOwn } from '../../../notes/progress/state';
 import { isPlaceholder, sectionKindOf, type SectionKind } from '../../../notes/vocabulary';
@@ -65,7 +65,7 @@ class Rest {
     for (const group of groups) if (!group.entry || !far.has(group.entry)) this.groups.set(group.node, group);
     for (const item of items) {
       if (!item.entry || !far.has(item.entry)) this.items.set(item.node, item);
-      else if (!source.taken.has(item.node)) omit(source, nounOf(item), item.node.first);
+      else if (!source.taken.has(item.node)) omit(source, pastKindOf(item), item.node.first);
     }
   }
 
@@ -169,8 +169,4 @@ class Rest {
     const lines = children.filter(({ type }) => type !== 'heading');
     return lines.length > 0 && lines.filter((line) => this.source.freshness.isFresh(line)).length * 2 >= lines.length;
   }
-}
-
-function nounOf(item: Item): Excerpt['noun'] {
-  return isUnfinished(item) ? 'superseded' : item.status === 'done' ? 'done' : 'other';
 }
