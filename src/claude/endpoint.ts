@@ -3,7 +3,6 @@ import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { foldersUp } from '../base/paths';
 import type { Place } from '../base/text-file';
-import type { Failure } from './failure';
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6';
 const DEFAULT_BASE_URL = 'https://api.anthropic.com';
@@ -28,7 +27,10 @@ export interface Endpoint {
 }
 
 /** The user's own choice, else the environment's, else Anthropic's. */
-export async function chooseBaseUrl({ root, boundary }: Place, chosen: string | undefined): Promise<string | Failure> {
+export async function chooseBaseUrl(
+  { root, boundary }: Place,
+  chosen: string | undefined,
+): Promise<string | { reason: 'base-url'; message: string }> {
   const inherited = process.env.ANTHROPIC_BASE_URL?.trim();
   const baseUrl = parseBaseUrl(chosen || inherited || DEFAULT_BASE_URL);
   if (baseUrl === undefined) {

@@ -4,6 +4,7 @@ import type { FeatureTests } from './feature-tests';
 import type { Meter } from './meter/meter';
 import type { ReportPanel } from './report/panel';
 import type { Reviews } from './review/reviews';
+import type { Target } from './sidebar/row';
 import type { Sidebar } from './sidebar/sidebar';
 import type { Workspace } from './workspace';
 
@@ -23,3 +24,5 @@ export interface Services {
   /** The path of the `baton` launcher, once it is installed. */
   cli: Promise<string>;
 }
+
+export type Command = (services: Services, target: Target) => unknown;

@@ -9,7 +9,7 @@ import { isHandoff } from '../git/history';
 import { hasSaidItEnds } from './handed-off';
 import { isOvertaken, workLeftBy, type WorkLeft } from './left-work';
 import { quoteSession } from './quotes';
-import type { Status } from './status';
+import type { Presence, Status } from './status';
 
 /** Who asks for the brief. */
 export interface Asker {
@@ -18,18 +18,6 @@ export interface Asker {
   /** Its context has just been compacted, so the words that it needs are its own. */
   isCompacted?: boolean;
   homes?: AgentHomes;
-}
-
-type Presence = 'ended' | 'open' | 'unknown';
-
-export interface Recovery {
-  /** The session that the status now quotes, if that has not handed off. */
-  last?: Pick<SessionFile, 'agentName'> &
-    Pick<Digest, 'ending'> & { time: number; presence: Presence; hadHandedOff: boolean };
-  /** The status quotes the asker's own session. */
-  isOwn?: boolean;
-  /** The agents whose processes are in mid-turn here, beside the asker. */
-  atWork: string[];
 }
 
 interface Candidate {

@@ -1,6 +1,7 @@
 // All that Baton knows about a project at one moment. The sidebar, `status` and the brief are views of it.
 import { STATE_KINDS, type StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
+import type { Digest } from '../context/digest';
 import { checkFor } from '../evidence/check-lookup';
 import { codeFingerprint, isSameCode } from '../evidence/code';
 import { findDrift, type Drift } from '../evidence/drift/drift';
@@ -23,13 +24,23 @@ import { previewKeepBoth } from '../notes/keep-both';
 import { fileFor, readStateFiles, type StateFiles } from '../notes/state-files';
 import { latestRun, type RunView } from '../work/run';
 import { readWork, type Work } from '../work/work';
-import type { Recovery } from './last-session';
 import { readQuotes, type Quotes } from './quotes';
 
 export interface LastCheck extends CheckRecord {
   time: string;
   /** Whether it ran on the code as it is now. Null if that cannot be told. */
   current: boolean | null;
+}
+
+export type Presence = 'ended' | 'open' | 'unknown';
+
+export interface Recovery {
+  /** The session that the status now quotes, if that has not handed off. */
+  last?: { agentName: string; ending: Digest['ending']; time: number; presence: Presence; hadHandedOff: boolean };
+  /** The status quotes the asker's own session. */
+  isOwn?: boolean;
+  /** The agents whose processes are in mid-turn here, beside the asker. */
+  atWork: string[];
 }
 
 export interface Status extends StateFiles {

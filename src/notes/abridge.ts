@@ -9,16 +9,7 @@ import { removableSpans, type Span } from './old-spans';
 import type { CachePlace } from './parse-cache';
 import { pastKindOf } from './progress/item';
 import { lessonsOf, type Lesson } from './progress/lessons';
-import { readBlanked, type Progress } from './progress/read';
-
-/** What a run of old lines holds. */
-export interface Skipped {
-  /** From 0. */
-  line: number;
-  /** The latest first, each once. There are more than these only if no brief could hold them. */
-  lessons: Lesson[];
-  counts: Record<'lesson' | 'done' | 'superseded' | 'other', number>;
-}
+import { readBlanked, type Progress, type Skipped } from './progress/read';
 
 /** Its lessons' lines count from its own first. */
 interface Run extends Omit<Skipped, 'line'> {

@@ -5,8 +5,8 @@ import { linesOf, oneLine } from '../base/text';
 import { inert } from './outline/inline';
 import { makeNode } from './outline/node';
 import { currentOf } from './progress/current';
-import type { Group, Listed } from './progress/item';
-import { parseNotes, type ParsedNotes, type Progress } from './progress/read';
+import type { Group, Listed, ParsedNotes } from './progress/item';
+import { parseNotes, type Progress } from './progress/read';
 
 interface Issue {
   /** Counted from 0. */

@@ -1,8 +1,28 @@
 // Chooses one state file among those that the config names and those under the usual names.
 import path from 'node:path';
-import type { StateKind } from '../base/config';
+import type { Config, StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
-import type { ConfiguredPlace, Content, Reader } from './readers';
+import type { HistoryPlace } from './history/read';
+
+export type ConfiguredPlace = HistoryPlace & {
+  config: Config;
+  /** It is read for the brief, which needs little of the old part of very long notes. */
+  abridges?: boolean;
+};
+
+export interface Content<T> {
+  /** Undefined if it is foreign. */
+  value: T | undefined;
+  /** It holds no more than a template would. */
+  isEmpty: boolean;
+  /** The tool that owns the file, which Baton therefore only reads. */
+  owner?: string;
+  /** It has the name of this kind of file and holds something else, so it is never written. */
+  isForeign?: boolean;
+}
+
+/** It adds warnings to `problems`, and throws a `FileError` for a file that cannot be read. */
+export type Reader<T> = (place: ConfiguredPlace, file: string, problems: Problem[]) => Promise<Content<T> | undefined>;
 
 export interface Source {
   /** The file or folder in use, even if it cannot be read. Undefined if the project has none. */

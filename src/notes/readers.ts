@@ -1,12 +1,11 @@
 // Reads one candidate for a state file. Each reader gives undefined if the file is absent, or holds something else.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
-import type { Config } from '../base/config';
 import type { Problem } from '../base/errors';
 import { readTextFile, type Place } from '../base/text-file';
-import { abridge, rememberOldPart, type Skipped } from './abridge';
+import { abridge, rememberOldPart } from './abridge';
 import { inClosingOrder, parseBeads } from './beads';
-import { configuredFile } from './choice';
+import { configuredFile, type ConfiguredPlace, type Content, type Reader } from './choice';
 import { refuseConflicts } from './conflicts';
 import { putsDayFirst } from './dates';
 import { readAdrFolder } from './decisions/adr';
@@ -16,30 +15,11 @@ import type { Feature } from './features/feature';
 import { ownerOf, RALPH_FILES, readSpecKit, readTaskmaster } from './features/other-tools';
 import { parseFeatures } from './features/read';
 import { isBeads } from './find/names';
-import { readHistory, type Depth, type HistoryPlace } from './history/read';
+import { readHistory, type Depth } from './history/read';
 import { parseOnce } from './parse-cache';
-import { parseNotes, readBlanked, withHistory, type ParsedNotes, type Progress } from './progress/read';
+import type { ParsedNotes } from './progress/item';
+import { parseNotes, readBlanked, withHistory, type Progress, type Skipped } from './progress/read';
 import { isData, isManual, mentionsFeatures } from './unrelated';
-
-export type ConfiguredPlace = HistoryPlace & {
-  config: Config;
-  /** It is read for the brief, which needs little of the old part of very long notes. */
-  abridges?: boolean;
-};
-
-export interface Content<T> {
-  /** Undefined if it is foreign. */
-  value: T | undefined;
-  /** It holds no more than a template would. */
-  isEmpty: boolean;
-  /** The tool that owns the file, which Baton therefore only reads. */
-  owner?: string;
-  /** It has the name of this kind of file and holds something else, so it is never written. */
-  isForeign?: boolean;
-}
-
-/** It adds warnings to `problems`, and throws a `FileError` for a file that cannot be read. */
-export type Reader<T> = (place: ConfiguredPlace, file: string, problems: Problem[]) => Promise<Content<T> | undefined>;
 
 /** In file order. */
 export interface DecisionList {

@@ -2,7 +2,7 @@
 import type { StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
 import { archiveName, defaultName, findCandidates } from './candidates';
-import { choose, type Choice, type Source } from './choice';
+import { choose, type Choice, type ConfiguredPlace, type Source } from './choice';
 import { adrFolders } from './decisions/adr';
 import { runsNewestFirst } from './decisions/append';
 import { decisionsInNotes } from './decisions/in-notes';
@@ -13,7 +13,7 @@ import { chooseNotes, type OwnNotes } from './find/choose';
 import type { Depth } from './history/read';
 import { currentOf, type Current } from './progress/current';
 import type { Progress, Surroundings } from './progress/read';
-import { readDecisionFile, readFeatureFile, type ConfiguredPlace, type DecisionList } from './readers';
+import { readDecisionFile, readFeatureFile, type DecisionList } from './readers';
 
 export interface StateFiles {
   /** The main notes, which Baton may only have guessed at. */

@@ -11,12 +11,11 @@ import { closeTabs } from '../close-tabs';
 import { withoutIcons } from '../escape';
 import { fromCore } from '../language/core-words';
 import { mention, notify } from '../notify';
-import type { Services } from '../services';
+import type { Command, Services } from '../services';
 import type { Target } from '../sidebar/row';
 import { chooseFolder, chooseItem, chooseProject } from './choose';
 import { confirmModal, pick } from './input';
 import { requireSaved } from './preconditions';
-import type { Command } from './table';
 
 const HOUR_MS = DAY_MS / 24;
 

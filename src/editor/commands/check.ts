@@ -10,11 +10,11 @@ import { readLog } from '../../journal/logs';
 import { saveSetting } from '../../notes/write';
 import { fromCore } from '../language/core-words';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder, chooseProject } from './choose';
 import { askText } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
-import type { Command } from './table';
 
 export const check: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

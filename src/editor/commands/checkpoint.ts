@@ -12,11 +12,11 @@ import { readStatus } from '../../handoff/status';
 import { withoutIcons } from '../escape';
 import { fromCore } from '../language/core-words';
 import { mention, notify } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder, chooseProject } from './choose';
 import { askText, pickMany } from './input';
 import { requireSaved } from './preconditions';
 import { inStatusBar } from './progress';
-import type { Command } from './table';
 import { describeLeftOut } from './skipped';
 
 export const checkpoint: Command = async (services, target) => {

@@ -10,11 +10,10 @@ import type { HandoffDraft } from '../../handoff/prepare';
 import { withoutLinks } from '../escape';
 import { fromCore } from '../language/core-words';
 import { mention, notify, runs } from '../notify';
-import type { Services } from '../services';
+import type { Command, Services } from '../services';
 import { claudeSettings } from '../settings';
 import { signalOf } from '../signal';
 import { orCancel } from './input';
-import type { Command } from './table';
 
 const KEY = 'anthropicApiKey';
 

@@ -10,10 +10,10 @@ import { AGENTS } from '../../context/agents';
 import { closeTabs } from '../close-tabs';
 import { fromCore } from '../language/core-words';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { Cancelled, firstWhere, pick } from './input';
 import { requireSaved } from './preconditions';
-import type { Command } from './table';
 
 const PREVIEW = 'Connect Agent.md';
 

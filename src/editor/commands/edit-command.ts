@@ -3,9 +3,9 @@ import { changeCommand, WOULD_LEAK } from '../../evidence/change-command';
 import { holdsSecret } from '../../evidence/list-update';
 import { listFeatures } from '../../evidence/verify';
 import { fromCore } from '../language/core-words';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { requireSaved } from './preconditions';
-import type { Command } from './table';
 import { chooseFeature, runVerification, typeCommand } from './verify';
 
 /** The new command runs at once, since the old one's receipts say nothing about it. */

@@ -7,12 +7,12 @@ import { findAgain } from '../../notes/features/feature';
 import { readStateFiles } from '../../notes/state-files';
 import { markFeature, recordFeature, writableFile } from '../../notes/write';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import type { FeatureFilter } from '../sidebar/feature-rows';
 import { batonCommand, copyForAgent } from './agent-prompt';
 import { chooseFolder } from './choose';
 import { askText, pick } from './input';
 import { requireSaved, stateFiles } from './preconditions';
-import type { Command } from './table';
 
 export const addFeature: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

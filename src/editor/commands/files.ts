@@ -9,10 +9,10 @@ import { notesToOffer, saveSetting } from '../../notes/write';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { mention, notify } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { pick } from './input';
 import { requireSaved } from './preconditions';
-import type { Command } from './table';
 
 export const openSource: Command = async (services, target) => {
   if (target.file === undefined) return;

@@ -9,12 +9,12 @@ import { defaultName } from '../../notes/candidates';
 import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
 import { mention } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder, chooseItem } from './choose';
 import { askText, confirmModal } from './input';
 import { requireSaved, stateFiles } from './preconditions';
 import { inView } from './progress';
 import type { Target } from '../sidebar/row';
-import type { Command } from './table';
 
 export const repair: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

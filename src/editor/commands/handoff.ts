@@ -14,7 +14,7 @@ import { readStateFiles } from '../../notes/state-files';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { notify } from '../notify';
-import type { Services } from '../services';
+import type { Command, Services } from '../services';
 import type { Target } from '../sidebar/row';
 import { batonCommand, copyForAgent } from './agent-prompt';
 import { chooseFolder } from './choose';
@@ -23,7 +23,6 @@ import { settleWhereToWrite } from './files';
 import { firstWhere, pick } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
-import type { Command } from './table';
 import { offerFreshSession } from './resume';
 import { sessionItem } from './session';
 

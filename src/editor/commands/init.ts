@@ -7,11 +7,11 @@ import { detectToolchain } from '../../handoff/init/toolchain';
 import { TEMPLATE_LANGUAGES, type TemplateLanguage } from '../../notes/templates';
 import { withoutIcons } from '../escape';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { askWhereToWrite } from './files';
 import { askText, firstWhere, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
-import type { Command } from './table';
 
 const LANGUAGE_NAMES: Record<TemplateLanguage, string> = { en: 'English', 'zh-cn': '简体中文', 'zh-tw': '繁體中文' };
 /** As the target's id, it answers the first question. */

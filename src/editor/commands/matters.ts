@@ -18,11 +18,11 @@ import { allowPolling as allow, isPolled } from '../../work/polling';
 import { withoutIcons, withoutLinks } from '../escape';
 import { fromCore } from '../language/core-words';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import type { Target } from '../sidebar/row';
 import { chooseFolder, chooseItem, chooseProject } from './choose';
 import { askText, confirmModal, pick } from './input';
 import { requireSaved, stateFiles } from './preconditions';
-import type { Command } from './table';
 
 export const answer: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

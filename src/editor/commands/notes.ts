@@ -2,11 +2,11 @@
 import { t } from '@vscode/l10n';
 import { recordDecision, recordNote } from '../../notes/write';
 import { mention } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { settleWhereToWrite } from './files';
 import { askText, pick } from './input';
 import { requireSaved, stateFiles } from './preconditions';
-import type { Command } from './table';
 
 export const addNote: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

@@ -4,9 +4,9 @@ import * as vscode from 'vscode';
 import { checkPrefixes } from '../../claude/prefix/log';
 import { fromCore } from '../language/core-words';
 import { notify } from '../notify';
+import type { Command } from '../services';
 import { orCancel } from './input';
 import { inStatusBar } from './progress';
-import type { Command } from './table';
 
 export const checkPrefix: Command = async ({ breaks: collection }) => {
   const uri = await chooseLog();

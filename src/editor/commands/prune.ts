@@ -7,11 +7,11 @@ import { keptSnapshots, prune, pruneKept } from '../../work/prune';
 import { withoutIcons } from '../escape';
 import { fromCore } from '../language/core-words';
 import { mention } from '../notify';
+import type { Command } from '../services';
 import { whyKept } from '../sidebar/checkpoint-rows';
 import { ago } from '../sidebar/row';
 import { chooseFolder, chooseProject } from './choose';
 import { confirmModal, pickMany } from './input';
-import type { Command } from './table';
 
 export const pruneOld: Command = async (services, target) => {
   const project = await chooseProject(services, target);

@@ -12,9 +12,9 @@ import { readOldVersions } from '../../handoff/recall/old-version';
 import { search, wordsOf } from '../../handoff/recall/recall';
 import type { Documents } from '../documents';
 import { withoutIcons } from '../escape';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { Cancelled } from './input';
-import type { Command } from './table';
 
 interface HitItem extends vscode.QuickPickItem {
   hit?: Hit;

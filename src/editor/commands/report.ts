@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import { readReport } from '../../report/report';
+import type { Command } from '../services';
 import { agentHomes } from '../settings';
 import { chooseFolder } from './choose';
 import { inStatusBar } from './progress';
-import type { Command } from './table';
 
 export const showReport: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

@@ -12,6 +12,7 @@ import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
 import { notify, runs } from '../notify';
+import type { Command } from '../services';
 import { checkpointChoices } from '../sidebar/checkpoint-rows';
 import type { Target } from '../sidebar/row';
 import { showChanges } from '../stored-files';
@@ -19,7 +20,6 @@ import { chooseFolder } from './choose';
 import { Cancelled, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
 import { inView } from './progress';
-import type { Command } from './table';
 import { listSkipped } from './skipped';
 
 type FindPoint = (project: Project, folder: Folder, target: Target) => Promise<RestorePoint>;

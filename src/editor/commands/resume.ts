@@ -8,11 +8,10 @@ import { AGENTS } from '../../context/agents';
 import { readBrief } from '../../handoff/brief/brief';
 import type { Folder } from '../folder';
 import { mention, notify } from '../notify';
-import type { Services } from '../services';
+import type { Command, Services } from '../services';
 import { agentHomes, agentVariables } from '../settings';
 import { chooseFolder } from './choose';
 import { firstWhere, pick } from './input';
-import type { Command } from './table';
 
 const CLAUDE_EXTENSION = 'anthropic.claude-code';
 /** For an agent whose hook gives it the brief. */

@@ -8,10 +8,10 @@ import { notify } from '../notify';
 import { quotesOf } from '../review/quotes';
 import type { Review } from '../review/review';
 import type { Fate } from '../review/review-rows';
+import type { Command } from '../services';
 import { askText, Cancelled, confirmModal } from './input';
 import { requireSaved } from './preconditions';
 import { inView } from './progress';
-import type { Command } from './table';
 import { offerFreshSession } from './resume';
 import { describeLeftOut } from './skipped';
 

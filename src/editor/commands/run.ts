@@ -8,12 +8,12 @@ import { requireRun } from '../../run/runner';
 import { summarize, summaryLines } from '../../run/summary';
 import { fromCore } from '../language/core-words';
 import { mention } from '../notify';
+import type { Command } from '../services';
 import { showChanges } from '../stored-files';
 import { chooseFolder, chooseProject } from './choose';
 import { askText, confirmModal } from './input';
 import { requireSaved } from './preconditions';
 import { inView } from './progress';
-import type { Command } from './table';
 
 export function haltRunBy(wish: 'pause' | 'stop'): Command {
   return async (services, target) => inView('progress', haltRun(await chooseProject(services, target), wish));

@@ -11,12 +11,11 @@ import { readStateFiles } from '../../notes/state-files';
 import { withoutIcons } from '../escape';
 import type { Metered } from '../meter/meter';
 import { fillOf, useOf } from '../meter/meter-text';
-import type { Services } from '../services';
+import type { Command, Services } from '../services';
 import { meterFacts } from '../sidebar/palette-facts';
 import { ago, type Target } from '../sidebar/row';
 import { copyForAgent } from './agent-prompt';
 import { pick } from './input';
-import type { Command } from './table';
 
 export function sessionItem(metered: Metered): vscode.QuickPickItem & { metered: Metered } {
   const { session, folder } = metered;

@@ -8,13 +8,13 @@ import { ENGINES } from '../../run/engines/engines';
 import { DEFAULT_LIMITS, planRun } from '../../run/plan';
 import { requireRun } from '../../run/runner';
 import { fromCore } from '../language/core-words';
+import type { Command } from '../services';
 import { agentVariables, claudeSettings } from '../settings';
 import { chooseFolder, chooseProject } from './choose';
 import { requireKey } from './claude';
 import { askText, confirmModal, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
 import { inView } from './progress';
-import type { Command } from './table';
 
 const CLEANUP_EVERY = 5;
 

@@ -1,7 +1,6 @@
 // Every command of the manifest, by the rest of its id.
 import * as vscode from 'vscode';
-import type { Services } from '../services';
-import type { Target } from '../sidebar/row';
+import type { Command } from '../services';
 import { approveAction, revokeAction, settleAction, showAction } from './actions';
 import { acceptCheckFailures, check, showCheckOutput } from './check';
 import { checkpoint, snapshot } from './checkpoint';
@@ -27,8 +26,6 @@ import { compact, pinSession, sessionMenu } from './session';
 import { resumeRun, startRun } from './start-run';
 import { archive, keepBothSides } from './tidy';
 import { confirm, proposeCommands, showReceipt, verify, verifyAll } from './verify';
-
-export type Command = (services: Services, target: Target) => unknown;
 
 /** These only read, and so work in Restricted Mode. */
 export const READING: Record<string, Command> = {

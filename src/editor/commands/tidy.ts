@@ -4,9 +4,9 @@ import { BatonError } from '../../base/errors';
 import { archiveNotes } from '../../notes/archive';
 import { keepBoth } from '../../notes/keep-both';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { requireSaved, stateFiles } from './preconditions';
-import type { Command } from './table';
 
 export const archive: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

@@ -13,6 +13,7 @@ import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { fromCore } from '../language/core-words';
 import { mention, notify, runs } from '../notify';
+import type { Command } from '../services';
 import type { Target } from '../sidebar/row';
 import { receiptText, standingLooks } from '../sidebar/standing';
 import { batonCommand, copyForAgent } from './agent-prompt';
@@ -20,7 +21,6 @@ import { chooseFolder, chooseProject } from './choose';
 import { askText, pick } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
-import type { Command } from './table';
 
 export const verify: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);

@@ -1,10 +1,19 @@
 // Chooses the notes to read, and the one file of notes that Baton may write.
 import path from 'node:path';
 import { defaultName } from '../candidates';
-import { configuredFile, firstChoice, readCandidate, readCandidates, type Choice, type Found } from '../choice';
+import {
+  configuredFile,
+  firstChoice,
+  readCandidate,
+  readCandidates,
+  type Choice,
+  type ConfiguredPlace,
+  type Found,
+} from '../choice';
 import type { Depth } from '../history/read';
-import type { ParsedNotes, Progress } from '../progress/read';
-import { dateNotes, readProgressFile, type ConfiguredPlace, type UndatedNotes } from '../readers';
+import type { ParsedNotes } from '../progress/item';
+import type { Progress } from '../progress/read';
+import { dateNotes, readProgressFile, type UndatedNotes } from '../readers';
 import { templateOf } from '../templates';
 import { linksIn } from './link';
 import { isBeads, toolOf } from './names';

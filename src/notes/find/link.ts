@@ -1,5 +1,5 @@
 // Notes that Baton begins beside a project's own say where those are, to a reader with Baton or without.
-import type { ParsedNotes } from '../progress/read';
+import type { ParsedNotes } from '../progress/item';
 
 const LINK = /^<!-- More notes are in (`.+`)\. -->$/;
 const LINES_SEARCHED = 20;

@@ -2,10 +2,10 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { stampOf } from '../../base/stamp';
-import type { Found } from '../choice';
+import type { ConfiguredPlace, Found } from '../choice';
 import { descendants } from '../outline/node';
-import type { ParsedNotes } from '../progress/read';
-import { tracksWork, type ConfiguredPlace, type UndatedNotes } from '../readers';
+import type { ParsedNotes } from '../progress/item';
+import { tracksWork, type UndatedNotes } from '../readers';
 import { isManual, isSitePage } from '../unrelated';
 import type { SectionKind } from '../vocabulary';
 import { memoize } from './memo';

@@ -2,10 +2,8 @@
 import { labelOf } from '../outline/node';
 import type { Entry } from './entries';
 import type { Group, Item } from './item';
-import { coverage } from './likeness';
-import { gistOf } from './match';
-import type { Notes } from './read';
-import type { Place } from './timeline';
+import { coverage, gistOf } from './likeness';
+import type { Notes, Place } from './timeline';
 
 /** A list of steps is no longer current once this many sessions have passed it by without planning anything. */
 export const ABANDONED_SESSIONS = 8;

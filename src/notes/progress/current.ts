@@ -6,9 +6,9 @@ import { asksForFinished } from './finished-features';
 import { currentIssues } from './issues';
 import type { Group, Item, ItemKind } from './item';
 import { isStruck } from './marks';
-import type { Notes } from './read';
 import { isRule } from './standing-rules';
 import { currentSteps } from './steps';
+import type { Notes } from './timeline';
 
 export interface Current {
   goal: Item[];

@@ -3,8 +3,7 @@ import { groupBy } from '../../base/group-by';
 import { isPlaceholder } from '../vocabulary';
 import { labelKey, type Closing } from './closing';
 import type { Item } from './item';
-import type { Notes } from './read';
-import { isShort } from './timeline';
+import { isShort, type Notes } from './timeline';
 
 /** An issue that this many later lists under its label leave out is taken as closed. */
 const OMISSIONS = 2;

@@ -1,9 +1,10 @@
-// One thing that the progress notes say.
+// What the progress notes say, item by item.
 import type { Age } from '../history/ages';
 import { plainText } from '../outline/inline';
-import type { Node } from '../outline/node';
+import type { Node, Outline } from '../outline/node';
 import type { SectionKind } from '../vocabulary';
-import type { Entry } from './entries';
+import type { Language } from '../wording';
+import type { Entry, Log } from './entries';
 
 /** A `rule` holds until it is deleted, as does how to run things. A `note` is whatever fits no other kind. */
 export type ItemKind = 'goal' | 'state' | 'step' | 'issue' | 'lesson' | 'rule' | 'note';
@@ -37,6 +38,19 @@ export interface Group {
   entry: Entry | undefined;
   /** All that it lists, finished or not. */
   members: Node[];
+}
+
+/** What the text alone says, as plain data. */
+export interface ParsedNotes {
+  file: string;
+  outline: Outline;
+  items: Listed[];
+  groups: Group[];
+  log: Log;
+  /** Task-list items in the whole file. */
+  checked: number;
+  unchecked: number;
+  language: Language;
 }
 
 /** Markup is parsed only for the items that someone looks at. */

@@ -1,7 +1,7 @@
 // Lessons and rules as lines that are understood without the notes around them.
 import { descendants, type Node } from '../outline/node';
-import type { Progress } from './read';
-import { rankIn } from './timeline';
+import type { Current } from './current';
+import { rankIn, type Notes } from './timeline';
 
 export interface Lesson {
   raw: string;
@@ -10,7 +10,7 @@ export interface Lesson {
 }
 
 /** The latest first. */
-export function lessonsOf({ lessons, rules, log }: Progress): Lesson[] {
+export function lessonsOf({ lessons, rules, log }: Notes & Current): Lesson[] {
   return [...lessons, ...rules]
     .sort((a, b) => rankIn(log, b.entry) - rankIn(log, a.entry))
     .map(({ node, raw, line, kind, group }) => ({

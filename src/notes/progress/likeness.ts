@@ -1,4 +1,6 @@
 // How much two wordings of a piece of work have in common. It never settles a current step.
+import { matchKey } from '../outline/inline';
+import { translationsOf } from '../wording';
 
 /** Grammar, and the verbs with which any work is planned or reported. */
 const EMPTY =
@@ -25,6 +27,22 @@ interface Term {
   keys: string[];
   weight: number;
   isCommon: boolean;
+}
+
+/** The mark of where Baton took an item from, which is no part of its wording. */
+export const ORIGIN = new RegExp(
+  ` ?[(（](?:${(['openTask', 'byClaude'] as const).flatMap(translationsOf).join('|')})[)）]$`,
+);
+
+export function keyOf(text: string): string {
+  return matchKey(text.replace(ORIGIN, ''));
+}
+
+/** "Fixed the login" and "Fix login" are one thing. */
+export function gistOf(text: string): string {
+  return keyOf(text)
+    .replace(/\b(?:the|an?) /g, '')
+    .replace(/^(\w{3,}?)(?:ed|e|ing)?\b/, '$1');
 }
 
 /** From 0, for different work, to 1. */

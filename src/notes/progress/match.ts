@@ -1,26 +1,12 @@
 // Finds the item that someone means.
-import { inert, matchKey, plainText, withoutPercent } from '../outline/inline';
-import { translationsOf } from '../wording';
-import { likeness } from './likeness';
+import { inert, plainText, withoutPercent } from '../outline/inline';
+import { gistOf, keyOf, likeness, ORIGIN } from './likeness';
 import type { Current } from './current';
 import type { Item, ListKind, Progress } from './read';
 
 export const OPEN_KINDS = ['doing', 'next', 'issues', 'stillOpen'] as const;
 
 export type Kinds = readonly (ListKind | 'stillOpen')[];
-
-const ORIGIN = new RegExp(` ?[(（](?:${(['openTask', 'byClaude'] as const).flatMap(translationsOf).join('|')})[)）]$`);
-
-function keyOf(text: string): string {
-  return matchKey(text.replace(ORIGIN, ''));
-}
-
-/** "Fixed the login" and "Fix login" are one thing. */
-export function gistOf(text: string): string {
-  return keyOf(text)
-    .replace(/\b(?:the|an?) /g, '')
-    .replace(/^(\w{3,}?)(?:ed|e|ing)?\b/, '$1');
-}
 
 /** What was done in an old entry is history. */
 function currentItems(progress: Progress, kinds: Kinds): Item[] {

@@ -1,47 +1,36 @@
 // Reads progress notes in three stages: a syntax tree; items with kind, status and age; and what of them is current.
-import type { Skipped } from '../abridge';
 import { putsDayFirst } from '../dates';
 import type { Feature } from '../features/feature';
 import { agesOf, type LineAges } from '../history/ages';
 import type { FileHistory } from '../history/read';
-import { descendants, isProperHeading, labelOf, type Outline } from '../outline/node';
+import { descendants, isProperHeading, labelOf } from '../outline/node';
 import { readOutline } from '../regroup';
-import { languageOf, type Language } from '../wording';
+import { languageOf } from '../wording';
 import { currentOf, type Current } from './current';
-import { findLog, type Log } from './entries';
-import type { Group, Item, Listed } from './item';
+import { findLog } from './entries';
+import type { Group, Item, ParsedNotes } from './item';
 import { findItems } from './items';
-import { datedItems, timelineOf, type Timeline } from './timeline';
+import type { Lesson } from './lessons';
+import { datedItems, timelineOf, type Notes } from './timeline';
 
 export type { Group, Item };
 
 export type ListKind = 'goal' | 'done' | 'doing' | 'next' | 'issues' | 'lessons';
 
-/** What the text alone says, as plain data. */
-export interface ParsedNotes {
-  file: string;
-  outline: Outline;
-  items: Listed[];
-  groups: Group[];
-  log: Log;
-  /** Task-list items in the whole file. */
-  checked: number;
-  unchecked: number;
-  language: Language;
-}
-
-/** With what history says. */
-export interface Notes extends ParsedNotes, LineAges {
-  items: Item[];
-  log: Timeline;
-  /** Undefined outside a repository. */
-  history: FileHistory | undefined;
+/** One file, and what is current in it. */
+export interface Progress extends Notes, Current {
   /** What stands where the outline has only blank lines, if the notes were read for the brief. */
   skipped?: Skipped[] | undefined;
 }
 
-/** One file, and what is current in it. */
-export interface Progress extends Notes, Current {}
+/** What a run of old lines holds. */
+export interface Skipped {
+  /** From 0. */
+  line: number;
+  /** The latest first, each once. There are more than these only if no brief could hold them. */
+  lessons: Lesson[];
+  counts: Record<'lesson' | 'done' | 'superseded' | 'other', number>;
+}
 
 /** What the project has beside the text of one file of notes. */
 export interface Surroundings {

@@ -3,7 +3,8 @@ import { oneLine } from '../../base/text';
 import { restyle, spliceLines } from '../outline/splice';
 import { wordingOf } from '../wording';
 import type { ProgressEdit } from './edit';
-import type { Item, Notes } from './read';
+import type { Item } from './item';
+import type { Notes } from './timeline';
 
 const LABELS = {
   commit: /^(?:latest commit|最新提交|最新コミット)$/i,

@@ -5,8 +5,7 @@ import { isPlaceholder } from '../vocabulary';
 import { labelKey } from './closing';
 import type { Entry } from './entries';
 import type { Group, Item } from './item';
-import type { Notes } from './read';
-import { median, rankIn, youngest } from './timeline';
+import { median, rankIn, youngest, type Notes } from './timeline';
 
 export interface StepList extends Age {
   file: string;

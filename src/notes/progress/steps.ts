@@ -3,9 +3,8 @@ import { DAY_MS } from '../../base/duration';
 import { isProperHeading } from '../outline/node';
 import { ABANDONED_SESSIONS, labelKey, type Closing } from './closing';
 import type { Item } from './item';
-import type { Notes } from './read';
 import { stepListsOf, type StepList } from './step-lists';
-import { isShort } from './timeline';
+import { isShort, type Notes } from './timeline';
 
 export interface Steps {
   doing: Item[];

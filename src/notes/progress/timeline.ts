@@ -1,9 +1,9 @@
 // Puts a log's entries in the order in which they were written. History decides; where it cannot, dates and position do.
 import type { Age, LineAges } from '../history/ages';
+import type { FileHistory } from '../history/read';
 import type { Node } from '../outline/node';
 import type { Entry, Log } from './entries';
-import { isUnfinished, LazyItem, type Item } from './item';
-import type { ParsedNotes } from './read';
+import { isUnfinished, LazyItem, type Item, type ParsedNotes } from './item';
 
 export interface Place extends Age {
   /** From 0 for the oldest entry. */
@@ -15,6 +15,14 @@ export interface Timeline extends Log {
   places: Map<Entry, Place>;
   /** The entry at the newest end of the file, if only its date or number says that it is not the newest. */
   passedOver: Entry | undefined;
+}
+
+/** A file of notes, with what history says of its items and entries. */
+export interface Notes extends ParsedNotes, LineAges {
+  items: Item[];
+  log: Timeline;
+  /** Undefined outside a repository. */
+  history: FileHistory | undefined;
 }
 
 const SHORT_ENTRY_LINES = 10;

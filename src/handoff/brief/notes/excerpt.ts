@@ -1,6 +1,6 @@
 // A line of the notes that the brief could quote, as plain data.
 import type { Node } from '../../../notes/outline/node';
-import type { Notes } from '../../../notes/progress/read';
+import type { Notes } from '../../../notes/progress/timeline';
 import type { Share } from '../shares';
 import type { Freshness } from './freshness';
 

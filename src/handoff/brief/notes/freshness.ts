@@ -3,8 +3,7 @@ import { describeAge, isOld, type Age } from '../../../notes/history/ages';
 import type { Node } from '../../../notes/outline/node';
 import { lastEntries } from '../../../notes/progress/current';
 import type { Entry } from '../../../notes/progress/entries';
-import type { Notes } from '../../../notes/progress/read';
-import { ageOfLines, rankIn } from '../../../notes/progress/timeline';
+import { ageOfLines, rankIn, type Notes } from '../../../notes/progress/timeline';
 
 /** Files that were last written this close together were written by one session. */
 const ONE_SESSION_MS = 3_600_000;
