@@ -72,14 +72,12 @@ export async function readQuotes(project: Project): Promise<Quotes | undefined> 
   const stored = tryParse(await readFile(quotesFile(project), 'utf8').catch(() => ''));
   const [source, time] = [stringAt(stored, 'source'), stringAt(stored, 'time')];
   if (source === undefined || time === undefined) return undefined;
-  // A file has a list under the plural, or one request under the singular.
-  const texts = (name: string): string[] => [stringAt(stored, name) ?? arrayAt(stored, `${name}s`).map(String)].flat();
   return {
     source,
     time,
-    requests: texts('request'),
+    requests: arrayAt(stored, 'requests').map(String),
     hasGap: at(stored, 'hasGap') === true,
-    earlierRequests: texts('earlierRequest'),
+    earlierRequests: arrayAt(stored, 'earlierRequests').map(String),
     lastWords: stringAt(stored, 'lastWords') ?? null,
     openTasks: arrayAt(stored, 'openTasks').map(String),
     failure: null,
