@@ -4,9 +4,8 @@ import { arrayAt, numberAt, stringAt, tryParse } from '../base/json';
 import { linesOf, oneLine } from '../base/text';
 import { inert } from './outline/inline';
 import { makeNode } from './outline/node';
-import { currentOf } from './progress/current';
 import type { Group, Listed, ParsedNotes } from './progress/item';
-import { parseNotes, type Progress } from './progress/read';
+import { parseNotes, withCurrent, type Progress } from './progress/read';
 
 interface Issue {
   /** Counted from 0. */
@@ -96,7 +95,7 @@ export function parseBeads(file: string, text: string, problems: Problem[]): Par
 export function inClosingOrder(progress: Progress): Progress {
   let later = Infinity;
   for (const item of progress.done) later = item.order = Math.min(item.order, later - 1);
-  return { ...progress, ...currentOf([progress]) };
+  return withCurrent(progress);
 }
 
 function issueOf(record: unknown, index: number): Issue | undefined {

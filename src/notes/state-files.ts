@@ -11,8 +11,8 @@ import type { Feature } from './features/feature';
 import { RALPH_FILES, specKitFiles, TASKMASTER_FILE } from './features/other-tools';
 import { chooseNotes, type OwnNotes } from './find/choose';
 import type { Depth } from './history/read';
-import { currentOf, type Current } from './progress/current';
-import type { Progress, Surroundings } from './progress/read';
+import type { Current } from './progress/current';
+import { currentAmong, type Progress, type Surroundings } from './progress/read';
 import { readDecisionFile, readFeatureFile, type DecisionList } from './readers';
 
 export interface StateFiles {
@@ -49,7 +49,7 @@ export async function readStateFiles(place: ConfiguredPlace, depth: Depth = 'rec
   const notes = { progress: progress.value, otherNotes: progress.further, ownNotes: progress.own };
   return {
     ...notes,
-    current: currentOf(notesInUse(notes), features.value),
+    current: currentAmong(notesInUse(notes), features.value),
     decisions: allDecisions(decisions, [progress.own.progress, ...notesInUse(notes)]),
     features: features.value && file !== undefined ? { file, items: features.value } : undefined,
     sources: { progress: progress.source, decisions: decisions.source, features: features.source },

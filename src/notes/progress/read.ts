@@ -19,6 +19,8 @@ export type ListKind = 'goal' | 'done' | 'doing' | 'next' | 'issues' | 'lessons'
 
 /** One file, and what is current in it. */
 export interface Progress extends Notes, Current {
+  /** What is current in this file, whatever other notes and the feature list say. */
+  alone: Current;
   /** What stands where the outline has only blank lines, if the notes were read for the brief. */
   skipped?: Skipped[] | undefined;
 }
@@ -35,7 +37,7 @@ export interface Skipped {
 /** What the project has beside the text of one file of notes. */
 export interface Surroundings {
   history?: FileHistory | undefined;
-  others?: readonly Notes[];
+  others?: readonly Progress[];
   features?: readonly Feature[] | undefined;
 }
 
@@ -49,10 +51,16 @@ export function readAmong(file: string, text: string, around: Surroundings = {})
   return among(readProgress(file, text, around.history), around);
 }
 
-export function among(progress: Progress, { others = [], features = [] }: Surroundings): Progress {
-  return others.length + features.length === 0
-    ? progress
-    : { ...progress, ...currentOf([progress, ...others], features) };
+export function among(progress: Progress, { others = [], features }: Surroundings): Progress {
+  return { ...progress, ...currentAmong([progress, ...others], features) };
+}
+
+/** Only other notes and passing features can change what a file's own reading has found. */
+export function currentAmong(notes: readonly Progress[], features: readonly Feature[] = []): Current {
+  const [first] = notes;
+  return first && notes.length === 1 && !features.some(({ passes }) => passes)
+    ? first.alone
+    : currentOf(notes, features);
 }
 
 export function parseNotes(file: string, text: string): ParsedNotes {
@@ -89,8 +97,12 @@ export function readBlanked(notes: Notes, text: string): Progress {
 
 function withAges(parsed: ParsedNotes, ages: LineAges & Pick<Notes, 'history'>): Progress {
   const log = timelineOf(parsed, ages);
-  const notes: Notes = { ...parsed, ...ages, log, items: datedItems(parsed, log, ages) };
-  return { ...notes, ...currentOf([notes]) };
+  return withCurrent({ ...parsed, ...ages, log, items: datedItems(parsed, log, ages) });
+}
+
+export function withCurrent(notes: Notes): Progress {
+  const alone = currentOf([notes]);
+  return { ...notes, ...alone, alone };
 }
 
 /** Whether new sessions are written as entries, rather than only into sections. */
