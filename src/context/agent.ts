@@ -89,11 +89,3 @@ export interface Agent {
   /** The share used, as the agent's own meter rounds it. */
   percent(tokens: number, window: number): number;
 }
-
-/** The part of an agent that a quiet hook needs. */
-export type Meter = Pick<Agent, 'meter' | 'percent' | 'compactionMark'>;
-
-/** Calls of this are marked as pure, so that the hook's bundle can leave the rest of an agent out. */
-export function withMeter(meter: Meter, rest: Omit<Agent, keyof Meter>): Agent {
-  return { ...meter, ...rest };
-}

@@ -1,21 +1,15 @@
 // Claude Code's transcripts: `projects/<folder>/<session id>.jsonl` in its home.
 import path from 'node:path';
 import { arrayAt, at, numberAt, stringAt } from '../base/json';
-import { withMeter, type Agent, type Identity, type Meter } from './agent';
+import type { Agent, Identity } from './agent';
 import { blocksOf, eventsOf, follower, isError, narrate, NOT_TYPED, promptOf, textsOf } from './claude-conversation';
 import { claudeProcess } from './claude-process';
 import { claudeSettingsFiles, claudeWindows } from './claude-window';
 import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
-import { findInHead, findLast, withFile } from './records';
+import { findInHead, findLast } from './records';
 import { folderStem, STEM_LIMIT, transcriptsIn, transcriptsNamedAfter } from './transcript-folders';
 
-export const claudeMeter: Meter = {
-  meter,
-  percent: plainPercent,
-  compactionMark: '"compact_boundary"',
-};
-
-export const claudeCode: Agent = /* @__PURE__ */ withMeter(claudeMeter, {
+export const claudeCode: Agent = {
   id: 'claude-code',
   name: 'Claude Code',
   command: 'claude',
@@ -27,16 +21,19 @@ export const claudeCode: Agent = /* @__PURE__ */ withMeter(claudeMeter, {
   listTranscripts: (home, root) => transcriptsNamedAfter(path.join(home, 'projects'), root),
   identify,
   listSubagents: (file) => transcriptsIn(path.join(file.replace(/\.jsonl$/, ''), 'subagents')),
+  meter,
   follower,
   eventsOf,
   processOf: claudeProcess,
   promptOf,
   narrator: () => narrate,
+  compactionMark: '"compact_boundary"',
   // `raw_max_tokens`, `custom-title` and `ai-title`. A search is quickest from a rare byte, which a quote is not.
   lastingMarks: ['_max_tokens"', '-title"'],
   windows: claudeWindows,
   windowFiles: claudeSettingsFiles,
-});
+  percent: plainPercent,
+};
 
 async function identify(file: string): Promise<Identity | 'subagent' | undefined> {
   // Another agent's header ends the search too.
@@ -56,9 +53,7 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
     return { id, cwd };
   }
   // Entering a worktree moves the file to that worktree's folder.
-  const moved = await withFile(file, async (handle) =>
-    findLast(handle, (await handle.stat()).size, '"relocatedCwd"', (record) => stringAt(record, 'relocatedCwd')),
-  );
+  const moved = await findLast(file, '"relocatedCwd"', (record) => stringAt(record, 'relocatedCwd'));
   return { id, cwd: moved ?? cwd };
 }
 

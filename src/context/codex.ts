@@ -5,7 +5,7 @@ import { DAY_MS } from '../base/duration';
 import { ifExists } from '../base/errors';
 import { at, numberAt, stringAt } from '../base/json';
 import { localDay } from '../base/text';
-import { withMeter, type Agent, type Identity, type Meter, type Reach, type Segment } from './agent';
+import type { Agent, Identity, Reach, Segment } from './agent';
 import { eventsOf, follower, kindOf, narrate, promptOf } from './codex-conversation';
 import { recordCompaction, recordReply, type Reading } from './reading';
 import { findInHead, findLast, visitRecords, withFile } from './records';
@@ -13,9 +13,7 @@ import { findInHead, findLast, visitRecords, withFile } from './records';
 /** `/status` takes this much off both the tokens and the window, as the cost of an empty session. */
 const BASELINE = 12_000;
 
-export const codexMeter: Meter = { meter, percent, compactionMark: '"compacted"' };
-
-export const codex: Agent = /* @__PURE__ */ withMeter(codexMeter, {
+export const codex: Agent = {
   id: 'codex',
   name: 'Codex',
   command: 'codex',
@@ -28,11 +26,13 @@ export const codex: Agent = /* @__PURE__ */ withMeter(codexMeter, {
   identify,
   listSubagents: () => Promise.resolve([]),
   listBases,
+  meter,
   follower,
   eventsOf,
   promptOf,
   narrator: () => narrate,
   isPlanning,
+  compactionMark: '"compacted"',
   windows: ({ reported }) =>
     Promise.resolve(
       reported
@@ -45,7 +45,8 @@ export const codex: Agent = /* @__PURE__ */ withMeter(codexMeter, {
           ]
         : [],
     ),
-});
+  percent,
+};
 
 function percent(tokens: number, window: number): number {
   const used = window > BASELINE ? Math.max(0, tokens - BASELINE) / (window - BASELINE) : 1;
@@ -112,13 +113,11 @@ async function endOfBase(file: string, base: unknown): Promise<number> {
   return withFile(file, (handle) => visitRecords(handle, 0, Infinity, isLast));
 }
 
-function isPlanning(file: string): Promise<boolean> {
-  return withFile(file, async (handle) => {
-    const context = await findLast(handle, (await handle.stat()).size, '"turn_context"', (record) =>
-      kindOf(record) === 'turn_context' ? record : undefined,
-    );
-    return stringAt(context, 'payload', 'collaboration_mode', 'mode') === 'plan';
-  });
+async function isPlanning(file: string): Promise<boolean> {
+  const context = await findLast(file, '"turn_context"', (record) =>
+    kindOf(record) === 'turn_context' ? record : undefined,
+  );
+  return stringAt(context, 'payload', 'collaboration_mode', 'mode') === 'plan';
 }
 
 function meter(reading: Reading, record: unknown): void {

@@ -1,7 +1,8 @@
 // Gemini CLI compresses long before the model's window is full, so a handoff has to be timed against that point.
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { numberAt, tryParse } from '../base/json';
+import { parse } from 'jsonc-parser';
+import { numberAt } from '../base/json';
 import type { WindowSize } from './agent';
 import type { Reading } from './reading';
 
@@ -43,8 +44,8 @@ export function geminiSettingsFiles(home: string, cwd: string): string[] {
 }
 
 async function readThreshold(file: string): Promise<number | undefined> {
-  const text = await readFile(file, 'utf8').catch(() => '');
-  // These files may hold comments. Hooks load this module, and cannot afford a parser for that.
-  const json = text.replace(/("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g, '$1');
-  return numberAt(tryParse(json.trim()), 'model', 'compressionThreshold');
+  const settings = await readFile(file, 'utf8')
+    .then<unknown>(parse)
+    .catch(() => undefined);
+  return numberAt(settings, 'model', 'compressionThreshold');
 }

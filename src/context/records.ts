@@ -1,4 +1,5 @@
 // Reads JSON Lines by byte range, so that no reader needs a whole transcript in memory.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { open, type FileHandle } from 'node:fs/promises';
 import { tryParse } from '../base/json';
 import { readRange } from '../base/read-range';
@@ -90,30 +91,41 @@ export async function recordsMarked(
     .map((from) => parseLine([chunk.subarray(from, chunk.indexOf(NEWLINE, from))]));
 }
 
-/** The last value that `pick` finds before `end`, parsing only the parts of the file in which `mark` occurs. */
+/**
+ * The last value that `pick` finds in the file or a range of it, parsing only the lines in which `mark` occurs. The
+ * reads are synchronous, since a quiet hook has no time to start the thread pool. Other work runs between them.
+ */
 export async function findLast<T>(
-  handle: FileHandle,
-  end: number,
+  file: string,
   mark: string,
   pick: (record: unknown) => T | undefined,
+  { from = 0, to = Infinity } = {},
 ): Promise<T | undefined> {
-  // `stop` is always the end of a line, so that each line is seen whole in some round.
-  for (let stop = end, size = LARGEST_CHUNK; stop > 0;) {
-    const start = Math.max(0, stop - size);
-    const chunk = await readRange(handle, start, stop);
-    const first = start === 0 ? 0 : chunk.indexOf(NEWLINE) + 1;
-    if (start > 0 && (first === 0 || first === chunk.length)) {
-      size *= 2;
-      continue;
+  const fd = openSync(file, 'r');
+  try {
+    // `stop` is always the end of a line, so that each line is seen whole in some round.
+    for (let stop = Math.min(to, fstatSync(fd).size), size = FIRST_CHUNK; stop > from;) {
+      if (size > FIRST_CHUNK) await new Promise(setImmediate);
+      const start = Math.max(from, stop - size);
+      const buffer = Buffer.allocUnsafe(stop - start);
+      const chunk = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, start));
+      const first = start === from ? 0 : chunk.indexOf(NEWLINE) + 1;
+      if (start > from && (first === 0 || first === chunk.length)) {
+        size *= 4;
+        continue;
+      }
+      for (let hit = chunk.lastIndexOf(mark); hit >= first;) {
+        const lineStart = chunk.lastIndexOf(NEWLINE, hit) + 1;
+        const lineEnd = chunk.indexOf(NEWLINE, hit);
+        const found = pick(parseLine([chunk.subarray(lineStart, lineEnd < 0 ? undefined : lineEnd)]));
+        if (found !== undefined) return found;
+        hit = lineStart === 0 ? -1 : chunk.lastIndexOf(mark, lineStart - 1);
+      }
+      stop = start + first;
+      size = Math.min(size * 4, LARGEST_CHUNK);
     }
-    for (let hit = chunk.lastIndexOf(mark); hit >= first;) {
-      const lineStart = chunk.lastIndexOf(NEWLINE, hit) + 1;
-      const lineEnd = chunk.indexOf(NEWLINE, hit);
-      const found = pick(parseLine([chunk.subarray(lineStart, lineEnd < 0 ? undefined : lineEnd)]));
-      if (found !== undefined) return found;
-      hit = lineStart === 0 ? -1 : chunk.lastIndexOf(mark, lineStart - 1);
-    }
-    stop = start + first;
+    return undefined;
+  } finally {
+    closeSync(fd);
   }
-  return undefined;
 }

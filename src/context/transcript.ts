@@ -93,15 +93,12 @@ export class Transcript {
   /** Names the stretch since the last compaction. It may search far back, once, so ask only when it matters. */
   async epoch(): Promise<string> {
     if (this.reading.compaction === null && !this.compactionKnown) {
-      const found = await ifExists(
-        withFile(this.file, (handle) =>
-          findLast(handle, this.offset, this.agent.compactionMark, (record) => {
-            const probe = emptyReading();
-            this.agent.meter(probe, record);
-            return probe.compaction ?? undefined;
-          }),
-        ),
-      );
+      const compactionIn = (record: unknown): string | undefined => {
+        const probe = emptyReading();
+        this.agent.meter(probe, record);
+        return probe.compaction ?? undefined;
+      };
+      const found = await ifExists(findLast(this.file, this.agent.compactionMark, compactionIn, { to: this.offset }));
       this.reading.compaction ??= found ?? null;
       this.compactionKnown = true;
     }

@@ -1,11 +1,11 @@
 // A session's turns, each watched: for silence, for the threshold, and for what it reports.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isPast } from '../agent/hook/threshold';
 import { RUN_VARIABLE } from '../agent/in-run';
 import { describeDuration } from '../base/duration';
 import { launcherPath } from '../base/stable-cli';
 import { clip, oneLine } from '../base/text';
+import { isPast } from '../context/reading';
 import type { Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import type { EngineEvent, Trouble } from './engines/engine';

@@ -1,6 +1,7 @@
 // When a session is asked to hand off. Each occasion comes once for each stretch between compactions.
 import { ifExists } from '../../base/errors';
 import { AGENTS } from '../../context/agents';
+import { isPast } from '../../context/reading';
 import type { Session } from '../../context/session';
 import { readEpoch, SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
@@ -12,7 +13,6 @@ import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
 import threshold from '../prompts/threshold.md';
 import type { HookCall } from './call';
-import { isPast } from './threshold';
 
 export interface Notice {
   /** Opens the message. Undefined if there is nothing to say now. */

@@ -3,10 +3,10 @@ import type { BetaContentBlockParam, BetaMessageParam } from '@anthropic-ai/sdk/
 import { handoffSteps } from '../../../agent/handoff-steps';
 import { listNews } from '../../../agent/hook/list-news';
 import type { Seen } from '../../../agent/hook/memo';
-import { isPast } from '../../../agent/hook/threshold';
 import { readNews } from '../../../agent/hook/work-news';
 import sentBack from '../../../agent/prompts/sent-back.md';
 import threshold from '../../../agent/prompts/threshold.md';
+import { isPast } from '../../../context/reading';
 import { SessionFinder } from '../../../context/session-finder';
 import { readJournal } from '../../../journal/journal';
 import { readStateFiles } from '../../../notes/state-files';
