@@ -1,5 +1,7 @@
 // Lists and reads the committed versions of one file. Paths here are from the top of the work tree.
+// Every brief asks for them, and has no time to load simple-git.
 import { ask, git, listPaths, type GitOptions } from './run';
+import { readBlobs } from './trees';
 
 export interface FileVersion {
   commit: string;
@@ -82,17 +84,8 @@ export async function* readVersions(
   }
   const output = Buffer.alloc(versions.reduce((most, { size }) => Math.max(most, size + FRAME_BYTES), BATCH_BYTES));
   for (const batch of batches) {
-    const input = batch.map(({ blob }) => (blob === undefined ? '' : `${blob}\n`)).join('');
-    let filled = 0;
-    await git(['cat-file', '--batch'], {
-      ...options,
-      input,
-      onOutput: (chunk) => (filled += chunk.copy(output, filled)),
-    });
-    let end = -1;
-    for (const version of batch) {
-      if (version.blob !== undefined) end = output.indexOf('\n', end + 1) + 1 + version.size;
-      yield [version, output.subarray(end - version.size, end)];
-    }
+    const ids = batch.flatMap(({ blob }) => blob ?? []);
+    const blobs = await readBlobs(options, ids, output);
+    for (const version of batch) yield [version, (version.blob && blobs.shift()) || Buffer.alloc(0)];
   }
 }

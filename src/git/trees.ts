@@ -1,6 +1,6 @@
 // Reads and compares stored trees. Paths here are from the top of the work tree.
 import type { Repository } from './repository';
-import { git, gitBytes, GitError, joinPaths, listPaths } from './run';
+import { git, gitBytes, GitError, joinPaths, listPaths, type GitOptions } from './run';
 import { inStore, seeingStore } from './store';
 
 export const MODES = { executable: '100755', link: '120000', submodule: '160000' };
@@ -54,10 +54,17 @@ export async function readBlob(repo: Repository, object: string): Promise<Buffer
   }
 }
 
-/** The same for several, through one git. */
-export async function readBlobs(repo: Repository, objects: readonly string[]): Promise<(Buffer | undefined)[]> {
+/** The same for several, through one git. `buffer` takes git's output in place of new memory, and must have room. */
+export async function readBlobs(
+  options: GitOptions,
+  objects: readonly string[],
+  buffer?: Buffer,
+): Promise<(Buffer | undefined)[]> {
   const input = objects.map((object) => `${object}\n`).join('');
-  const output = await gitBytes(['cat-file', '--batch'], { ...seeingStore(repo), input });
+  let filled = 0;
+  const onOutput = buffer && ((chunk: Buffer) => (filled += chunk.copy(buffer, filled)));
+  const collected = await gitBytes(['cat-file', '--batch'], { ...options, input, onOutput });
+  const output = buffer ?? collected;
   let end = 0;
   return objects.map(() => {
     const start = output.indexOf('\n', end) + 1;

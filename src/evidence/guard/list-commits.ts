@@ -4,7 +4,7 @@ import path from 'node:path';
 import { PLAIN_LOG } from '../../git/history';
 import { readReflog } from '../../git/reflog';
 import type { Repository } from '../../git/repository';
-import { ask, git, gitBytes, listPaths } from '../../git/run';
+import { ask, git, listPaths } from '../../git/run';
 import { usualNames } from '../../notes/candidates';
 
 /** How far back the first reading of a history goes. Later ones read only what is new. */
@@ -24,7 +24,7 @@ export interface ListCommit {
   message: string;
 }
 
-/** Parents come before their children. */
+/** Parents come before their children. In simple-git's log, a message could forge a commit with its separators. */
 export async function commitsBetween(repo: Repository, tips: string[], known: string[]): Promise<ListCommit[]> {
   const flags = ['-z', '--format=%H %T %at %ct %P%n%B', '--date-order', '--reverse', `--max-count=${MOST_COMMITS}`];
   const input = [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
@@ -76,19 +76,6 @@ export async function filesAt(repo: Repository, commit: string, names: readonly 
       return isFile(mode) ? [[name, id]] : [];
     }),
   );
-}
-
-/** In one process. One that git lacks is left out. */
-export async function readBlobs(repo: Repository, ids: readonly string[]): Promise<Map<string, Buffer>> {
-  const output = await gitBytes(['cat-file', '--batch'], { cwd: repo.top, input: `${ids.join('\n')}\n` });
-  const blobs = new Map<string, Buffer>();
-  for (let at = 0; at < output.length;) {
-    const start = output.indexOf('\n', at) + 1;
-    const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
-    if (size !== undefined) blobs.set(id, output.subarray(start, start + Number(size)));
-    at = size === undefined ? start : start + Number(size) + 1;
-  }
-  return blobs;
 }
 
 /** The names that the list was moved from, newest first. Git sees no rename where the file was rewritten as well. */

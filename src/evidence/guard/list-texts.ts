@@ -3,7 +3,8 @@ import { decode } from '../../base/encoding';
 import { FileError } from '../../base/errors';
 import type { Project } from '../../git/project';
 import { shortHash, type Repository } from '../../git/repository';
-import { readBlobs, type Files } from './list-commits';
+import { readBlobs } from '../../git/trees';
+import type { Files } from './list-commits';
 import { parseVersion, type Version } from './version';
 
 const BATCH = 100;
@@ -17,7 +18,7 @@ export class MissingText extends Error {}
 export class ListTexts {
   /** The texts that no commit holds, as far as they were made here. */
   readonly mended = new Map<string, string>();
-  private blobs = new Map<string, Buffer>();
+  private blobs = new Map<string, Buffer | undefined>();
   private upcoming: string[] = [];
   private readonly parsed = new Map<string, Version>();
 
@@ -40,9 +41,11 @@ export class ListTexts {
 
   async bytes(name: string): Promise<Buffer> {
     if (name === '' || name.startsWith(MENDED)) return Buffer.from(await this.text(name));
-    if (!this.blobs.has(name)) {
-      const next = await readBlobs(this.repo, [name, ...this.upcoming.splice(0, BATCH)]);
-      this.blobs = new Map([...[...this.blobs].slice(-BATCH), ...next]);
+    if (!this.blobs.get(name)) {
+      const ids = [name, ...this.upcoming.splice(0, BATCH)];
+      const next = await readBlobs({ cwd: this.repo.top }, ids);
+      this.blobs = new Map([...this.blobs].slice(-BATCH));
+      ids.forEach((id, index) => this.blobs.set(id, next[index]));
     }
     const bytes = this.blobs.get(name);
     if (!bytes) throw new MissingText();

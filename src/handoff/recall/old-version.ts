@@ -3,6 +3,7 @@ import { decode } from '../../base/encoding';
 import { realName } from '../../base/paths';
 import type { Project } from '../../git/project';
 import { fromProject, type Repository } from '../../git/repository';
+import { seeingStore } from '../../git/store';
 import { readBlobs } from '../../git/trees';
 import { readRecord, recordRef } from '../../git/version-record';
 import type { Revision } from '../../notes/history/blame';
@@ -35,7 +36,7 @@ export async function readOldVersions(project: Project, lines: readonly OldLine[
   );
   while ((sought = sought.filter(({ line, names }) => names.length > 0 && !found.has(line))).length > 0) {
     const blobs = await readBlobs(
-      repo,
+      seeingStore(repo),
       sought.flatMap(({ names }) => names.splice(0, 1)),
     );
     sought.forEach(({ line }, index) => {
