@@ -1,4 +1,4 @@
-// What the project's commits say.
+// What the project's commits say. simple-git's log would cut a message at “ ò ”, which is its separator.
 import { PLAIN_LOG } from './history';
 import { scope, type Repository } from './repository';
 import { git } from './run';

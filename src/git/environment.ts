@@ -11,7 +11,8 @@ const LOCATING_VARIABLES = [
 ];
 
 /** Even commands that only read can start the repository's hooks or its file-system monitor. */
-export const QUIETLY = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+export const QUIET_CONFIG = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'];
+export const QUIETLY = QUIET_CONFIG.flatMap((setting) => ['-c', setting]);
 
 export function gitEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !LOCATING_VARIABLES.includes(name));

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/errors';
 import { gitSignal } from './cancel';
+import type { DatedCommit } from './porcelain';
 import { fromProject, scope, toProject, type Repository } from './repository';
 import { ask, git, GitError, gitProgram, listPaths } from './run';
 
@@ -23,26 +24,33 @@ export interface Commit {
   trailers: Record<string, string>;
 }
 
-/** Newest first. Every status asks for these, so they do not wait for simple-git to load. */
-export async function recentCommits(repo: Repository): Promise<Commit[]> {
-  const args = logArguments([`--max-count=${DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
-  return parseCommits(await git(args, { cwd: repo.top }));
+/** Newest first. */
+export function recentCommits(repo: Repository): Promise<Commit[]> {
+  return readCommits(repo, [`--max-count=${DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
 }
 
 /** The commits that `git log` lists for these arguments. */
 export async function readCommits(repo: Repository, selection: string[], paths: string[] = []): Promise<Commit[]> {
-  return parseCommits(await porcelain(repo, logArguments(selection, paths)));
+  const args = ['log', '-z', ...PLAIN_LOG, LOG_FORMAT, ...selection, ...(paths.length > 0 ? paths : ['--'])];
+  return parseCommits(await git(args, { cwd: repo.top }));
 }
 
-function logArguments(selection: string[], paths: string[]): [string, ...string[]] {
-  return ['log', '-z', ...PLAIN_LOG, LOG_FORMAT, ...selection, ...(paths.length > 0 ? paths : ['--'])];
+/** HEAD and its first parents, oldest first. With `names`, from the top of the work tree, those that changed one. */
+export async function firstParentCommits(repo: Repository, names: string[] = []): Promise<readonly DatedCommit[]> {
+  const [{ logDates }, binary] = await Promise.all([import('./porcelain'), gitProgram()]);
+  const paths = names.map((name) => `:(literal)${name}`);
+  const args = [...PLAIN_LOG, '--first-parent', '--reverse', 'HEAD', '--', ...paths];
+  return logDates(binary, repo.top, args, gitSignal()).catch((error: unknown) => {
+    gitSignal()?.throwIfAborted();
+    throw new GitError('log', messageOf(error));
+  });
 }
 
 export function isHandoff({ trailers }: Commit): boolean {
   return trailers.Checkpoint === 'handoff';
 }
 
-/** What `git log -z` prints with `LOG_FORMAT`. */
+/** Reads `git log -z` with `LOG_FORMAT`. In simple-git's log, a subject with “ ò ” in it hides or forges trailers. */
 export function parseCommits(log: string): Commit[] {
   return log
     .split('\0')
@@ -125,14 +133,4 @@ export async function deletedLately(repo: Repository, names: readonly string[]):
 
 export function shortId(id: string): string {
   return id.slice(0, 7);
-}
-
-async function porcelain(repo: Repository, args: [string, ...string[]]): Promise<string> {
-  const [{ runPorcelain }, binary] = await Promise.all([import('./porcelain'), gitProgram()]);
-  try {
-    return await runPorcelain(binary, repo.top, args, gitSignal());
-  } catch (error) {
-    gitSignal()?.throwIfAborted();
-    throw new GitError(args[0], messageOf(error));
-  }
 }

@@ -1,19 +1,34 @@
-// The one module that knows simple-git. It is a bundle of its own, which loads when history is first read.
+// The one module that knows simple-git. It is a bundle of its own, which loads on first use.
 import { simpleGit } from 'simple-git';
+import { gitEnvironment, QUIET_CONFIG } from './environment';
 
-export function runPorcelain(binary: string, top: string, args: string[], abort?: AbortSignal): Promise<string> {
-  // simple-git drops inherited GIT_* variables, through which the user may have marked the repository as safe.
-  // Our own git has opened it with them, so that is known to hold.
+export interface DatedCommit {
+  id: string;
+  time: string;
+}
+
+/** The format must hold no text that people write, since that could contain simple-git's separators. */
+export async function logDates(
+  binary: string,
+  top: string,
+  args: readonly string[],
+  abort: AbortSignal | undefined,
+): Promise<readonly DatedCommit[]> {
   const client = simpleGit({
     baseDir: top,
     binary,
     abort,
+    config: QUIET_CONFIG,
+    allowConfig: ['core.hooksPath', 'core.fsmonitor'],
+    // By default it drops every GIT_* variable, through which the user may have marked the repository as safe.
+    allowEnvironment: Object.keys(gitEnvironment()),
     // Its own check refuses the brackets of “Program Files (x86)”. The path is from the PATH, and no shell sees it.
     unsafe: { allowUnsafeCustomBinary: true },
-    config: [`safe.directory=${top}`],
-    allowConfig: ['safe.directory'],
     // By default a timer outlives each git by 50 ms, and a command would wait for it.
     completion: { onClose: true, onExit: false },
+    // By default a git that is killed without a message counts as a success.
+    errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : new Error('it ended before it was done')),
   });
-  return client.raw(args);
+  const options = Object.fromEntries(args.map((arg) => [arg, null]));
+  return (await client.log({ format: { id: '%H', time: '%cI' }, ...options })).all;
 }

@@ -1,4 +1,5 @@
 // Where a ref has been, and what moved it. Git is asked, since with reftable the reflog is no file of lines.
+// The guard reads it in every status, which has no time to load simple-git.
 import path from 'node:path';
 import { PLAIN_LOG } from './history';
 import type { Repository } from './repository';

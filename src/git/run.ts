@@ -147,6 +147,7 @@ export async function gitPatiently(args: readonly string[], options: GitOptions)
   }
 }
 
+/** For a command with `-z`. simple-git's parsers of file lists refuse that flag, and leave odd names quoted. */
 export async function listPaths(args: readonly string[], options: GitOptions): Promise<string[]> {
   return (await git(args, options)).split('\0').filter(Boolean);
 }

@@ -1,4 +1,4 @@
-// Tells whether a work tree has changed, for the price of one `git status`.
+// Tells whether a work tree has changed, for the price of one `git status`. A hook has no time to load simple-git.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { stampNow } from '../base/stamp';

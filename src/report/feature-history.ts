@@ -1,7 +1,8 @@
 // How many features passed, and how many of those were verified, along the branch's history.
 import { namesOfList, readList } from '../evidence/guard/past-lists';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../evidence/receipts';
-import { readCommits, type Commit } from '../git/history';
+import { firstParentCommits } from '../git/history';
+import type { DatedCommit } from '../git/porcelain';
 import type { Status } from '../handoff/status';
 import type { JournalEvent } from '../journal/events';
 import { viewOf } from '../journal/journal';
@@ -43,11 +44,7 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
   const tallies: Tally[] = [];
   if (repo && git?.head) {
     const names = await namesOfList(project, repo, file);
-    const line = ['--first-parent', '--reverse', 'HEAD'];
-    const [all, editing] = await Promise.all([
-      readCommits(repo, line),
-      readCommits(repo, line, ['--', ...names.map((name) => `:(literal)${name}`)]),
-    ]);
+    const [all, editing] = await Promise.all([firstParentCommits(repo), firstParentCommits(repo, names)]);
     for (const { id, time } of spread(telling(all, editing, receipts), MOST_COMMITS)) {
       const list = await readList(project, repo, id, names);
       if (list?.length) tallies.push(tally(id, Date.parse(time), list));
@@ -66,7 +63,11 @@ function isBy(receipt: JournalEvent, time: number): boolean {
 }
 
 /** The commits that changed the list, and the first after each receipt. */
-function telling(all: readonly Commit[], editing: readonly Commit[], receipts: readonly JournalEvent[]): Commit[] {
+function telling(
+  all: readonly DatedCommit[],
+  editing: readonly DatedCommit[],
+  receipts: readonly JournalEvent[],
+): DatedCommit[] {
   const ids = new Set(editing.map(({ id }) => id));
   let passed = 0;
   return all.filter(({ id, time }) => {

@@ -188,6 +188,21 @@ describe('features over git history', () => {
     assert.deepEqual(tallies(repo), [[5, 0, null], claimed, claimed, claimed, [5, 2, 1], [5, 2, 1]]);
   });
 
+  it('follows a list through odd names, whatever the commit messages say', () => {
+    const repo = repoWith({ ' a -> b => 功能 .json': '[{"description": "One", "passes": false}]' });
+    const commits = [repo.git('rev-parse', 'HEAD')];
+    const name = 'list "2" ò 功能.json';
+    repo.git('mv', ' a -> b => 功能 .json', name);
+    repo.write({ '.baton/config.json': JSON.stringify({ files: { features: name } }) }).commit('Move ò it òò');
+    commits.push(repo.git('rev-parse', 'HEAD'));
+    repo.write({ [name]: '[{"description": "One", "passes": true}]' }).commit('Pass òòòòòò HEAD ò 2020-01-01');
+    commits.push(repo.git('rev-parse', 'HEAD'));
+    assert.deepEqual(
+      repo.json('report').features.map(({ commit, passing }: never) => [commit, passing]),
+      [...commits, null].map((commit, index) => [commit, Number(index > 1)]),
+    );
+  });
+
   it('keeps the first and the last of a long history, and needs no commit', () => {
     const repo = emptyRepo({ 'feature_list.json': '[{"description": "One", "passes": true}]' });
     assert.deepEqual(tallies(repo), [[1, 1, null]]);

@@ -139,7 +139,7 @@ function movesIn(reflog: readonly ReflogEntry[], branch: string | undefined): Mo
   return moves;
 }
 
-/** The commits that `tips` reach and the start does not. */
+/** The commits that `tips` reach and the start does not. An author's address could hold simple-git's separators. */
 async function graphSince(repo: Repository, start: Start, tips: readonly string[]): Promise<Map<string, Node>> {
   const isPruned = start.commit !== null && (await resolveCommit(repo, start.commit)) === undefined;
   const limit = isPruned ? [`--max-age=${Math.floor(Date.parse(start.time) / 1000)}`] : [];

@@ -1,4 +1,4 @@
-// When each of several files of notes was updated.
+// When each of several files of notes was updated. A status asks, and has no time to load simple-git.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { stampOf } from '../../base/stamp';
