@@ -2,6 +2,9 @@ import { access, constants, stat } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 
+/** Windows would open any other file with its default program, and report success. */
+const WINDOWS_PROGRAMS = ['.com', '.exe', '.bat', '.cmd'];
+
 /** Looks on the PATH, then where installers put programs that a desktop editor's PATH often lacks. */
 export async function findExecutable(name: string): Promise<string | undefined> {
   for (const file of placesOf(name, process.env.PATH ?? '', os.homedir())) {
@@ -29,11 +32,19 @@ function windowsBash(folder: string): string[] {
   return [path.win32.join(folder, name === 'cmd' ? '..\\bin' : '', 'bash.exe')];
 }
 
-/** Whether a POSIX shell in `cwd` would find the program. Windows has too many ways of finding one to tell. */
+/** Whether the system would find the program from `cwd`, and could start it. */
 export async function canExecute(name: string, cwd: string): Promise<boolean> {
-  const folders = name.includes('/') ? [''] : (process.env.PATH ?? '/usr/bin:/bin').split(path.delimiter);
-  const found = await Promise.all(folders.map((folder) => isProgram(path.resolve(cwd, folder, name))));
-  return process.platform === 'win32' || found.includes(true);
+  const isPath = path.basename(name) !== name;
+  const folders = isPath ? [''] : (process.env.PATH ?? '/usr/bin:/bin').split(path.delimiter);
+  if (process.platform !== 'win32') {
+    return (await Promise.all(folders.map((folder) => isProgram(path.resolve(cwd, folder, name))))).includes(true);
+  }
+  const names = WINDOWS_PROGRAMS.includes(path.extname(name).toLowerCase())
+    ? [name]
+    : WINDOWS_PROGRAMS.map((extension) => name + extension);
+  const files = ['', ...folders].flatMap((dir) => names.map((one) => path.resolve(cwd, dir.replaceAll('"', ''), one)));
+  // `stat` fails on the aliases that the Microsoft Store installs.
+  return (await Promise.allSettled(files.map((file) => access(file)))).some(({ status }) => status === 'fulfilled');
 }
 
 function isProgram(file: string): Promise<boolean> {

@@ -1,17 +1,18 @@
 // Words and command lines for cmd.exe and PowerShell.
 import path from 'node:path';
+import { BatonError } from './errors';
 
-/** One word for cmd.exe. Its quotes stay paired, so a batch file can pass it on. No line break survives cmd.exe. */
+/** One word of shell text for cmd.exe, such as a feature's `verify` command. To start a program, use cross-spawn. */
 export function cmdQuote(word: string): string {
+  if (/[\r\n]/.test(word)) {
+    throw new BatonError('usage', 'An argument cannot contain a line break on Windows. Put the text in a file.');
+  }
   if (/^[\w@+=:,./\\-]+$/.test(word)) return word;
+  // Backslashes are special only before a quote. Quotes stay paired, so that a batch file can pass the word on.
+  const quoted = (part: string): string => `"${part.replace(/\\+(?="|$)/g, '$&$&').replaceAll('"', '""')}"`;
   // Variables are expanded within quotes too, and a caret escapes only outside them.
-  const parts = word.split('%').map((part) => part && quoted(part, '""'));
+  const parts = word.split('%').map((part) => part && quoted(part));
   return parts.join('^%') || '""';
-}
-
-/** As a program's C runtime reads it, for which backslashes are special only before a quote. */
-function quoted(word: string, innerQuote: string): string {
-  return `"${word.replace(/\\+(?="|$)/g, '$&$&').replaceAll('"', innerQuote)}"`;
 }
 
 /**
@@ -20,24 +21,6 @@ function quoted(word: string, innerQuote: string): string {
  */
 export function withCmdProgram(command: string): string {
   return command.replace(/^(?:[\w.-]+\/)+[\w-]+(?:\.(?:exe|cmd|bat))?(?=\s|$)/i, (name) => name.replaceAll('/', '\\'));
-}
-
-export interface Invocation {
-  command: string;
-  args: string[];
-  windowsVerbatimArguments: boolean;
-}
-
-/** What to give `spawn`, which refuses a batch file such as the one that npm installs for a program. */
-export function invocationOf(program: string, args: string[], platform = process.platform): Invocation {
-  if (platform !== 'win32' || !/\.(?:cmd|bat)$/i.test(program)) {
-    return { command: program, args, windowsVerbatimArguments: false };
-  }
-  // A caret before the colon keeps `%NAME:a=b%` from naming a variable.
-  const escaped = (text: string): string => text.replace(/[()%:!^"<>&|]/g, '^$&');
-  // Twice, since the batch file's own line is read again. Not every program reads `""` alike, but all do `\"`.
-  const line = [cmdQuote(program), ...args.map((arg) => escaped(escaped(quoted(arg, '\\"'))))].join(' ');
-  return { command: systemProgram('cmd.exe'), args: ['/d', '/s', '/c', `"${line}"`], windowsVerbatimArguments: true };
 }
 
 /** By its bare name, Windows would look for it in the repository first. */

@@ -1,4 +1,5 @@
 // What Baton decides for Windows and macOS, given their forms of paths, command lines and process lists.
+// What needs Windows' own Node and cmd.exe is in test/windows/.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -14,7 +15,7 @@ import { startTimesIn } from '../../src/base/process-age';
 import { endWindowsTree, listedByPs, treeInListing } from '../../src/base/process-tree';
 import { commandLine, isCommandNotFound } from '../../src/base/shell';
 import { launch, launcherPath } from '../../src/base/stable-cli';
-import { inBatchFile, invocationOf, withCmdProgram } from '../../src/base/windows-shells';
+import { inBatchFile, withCmdProgram } from '../../src/base/windows-shells';
 import { transcriptsNamedAfter } from '../../src/context/transcript-folders';
 import { openProject, requireRepository } from '../../src/git/project';
 import { planRestore } from '../../src/git/restore/plan';
@@ -23,7 +24,6 @@ import { leaderOf, ownGroups } from '../../src/run/processes';
 import { repoWith } from '../support/project';
 import { seeded } from '../support/random';
 import { scratchFolder, writeFiles } from '../support/scratch';
-import { argvOf, readByCmd } from '../support/windows-shell';
 
 const { win32 } = path;
 const PIECES = ['a', 'é', '%PATH%', '%PATH:a=b%', ...' "\'\\/%^&|<>()!$`;*'.split('')];
@@ -161,33 +161,6 @@ describe('a program', () => {
       '/Users/ann/.local/bin/bash',
     ]);
   });
-
-  it('is started as it is unless it is a batch file on Windows', () => {
-    for (const [command, platform] of [
-      ['C:\\a b\\claude.exe', 'win32'],
-      ['/bin/a.cmd', 'darwin'],
-    ] as const) {
-      assert.deepEqual(invocationOf(command, ['"a"'], platform), {
-        command,
-        args: ['"a"'],
-        windowsVerbatimArguments: false,
-      });
-    }
-  });
-
-  it('gets its arguments unchanged through npm’s batch file', () => {
-    const shim = 'C:\\Users\\R&D (x86)\\npm\\claude.CMD';
-    const check = (words: string[]) => {
-      const { command, args, windowsVerbatimArguments } = invocationOf(shim, words, 'win32');
-      assert.deepEqual(
-        [win32.basename(command), ...args.slice(0, 3), windowsVerbatimArguments],
-        ['cmd.exe', '/d', '/s', '/c', true],
-      );
-      assert.deepEqual(argvOf(readByCmd(readByCmd(args[3]?.slice(1, -1) ?? ''), false)), [shim, ...words]);
-    };
-    check(['Bash(npm test && echo *)', JSON.stringify({ args: ['/c', 'C:\\R&D\\baton.cmd'] })]);
-    fc.assert(fc.property(anyWords, check), seeded(500));
-  });
 });
 
 describe('Baton’s launcher', () => {
@@ -222,15 +195,8 @@ describe('a command line', () => {
     );
   });
 
-  it('passes any words through cmd.exe, and through a batch file behind it', () => {
-    fc.assert(
-      fc.property(anyWords, (words) => {
-        const once = readByCmd(commandLine(words, 'win32'));
-        assert.deepEqual(argvOf(once), words);
-        assert.deepEqual(argvOf(readByCmd(once, false)), words);
-      }),
-      seeded(500),
-    );
+  it('cannot hold a line break for cmd.exe, which would drop the rest', () => {
+    for (const word of ['a\nb', 'a\rb']) assert.throws(() => commandLine(['echo', word], 'win32'), /line break/);
   });
 
   it('passes any words through a POSIX shell', () => {

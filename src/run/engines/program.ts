@@ -1,14 +1,14 @@
 // Plays a turn with an agent's command line, which takes the prompt on standard input and prints JSON Lines.
-import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import spawn from 'cross-spawn';
 import { BatonError } from '../../base/errors';
 import { findExecutable } from '../../base/executable';
 import { tryParse } from '../../base/json';
 import { signalChild } from '../../base/process-tree';
 import { clip, oneLine } from '../../base/text';
-import { invocationOf } from '../../base/windows-shells';
 import { troubleOf, type EngineEvent, type Turn } from './engine';
 
 const GRACE_MS = 3000;
@@ -31,13 +31,11 @@ export async function playProgram(
   read: (record: unknown) => EngineEvent[],
 ): Promise<void> {
   const { run, prompt, env, signal, onEvent } = turn;
-  const { command, args, windowsVerbatimArguments } = invocationOf(await requireProgram(name), words);
-  const child = spawn(command, args, {
+  const child = spawn(await requireProgram(name), words, {
     cwd: run.plan.root,
     env: { ...env, ...run.keys },
     detached: process.platform !== 'win32',
     windowsHide: true,
-    windowsVerbatimArguments,
     stdio: ['pipe', 'pipe', 'pipe', ...(run.pipe === undefined ? [] : [run.pipe])],
   }) as ChildProcessWithoutNullStreams;
   if (child.pid !== undefined) run.track(child.pid);

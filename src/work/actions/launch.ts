@@ -1,11 +1,10 @@
 // Starts an action's command so that it can never run unrecorded, and so that Baton's death does not harm it.
-import { spawn, type ChildProcess } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { Writable } from 'node:stream';
+import spawn from 'cross-spawn';
 import { identityOf, ownNamespace } from '../../base/process';
 import { markedEnvironment, processesOf, signalChild, signalIfAlive } from '../../base/process-tree';
-import { commandLine } from '../../base/shell';
-import { withCmdProgram } from '../../base/windows-shells';
 import type { Attempt } from '../../journal/work-records';
 import { Spool } from './spool';
 
@@ -53,14 +52,15 @@ export async function launch(
   if (process.platform === 'win32') {
     // With no gate, the intent goes first and the process is named after it.
     await announce(attemptOf());
-    child = spawn(withCmdProgram(commandLine(words)), { ...options, shell: true, stdio: ['inherit', out.fd, err.fd] });
+    child = spawn(words[0] ?? '', words.slice(1), { ...options, stdio: ['inherit', out.fd, err.fd] });
   } else {
     child = spawn('/bin/sh', ['-c', GATE, 'baton', ...words], {
       ...options,
       stdio: ['inherit', out.fd, err.fd, 'pipe', ...(pipe === undefined ? [] : [...UNUSED, pipe])],
     });
   }
-  const exited = once(child, 'exit');
+  // On Windows, cross-spawn reports exit code 1 as an error if it could not locate the program itself.
+  const exited = once(child, 'exit').catch(() => undefined);
   const gate = child.stdio[3] instanceof Writable ? child.stdio[3].on('error', () => undefined) : undefined;
   try {
     await Promise.all([once(child, 'spawn'), announce(attemptOf(child.pid))]);
