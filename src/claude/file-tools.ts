@@ -13,7 +13,6 @@ import {
   betaWriteTool,
   type AgentToolContext,
 } from '@anthropic-ai/sdk/tools/agent-toolset/node';
-import { arrayAt, stringAt } from '../base/json';
 
 export type ToolCall = Pick<BetaToolUseBlock, 'id' | 'name' | 'input'>;
 
@@ -39,11 +38,7 @@ export function fileTools(places: Pick<AgentToolContext, 'workdir' | 'allowedRoo
     return {
       definition,
       readOnly: READING.includes(create),
-      async run(call, signal) {
-        // The SDK does not check, and would empty a file for want of its content. All that these require is text.
-        const required = arrayAt(definition, 'input_schema', 'required').map(String);
-        const lacking = required.find((name) => stringAt(call.input, name) === undefined);
-        if (lacking) return { content: `"${lacking}" must be a string, so nothing was done.`, isError: true };
+      run(call, signal) {
         const toolUse = { ...call, type: 'tool_use' } as const;
         // eslint-disable-next-line @typescript-eslint/no-deprecated -- The SDK's type still requires it.
         return runRunnableTool(tool, call.input, { toolUse, toolUseBlock: toolUse, signal });

@@ -29,6 +29,16 @@ describe('the MCP server', () => {
         name,
       );
     }
+    assert.deepEqual(tools.find(({ name }) => name === 'decide')?.inputSchema, {
+      type: 'object',
+      properties: {
+        title: { type: 'string' },
+        why: { type: 'string' },
+        rejected: { type: 'array', items: { type: 'string' }, description: 'Alternatives, and why not' },
+        constraint: { type: 'array', items: { type: 'string' }, description: 'What must stay true' },
+      },
+      required: ['title', 'why'],
+    });
     // JSON of this kind has well over three characters to a token.
     assert.ok((JSON.stringify(tools) + (client.getInstructions() ?? '')).length < 3 * 1500);
   });
@@ -117,6 +127,13 @@ describe('the MCP server', () => {
     const { call } = await serve(repo);
     assert.match(await call('decide', { title: 'A' }), /^Error: "why" must be a string/);
     assert.match(await call('note', { next_steps: ['A'] }), /^Error: There is no argument "next_steps".*next, issue/);
+    assert.match(await call('note', { next: [{}] }), /^Error: "next" must be an array of strings/);
+    assert.match(await call('recall'), /^Error: "words" must be an array of strings/);
+    assert.match(
+      await call('note', { next: 'A', 'replace-next': 'yes' }),
+      /^Error: "replace_next" must be true or false/,
+    );
+    assert.doesNotMatch(await call('note', { next: 'A', done: null, replaceNext: true }), /^Error/);
     assert.match(await call('verify', { id: '99' }), /^Error: There is no feature/);
     assert.match(await call('handoff', { next: ['Kept'] }), /^Error: [^]*lint says no[^]*saved as snapshot/);
     assert.match(await call('brief'), /Kept/);

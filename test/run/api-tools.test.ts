@@ -71,6 +71,7 @@ describe('the tools of the API engine', () => {
       write('../new', ''),
       write('.git', 'gitdir: elsewhere'),
       call('read', {}),
+      call('bash', { Command: 'touch link/new' }),
       call('no_such_tool'),
     ];
     service.model = inTurn({ calls: attempts.flatMap(({ calls = [] }) => calls) }, ADD);

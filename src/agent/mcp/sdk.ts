@@ -1,7 +1,8 @@
-// The one module that knows the MCP SDK. It is a bundle of its own, so only plain data and functions cross to it.
+// The one module that knows the MCP SDK. It is a bundle of its own, so only data, schemas and functions cross to it.
 import { McpServer, type StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import type { Reply } from '../tools/call';
+import { inputSchemaOf, type Shape } from '../../base/json-schema';
+import type { Reply } from '../tools/tool';
 
 export interface Request {
   meta: unknown;
@@ -11,7 +12,7 @@ export interface Request {
 export interface ServedTool {
   name: string;
   description: string;
-  schema: Record<string, unknown>;
+  parameters: Shape;
   readOnly: boolean;
   call(given: unknown, request: Request): Promise<Reply>;
 }
@@ -21,7 +22,7 @@ export function serve(version: string, instructions: string, tools: readonly Ser
     const server = new McpServer({ name: 'baton', version }, { instructions });
     for (const tool of tools) {
       const annotations = tool.readOnly ? { readOnlyHint: true } : undefined;
-      const config = { description: tool.description, inputSchema: unchecked(tool.schema), annotations };
+      const config = { description: tool.description, inputSchema: unchecked(tool.parameters), annotations };
       server.registerTool(tool.name, config, async (given, { mcpReq }) => {
         const { text, isError } = await tool.call(given, { meta: mcpReq._meta, signal: mcpReq.signal });
         return { content: [{ type: 'text', text }], isError };
@@ -32,7 +33,8 @@ export function serve(version: string, instructions: string, tools: readonly Ser
 }
 
 /** The tools check their own arguments, for every protocol alike. */
-function unchecked(schema: Record<string, unknown>): StandardSchemaWithJSON {
+function unchecked(parameters: Shape): StandardSchemaWithJSON {
+  const schema = inputSchemaOf(parameters);
   return {
     '~standard': {
       version: 1,

@@ -8,15 +8,14 @@ import { prepareHandoff } from '../../handoff/prepare';
 import { handoffLines } from '../../handoff/report';
 import type { Note } from '../../notes/progress/edit';
 import { closingWords } from '../closing-words';
-import { requireAllowed } from './allowed';
 import { sessionsOf } from './calling-session';
 import { askAboutResembling } from './settle-steps';
-import { tool, type Arguments } from './tool';
+import { boolean, optional, requireAllowed, string, strings, tool, type Arguments } from './tool';
 
-const LIST = { kind: 'texts' } as const;
-const FLAG = { kind: 'flag' } as const;
+const LIST = optional(strings);
+const FLAG = optional(boolean);
 export const NOTE = {
-  goal: { kind: 'text' },
+  goal: optional(string),
   done: LIST,
   doing: LIST,
   next: LIST,
@@ -24,14 +23,14 @@ export const NOTE = {
   lesson: LIST,
   drop: LIST,
   replace_next: FLAG,
-} as const;
+};
 export const SELECTION = {
   include: LIST,
   exclude: LIST,
-  all: { kind: 'flag', about: 'Not only yours' },
-} as const;
+  all: optional(boolean, 'Not only yours'),
+};
 
-export function noteOf(given: Partial<Arguments<typeof NOTE>>): Note {
+export function noteOf(given: Arguments<typeof NOTE>): Note {
   const { goal, done, doing, next, issue, lesson, drop, replace_next } = given;
   return { goal, done, doing, next, issues: issue, lessons: lesson, drop, replaceNext: replace_next };
 }
@@ -55,12 +54,12 @@ export const context = tool({
 export const handoff = tool({
   about: 'End the session: check, note, commit. Record decisions first.',
   parameters: {
-    message: { kind: 'text', about: 'Commit subject' },
-    why: { kind: 'text' },
+    message: optional(string, 'Commit subject'),
+    why: optional(string),
     ...NOTE,
     ...SELECTION,
     no_commit: FLAG,
-    session: { kind: 'text' },
+    session: optional(string),
   },
   async run(given, caller) {
     const { project, signal } = caller;

@@ -1,23 +1,14 @@
-// A tool that Baton offers to agents, as plain data that any protocol can present.
-import type { Line } from '../../base/lines';
+// A tool that Baton offers to agents, in a form that any protocol can present and call.
+import * as z from 'zod/mini';
+import { BatonError, messageOf } from '../../base/errors';
+import { isRecord } from '../../base/json';
+import type { Shape } from '../../base/json-schema';
+import { joinLines, type Line } from '../../base/lines';
+import { shellQuote } from '../../base/shell';
+import { recordNotes } from '../../evidence/notes-record';
 import type { Project } from '../../git/project';
-
-interface Kinds {
-  text: string;
-  texts: string[];
-  flag: boolean;
-}
-
-export interface Parameter {
-  kind: keyof Kinds;
-  /** Every word is in the context of every session, so a name that says it all has none. */
-  about?: string;
-  required?: true;
-}
-
-export type Arguments<P extends Record<string, Parameter>> = {
-  [Name in keyof P]: Kinds[P[Name]['kind']] | (P[Name] extends { required: true } ? never : undefined);
-};
+import { batonInShell } from '../baton-command';
+import { isAllowed } from '../connect/grant';
 
 export interface Caller {
   project: Project;
@@ -29,7 +20,9 @@ export interface Caller {
   signal: AbortSignal;
 }
 
-export interface Tool<P extends Record<string, Parameter> = Record<string, Parameter>> {
+export type Arguments<P extends Shape> = z.infer<z.ZodMiniObject<P>>;
+
+export interface Tool<P extends Shape = Shape> {
   about: string;
   parameters: P;
   readOnly?: true;
@@ -37,25 +30,77 @@ export interface Tool<P extends Record<string, Parameter> = Record<string, Param
   run(given: Arguments<P>, caller: Caller): Promise<Line[]>;
 }
 
+export interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+// Models give a number for an id, and one string for a list of them. A type's message says what is expected.
+const fromNumber = z.transform((value) => (typeof value === 'number' ? String(value) : value));
+const fromOne = z.transform((value): unknown => [value].flat());
+export const string = z.pipe(fromNumber, z.string('a string'));
+export const strings = z.pipe(fromOne, z.array(z.pipe(fromNumber, z.string('an array of strings'))));
+export const boolean = z.boolean('true or false');
+
+/** Every word of a description is in the context of every session, so a name that says it all has none. */
+export function optional<T extends z.ZodMiniType>(type: T, description?: string): z.ZodMiniOptional<T> {
+  return description === undefined ? z.optional(type) : z.optional(type).check(z.describe(description));
+}
+
 /** Gives `run` the types that the parameters declare. */
-export function tool<const P extends Record<string, Parameter>>(definition: Tool<P>): Tool {
+export function tool<P extends Shape>(definition: Tool<P>): Tool {
   return definition;
 }
 
-/** The JSON Schema of a tool's arguments. */
-export function schemaOf({ parameters }: Tool): Record<string, unknown> {
-  const types = {
-    text: { type: 'string' },
-    texts: { type: 'array', items: { type: 'string' } },
-    flag: { type: 'boolean' },
-  };
-  const all = Object.entries(parameters);
-  const required = all.filter(([, parameter]) => parameter.required).map(([name]) => name);
-  return {
-    type: 'object',
-    properties: Object.fromEntries(
-      all.map(([name, { kind, about }]) => [name, { ...types[kind], description: about }]),
-    ),
-    ...(required.length > 0 && { required }),
-  };
+/** A `refusal` tells the model which arguments are bad. */
+export function parseArguments<P extends Shape>(
+  parameters: P,
+  given: unknown,
+): { values: Arguments<P> } | { refusal: string } {
+  const result = z.object(parameters).safeParse(isRecord(given) ? given : {});
+  if (result.success) return { values: result.data };
+  const faults = result.error.issues.map(({ path, message }) => `"${String(path[0])}" must be ${message}`);
+  return { refusal: `${[...new Set(faults)].join(' and ')}, so nothing was done.` };
+}
+
+/** Checks a call's arguments, runs it, and puts whatever happens into words. */
+export async function callTool(tool: Tool, given: unknown, caller: () => Promise<Caller>): Promise<Reply> {
+  try {
+    const parsed = parseArguments(tool.parameters, withExactNames(tool, isRecord(given) ? given : {}));
+    if ('refusal' in parsed) return { text: parsed.refusal, isError: true };
+    const calling = await caller();
+    await recordNotes(calling.project, 'guard');
+    const lines = await tool.run(parsed.values, calling);
+    if (!tool.readOnly) await recordNotes(calling.project, 'guard');
+    return { text: joinLines(lines).trimEnd(), isError: false };
+  } catch (error) {
+    const output = error instanceof BatonError && error.output ? `${error.output}\n\n` : '';
+    return { text: output + messageOf(error), isError: true };
+  }
+}
+
+/** Agents know `replace_next` as `--replace-next` too. A misspelt name is refused, or its value would be lost unnoticed. */
+function withExactNames({ parameters }: Tool, given: Record<string, unknown>): Record<string, unknown> {
+  const names = Object.keys(parameters);
+  const fold = (name: string): string => name.replace(/[-_]/g, '').toLowerCase();
+  return Object.fromEntries(
+    Object.entries(given).map(([key, value]) => {
+      const name = names.find((known) => fold(known) === fold(key));
+      if (name !== undefined) return [name, value ?? undefined];
+      const message = `There is no argument "${key}", so nothing was done. This tool takes ${names.join(', ') || 'none'}.`;
+      throw new BatonError('usage', message);
+    }),
+  );
+}
+
+/**
+ * An agent can edit the file that names a command, and a tool runs with no prompt and outside any sandbox. So any other
+ * command than the user has seen goes back to the agent's shell. `instead` is the rest of that command line.
+ */
+export async function requireAllowed(project: Project, command: string, instead: readonly string[]): Promise<void> {
+  if (await isAllowed(project, command)) return;
+  throw new BatonError(
+    'blocked',
+    `The user has not allowed Baton’s tools to run \`${command}\`, so nothing was done. Run this in your shell instead:\n${batonInShell()} ${instead.map(shellQuote).join(' ')}`,
+  );
 }

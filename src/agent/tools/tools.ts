@@ -15,11 +15,10 @@ import { recallLines } from '../../handoff/recall/report';
 import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
 import { nextFeature } from '../../notes/features/feature';
 import { recordDecision, recordNote } from '../../notes/write';
-import { requireAllowed } from './allowed';
 import { sessionsOf } from './calling-session';
 import { context, handoff, NOTE, noteOf, SELECTION } from './session-tools';
 import { askAboutResembling } from './settle-steps';
-import { tool, type Tool } from './tool';
+import { optional, requireAllowed, string, strings, tool, type Tool } from './tool';
 import { ask, block, deliver, wait } from './work-tools';
 
 export const TOOLS: Record<string, Tool> = {
@@ -35,7 +34,7 @@ export const TOOLS: Record<string, Tool> = {
 
   recall: tool({
     about: 'Search notes and history: did we try this?',
-    parameters: { words: { kind: 'texts', required: true }, limit: { kind: 'text' } },
+    parameters: { words: strings, limit: optional(string) },
     readOnly: true,
     run: async ({ words, limit }, { project }) => recallLines(await recall(project, words.join(' '), limit)),
   }),
@@ -74,10 +73,10 @@ export const TOOLS: Record<string, Tool> = {
   decide: tool({
     about: 'Record a decision.',
     parameters: {
-      title: { kind: 'text', required: true },
-      why: { kind: 'text', required: true },
-      rejected: { kind: 'texts', about: 'Alternatives, and why not' },
-      constraint: { kind: 'texts', about: 'What must stay true' },
+      title: string,
+      why: string,
+      rejected: optional(strings, 'Alternatives, and why not'),
+      constraint: optional(strings, 'What must stay true'),
     },
     async run({ constraint, ...decision }, { project }) {
       const { file, line, warnings } = await recordDecision(project, { ...decision, constraints: constraint });
@@ -87,7 +86,7 @@ export const TOOLS: Record<string, Tool> = {
 
   verify: tool({
     about: 'Run a feature’s command to set passes. Never set it by hand.',
-    parameters: { id: { kind: 'text', required: true }, command: { kind: 'text', about: 'If it has none' } },
+    parameters: { id: string, command: optional(string, 'If it has none') },
     async run({ id, command: given }, { project, signal }) {
       const feature = featureNamed(await listFeatures(project), id);
       const command = commandFor(feature, given);
@@ -117,13 +116,13 @@ export const TOOLS: Record<string, Tool> = {
 
   retire: tool({
     about: 'Propose to drop a feature.',
-    parameters: { id: { kind: 'text', required: true }, why: { kind: 'text', required: true } },
+    parameters: { id: string, why: string },
     run: async ({ id, why }, { project }) => [describeProposal(await proposeRetirement(project, id, why))],
   }),
 
   checkpoint: tool({
     about: 'Commit your work.',
-    parameters: { message: { kind: 'text', required: true }, why: { kind: 'text' }, ...SELECTION },
+    parameters: { message: string, why: optional(string), ...SELECTION },
     async run({ message, why, ...given }, caller) {
       const { project } = caller;
       const { guard, ...checkpoint } = await createCheckpoint(project, {

@@ -3,13 +3,13 @@ import { BatonError } from '../../base/errors';
 import type { Project } from '../../git/project';
 import { deliver as deliverFile } from '../../work/deliverables';
 import { openMatter, resolveMatter, type NewMatter } from '../../work/matters';
-import { tool } from './tool';
+import { boolean, optional, string, strings, tool } from './tool';
 
-const OVER = { kind: 'text', about: 'Id of one to close' } as const;
+const OVER = optional(string, 'Id of one to close');
 
 export const ask = tool({
   about: 'Ask the user, who may take days. Go on with other work.',
-  parameters: { text: { kind: 'text', required: true }, option: { kind: 'texts' } },
+  parameters: { text: string, option: optional(strings) },
   async run({ text, option }, { project }) {
     const { id } = await openMatter(project, { kind: 'question', text, options: option });
     return [`Asked as ${id}. The answer will come in a message from Baton, or in a brief. Do not wait for it.`];
@@ -19,8 +19,8 @@ export const ask = tool({
 export const wait = tool({
   about: 'Record an awaited outside result.',
   parameters: {
-    text: { kind: 'text' },
-    until: { kind: 'text', about: 'Command that then exits 0' },
+    text: optional(string),
+    until: optional(string, 'Command that then exits 0'),
     over: OVER,
   },
   run: async ({ text = '', until, over }, { project }) => [
@@ -31,16 +31,16 @@ export const wait = tool({
 
 export const block = tool({
   about: 'Record a missing precondition, like a login.',
-  parameters: { text: { kind: 'text' }, over: OVER },
+  parameters: { text: optional(string), over: OVER },
   run: async ({ text = '', over }, { project }) => [await openOrClose(project, { kind: 'block', text }, over)],
 });
 
 export const deliver = tool({
   about: 'Mark a file as a result for the user, not a working file.',
   parameters: {
-    path: { kind: 'text', required: true },
-    title: { kind: 'text', required: true },
-    draft: { kind: 'flag' },
+    path: string,
+    title: string,
+    draft: optional(boolean),
   },
   async run({ path, title, draft = false }, { project }) {
     return [`Delivered ${(await deliverFile(project, path, title, draft)).path}${draft ? ' as a draft' : ''}.`];
