@@ -10,6 +10,7 @@ import { build } from 'esbuild';
  */
 const LAZY = {
   'src/agent/mcp/sdk.ts': 'mcp.js',
+  'src/base/codecs.ts': 'codecs.js',
   'src/cli/main.ts': 'commands.js',
   'src/cli/show-brief.ts': 'brief.js',
   'src/cli/show-context.ts': 'context.js',
@@ -62,6 +63,19 @@ const requiredOnce = {
   },
 };
 
+/**
+ * iconv-lite does not mark its codecs as free of side effects, so those that nothing imports would be bundled too.
+ * @type {import('esbuild').Plugin}
+ */
+const usedCodecsOnly = {
+  name: 'used codecs only',
+  setup(bundler) {
+    bundler.onLoad({ filter: /iconv-lite.*index-codecs\.js$/ }, ({ path: file }) => ({
+      contents: readFileSync(file, 'utf8').replaceAll('= codec(', '= /* @__PURE__ */ codec('),
+    }));
+  },
+};
+
 const common = {
   bundle: true,
   platform: /** @type {const} */ ('node'),
@@ -72,7 +86,7 @@ const common = {
   loader: /** @type {const} */ ({ '.md': 'text' }),
   // jsonc-parser's main build requires its parts in a way that a bundler cannot follow.
   mainFields: ['module', 'main'],
-  plugins: [lazyBundles],
+  plugins: [lazyBundles, usedCodecsOnly],
   alias: { '@modelcontextprotocol/server/_shims': './src/agent/mcp/platform.ts' },
   // `require` starts faster than the loader that `import()` needs.
   supported: { 'dynamic-import': false },

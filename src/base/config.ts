@@ -1,7 +1,8 @@
 // `.baton/config.json`, and the personal defaults that it overrides.
 import path from 'node:path';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
-import { LEGACY_ENCODINGS, type LegacyEncoding } from './encoding';
+import * as z from 'zod/mini';
+import { ENCODINGS, encodingsByPath } from './encoding';
 import { FileError } from './errors';
 import { DEFAULT_FORMATTING } from './formatting';
 import { isRecord } from './json';
@@ -15,27 +16,100 @@ export const LOCAL_CONFIG_FILE = '.baton/config.local.json';
 export const STATE_KINDS = ['progress', 'decisions', 'features'] as const;
 export type StateKind = (typeof STATE_KINDS)[number];
 
-export interface Config {
-  check?: string;
-  /** Paths or globs: the JUnit XML that the check writes. */
-  checkReport?: string | string[];
-  checkTimeoutMinutes: number;
-  /** Whether a handoff makes a commit. */
-  commit: boolean;
-  handoffAt: number;
-  urgentAt: number;
-  /** Tokens: one size for all, or sizes by model or agent id. */
-  contextWindow?: number | Record<string, number>;
-  /** For state files that are not Unicode. */
-  encoding?: LegacyEncoding;
-  files: Partial<Record<StateKind, string>>;
-  /** Whether Baton takes snapshots of its own accord. One that guards a change to the user's files is always taken. */
-  autoSnapshots: boolean;
-  keepSnapshots: number;
-  retentionDays: number;
-  /** Ignored files and folders that a run's worktree needs, such as `.env`. */
-  copyIgnored: string[];
+interface Setting {
+  /** Built on demand: most configs set few keys, and building all would slow every command by a few milliseconds. */
+  schema: () => z.ZodMiniType;
+  /** For the editor. */
+  description: string;
+  examples?: unknown[];
+  /** An error says that the key "must be" this. */
+  expected: string;
 }
+
+const nonBlank = (): z.ZodMiniString => z.string().check(z.regex(/\S/));
+const between = (min: number, max: number): z.ZodMiniNumber => z.number().check(z.gte(min), z.lte(max));
+const relativePath = (): z.ZodMiniString =>
+  nonBlank().check(z.refine((name) => !path.win32.isAbsolute(name) && !name.includes('\0')));
+const tokens = (): z.ZodMiniNumber => z.number().check(z.gte(1000));
+
+/** `scripts/config-schema.ts` generates `schemas/config.json` from this. */
+export const SETTINGS = {
+  check: {
+    schema: nonBlank,
+    description: 'The shell command that tells whether the project is healthy.',
+    expected: 'a shell command, such as "npm test"',
+    examples: ['npm test'],
+  },
+  checkReport: {
+    schema: () => z.union([relativePath(), z.array(relativePath())]),
+    description: 'The JUnit XML that the check writes: a relative path or glob, or a list of them.',
+    expected: 'a relative path or glob, or an array of them',
+    examples: ['.baton/junit.xml', '**/target/surefire-reports/TEST-*.xml'],
+  },
+  checkTimeoutMinutes: {
+    schema: () => between(0.01, 1440),
+    description: 'A check or verify command that runs longer is ended, and counts as failed.',
+    expected: 'a number of minutes, at most 1440',
+  },
+  commit: {
+    schema: () => z.boolean(),
+    description: 'Whether a handoff makes a commit. With false it does everything else.',
+    expected: 'true or false',
+  },
+  handoffAt: {
+    schema: () => between(1, 100),
+    description: 'The percentage of the context window at which to hand off.',
+    expected: 'a percentage from 1 to 100',
+  },
+  urgentAt: {
+    schema: () => between(1, 100),
+    description: 'The percentage at which Baton warns once more.',
+    expected: 'a percentage from 1 to 100',
+  },
+  contextWindow: {
+    schema: () => z.union([tokens(), z.record(z.string(), tokens())]),
+    description:
+      'The context window in tokens: one number, or numbers by model or by agent (claude-code, codex, gemini-cli).',
+    expected: 'a number of tokens from 1000, or such numbers by model or agent',
+  },
+  encoding: {
+    schema: () => z.union([z.enum(ENCODINGS), z.record(z.string(), z.enum(ENCODINGS))]),
+    description: 'The encoding of state files that have no BOM: one name, or names by path, with "*" for the others.',
+    expected: `one of ${ENCODINGS.join(', ')}, or such names by path`,
+    examples: [{ 'PROGRESS.md': 'gbk' }],
+  },
+  files: {
+    schema: () =>
+      z.partial(z.object({ progress: relativePath(), decisions: relativePath(), features: relativePath() })),
+    description: 'The state files, relative to the project, where they are not found or there are several.',
+    expected: 'an object whose progress, decisions and features are relative paths',
+  },
+  autoSnapshots: {
+    schema: () => z.boolean(),
+    description:
+      'Whether Baton takes snapshots of its own accord. One that guards a restore or a repair is always taken.',
+    expected: 'true or false',
+  },
+  keepSnapshots: {
+    schema: () => between(1, 10_000),
+    description: 'How many snapshots are kept for each worktree.',
+    expected: 'a number from 1 to 10000',
+  },
+  copyIgnored: {
+    schema: () => z.array(relativePath()),
+    description: "Ignored files and folders that are copied into a run's worktree, such as .env.",
+    expected: 'an array of relative paths',
+  },
+  retentionDays: {
+    schema: () => between(1, 3650),
+    description: 'Older logs and snapshots are pruned.',
+    expected: 'a number of days from 1 to 3650',
+  },
+} satisfies Record<string, Setting>;
+
+type Settings = { [Key in keyof typeof SETTINGS]: z.infer<ReturnType<(typeof SETTINGS)[Key]['schema']>> };
+type WithoutDefault = 'check' | 'checkReport' | 'contextWindow' | 'encoding';
+export type Config = Omit<Settings, WithoutDefault> & Partial<Pick<Settings, WithoutDefault>>;
 
 export const DEFAULT_CONFIG: Config = {
   checkTimeoutMinutes: 30,
@@ -49,54 +123,26 @@ export const DEFAULT_CONFIG: Config = {
   copyIgnored: [],
 };
 
-const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== '';
-const isFlag = (value: unknown): boolean => typeof value === 'boolean';
-const between =
-  (low: number, high: number) =>
-  (value: unknown): boolean =>
-    typeof value === 'number' && value >= low && value <= high;
-const isTokens = between(1000, Number.MAX_SAFE_INTEGER);
-const isLocalPath = (value: unknown): boolean =>
-  isText(value) && !path.win32.isAbsolute(value) && !value.includes('\0');
-
-const RULES: Record<keyof Config, [(value: unknown) => boolean, string]> = {
-  check: [isText, 'a shell command, such as "npm test"'],
-  checkReport: [(value) => [value].flat().every(isLocalPath), 'a relative path or glob, or an array of them'],
-  checkTimeoutMinutes: [between(0.01, 1440), 'a number of minutes, at most 1440'],
-  commit: [isFlag, 'true or false'],
-  handoffAt: [between(1, 100), 'a percentage from 1 to 100'],
-  urgentAt: [between(1, 100), 'a percentage from 1 to 100'],
-  contextWindow: [
-    (value) => (isRecord(value) ? Object.values(value) : [value]).every(isTokens),
-    'a number of tokens from 1000, or such numbers by model or agent',
-  ],
-  encoding: [(value) => LEGACY_ENCODINGS.some((name) => name === value), `one of ${LEGACY_ENCODINGS.join(', ')}`],
-  files: [
-    (value) => isRecord(value) && STATE_KINDS.every((kind) => value[kind] === undefined || isLocalPath(value[kind])),
-    'an object whose progress, decisions and features are relative paths',
-  ],
-  autoSnapshots: [isFlag, 'true or false'],
-  keepSnapshots: [between(1, 10_000), 'a number from 1 to 10000'],
-  retentionDays: [between(1, 3650), 'a number of days from 1 to 3650'],
-  copyIgnored: [(value) => Array.isArray(value) && value.every(isLocalPath), 'an array of relative paths'],
-};
-
 /** The valid settings among `values`. Unknown keys are left for newer versions. */
 export function validSettings(
   values: Record<string, unknown>,
   onInvalid?: (key: string, expected: string) => void,
 ): Partial<Config> {
-  const valid = Object.entries(RULES).filter(([key, [accepts, expected]]) => {
-    if (values[key] === undefined || values[key] === null) return false;
-    if (!accepts(values[key])) onInvalid?.(key, expected);
-    return accepts(values[key]);
+  const valid = Object.entries(SETTINGS).flatMap(([key, { schema, expected }]) => {
+    if (values[key] == null) return [];
+    const { success, data } = schema().safeParse(values[key]);
+    if (!success) onInvalid?.(key, expected);
+    return success ? [[key, data] as const] : [];
   });
-  return Object.fromEntries(valid.map(([key]) => [key, values[key]]));
+  return Object.fromEntries(valid);
 }
 
 export async function readConfig(place: Place): Promise<Partial<Config>> {
   const [shared, local] = [await readSettings(place, CONFIG_FILE), await readSettings(place, LOCAL_CONFIG_FILE)];
-  return { ...shared, ...local, ...(local.files && { files: { ...shared.files, ...local.files } }) };
+  const config = { ...shared, ...local };
+  if (local.files) config.files = { ...shared.files, ...local.files };
+  if (typeof local.encoding === 'object') config.encoding = { ...encodingsByPath(shared.encoding), ...local.encoding };
+  return config;
 }
 
 async function readSettings(place: Place, name: string): Promise<Partial<Config>> {

@@ -20,15 +20,17 @@ export interface Problem {
   message: string;
   /** A warning's file is still read. An error's is not, and is never written. */
   severity: 'error' | 'warning';
+  /** For a problem that a front end can offer to fix. `encoding`: by setting the file's encoding. */
+  code?: 'encoding';
 }
 
 /** Thrown by readers, so that a caller can either report the problem or stop with it. */
 export class FileError extends BatonError {
   readonly problem: Problem;
 
-  constructor(file: string, line: number | null, message: string) {
+  constructor(file: string, line: number | null, message: string, code?: Problem['code']) {
     super('usage', describeProblem({ file, line, message }));
-    this.problem = { file, line, message, severity: 'error' };
+    this.problem = { file, line, message, severity: 'error', ...(code && { code }) };
   }
 }
 

@@ -1,12 +1,25 @@
 // Reads and replaces a text file of the user's, within the project and in the file's own encoding.
 import { readFile, stat } from 'node:fs/promises';
 import { writeAtomic } from './atomic-file';
-import { decode, encodeLike, type Decoded, type LegacyEncoding } from './encoding';
-import { BatonError, FileError, ifExists, isReadOnly } from './errors';
+import {
+  bomEncoding,
+  decode,
+  decodeLossy,
+  encode,
+  encodingOf,
+  ENCODINGS,
+  isAmbiguous,
+  namedEncoding,
+  type Decoded,
+  type Encoding,
+  type EncodingSetting,
+} from './encoding';
+import { BatonError, collectProblem, FileError, ifExists, isReadOnly } from './errors';
 import { resolveInside } from './paths';
-import { entityOf, lineFinder } from './text';
+import { lineFinder } from './text';
 
 const MAX_BYTES = 20 * 1024 * 1024;
+const NON_ASCII = /[^\0-\x7f]/u;
 
 /** Where a project's files are. */
 export interface Place {
@@ -14,7 +27,7 @@ export interface Place {
   root: string;
   /** No link or configured path may lead out of this folder: the repository's, else the project's. */
   boundary: string;
-  config?: { encoding?: LegacyEncoding };
+  config?: { encoding?: EncodingSetting };
   /** It throws for a file that must not be written. */
   beforeWrite?: (name: string) => Promise<void>;
 }
@@ -22,10 +35,33 @@ export interface Place {
 export interface TextFile extends Decoded {
   /** The path from the project's folder. */
   name: string;
+  bytes: Buffer;
 }
 
-/** Undefined if the file does not exist. */
+/** For a file that other programs read as Unicode, such as AGENTS.md or a config. Undefined if it does not exist. */
 export async function readTextFile(place: Place, name: string): Promise<TextFile | undefined> {
+  const bytes = await readBytes(place, name);
+  return bytes && decodeFile(name, bytes);
+}
+
+/** For a state file or its archive, which the `encoding` setting covers. Undefined if it does not exist. */
+export async function readStateText(place: Place, name: string): Promise<TextFile | undefined> {
+  const bytes = await readBytes(place, name);
+  return bytes && decodeStateFile(name, bytes, place.config?.encoding);
+}
+
+/** The encodings that a state file could be read in, each with the first line that tells them apart. */
+export async function previewEncodings(place: Place, name: string): Promise<{ encoding: Encoding; line: string }[]> {
+  const previews = ENCODINGS.map(async (encoding) => {
+    const file = await collectProblem([], () =>
+      readStateText({ ...place, config: { encoding: { [name]: encoding } } }, name),
+    );
+    return file ? [{ encoding, line: file.text.split(/[\r\n]/).find((line) => NON_ASCII.test(line)) ?? '' }] : [];
+  });
+  return (await Promise.all(previews)).flat();
+}
+
+export async function readBytes(place: Place, name: string): Promise<Buffer | undefined> {
   try {
     const real = await resolveInside(place.boundary, place.root, name);
     const stats = await ifExists(stat(real));
@@ -38,21 +74,44 @@ export async function readTextFile(place: Place, name: string): Promise<TextFile
         'The file is larger than 20 MB, so it was not read. Move its older part to another file.',
       );
     }
-    const bytes = await ifExists(readFile(real));
-    if (!bytes) return undefined;
-    const decoded = decode(bytes, place.config?.encoding);
-    const zero = decoded.text.indexOf('\0');
-    if (zero >= 0) {
-      throw new FileError(
-        name,
-        lineFinder(decoded.text)(zero),
-        'The file holds zero bytes: it is not text, or mixes UTF-16 with another encoding. Save it again as UTF-8.',
-      );
-    }
-    return { ...decoded, name };
+    return await ifExists(readFile(real));
   } catch (error) {
     throw isReadOnly(error) ? new FileError(name, null, 'You have no permission to read this file.') : error;
   }
+}
+
+async function decodeStateFile(name: string, bytes: Buffer, setting: EncodingSetting | undefined): Promise<TextFile> {
+  const encoding = encodingOf(setting, name);
+  // Any bytes are valid windows-1252, so under that name nothing else would show that a file was converted.
+  const isCertain = namedEncoding(setting, name) !== undefined && encoding !== 'windows-1252';
+  if (!isCertain && isAmbiguous(bytes, encoding)) {
+    const message = `Ambiguous encoding: the text could be UTF-8 or ${encoding.toUpperCase()}. Set "encoding" for this file in .baton/config.json.`;
+    throw new FileError(name, lineOf(NON_ASCII, bytes.toString()), message, 'encoding');
+  }
+  return decodeFile(name, bytes, encoding);
+}
+
+/** `configured` is for a file that the setting covers. It throws a `FileError` unless the bytes are valid text. */
+export async function decodeFile(name: string, bytes: Buffer, configured?: Encoding): Promise<TextFile> {
+  const decoded = await decode(bytes, configured);
+  const text = decoded?.text ?? (await decodeLossy(bytes, configured));
+  if (text.includes('\0')) {
+    const message = 'The file has NUL bytes: it is not text, or has UTF-16 without a BOM. Save it as UTF-8.';
+    throw new FileError(name, lineOf(/\0/, text), message);
+  }
+  if (decoded) return { ...decoded, name, bytes };
+
+  const line = lineOf(/\ufffd/, text) ?? lineOf(NON_ASCII, text);
+  if (configured === undefined || bomEncoding(bytes)) {
+    throw new FileError(name, line, 'Invalid bytes. Fix this line, and save the file as UTF-8.');
+  }
+  const message = `Invalid ${configured.toUpperCase()}. Fix this line, or set "encoding" for this file in .baton/config.json.`;
+  throw new FileError(name, line, message, 'encoding');
+}
+
+function lineOf(pattern: RegExp, text: string): number | null {
+  const offset = text.search(pattern);
+  return offset < 0 ? null : lineFinder(text)(offset);
 }
 
 /** Writes `text` as the new content of a file that was read as `old`, or did not exist. The caller holds the lock. */
@@ -63,15 +122,43 @@ export async function writeTextFile(
   text: string,
   mode?: number,
 ): Promise<void> {
-  // A character that a legacy encoding lacks is written in a form that reads back as that character.
-  const bytes = old ? encodeLike(old, text, name.endsWith('.json') ? jsonEscape : entityOf) : text;
-  if (bytes === undefined) {
-    throw new FileError(
-      name,
-      null,
-      'A line to be changed holds bytes that cannot be decoded, so nothing was written. Mend the � in it, and try again.',
-    );
+  await writeBytes(place, name, old ? await encode({ ...old, text }) : Buffer.from(text), mode);
+}
+
+/** The same for a state file. It refuses a write that would change other bytes, or would not read back. */
+export async function writeStateText(
+  place: Place,
+  name: string,
+  old: TextFile | undefined,
+  text: string,
+): Promise<void> {
+  if (!old) return writeBytes(place, name, await encodeNewStateFile(place, name, text));
+  const bytes = await encode({ ...old, text });
+  if (!old.hasBom && old.encoding !== 'utf-8') await requireLossless(place, old, bytes, text);
+  return writeBytes(place, name, bytes);
+}
+
+/** A new state file is UTF-8. Where the setting gives it another encoding, a BOM overrides that. */
+export function encodeNewStateFile({ config }: Place, name: string, text: string): Promise<Buffer> {
+  return encode({ text, encoding: 'utf-8', hasBom: encodingOf(config?.encoding, name) !== 'utf-8' });
+}
+
+/** A legacy encoding lacks most characters, and has two spellings of some. */
+async function requireLossless({ config }: Place, old: TextFile, bytes: Buffer, text: string): Promise<void> {
+  const [name, encoding] = [old.name, old.encoding.toUpperCase()];
+  const stored = Array.from((await decodeStateFile(name, bytes, config?.encoding)).text);
+  const lost = Array.from(text).find((char, index) => char !== stored[index]);
+  if (lost !== undefined) {
+    const message = `${encoding} cannot store “${lost}”, so nothing was written. Leave it out, or save the file as UTF-8.`;
+    throw new FileError(name, null, message);
   }
+  if (!(await encode(old)).equals(old.bytes)) {
+    const message = `Saving the file as ${encoding} would change other lines, so nothing was written. Save it as UTF-8.`;
+    throw new FileError(name, null, message);
+  }
+}
+
+async function writeBytes(place: Place, name: string, bytes: Buffer, mode?: number): Promise<void> {
   await place.beforeWrite?.(name);
   try {
     await writeAtomic(await resolveInside(place.boundary, place.root, name), bytes, mode);
@@ -83,8 +170,4 @@ export async function writeTextFile(
         )
       : error;
   }
-}
-
-function jsonEscape(char: string): string {
-  return char.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -8,6 +8,13 @@ import type { Workspace } from './workspace';
 
 const SOURCE = 'Baton';
 
+interface Remedy {
+  file: string;
+  line?: number | null;
+  title: string;
+  command: string;
+}
+
 export function showProblems(workspace: Workspace): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('baton');
   const update = (): void => {
@@ -29,9 +36,9 @@ export function showProblems(workspace: Workspace): vscode.Disposable {
     workspace.folders.flatMap((folder) =>
       (folder.status && diagnostics.some(({ source }) => source === SOURCE) ? remediesOf(folder.status) : [])
         .filter(({ file }) => folder.uriOf(file).toString() === uri.toString())
-        .map(({ file, title, command }) => {
+        .map(({ file, line, title, command }) => {
           const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
-          action.command = { command, title, arguments: [{ folder: folder.key, file }] };
+          action.command = { command, title, arguments: [{ folder: folder.key, file, line }] };
           return action;
         }),
     );
@@ -53,8 +60,11 @@ function problemsOf({ problems, guard }: Status): Problem[] {
   return [...problems, ...(violations ?? [])];
 }
 
-function remediesOf({ mergeable, guard }: Status): { file: string; title: string; command: string }[] {
+function remediesOf({ problems, mergeable, guard }: Status): Remedy[] {
   return [
+    ...problems
+      .filter(({ code }) => code === 'encoding')
+      .map(({ file, line }) => ({ file, line, title: t('Choose Encoding…'), command: 'baton.chooseEncoding' })),
     ...mergeable.map(({ file }) => ({ file, title: t('Keep Both'), command: 'baton.keepBoth' })),
     ...(guard?.violations.length
       ? [

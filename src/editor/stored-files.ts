@@ -1,7 +1,7 @@
 // Shows files as git has stored them, side by side in the editor's multi-file diff.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { decode } from '../base/encoding';
+import { decodeLossy, encodingOf } from '../base/encoding';
 import type { FileChange } from '../evidence/restore';
 import { readBlob, type Stored } from '../git/trees';
 import type { Folder } from './folder';
@@ -17,7 +17,7 @@ export function provideStoredFiles(workspace: Workspace): vscode.Disposable {
       const project = await workspace.folders.find(({ key }) => key === parameters.get('folder'))?.open();
       const bytes = project?.repo && id !== undefined ? await readBlob(project.repo, id) : undefined;
       if (!bytes) return t('(This version is not stored here.)');
-      const { text } = decode(bytes, project?.config.encoding);
+      const text = await decodeLossy(bytes, encodingOf(project?.config.encoding, parameters.get('path') ?? ''));
       return text.includes('\0') ? t('(A binary file of {0} bytes.)', bytes.length) : text;
     },
   });
@@ -28,7 +28,7 @@ export async function showChanges(folder: Folder, title: string, changes: readon
     stored &&
     folder
       .uriOf(path)
-      .with({ scheme: SCHEME, query: new URLSearchParams({ id: stored.id, folder: folder.key }).toString() });
+      .with({ scheme: SCHEME, query: new URLSearchParams({ id: stored.id, folder: folder.key, path }).toString() });
   await vscode.commands.executeCommand(
     'vscode.changes',
     title,

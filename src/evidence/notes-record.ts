@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Problem } from '../base/errors';
 import { realName } from '../base/paths';
-import { readTextFile } from '../base/text-file';
+import { encodeNewStateFile, readStateText } from '../base/text-file';
 import { shortId } from '../git/history';
 import { mayWrite, requireRepository, type Project } from '../git/project';
 import { fromProject } from '../git/repository';
@@ -50,11 +50,12 @@ function accepted(file: string): string {
 }
 
 async function promise(project: Project, file: string, text: string): Promise<void> {
-  await acceptText(requireRepository(project), await realName(project.root, file), text, [accepted(file)]);
+  const content = (await encodeNewStateFile(project, file, text)).toString();
+  await acceptText(requireRepository(project), await realName(project.root, file), content, [accepted(file)]);
 }
 
 async function isBaseline(project: Project, { file, baseline, untold }: Guard): Promise<boolean> {
-  return baseline !== undefined && untold.length === 0 && baseline.text === (await readTextFile(project, file))?.text;
+  return baseline !== undefined && untold.length === 0 && baseline.text === (await readStateText(project, file))?.text;
 }
 
 /** Takes these of the guard's changes into the baseline. Returns the id of the version that says so. */

@@ -5,7 +5,7 @@ import { realName } from '../base/paths';
 import { maskTokens } from '../base/secrets';
 import type { Watching } from '../base/shell';
 import { clip, listSome, oneLine } from '../base/text';
-import { readTextFile } from '../base/text-file';
+import { readStateText } from '../base/text-file';
 import type { Session } from '../context/session';
 import { notRun, runCheck } from '../evidence/check';
 import { outdatedClaims } from '../evidence/drift/drift';
@@ -205,7 +205,7 @@ export async function readNotes(
   state: StateFiles,
 ): Promise<{ file: string; before: string | undefined; start: string; text: string; around: Surroundings }> {
   const file = writableFile(state, 'progress');
-  const before = (await readTextFile(project, file))?.text;
+  const before = (await readStateText(project, file))?.text;
   const start = startOf(state, 'progress');
   return { file, before, start, text: orStart(before, start), around: surroundingsOf(state, file) };
 }

@@ -1,6 +1,6 @@
 // Writes a handoff's notes.
 import { withProjectsLineEnds } from '../base/formatting';
-import { readTextFile, writeTextFile } from '../base/text-file';
+import { readStateText, writeStateText } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { refuseConflicts } from '../notes/conflicts';
 import { mergeTexts } from './merge';
@@ -11,11 +11,11 @@ import { draftAgain } from './redraft-notes';
 export function writeNotes(project: Project, draft: HandoffDraft, reviewed: string): Promise<string> {
   const { file } = draft;
   return withFilesLock(project, async () => {
-    const current = await readTextFile(project, file);
+    const current = await readStateText(project, file);
     refuseConflicts(file, current?.text ?? '');
     const text = mergeTexts(draft.after, reviewed, draftFrom(draft, current?.text));
     const written = current ? text : await withProjectsLineEnds(project, file, text);
-    await writeTextFile(project, file, current, written);
+    await writeStateText(project, file, current, written);
     return written;
   });
 }

@@ -1,7 +1,7 @@
 // Moves the old part of long progress notes, word for word, to a file beside them.
 import path from 'node:path';
 import { lineEndOf, splitLines } from '../base/text';
-import { readTextFile, writeTextFile } from '../base/text-file';
+import { readStateText, writeStateText } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { archiveName } from './candidates';
 import type { FileHistory } from './history/read';
@@ -54,15 +54,15 @@ export function archiveNotes(project: Project): Promise<{ file: string; archive:
     const state = await readStateFiles(project, 'whole');
     const file = writableFile(state, 'progress');
     const archive = archiveName(file);
-    const [source, old] = await Promise.all([readTextFile(project, file), readTextFile(project, archive)]);
+    const [source, old] = await Promise.all([readStateText(project, file), readStateText(project, archive)]);
     const { notes, moved, count } = splitNotes(file, source?.text ?? '', surroundingsOf(state, file).history);
     if (count > 0) {
       // The archive comes first, so a kill between the two writes leaves a copy too many, which the next run notices.
       const end = lineEndOf(old?.text ?? moved);
       if (!old?.text.endsWith(moved)) {
-        await writeTextFile(project, archive, old, (old?.text ? old.text + end : '') + moved);
+        await writeStateText(project, archive, old, (old?.text ? old.text + end : '') + moved);
       }
-      await writeTextFile(project, file, source, notes);
+      await writeStateText(project, file, source, notes);
     }
     return { file, archive, moved: count };
   });

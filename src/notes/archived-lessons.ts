@@ -1,6 +1,6 @@
 // Lessons and rules do not age, so the brief takes them from the notes' archives too.
 import { collectProblem } from '../base/errors';
-import { readTextFile, type Place } from '../base/text-file';
+import { readStateText, type Place } from '../base/text-file';
 import { archiveName } from './candidates';
 import { parseOnce, type CachePlace } from './parse-cache';
 import { lessonsOf, type Lesson } from './progress/lessons';
@@ -18,7 +18,7 @@ export async function readArchivedLessons(place: Place & CachePlace, state: Stat
     const file = archiveName(notes.file);
     // An archive that cannot be read must not cost the brief.
     const lessons = await collectProblem([], async () => {
-      const text = (await readTextFile(place, file))?.text;
+      const text = (await readStateText(place, file))?.text;
       return text === undefined
         ? []
         : parseOnce(place, `archive:${file}`, text, () => lessonsOf(readProgress(file, text)));

@@ -6,7 +6,7 @@ import { diffComm } from 'node-diff3';
 import type { StateKind } from '../base/config';
 import { BatonError, FileError } from '../base/errors';
 import { lineEndOf, splitLines } from '../base/text';
-import { readTextFile, writeTextFile } from '../base/text-file';
+import { readStateText, writeStateText } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
 import { conflictStages, type Stages } from '../git/status';
 import { findConflicts, type Conflict } from './conflicts';
@@ -165,7 +165,7 @@ function mergeUnits(ours: readonly Unit[], theirs: readonly Unit[], end: string)
 }
 
 export async function previewKeepBoth(project: Project, file: string, kind: StateKind): Promise<string | undefined> {
-  const text = (await readTextFile(project, file).catch(() => undefined))?.text ?? '';
+  const text = (await readStateText(project, file).catch(() => undefined))?.text ?? '';
   return findConflicts(text).length === 0
     ? undefined
     : mergeAdditions(file, kind, text, project.repo && (await conflictStages(project.repo, file)));
@@ -174,7 +174,7 @@ export async function previewKeepBoth(project: Project, file: string, kind: Stat
 /** It leaves staging the file, and finishing the merge, to the user. */
 export function keepBoth(project: Project, file: string, kind: StateKind): Promise<void> {
   return withFilesLock(project, async () => {
-    const old = await readTextFile(project, file);
+    const old = await readStateText(project, file);
     const merged = await previewKeepBoth(project, file, kind);
     if (merged === undefined) {
       throw new BatonError(
@@ -182,6 +182,6 @@ export function keepBoth(project: Project, file: string, kind: StateKind): Promi
         `The conflict in ${file} is more than two sides adding entries, so nothing was changed. Resolve it by hand.`,
       );
     }
-    await writeTextFile(project, file, old, merged);
+    await writeStateText(project, file, old, merged);
   });
 }

@@ -1,8 +1,9 @@
 // Reads one candidate for a state file. Each reader gives undefined if the file is absent, or holds something else.
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
+import { decodeLossy } from '../base/encoding';
 import type { Problem } from '../base/errors';
-import { readTextFile, type Place } from '../base/text-file';
+import { readBytes, readStateText, type Place } from '../base/text-file';
 import { abridge, rememberOldPart } from './abridge';
 import { inClosingOrder, parseBeads } from './beads';
 import { configuredFile, type ConfiguredPlace, type Content, type Reader } from './choice';
@@ -35,7 +36,7 @@ export interface UndatedNotes {
 }
 
 export const readProgressFile: Reader<UndatedNotes> = async (place, file, problems) => {
-  const text = await readText(place, file, problems);
+  const text = await readText(place, file);
   if (text === undefined) return undefined;
   const abridged = place.abridges ? await abridge(place, file, text) : undefined;
   const parsed = isBeads(file) ? parseBeads(file, text, problems) : parseNotes(file, abridged?.text ?? text);
@@ -80,7 +81,7 @@ export const readDecisionFile: Reader<DecisionList> = async (place, file, proble
     const items = await readAdrFolder(place, file, problems);
     return items && { value: { items, newestFirst: false }, isEmpty: false, owner: 'your ADR tool' };
   }
-  const text = await readText(place, file, problems);
+  const text = await readText(place, file);
   if (text === undefined) return undefined;
   const { value, isUnrelated, unclear } = await parseOnce(place, `decisions:${file}`, text, () => parseLog(file, text));
   if (isUnrelated && !place.config.files.decisions) return undefined;
@@ -110,11 +111,12 @@ export const readFeatureFile: Reader<Feature[]> = async (place, file, problems) 
     value && { value, isEmpty: value.length === 0, owner };
   // Under a name that other programs use too, only the content can show that a file is a feature list.
   const isMeant = format !== undefined || /feature[-_]list/i.test(file) || isConfigured;
-  if (!isMeant && !mentionsFeatures((await readTextFile(place, file).catch(() => undefined))?.text ?? '')) {
-    return undefined;
+  if (!isMeant) {
+    const bytes = await readBytes(place, file).catch(() => undefined);
+    if (!bytes || !mentionsFeatures(await decodeLossy(bytes))) return undefined;
   }
 
-  const text = await readText(place, file, problems);
+  const text = await readText(place, file);
   if (text === undefined) return undefined;
   if (format) {
     return content(format === 'Taskmaster' ? await readTaskmaster(place, file, text) : readSpecKit(file, text));
@@ -129,10 +131,8 @@ export const readFeatureFile: Reader<Feature[]> = async (place, file, problems) 
   return content(isMeant || list?.isConvincing ? list?.items : undefined);
 };
 
-async function readText(place: Place, name: string, problems: Problem[]): Promise<string | undefined> {
-  const file = await readTextFile(place, name);
-  if (!file) return undefined;
-  refuseConflicts(name, file.text);
-  if (file.doubt) problems.push({ file: name, line: 1, message: file.doubt, severity: 'warning' });
-  return file.text;
+async function readText(place: Place, name: string): Promise<string | undefined> {
+  const file = await readStateText(place, name);
+  if (file) refuseConflicts(name, file.text);
+  return file?.text;
 }

@@ -2,10 +2,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
+import { namedEncoding, OTHER_FILES, type Encoding } from '../base/encoding';
 import { BatonError, FileError, type Problem } from '../base/errors';
 import { formattingOf, withProjectsLineEnds } from '../base/formatting';
 import { maskTokens } from '../base/secrets';
-import { readTextFile, writeTextFile } from '../base/text-file';
+import { readStateText, readTextFile, writeStateText, writeTextFile } from '../base/text-file';
 import { mayWrite, settingsFile, withFilesLock, type Project } from '../git/project';
 import { refuseConflicts } from './conflicts';
 import { appendDecision, type NewDecision } from './decisions/append';
@@ -25,7 +26,7 @@ export interface Written {
   file: string;
   text: string;
   changed: boolean;
-  /** Such as that the file's encoding is a guess. */
+  /** Such as that a date in the file is ambiguous. */
   warnings: Problem[];
 }
 
@@ -40,7 +41,7 @@ export function writableFile(state: StateFiles, kind: StateKind): string {
     );
   }
   const damage = state.problems.find((problem) => problem.file === file && (problem.severity === 'error' || isForeign));
-  if (damage) throw new FileError(file, damage.line, `${damage.message} Nothing was written.`);
+  if (damage) throw new FileError(file, damage.line, `${damage.message} Nothing was written.`, damage.code);
   return file;
 }
 
@@ -85,11 +86,11 @@ export function editStateFile(
     const state = await readStateFiles(project);
     const kind = typeof kindOf === 'string' ? kindOf : kindOf(state);
     const file = writableFile(state, kind);
-    const old = await readTextFile(project, file);
+    const old = await readStateText(project, file);
     refuseConflicts(file, old?.text ?? '');
     const start = old?.text.trim() ? old.text : await withProjectsLineEnds(project, file, startOf(state, kind));
     const text = await change(start, file, state);
-    if (text !== old?.text) await writeTextFile(project, file, old, text);
+    if (text !== old?.text) await writeStateText(project, file, old, text);
     return {
       file,
       text,
@@ -238,4 +239,11 @@ export function saveSetting(project: Project, key: [string, string?], value: unk
     const old = await readTextFile(project, file);
     await writeTextFile(project, file, old, withSetting(old?.text, key, value, await formattingOf(project, file)));
   });
+}
+
+/** Sets the encoding of one state file, and keeps that of the others. */
+export async function saveEncoding(project: Project, file: string, encoding: Encoding): Promise<void> {
+  const others = namedEncoding(project.config.encoding, OTHER_FILES);
+  if (others !== undefined) await saveSetting(project, ['encoding', OTHER_FILES], others);
+  await saveSetting(project, ['encoding', file], encoding);
 }

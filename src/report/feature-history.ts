@@ -46,7 +46,7 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
     const names = await namesOfList(project, repo, file);
     const [all, editing] = await Promise.all([firstParentCommits(repo), firstParentCommits(repo, names)]);
     for (const { id, time } of spread(telling(all, editing, receipts), MOST_COMMITS)) {
-      const list = await readList(project, repo, id, names);
+      const list = await readList(project, repo, file, id, names);
       if (list?.length) tallies.push(tally(id, Date.parse(time), list));
     }
   }

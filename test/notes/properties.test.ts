@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { decode, encodeLike } from '../../src/base/encoding';
 import { BatonError } from '../../src/base/errors';
 import { parseJsonc } from '../../src/base/jsonc';
 import { appendDecision } from '../../src/notes/decisions/append';
@@ -105,7 +104,7 @@ describe('for any input', () => {
     const anyText = fc.oneof(
       jumble,
       fc.json(),
-      fc.uint8Array().map((bytes) => decode(Buffer.from(bytes)).text),
+      fc.uint8Array().map((bytes) => Buffer.from(bytes).toString()),
     );
     fc.assert(
       fc.property(anyText, (text) => {
@@ -160,19 +159,6 @@ describe('for any input', () => {
         assertKeepsLines(text, result);
         const { next, issues } = readProgress(file, result);
         assert.deepEqual([next[0]?.text, texts(issues).includes('yak')], ['zebra', true], result);
-      }),
-    );
-  });
-
-  it('bytes that are not edited come back as they were', () => {
-    fc.assert(
-      fc.property(fc.uint8Array({ min: 1, maxLength: 60, size: 'max' }), (bytes) => {
-        const original = Buffer.concat([Buffer.from('# Notes\n'), bytes]);
-        const decoded = decode(original);
-        assert.deepEqual(
-          encodeLike(decoded, `new\n${decoded.text}`, String),
-          Buffer.concat([Buffer.from('new\n'), original]),
-        );
       }),
     );
   });

@@ -37,11 +37,12 @@ export async function isSameLine(repo: Repository, last: LastVersion, now: LastV
 export async function lostSince(
   project: Project,
   repo: Repository,
+  file: string,
   last: LastVersion,
   now: LastVersion,
   items: readonly Feature[],
 ): Promise<Violation[]> {
   if (last.blob === undefined || last.blob === now.blob) return [];
-  const before = (await storedVersion(project, repo, last.blob))?.items ?? [];
+  const before = (await storedVersion(project, repo, file, last.blob))?.items ?? [];
   return compareLists(before, items).filter(({ kind }) => kind === 'deleted' || last.head !== now.head);
 }

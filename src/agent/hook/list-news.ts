@@ -47,10 +47,11 @@ export async function listNews(
   const newlyBroken = broken.filter((message) => !knownBroken.has(message));
   const { repo } = project;
   const last = before?.version;
+  const name = file || defaultName('features');
   // A list that cannot be read says nothing about its entries, so the last version that could stays.
-  const version = repo && !owner && !damage ? await storeVersion(project, repo, file || defaultName('features')) : last;
+  const version = repo && !owner && !damage ? await storeVersion(project, repo, name) : last;
   const follows = repo && last && version && (await isSameLine(repo, last, version));
-  const lost = follows ? await lostSince(project, repo, last, version, features) : [];
+  const lost = follows ? await lostSince(project, repo, name, last, version, features) : [];
   const unguarded = lost.filter(({ title }) => !guard?.violations.some((known) => known.title === title));
 
   // These passes came with a commit, as when a branch is checked out.

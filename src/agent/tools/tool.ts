@@ -79,7 +79,7 @@ export async function callTool(tool: Tool, given: unknown, caller: () => Promise
   }
 }
 
-/** Agents know `replace_next` as `--replace-next` too. A misspelt name is refused, or its value would be lost unnoticed. */
+/** Agents know `replace_next` as `--replace-next` too. A misspelt name is refused, or its value would be lost. */
 function withExactNames({ parameters }: Tool, given: Record<string, unknown>): Record<string, unknown> {
   const names = Object.keys(parameters);
   const fold = (name: string): string => name.replace(/[-_]/g, '').toLowerCase();

@@ -2,7 +2,8 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { TextDecoder } from 'node:util';
+import type { TextDecoder } from 'node:util';
+import { unicodeDecoder } from '../../base/encoding';
 import { BatonError, FileError, messageOf } from '../../base/errors';
 import { at, stringAt, tryParse } from '../../base/json';
 import { plural } from '../../base/text';
@@ -63,7 +64,7 @@ async function* textOf(file: string): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   try {
     for await (const chunk of createReadStream(file) as AsyncIterable<Buffer>) {
-      decoder ??= new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[chunk.toString('hex', 0, 2)] ?? 'utf-8');
+      decoder ??= unicodeDecoder(chunk);
       yield decoder.decode(chunk, { stream: true });
     }
   } catch (error) {

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Option } from '@commander-js/extra-typings';
 import { parseDuration } from '../../base/duration';
-import { decode } from '../../base/encoding';
 import { BatonError, messageOf } from '../../base/errors';
 import { installStableCli } from '../../base/stable-cli';
+import { decodeFile } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import { readJournal } from '../../journal/journal';
 import { ENGINE_IDS, type Limits, type RunState } from '../../journal/run-records';
@@ -205,7 +205,7 @@ async function readSpec(file: string): Promise<string> {
   if (bytes.length > LONGEST_SPEC) {
     throw new BatonError('usage', `${file} is over 300 KB. Commit it, and name it in a --goal.`);
   }
-  return decode(bytes).text;
+  return (await decodeFile(file, bytes)).text;
 }
 
 function positive(text: string): number {

@@ -1,11 +1,14 @@
-// Opening a state file, and choosing between several.
+// Opening a state file, choosing between several, and choosing one's encoding.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { STATE_KINDS } from '../../base/config';
+import { BatonError } from '../../base/errors';
+import { clip, oneLine } from '../../base/text';
+import { previewEncodings } from '../../base/text-file';
 import { settingsFile, type Project } from '../../git/project';
 import { toolOf } from '../../notes/find/names';
 import { fileFor, readStateFiles } from '../../notes/state-files';
-import { notesToOffer, saveSetting } from '../../notes/write';
+import { notesToOffer, saveEncoding, saveSetting } from '../../notes/write';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { mention, notify } from '../notify';
@@ -56,6 +59,36 @@ export const chooseFile: Command = async (services, target) => {
   await requireSaved(folder, [settings]);
   await saveSetting(await folder.open(), ['files', stateKind], name);
   mention(t('Now using {0}', name));
+};
+
+/** The file opens first, since a stray byte is better fixed than read in another encoding. */
+export const chooseEncoding: Command = async (services, target) => {
+  const { file } = target;
+  if (file === undefined) return;
+  const folder = await chooseFolder(services, target);
+  await openSource(services, { ...target, folder: folder.key });
+  const project = await folder.open();
+  const scripts = {
+    'utf-8': 'Unicode',
+    gbk: t('Simplified Chinese'),
+    big5: t('Traditional Chinese'),
+    shift_jis: t('Japanese'),
+    'windows-1252': t('Western European'),
+  };
+  const items = (await previewEncodings(project, file)).map(({ encoding, line }) => ({
+    label: encoding.toUpperCase(),
+    description: scripts[encoding],
+    detail: withoutIcons(clip(oneLine(line), 200)),
+    encoding,
+  }));
+  if (items.length === 0) throw new BatonError('usage', t('No encoding fits {0}. Save it as UTF-8.', file));
+  const settings = await settingsFile(project);
+  const { encoding } = await pick(items, {
+    title: t('Choose the Encoding of {0}', file),
+    placeHolder: t('Choose the one whose text is right. It is saved in {0}', settings),
+  });
+  await requireSaved(folder, [settings]);
+  await saveEncoding(await folder.open(), file, encoding);
 };
 
 /** Undefined if there is nothing to ask. */

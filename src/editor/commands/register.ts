@@ -42,8 +42,10 @@ function showError({ log, documents }: Services, error: unknown): void {
     log.error(error instanceof Error ? error : messageOf(error));
     notify('error', messageOf(error), { [t('Show Log')]: () => log.show() });
   } else if (error instanceof FileError) {
+    const { file, line, code } = error.problem;
     notify('error', fromCore(error.message), {
-      [t('Open File')]: runs('baton.open', { file: error.problem.file, line: error.problem.line }),
+      ...(code === 'encoding' && { [t('Choose Encoding…')]: runs('baton.chooseEncoding', { file, line }) }),
+      [t('Open File')]: runs('baton.open', { file, line }),
     });
   } else {
     notify(

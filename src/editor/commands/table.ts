@@ -8,7 +8,7 @@ import { removeApiKey, setApiKey } from './claude';
 import { connect, disconnect, doctor } from './connect';
 import { editCommand } from './edit-command';
 import { addFeature, clearFilter, expandGoal, filterFeatures, mark } from './features';
-import { chooseFile, openSource } from './files';
+import { chooseEncoding, chooseFile, openSource } from './files';
 import { accept, acceptRetirement, audit, declineRetirement, repair } from './guard';
 import { draftWithClaude, handoff } from './handoff';
 import { init } from './init';
@@ -107,6 +107,7 @@ export const ACTING: Record<string, Command> = {
   markPassing: mark(true),
   markFailing: mark(false),
   chooseFile,
+  chooseEncoding,
   archive,
   keepBoth: keepBothSides,
   'review.commit': commitReview,

@@ -4,7 +4,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
 import { commonEnds, splitLines } from '../../base/text';
-import { readTextFile } from '../../base/text-file';
+import { readStateText } from '../../base/text-file';
 import { takeSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
 import { completeHandoff, unreviewed, type HandoffResult } from '../../handoff/complete';
@@ -193,7 +193,7 @@ export class Review implements ReviewState {
   }
 
   private async readNotes(project: Project): Promise<string | undefined> {
-    return (await readTextFile(project, this.draft.file))?.text;
+    return (await readStateText(project, this.draft.file))?.text;
   }
 
   /** Drafts again with the step's new fate, and keeps what the user has typed. */

@@ -15,7 +15,7 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
       isClaimed(problem.file, kind) ||
       (kind === 'progress' && !isClaimed(problem.file, 'decisions') && !isClaimed(problem.file, 'features')),
   );
-  const rows = own.map(({ file: name, line, message, severity }): Row => ({
+  const rows = own.map(({ file: name, line, message, severity, code }): Row => ({
     label: line === null ? name : `${name}:${line}`,
     description: fromCore(message),
     icon: severity,
@@ -23,6 +23,11 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
     state: severity === 'error' ? t('Error') : t('Warning'),
     file: name,
     line: line ?? 1,
+    ...(code === 'encoding' && {
+      command: 'baton.chooseEncoding',
+      description: t('click to choose its encoding'),
+      tooltip: fromCore(message),
+    }),
   }));
   const conflict = mergeable.find((found) => found.kind === kind);
   if (conflict) {

@@ -6,7 +6,7 @@ import { collectProblem } from '../../base/errors';
 import { realName } from '../../base/paths';
 import { resolveCommit } from '../../git/history';
 import type { Project } from '../../git/project';
-import { fromProject, type Repository } from '../../git/repository';
+import type { Repository } from '../../git/repository';
 import { isIgnored } from '../../git/status';
 import { readStateFiles } from '../../notes/state-files';
 import { wherePossible } from '../code';
@@ -54,13 +54,7 @@ async function uncommittedList(project: Project, repo: Repository, head: string 
   ]);
   if (!now?.items.length || (await isIgnored(repo, name))) return {};
   if (head === undefined) return { draft: { text: now.text, committed: null } };
-  const { state, texts } = await replayHistory(
-    project,
-    repo,
-    head,
-    fromProject(repo, name),
-    await readGuardRecord(repo),
-  );
+  const { state, texts } = await replayHistory(project, repo, head, file, await readGuardRecord(repo));
   const old = await texts.version(state.baseline);
   if (state.level !== 'unguarded' || old.text === now.text) return {};
   return {

@@ -4,7 +4,9 @@ import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
 import { CONFIG_FILE } from '../../base/config';
+import { encodingOf, type Encoding } from '../../base/encoding';
 import { isRecord, tryParse } from '../../base/json';
+import { realName } from '../../base/paths';
 import { stampNow } from '../../base/stamp';
 import type { Project } from '../../git/project';
 import { headLogFiles } from '../../git/reflog';
@@ -71,23 +73,34 @@ function textsFolder({ privateDir }: Repository): string {
 
 export type Replayed = Replay & { state: State };
 
-/** `name` is the list's from the top of the work tree, if there is one. */
+/** The list's name from the top of the work tree, and its encoding. One that is gone goes by the usual names. */
+async function describeList(
+  { root, config }: Project,
+  repo: Repository,
+  file: string | undefined,
+): Promise<{ name?: string; encoding: Encoding }> {
+  if (file === undefined) return { encoding: encodingOf(config.encoding, ...usualNames('features')) };
+  return { name: fromProject(repo, await realName(root, file)), encoding: encodingOf(config.encoding, file) };
+}
+
+/** `file` is the list in use, if there is one. */
 export async function replayHistory(
   project: Project,
   repo: Repository,
   head: string,
-  name: string | undefined,
+  file: string | undefined,
   record: GuardRecord,
 ): Promise<Replayed> {
+  const { name, encoding } = await describeList(project, repo, file);
   const folder = textsFolder(repo);
-  const basis = `${CACHE_FORMAT} ${project.config.encoding} ${stampNow([path.join(repo.commonDir, 'shallow')])}`;
+  const basis = `${CACHE_FORMAT} ${encoding} ${stampNow([path.join(repo.commonDir, 'shallow')])}`;
   const merging = ['MERGE_HEAD', 'SQUASH_MSG'].map((file) => path.join(repo.gitDir, file));
   const stamp = stampNow([...headLogFiles(repo.gitDir), ...merging]);
   const stored = tryParse(await readFile(cacheFile(repo), 'utf8').catch(() => ''));
   const last = isRecord(stored) && stored.basis === basis ? (stored as unknown as Cache) : undefined;
 
   const attempt = async (cache: Cache | undefined): Promise<Replayed> => {
-    const texts = new ListTexts(project, repo, (text) =>
+    const texts = new ListTexts(repo, encoding, (text) =>
       readFile(path.join(folder, text), 'utf8').catch(() => undefined),
     );
     const states = new Map(
@@ -126,14 +139,15 @@ export async function replaySince(
   project: Project,
   repo: Repository,
   head: string,
-  name: string | undefined,
+  file: string | undefined,
   record: GuardRecord,
   { commit, then }: Baseline,
 ): Promise<Replayed> {
+  const { name, encoding } = await describeList(project, repo, file);
   const replay: Replay = {
     names: await namesFor(repo, name),
     configs: [],
-    texts: new ListTexts(project, repo, () => Promise.resolve(undefined)),
+    texts: new ListTexts(repo, encoding, () => Promise.resolve(undefined)),
     states: new Map(),
     memory: emptyMemory(),
     record: { ...record, arrival: undefined },

@@ -5,7 +5,7 @@ import { CONFIG_FILE } from '../../base/config';
 import { BatonError, collectProblem, type Problem } from '../../base/errors';
 import { realName } from '../../base/paths';
 import { clip, listSome, plural } from '../../base/text';
-import { readTextFile } from '../../base/text-file';
+import { readStateText } from '../../base/text-file';
 import { resolveCommit, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import { fromProject, toProject, type Repository } from '../../git/repository';
@@ -130,7 +130,7 @@ async function compare(
   const changes = findChanges(settled.items, now.items).filter(
     (change) => !isWaived(knowledge.waivers, waiverFor(change)),
   );
-  const bytes = text === baseline?.text ? baseline.bytes : Buffer.from(text);
+  const bytes = text === baseline?.text ? baseline.bytes : undefined;
   return {
     baseline:
       changes.length + waived.length === 0
@@ -150,7 +150,6 @@ async function committedBaseline(
   recent?: Commit[],
 ): Promise<Found> {
   const head = recent ? recent[0]?.id : await resolveCommit(repo, 'HEAD');
-  const name = current === undefined ? undefined : fromProject(repo, await realName(project.root, current));
   // The history of a folder that shows no sign of Baton is left unread.
   const isStranger =
     current === undefined &&
@@ -162,18 +161,17 @@ async function committedBaseline(
     head === undefined
       ? undefined
       : await (start
-          ? replaySince(project, repo, head, name, record, start)
-          : replayHistory(project, repo, head, name, record));
+          ? replaySince(project, repo, head, current, record, start)
+          : replayHistory(project, repo, head, current, record));
   const { state, memory = emptyMemory() } = replayed ?? {};
   const last = state?.file?.startsWith(repo.prefix) ? toProject(repo, state.file) : undefined;
   const stored =
     replayed &&
     (await versionOf(
-      project,
       repo,
       await replayed.texts.bytes(replayed.state.baseline),
-      'baseline',
       await replayed.texts.text(replayed.state.baseline),
+      'baseline',
     ));
   const draft = since || memory.isDraftTaken ? undefined : record.arrival?.draft;
   return {
@@ -212,7 +210,7 @@ async function recordedBaseline(
   };
   for (const name of new Set([former ?? file, file])) {
     const object = `${version.id}:${fromProject(repo, await realName(project.root, name))}`;
-    const stored = await storedVersion(project, repo, object, 'baseline');
+    const stored = await storedVersion(project, repo, name, object, 'baseline');
     if (!stored?.isList) continue;
     // A branch may track a list of its own under the private one's name.
     const isForeign = isSeen && name === file && items?.length && matchEntries(stored.items, items).size === 0;
@@ -223,7 +221,7 @@ async function recordedBaseline(
 
 /** A file that is absent, empty or without a list has no entries. */
 export async function readVersion(project: Project, file: string): Promise<Version> {
-  const text = (await readTextFile(project, file))?.text ?? '';
+  const text = (await readStateText(project, file))?.text ?? '';
   refuseConflicts(file, text);
   return parseVersion(file, text);
 }

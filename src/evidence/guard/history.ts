@@ -36,7 +36,7 @@ export async function auditHistory(project: Project, file: string): Promise<Audi
   // Commits in a row share a version, so the last few are kept.
   const known = new Map<string, readonly Feature[] | undefined>();
   const listAt = async (commit: string): Promise<readonly Feature[] | undefined> => {
-    if (!known.has(commit)) known.set(commit, await readList(project, repo, commit, names));
+    if (!known.has(commit)) known.set(commit, await readList(project, repo, file, commit, names));
     if (known.size > 8) known.delete(known.keys().next().value ?? '');
     return known.get(commit);
   };

@@ -1,11 +1,10 @@
 // The versions of the list that one reading of history needs, each read and parsed about once.
-import { decode } from '../../base/encoding';
+import type { Encoding } from '../../base/encoding';
 import { FileError } from '../../base/errors';
-import type { Project } from '../../git/project';
 import { shortHash, type Repository } from '../../git/repository';
 import { readBlobs } from '../../git/trees';
 import type { Files } from './list-commits';
-import { parseVersion, type Version } from './version';
+import { decodeVersion, parseVersion, type Version } from './version';
 
 const BATCH = 100;
 const KEPT_PARSED = 8;
@@ -23,8 +22,8 @@ export class ListTexts {
   private readonly parsed = new Map<string, Version>();
 
   constructor(
-    private readonly project: Project,
     private readonly repo: Repository,
+    private readonly encoding: Encoding,
     private readonly readKept: (name: string) => Promise<string | undefined>,
   ) {}
 
@@ -39,8 +38,9 @@ export class ListTexts {
     return name;
   }
 
-  async bytes(name: string): Promise<Buffer> {
-    if (name === '' || name.startsWith(MENDED)) return Buffer.from(await this.text(name));
+  /** Undefined for a text that no commit holds. */
+  async bytes(name: string): Promise<Buffer | undefined> {
+    if (name === '' || name.startsWith(MENDED)) return undefined;
     if (!this.blobs.get(name)) {
       const ids = [name, ...this.upcoming.splice(0, BATCH)];
       const next = await readBlobs({ cwd: this.repo.top }, ids);
@@ -54,9 +54,8 @@ export class ListTexts {
 
   async text(name: string): Promise<string> {
     if (name === '') return '';
-    if (!name.startsWith(MENDED)) {
-      return unlessDamaged(await this.bytes(name), (bytes) => decode(bytes, this.project.config.encoding).text) ?? '';
-    }
+    const bytes = await this.bytes(name);
+    if (bytes) return (await decodeVersion(bytes, this.encoding)) ?? '';
     const text = this.mended.get(name) ?? (await this.readKept(name));
     if (text === undefined) throw new MissingText();
     return text;
@@ -64,10 +63,7 @@ export class ListTexts {
 
   /** A text that cannot be read has no entries. */
   async version(name: string): Promise<Version> {
-    const version =
-      this.parsed.get(name) ??
-      unlessDamaged(await this.text(name), (text) => parseVersion('', text)) ??
-      parseVersion('', '');
+    const version = this.parsed.get(name) ?? parseOrEmpty(await this.text(name));
     this.parsed.delete(name);
     this.parsed.set(name, version);
     if (this.parsed.size > KEPT_PARSED) this.parsed.delete(this.parsed.keys().next().value ?? '');
@@ -86,11 +82,11 @@ export class ListTexts {
   }
 }
 
-function unlessDamaged<T, R>(input: T, read: (input: T) => R): R | undefined {
+function parseOrEmpty(text: string): Version {
   try {
-    return read(input);
+    return parseVersion('', text);
   } catch (error) {
-    if (error instanceof FileError) return undefined;
+    if (error instanceof FileError) return parseVersion('', '');
     throw error;
   }
 }

@@ -55,10 +55,11 @@ export async function namesOfList(project: Project, repo: Repository, file: stri
 export async function readList(
   project: Project,
   repo: Repository,
+  file: string,
   commit: string,
   names: readonly string[],
 ): Promise<readonly Feature[] | undefined> {
   const present = await listPaths(['ls-tree', '-z', '--name-only', commit, '--', ...names], seeingStore(repo));
   const name = names.find((candidate) => present.includes(candidate));
-  return name === undefined ? [] : (await storedVersion(project, repo, `${commit}:${name}`))?.items;
+  return name === undefined ? [] : (await storedVersion(project, repo, file, `${commit}:${name}`))?.items;
 }

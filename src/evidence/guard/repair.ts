@@ -2,7 +2,7 @@
 import { writeAtomic } from '../../base/atomic-file';
 import { BatonError, collectProblem, describeProblem } from '../../base/errors';
 import { resolveInside } from '../../base/paths';
-import { readTextFile, writeTextFile } from '../../base/text-file';
+import { readStateText, writeStateText } from '../../base/text-file';
 import { currentBranch, shortId } from '../../git/history';
 import { requireRepository, withFilesLock, type Project } from '../../git/project';
 import { readJournal } from '../../journal/journal';
@@ -30,7 +30,7 @@ export function repairList(project: Project, since?: Baseline): Promise<(Guard &
     if (!guard?.baseline || guard.violations.length === 0) return guard;
     const { file } = guard;
     const baseline = parseVersion(file, guard.baseline.text);
-    const [old, now] = [await readTextFile(project, file), await readVersion(project, file)];
+    const [old, now] = [await readStateText(project, file), await readVersion(project, file)];
     const mended = await collectProblem([], () => Promise.resolve(parseVersion(file, mendList(baseline, now))));
     if (
       !mended ||
@@ -44,11 +44,10 @@ export function repairList(project: Project, since?: Baseline): Promise<(Guard &
     }
     const text = await followReceipts(project, state, guard, withCommands(guard, mended, now), now);
     const { id } = await takeSnapshot(project, 'Before a repair');
-    if (old?.text.trim()) await writeTextFile(project, file, old, text);
-    else {
-      const bytes = text === baseline.text ? guard.baseline.bytes : text;
-      await writeAtomic(await resolveInside(project.boundary, project.root, file), bytes);
-    }
+    const kept = old?.text.trim() ? old : undefined;
+    const committed = !kept && text === baseline.text ? guard.baseline.bytes : undefined;
+    if (committed) await writeAtomic(await resolveInside(project.boundary, project.root, file), committed);
+    else await writeStateText(project, file, kept, text);
     return { ...guard, snapshot: id };
   });
 }

@@ -1,6 +1,6 @@
 // One version of the feature list, from the work tree or from a commit.
 import type { Node } from 'jsonc-parser';
-import { decode } from '../../base/encoding';
+import { decode, encodingOf, isAmbiguous, type Encoding } from '../../base/encoding';
 import { FileError } from '../../base/errors';
 import { parseJsonc } from '../../base/jsonc';
 import type { Project } from '../../git/project';
@@ -25,33 +25,44 @@ export function parseVersion(file: string, text: string): Version {
 }
 
 export interface StoredVersion {
-  bytes: Buffer;
+  /** Undefined if no commit holds the text. */
+  bytes: Buffer | undefined;
   text: string;
   items: Feature[];
   /** If not, the file is empty or holds something else. */
   isList: boolean;
 }
 
-/** Undefined if `object` names no file, or one that cannot be read. `role` is for a version that is read often. */
+/**
+ * The list may have been converted since, so a version is in `encoding` or in UTF-8. Undefined if it fits neither, or
+ * both: a wrong reading would show changes that nobody made.
+ */
+export async function decodeVersion(bytes: Buffer, encoding: Encoding): Promise<string | undefined> {
+  const text = (await decode(bytes, encoding))?.text;
+  if (!isAmbiguous(bytes, encoding)) return text;
+  return text === undefined ? bytes.toString() : undefined;
+}
+
+/** Undefined if `object` names no version of `file` that can be read. `role` is for a version that is read often. */
 export async function storedVersion(
-  project: Project,
+  { config }: Project,
   repo: Repository,
+  file: string,
   object: string,
   role?: string,
 ): Promise<StoredVersion | undefined> {
   const bytes = await readBlob(repo, object);
-  return bytes && versionOf(project, repo, bytes, role);
+  const text = bytes && (await decodeVersion(bytes, encodingOf(config.encoding, file)));
+  return text === undefined ? undefined : versionOf(repo, bytes, text, role);
 }
 
 export async function versionOf(
-  { config }: Project,
   repo: Repository,
-  bytes: Buffer,
+  bytes: Buffer | undefined,
+  text: string,
   role?: string,
-  decoded?: string,
 ): Promise<StoredVersion | undefined> {
   try {
-    const text = decoded ?? decode(bytes, config.encoding).text;
     const parse = (): Feature[] | undefined => (text.trim() ? parseFeatures('', text)?.items : undefined);
     const items = role === undefined ? parse() : await parseOnce({ repo }, role, text, parse);
     return { bytes, text, items: items ?? [], isList: items !== undefined };

@@ -2,6 +2,7 @@
 // names the suspect: the project's manifests and its folders decide.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { unicodeDecoder } from '../../base/encoding';
 import { at, isRecord, tryParse } from '../../base/json';
 import { foldersUp, isInside } from '../../base/paths';
 import { isCommandNotFound, type ShellResult } from '../../base/shell';
@@ -121,7 +122,8 @@ function isPythonDependency(root: string, module: string): boolean {
 
 function textOf(file: string): string {
   try {
-    return readFileSync(file, 'utf8').replace(/^\ufeff/, '');
+    const bytes = readFileSync(file);
+    return unicodeDecoder(bytes).decode(bytes);
   } catch {
     return '';
   }

@@ -1,7 +1,7 @@
 // Reads the reports that one run writes. One that was there before, and has not been written since, says nothing.
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { decode } from '../../base/encoding';
+import { unicodeDecoder } from '../../base/encoding';
 import { ifExists } from '../../base/errors';
 import type { Report } from './junit';
 import { addCounts, type TestResults } from './results';
@@ -42,7 +42,8 @@ export async function watchReports(
       for (const file of found) {
         if (read.has(file) || (await stampOf(file)) === before.get(file)) continue;
         try {
-          const results = parseJunit(decode(await readFile(path.resolve(root, file))).text, root, exitedWith0);
+          const bytes = await readFile(path.resolve(root, file));
+          const results = parseJunit(unicodeDecoder(bytes).decode(bytes), root, exitedWith0);
           if (results) read.set(file, results);
         } catch {
           broken ??= file;

@@ -1,12 +1,12 @@
 // Sets a project up: writes the files that are missing, and adds to instruction files without changing what they say.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { LOCAL_CONFIG_FILE, readConfig, withSetting, type Config } from '../../base/config';
+import { LOCAL_CONFIG_FILE, readConfig, STATE_KINDS, withSetting, type Config } from '../../base/config';
 import { BatonError } from '../../base/errors';
 import { formattingOf, withProjectsLineEnds } from '../../base/formatting';
 import { resolveLinks } from '../../base/paths';
 import { fill, lineEndOf } from '../../base/text';
-import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
+import { readTextFile, writeStateText, writeTextFile, type TextFile } from '../../base/text-file';
 import { prepareOwnReport, reportOf } from '../../evidence/check-report';
 import { beginGuard } from '../../evidence/guard/arrival';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../../git/project';
@@ -136,7 +136,8 @@ export function initProject(
       // A shell script runs only with LF.
       const keepsLineEnds = old !== undefined || copyOf !== undefined || role === 'script';
       const written = keepsLineEnds ? text : await withProjectsLineEnds(project, file, text);
-      await writeTextFile(project, file, old, written, role === 'script' ? 0o777 : undefined);
+      if (STATE_KINDS.some((kind) => kind === role)) await writeStateText(project, file, old, written);
+      else await writeTextFile(project, file, old, written, role === 'script' ? 0o777 : undefined);
     }
     if (steps.some(({ role }) => role === 'config')) await prepareOwnReport(project, options.check);
     return steps;

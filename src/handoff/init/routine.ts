@@ -1,7 +1,7 @@
 // The routine that Initialize gives to agents.
 import type { StateKind } from '../../base/config';
 import { fill } from '../../base/text';
-import { readTextFile } from '../../base/text-file';
+import { readBytes, readTextFile } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import type { TemplateLanguage } from '../../notes/templates';
 import agentsEn from './agents.en.md';
@@ -42,6 +42,6 @@ export function routineFor(language: TemplateLanguage, names: Record<StateKind, 
 
 /** For an agent that reads only AGENTS.md, where private mode could not put the routine. */
 export async function routineNotInAgentsFile(project: Project): Promise<string | undefined> {
-  if (!project.isPrivate || (await readTextFile(project, AGENTS_FILE))?.text.includes(BEGIN)) return undefined;
+  if (!project.isPrivate || (await readBytes(project, AGENTS_FILE))?.includes(BEGIN)) return undefined;
   return (await readTextFile(project, PRIVATE_ROUTINE))?.text.replace(BEGIN, '').replace(END, '');
 }

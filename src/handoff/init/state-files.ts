@@ -3,7 +3,7 @@ import path from 'node:path';
 import { STATE_KINDS, type Config, type StateKind } from '../../base/config';
 import { collectProblem } from '../../base/errors';
 import { realName } from '../../base/paths';
-import { readTextFile } from '../../base/text-file';
+import { readStateText } from '../../base/text-file';
 import { beginPrivateMode, PRIVATE_FOLDER } from '../../git/private-mode';
 import { mayWrite, requireRepository, requireWritableData, settingsFile, type Project } from '../../git/project';
 import { spareFolder } from '../../git/spare-copies';
@@ -51,8 +51,8 @@ export async function planStateFiles(
 /** If a checkout has put a tracked file in the place of a private one, that is the private one's spare copy. */
 async function privateText(project: Project, file: string): Promise<string | undefined> {
   const folder = spareFolder(requireRepository(project));
-  const spare = await readTextFile({ ...project, root: folder, boundary: folder }, file);
-  return (spare ?? (await readTextFile(project, file)))?.text;
+  const spare = await readStateText({ ...project, root: folder, boundary: folder }, file);
+  return (spare ?? (await readStateText(project, file)))?.text;
 }
 
 /** Also those that exist already, and those that a later note may create. */

@@ -1,6 +1,6 @@
 // Gathers all that a recall searches. A search reads only the documents that hold one of its words.
 import { collectProblem, type Problem } from '../../base/errors';
-import { readTextFile } from '../../base/text-file';
+import { readStateText } from '../../base/text-file';
 import { readCommitMessages, type CommitMessage } from '../../git/commit-messages';
 import type { Project } from '../../git/project';
 import { isBeads } from '../../notes/find/names';
@@ -47,7 +47,7 @@ async function readFiles(project: Project, problems: Problem[]): Promise<Documen
   const archives = async (files: string[]): Promise<string[]> =>
     (await Promise.all(files.map((file) => archivesOf(project, file)))).flat();
   const read = async (file: string, cut: (text: string, file: string) => Cut): Promise<Document[]> => {
-    const text = (await collectProblem(problems, () => readTextFile(project, file)))?.text;
+    const text = (await collectProblem(problems, () => readStateText(project, file)))?.text;
     if (text === undefined) return [];
     const ages = once(async () => agesOf(text, await readHistory(project, file, 'whole')));
     const isRecord = records.some((record) => record.file === file);

@@ -1,5 +1,5 @@
 // Finds a deleted line in a version of its file, where it still has its item and its headings.
-import { decode } from '../../base/encoding';
+import { decodeLossy, encodingOf } from '../../base/encoding';
 import { realName } from '../../base/paths';
 import type { Project } from '../../git/project';
 import { fromProject, type Repository } from '../../git/repository';
@@ -39,11 +39,12 @@ export async function readOldVersions(project: Project, lines: readonly OldLine[
       seeingStore(repo),
       sought.flatMap(({ names }) => names.splice(0, 1)),
     );
-    sought.forEach(({ line }, index) => {
-      const text = decode(blobs[index] ?? Buffer.alloc(0), config.encoding).text.replace(/\r\n?/g, '\n');
+    for (const [index, { line }] of sought.entries()) {
+      const stored = await decodeLossy(blobs[index] ?? Buffer.alloc(0), encodingOf(config.encoding, line.file));
+      const text = stored.replace(/\r\n?/g, '\n');
       const offset = offsetOf(line.text, text);
       if (offset >= 0) found.set(line, { text, offset });
-    });
+    }
   }
   return found;
 }

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { collectProblem, ifExists, type Problem } from '../../base/errors';
 import { resolveInside } from '../../base/paths';
-import { readTextFile, type Place } from '../../base/text-file';
+import { readStateText, readTextFile, type Place } from '../../base/text-file';
 import { findDate } from '../dates';
 import { plainText } from '../outline/inline';
 import { descendants, isProperHeading } from '../outline/node';
@@ -35,7 +35,7 @@ export async function readAdrFolder(
   for (const name of records) {
     const file = path.posix.join(folder, name);
     const decision = await collectProblem(problems, async () =>
-      readAdr(file, (await readTextFile(place, file))?.text ?? ''),
+      readAdr(file, (await readStateText(place, file))?.text ?? ''),
     );
     if (decision) decisions.push(decision);
   }

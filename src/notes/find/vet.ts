@@ -36,7 +36,9 @@ export async function notesAmong(
 
 function isNotes({ needs, isNamed }: Candidate, { content, problems }: Found<UndatedNotes>): boolean {
   const notes = content?.value?.parsed;
-  // A merge conflict is worth reporting. A link that leads elsewhere is just not this project's notes.
+  // Under a name that notes often have, an unknown encoding and a merge conflict are worth reporting. A link that leads
+  // elsewhere is just not this project's notes.
+  if (needs === 'some-work' && problems.some(({ code }) => code === 'encoding')) return true;
   if (!notes) return needs === 'text' && problems.some(({ line }) => line !== null);
   const { outline, log } = notes;
   if (!isNamed && isSitePage(outline)) return false;

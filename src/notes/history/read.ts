@@ -4,9 +4,10 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { BUILD, readCacheFile, writeCacheFile } from '../../base/cache-file';
+import { encodingOf } from '../../base/encoding';
 import { realName } from '../../base/paths';
 import { linesOf } from '../../base/text';
-import { readTextFile, type Place } from '../../base/text-file';
+import { readStateText, type Place } from '../../base/text-file';
 import { cancellingGit, gitSignal } from '../../git/cancel';
 import { blobAt, listVersions, withBlobs, type StoredVersion } from '../../git/file-versions';
 import { fromProject, shortHash, type Repository } from '../../git/repository';
@@ -45,7 +46,7 @@ export async function readHistory(place: HistoryPlace, file: string, depth: Dept
 export async function readDeletedLines(place: HistoryPlace, file: string): Promise<DeletedLine[]> {
   const [history, now, time] = await Promise.all([
     replayed(place, file, 'deleted'),
-    readTextFile(place, file),
+    readStateText(place, file),
     savedAt(place, file),
   ]);
   const lines = linesOf(now?.text ?? '');
@@ -97,7 +98,7 @@ async function findSource(
   repo: Repository,
   file: string,
 ): Promise<{ source: Source; blob: string } | undefined> {
-  const common = { path: fromProject(repo, await realName(root, file)), encoding: config?.encoding };
+  const common = { path: fromProject(repo, await realName(root, file)), encoding: encodingOf(config?.encoding, file) };
   const sources: Source[] = [
     { ...common, options: { cwd: repo.top, env: { GIT_NO_LAZY_FETCH: '1' } }, ref: 'HEAD', isRecord: false },
     ...(existsSync(storeOf(repo))

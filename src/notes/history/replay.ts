@@ -1,5 +1,5 @@
 // Plays a file's versions from the oldest to the newest, through branches and merges.
-import { decode, type LegacyEncoding } from '../../base/encoding';
+import { decode, decodeLossy, type Encoding } from '../../base/encoding';
 import { linesOf } from '../../base/text';
 import { readVersions, type StoredVersion } from '../../git/file-versions';
 import type { GitOptions } from '../../git/run';
@@ -26,7 +26,7 @@ export interface Source {
   path: string;
   /** Its commits are Baton's own, which mean nothing in the project. */
   isRecord: boolean;
-  encoding: LegacyEncoding | undefined;
+  encoding: Encoding;
 }
 
 /** `versions` are newest first. A parent that is not among them is `start`. */
@@ -40,7 +40,7 @@ export async function replay(source: Source, versions: readonly StoredVersion[],
   for await (const [version, bytes] of readVersions(source.options, ordered)) {
     const revision = { commit: source.isRecord ? null : version.commit, time: version.time };
     const parents = version.parents.map((id) => blames.get(id) ?? base);
-    blame = blameNext(parents, linesOf(decode(bytes, source.encoding).text), revisions.length);
+    blame = blameNext(parents, await readableLines(bytes, source.encoding), revisions.length);
     // What a merge leaves out was deleted on one of its branches, and has been listed there.
     if (deleted && parents[0] && parents.length === 1) {
       for (const line of deletedLines(parents[0], blame, revisions, revision)) deleted.push(line);
@@ -54,6 +54,13 @@ export async function replay(source: Source, versions: readonly StoredVersion[],
     for (const id of version.parents) if (lastUse.get(id) === version) blames.delete(id);
   }
   return { ...start, ...blame, revisions, deleted, tip: versions[0]?.commit ?? start.tip };
+}
+
+/** The file may have been converted since. A line that does not decode is blank, so the others keep their age. */
+async function readableLines(bytes: Buffer, encoding: Encoding): Promise<string[]> {
+  const text = await decodeLossy(bytes, encoding);
+  const isValid = !text.includes('\ufffd') || (await decode(bytes, encoding)) !== undefined;
+  return isValid ? linesOf(text) : linesOf(text).map((line) => (line.includes('\ufffd') ? '' : line));
 }
 
 export function deletedLines(
