@@ -1,3 +1,5 @@
+import { english, type Text } from './message';
+
 /** `failed`: it could not be done. `usage`: bad input, nothing changed. `blocked`: it needs a person, or another process has it. */
 export type ErrorKind = 'failed' | 'usage' | 'blocked';
 
@@ -5,11 +7,12 @@ export type ErrorKind = 'failed' | 'usage' | 'blocked';
 export class BatonError extends Error {
   constructor(
     readonly kind: ErrorKind,
-    message: string,
+    /** `message` is this in English. */
+    readonly text: Text,
     /** What another program printed, when that explains the failure. */
     readonly output = '',
   ) {
-    super(message);
+    super(english(text));
   }
 }
 
@@ -51,6 +54,11 @@ export async function collectProblem<T>(problems: Problem[], read: () => Promise
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** For a front end to localize. */
+export function textOfError(error: unknown): Text {
+  return error instanceof BatonError ? error.text : messageOf(error);
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

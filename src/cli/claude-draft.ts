@@ -5,7 +5,7 @@ import type { Project } from '../git/project';
 import { planClaudeDraft } from '../handoff/claude/plan';
 import { redraftWithClaude } from '../handoff/claude/redraft';
 import type { HandoffDraft } from '../handoff/prepare';
-import { printable } from './output';
+import type { Cli } from './cli';
 
 export interface Drafted {
   draft: HandoffDraft;
@@ -14,15 +14,15 @@ export interface Drafted {
 }
 
 export async function draftWithClaude(
+  cli: Cli,
   project: Project,
   session: Session | undefined,
   model: string | undefined,
   prepare: () => Promise<HandoffDraft>,
 ): Promise<Drafted> {
-  const say = (message: string): void => void process.stderr.write(printable(`${message}\n`));
   const key = process.env.ANTHROPIC_API_KEY;
   const plan = await planClaudeDraft(project, session, { key, model, keyRemedy: 'Set ANTHROPIC_API_KEY.' });
-  if ('disclosure' in plan) say(plan.disclosure);
+  if ('disclosure' in plan) cli.warn(plan.disclosure);
   const local = await prepare();
 
   // Here Ctrl+C gives up on Claude, not on the handoff. A second one ends the process.
@@ -31,7 +31,7 @@ export async function draftWithClaude(
   process.once('SIGINT', cancel);
   try {
     const drafted = await redraftWithClaude(project, local, plan, controller.signal);
-    if (drafted.failure) say(`baton: ${drafted.failure.message} The local draft is used instead.`);
+    if (drafted.failure) cli.warn(`baton: ${drafted.failure.message} The local draft is used instead.`);
     return drafted;
   } finally {
     process.off('SIGINT', cancel);

@@ -2,9 +2,8 @@
 // often, so those two are served without loading the commands. So are the brief and a recall, which an agent waits for.
 import { parseCall } from '../agent/hook/call';
 import { isQuiet } from '../agent/hook/quiet';
-import { printOnce } from './print-once';
 import type { RecallOptions } from './show-recall';
-import { readStandardInput } from './standard-input';
+import { printOnce, readStandardInput } from './stdio';
 
 async function hook(folder: string | undefined): Promise<void> {
   const call = parseCall(readStandardInput(), folder);
@@ -30,17 +29,25 @@ function recallOptions([command, ...rest]: string[]): RecallOptions | undefined 
 }
 
 function print(text: Promise<string>): void {
-  text.then(printOnce).catch(async (error: unknown) => (await import('./main')).fail(error));
+  text.then(printOnce).catch(async (error: unknown) => {
+    process.exitCode = (await import('./main')).reportError(error, process);
+  });
+}
+
+async function runCommand(): Promise<void> {
+  const { main, processIo } = await import('./main');
+  process.exitCode = await main(process.argv.slice(2), processIo());
 }
 
 const words = process.argv.slice(2);
 const folder = words[0] === '-C' && words.length > 1 ? words.splice(0, 2)[1] : undefined;
+const start = folder ?? '.';
 const [context, recall] = [contextOptions(words), recallOptions(words)];
 if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   // Whatever goes wrong, the agent must go on.
   hook(folder).catch(() => undefined);
-} else if (context) print(import('./show-context').then(({ contextText }) => contextText(folder, context)));
-else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(folder, recall)));
+} else if (context) print(import('./show-context').then(({ contextText }) => contextText(start, context, process)));
+else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(start, recall)));
 else if (/^brief(?: --json)?$/.test(words.join(' '))) {
-  print(import('./show-brief').then(({ briefText }) => briefText(folder, { json: words.length > 1 || undefined })));
-} else void import('./main').then(({ main }) => main());
+  print(import('./show-brief').then(({ briefText }) => briefText(start, { json: words.length > 1 || undefined })));
+} else void runCommand();

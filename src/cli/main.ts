@@ -1,128 +1,108 @@
-// The `baton` command.
-import { Command, CommanderError } from '@commander-js/extra-typings';
+// The `baton` command: its table of commands, its help, and what becomes of an error.
+import { CommanderError } from '@commander-js/extra-typings';
+import { t } from '@vscode/l10n';
 import { version } from '../../package.json';
 import { answerHook } from '../agent/hook/answer';
 import type { HookCall } from '../agent/hook/call';
 import { isInRun } from '../agent/in-run';
-import { BatonError, hasCode, isReadOnly, messageOf, type ErrorKind } from '../base/errors';
+import { BatonError, hasCode, isReadOnly, textOfError, type ErrorKind } from '../base/errors';
+import { msg, sentences } from '../base/message';
 import { withdrawKeys } from '../base/secrets';
+import { Cli, type Io } from './cli';
 import { addAction } from './commands/action';
-import { addBrief } from './commands/brief';
+import { addHook, addMcp } from './commands/agents';
+import { addBrief, addRecall } from './commands/brief';
 import { addCheck } from './commands/check';
 import { addCheckpoint } from './commands/checkpoint';
-import { addConnect, addDisconnect } from './commands/connect';
+import { addConnect, addDisconnect, addDoctor } from './commands/connect';
 import { addContext } from './commands/context';
-import { addDecide } from './commands/decide';
 import { addDeliver } from './commands/deliver';
-import { addDoctor } from './commands/doctor';
-import { addGuard } from './commands/guard';
+import { addGuard, addRetire } from './commands/guard';
 import { addHandoff } from './commands/handoff';
-import { addHook } from './commands/hook';
 import { addInit } from './commands/init';
 import { addAnswer, addAsk, addBlock, addResolve, addWait } from './commands/matters';
-import { addMcp } from './commands/mcp';
-import { addNote } from './commands/note';
+import { addArchive, addDecide, addKeepBoth, addNote } from './commands/notes';
 import { addPrefix } from './commands/prefix';
 import { addPrune } from './commands/prune';
-import { addRecall } from './commands/recall';
 import { addReport } from './commands/report';
 import { addRestore } from './commands/restore';
-import { addRetire } from './commands/retire';
 import { addRun } from './commands/run';
 import { addSnapshot, addSnapshots } from './commands/snapshots';
 import { addStatus } from './commands/status';
-import { addArchive, addKeepBoth } from './commands/tidy';
 import { addVerify } from './commands/verify';
-import { recordOutcome } from './locate';
-import { printable } from './output';
+import { configureHelp } from './help';
+import { loadLanguage } from './language';
+import { textOf } from './output';
 
 const EXIT_CODES: Record<ErrorKind, number> = { failed: 1, usage: 2, blocked: 3 };
 
-const COMMANDS = [
-  addInit,
-  addStatus,
-  addContext,
-  addBrief,
-  addRecall,
-  addReport,
-  addNote,
-  addDecide,
-  addCheck,
-  addVerify,
-  addGuard,
-  addRetire,
-  addCheckpoint,
-  addHandoff,
-  addSnapshot,
-  addSnapshots,
-  addRestore,
-  addAsk,
-  addAnswer,
-  addWait,
-  addBlock,
-  addResolve,
-  addDeliver,
-  addAction,
-  addPrune,
-  addRun,
-  addPrefix,
-  addConnect,
-  addDisconnect,
-  addDoctor,
-  addHook,
-  addMcp,
-  addArchive,
-  addKeepBoth,
-];
-
-export type Program = ReturnType<typeof createProgram>;
-
-function createProgram(): Command<[], { C?: string }> {
-  return new Command('baton')
-    .description('Keeps a coding agent’s long task on course across context windows.')
-    .version(version)
-    .option('-C <dir>', 'run as if started in this folder')
-    .enablePositionalOptions()
-    .configureOutput({ outputError: (message, write) => write(withHint(message)) })
-    .showHelpAfterError('Add --help for usage.')
-    .exitOverride();
+/** By their group in `baton --help`. It describes the first group's commands, and only names the others. */
+function commandGroups(): [title: string, commands: ((cli: Cli) => void)[]][] {
+  return [
+    [
+      t('Everyday commands:'),
+      [addInit, addConnect, addStatus, addContext, addHandoff, addBrief, addNote, addDecide, addRecall, addCheck],
+    ],
+    [t('Features:'), [addVerify, addGuard, addRetire]],
+    [t('Checkpoints and snapshots:'), [addCheckpoint, addSnapshot, addSnapshots, addRestore]],
+    [t('Questions, waits and actions:'), [addAsk, addAnswer, addWait, addBlock, addResolve, addDeliver, addAction]],
+    [t('Unattended runs and reports:'), [addRun, addReport, addPrefix]],
+    [t('Agent integration:'), [addDoctor, addDisconnect, addHook, addMcp]],
+    [t('Maintenance:'), [addArchive, addKeepBoth, addPrune]],
+  ];
 }
 
-function withHint(usageError: string): string {
-  return usageError.startsWith("error: unknown option '-C")
-    ? `${usageError}It goes before the command: baton -C DIR COMMAND\n`
-    : usageError;
+/** Runs the command that `argv` names, and returns its exit code. */
+export async function main(argv: readonly string[], io: Io): Promise<number> {
+  loadLanguage();
+  // What an agent has Baton run for it gets no more than what the run itself runs.
+  if (isInRun()) withdrawKeys();
+  const cli = new Cli(argv, io);
+  const { program } = cli;
+  program.version(version, '-V, --version', t('print the version')).enablePositionalOptions().exitOverride();
+  configureHelp(cli);
+  for (const [title, commands] of commandGroups()) {
+    program.commandsGroup(title);
+    for (const add of commands) add(cli);
+  }
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+    await cli.finish();
+    return cli.exitCode;
+  } catch (error) {
+    return reportError(error, io);
+  }
 }
 
-function exitCodeOf(error: unknown): number {
+/** Returns the exit code. */
+export function reportError(error: unknown, { stderr }: Pick<Io, 'stderr'>): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_CODES.usage;
-  const output = error instanceof BatonError && error.output ? `${error.output}\n\n` : '';
-  const remedy = isReadOnly(error) ? ' Make that path writable, or run this outside the agent’s sandbox.' : '';
-  process.stderr.write(printable(`${output}baton: ${messageOf(error)}${remedy}\n`));
+  const output = error instanceof BatonError && error.output ? [error.output, ''] : [];
+  const remedy = isReadOnly(error) && msg`Make that path writable, or run this outside the agent’s sandbox.`;
+  stderr.write(textOf({}, {}, [...output, msg`baton: ${sentences(textOfError(error), remedy)}`]));
   return error instanceof BatonError ? EXIT_CODES[error.kind] : EXIT_CODES.failed;
 }
 
-export function fail(error: unknown): void {
-  process.exitCode = exitCodeOf(error);
-}
-
-/** For a call that `entry.ts` could not settle. */
-export async function hook(call: HookCall): Promise<void> {
-  process.stdout.on('error', () => undefined);
-  process.stdout.write(await answerHook(call));
-}
-
-export async function main(): Promise<void> {
+export function processIo(): Io {
   // `baton brief | head` closes the pipe early, which is no failure.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error) => {
       if (!hasCode(error, 'EPIPE')) throw error;
     });
   }
-  // What an agent has Baton run for it gets no more than what the run itself runs.
-  if (isInRun()) withdrawKeys();
-  const program = createProgram();
-  for (const add of COMMANDS) add(program);
-  program.hook('postAction', () => recordOutcome(program));
-  await program.parseAsync().catch(fail);
+  return {
+    cwd: '.',
+    // Opening it would change the mode of a terminal or pipe that an action's command inherits.
+    get stdin() {
+      return process.stdin;
+    },
+    stdout: process.stdout,
+    stderr: process.stderr,
+  };
+}
+
+/** For a call that `entry.ts` could not settle. */
+export async function hook(call: HookCall): Promise<void> {
+  process.stdout.on('error', () => undefined);
+  process.stdout.write(await answerHook(call));
 }

@@ -1,10 +1,12 @@
 // `baton brief`, which `entry.ts` can serve without loading the other commands.
 import { sessionsOfThisShell } from '../context/agents';
 import { readBrief } from '../handoff/brief/brief';
-import { projectAt } from './locate';
+import { loadLanguage } from './language';
 import { textOf } from './output';
+import { projectAt } from './project';
 
-export async function briefText(folder: string | undefined, options: { json?: true }): Promise<string> {
+export async function briefText(folder: string, options: { json?: true }): Promise<string> {
+  loadLanguage();
   const brief = await readBrief(await projectAt(folder), { sessions: sessionsOfThisShell() }, 'whole');
   return textOf(options, { brief, bytes: Buffer.byteLength(brief) }, [brief.trimEnd()]);
 }

@@ -7,14 +7,18 @@ import { AGENT_NAMES } from '../context/agents';
 import { levelOf, sessionJson, sessionName, shortCount, type Session } from '../context/session';
 import { readSession, SessionFinder } from '../context/session-finder';
 import { findRoot } from '../notes/find-root';
-import { printable, textOf } from './output';
+import type { Io } from './cli';
+import { loadLanguage } from './language';
+import { textOf } from './output';
 import { realFolder } from './real-folder';
 
 export async function contextText(
-  folder: string | undefined,
+  folder: string,
   options: { transcript?: string; json?: true },
+  io: Pick<Io, 'stderr'>,
 ): Promise<string> {
-  const { start, root, config } = await locateMeter(folder);
+  loadLanguage();
+  const { start, root, config } = await locateMeter(folder, io);
   const { transcript } = options;
   const sessions =
     transcript === undefined
@@ -33,14 +37,15 @@ export async function contextText(
 
 /** The meter needs no git, which would cost more than all the rest. */
 export async function locateMeter(
-  folder: string | undefined,
+  folder: string,
+  io: Pick<Io, 'stderr'>,
 ): Promise<{ start: string; root: string; config: Config }> {
   const start = await realFolder(folder);
   const root = await findRoot(start);
   const problems: Problem[] = [];
   const config = { ...DEFAULT_CONFIG, ...(await collectProblem(problems, () => readConfig({ root, boundary: root }))) };
   for (const problem of problems) {
-    process.stderr.write(printable(`baton: ${describeProblem(problem)} The defaults are used.\n`));
+    io.stderr.write(textOf({}, {}, [`baton: ${describeProblem(problem)} The defaults are used.`]));
   }
   return { start, root, config };
 }

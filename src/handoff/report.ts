@@ -1,6 +1,6 @@
 // Results in words, for the command line and for agents' tools alike.
 import { describeProblem, type Problem } from '../base/errors';
-import type { Line } from '../base/lines';
+import type { Line } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { atMost, clip, listSome, plural, splitLines } from '../base/text';
 import { sessionName } from '../context/session';

@@ -6,6 +6,7 @@ import { chmodSync, existsSync, readFileSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { callMain } from './call-main';
 import { scratchFolder, writeFiles } from './scratch';
 
 export const CHECKOUT = path.resolve(__dirname, '..', '..');
@@ -13,6 +14,11 @@ export const CLI = path.join(CHECKOUT, 'dist', 'cli.js');
 
 /** Mocha cannot time out a test that waits for a process synchronously, so a hang would stop the whole run. */
 export const HANG_MS = 110_000;
+
+/** Actions and runs record their process, and Node reads these variables only when it starts. */
+function needsOwnProcess(args: string[], env: NodeJS.ProcessEnv) {
+  return args.includes('run') || args.includes('hook') || 'NODE_OPTIONS' in env || 'TZ' in env;
+}
 
 export class TestProject {
   env: NodeJS.ProcessEnv = { ...process.env };
@@ -101,6 +107,7 @@ export class TestProject {
   }
 
   baton(...args: string[]) {
+    if (!needsOwnProcess(args, this.env)) return callMain(args, this.dir, this.env, HANG_MS);
     const { status, stdout, stderr, error } = spawnSync(process.execPath, [CLI, ...args], {
       ...this.options,
       maxBuffer: 2 ** 28,

@@ -1,6 +1,6 @@
 // The tools that are about the calling session.
 import { BatonError } from '../../base/errors';
-import { joinLines } from '../../base/lines';
+import { joinLines } from '../../base/message';
 import { levelOf } from '../../context/session';
 import { selectionOf } from '../../handoff/changes';
 import { completeHandoff, unreviewed } from '../../handoff/complete';

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { BatonError, messageOf } from '../../base/errors';
 import { isRecord } from '../../base/json';
 import type { Shape } from '../../base/json-schema';
-import { joinLines, type Line } from '../../base/lines';
+import { joinLines, type Line } from '../../base/message';
 import { shellQuote } from '../../base/shell';
 import { recordNotes } from '../../evidence/notes-record';
 import type { Project } from '../../git/project';

@@ -1,4 +1,5 @@
 import { Argument } from '@commander-js/extra-typings';
+import { requirePerson } from '../../agent/agents-shell';
 import { parseDuration } from '../../base/duration';
 import { BatonError } from '../../base/errors';
 import { localMinute } from '../../base/text';
@@ -9,16 +10,12 @@ import { approve, propose, revoke } from '../../work/actions/approval';
 import { listActions } from '../../work/actions/ledger';
 import { runAction } from '../../work/actions/run';
 import { settle } from '../../work/actions/settle';
-import { announce, requireConsent } from '../consent';
+import { jsonOption, type Cli } from '../cli';
 import { withSignals } from '../interrupt';
-import { locateProject, startFolder } from '../locate';
-import type { Program } from '../main';
-import { splitOperands } from '../operands';
-import { JSON_FLAG, printable, report } from '../output';
-import { requirePerson } from '../person';
+import { printable } from '../output';
 
-export function addAction(program: Program): void {
-  const action = program.command('action').description('run a command that must not run twice, under a key');
+export function addAction(cli: Cli): void {
+  const action = cli.program.command('action').description('run a command that must not run twice, under a key');
 
   action
     .command('run')
@@ -34,14 +31,14 @@ export function addAction(program: Program): void {
       'for an unconfirmed action: a shell command that exits 0 if it happened, and 1, with no error, if not',
     )
     .option('--needs-approval', 'run it only once the user has approved this command on this code')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (operands, { key, probe, needsApproval, json }) => {
-      const { names, words = [] } = splitOperands(operands);
+      const { names, words = [] } = cli.splitOperands(operands);
       if (names.length > 0) {
         throw new BatonError('usage', 'Put -- before the command, so that its flags are not taken for Baton’s.');
       }
-      const [project, cwd] = [await locateProject(program), await startFolder(program)];
-      const onOutput = json ? undefined : (stream: 'stdout' | 'stderr', bytes: Buffer) => process[stream].write(bytes);
+      const [project, cwd] = [await cli.project(), await cli.startFolder()];
+      const onOutput = json ? undefined : (stream: 'stdout' | 'stderr', bytes: Buffer) => cli.io[stream].write(bytes);
       const {
         action: result,
         ran,
@@ -50,11 +47,11 @@ export function addAction(program: Program): void {
         runAction(project, { key, words, cwd, probe, needsApproval, signal, onOutput }),
       );
       const [stdout, stderr] = [await readLog(project, result.stdout), await readLog(project, result.stderr)];
-      if (json) report({ json }, { ...actionJson(result), ran, stdout, stderr }, []);
+      if (json) cli.report({ json }, { ...actionJson(result), ran, stdout, stderr }, []);
       else if (!ran && !failure) {
-        process.stdout.write(printable(stdout));
+        cli.io.stdout.write(printable(stdout));
         const when = result.reason ?? `It succeeded at ${localMinute(new Date(result.time))}.`;
-        process.stderr.write(printable(`${stderr}baton: Action ${key} is done, so nothing was run. ${when}\n`));
+        cli.io.stderr.write(printable(`${stderr}baton: Action ${key} is done, so nothing was run. ${when}\n`));
       }
       if (failure) throw failure;
     });
@@ -62,11 +59,11 @@ export function addAction(program: Program): void {
   action
     .command('list')
     .description('list every action of this repository, newest first')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const project = await locateProject(program);
+      const project = await cli.project();
       const { actions, damagedLines } = await listActions(project);
-      report(options, { actions: actions.map(actionJson), damagedLines }, [
+      cli.report(options, { actions: actions.map(actionJson), damagedLines }, [
         ...damagedLines
           .slice(0, 5)
           .map((line) => `Warning: ${journalFile(project)}:${line} is damaged, so an action may be missing.`),
@@ -80,28 +77,28 @@ export function addAction(program: Program): void {
     .argument('<key>')
     .option('--for <time>', 'let the approval expire, such as after 2h')
     .option('-y, --yes', 'do not ask first')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (key, options) => {
       requirePerson('approve an action');
       const forMs = options.for === undefined ? undefined : parseDuration(options.for);
-      const project = await locateProject(program);
+      const project = await cli.project();
       const proposal = await propose(project, key);
       const { command, root, reason } = proposal.action;
       const code =
         proposal.code === null
           ? 'Without git, the approval cannot name the code.'
           : `Code: ${proposal.code.slice(0, 12)}, in ${root}`;
-      announce(options, [
+      cli.announce(options, [
         `Command: ${command?.text ?? ''}`,
         code,
         `Folder: ${command?.folder ?? ''}`,
         reason,
         proposal.change,
       ]);
-      await requireConsent(options, 'Approve it?', 'Nothing was approved.');
+      await cli.requireConsent(options, 'Approve it?', 'Nothing was approved.');
       const approved = await approve(project, proposal, forMs);
       const until = approved.approval?.until;
-      report(options, actionJson(approved), [
+      cli.report(options, actionJson(approved), [
         `Approved ${key}${until ? ` until ${localMinute(new Date(until))}` : ''}. It runs when \`baton action run\` is given again.`,
       ]);
     });
@@ -110,10 +107,10 @@ export function addAction(program: Program): void {
     .command('revoke')
     .description('take an approval back, or decline to give it')
     .argument('<key>')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (key, options) => {
-      const revoked = await revoke(await locateProject(program), key);
-      report(options, actionJson(revoked), [actionLine(revoked)]);
+      const revoked = await revoke(await cli.project(), key);
+      cli.report(options, actionJson(revoked), [actionLine(revoked)]);
     });
 
   action
@@ -121,11 +118,11 @@ export function addAction(program: Program): void {
     .description('say whether an action happened; for a person only')
     .argument('<key>')
     .addArgument(new Argument('<outcome>').choices(['done', 'not-done'] as const))
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (key, outcome, options) => {
       requirePerson('settle an action');
-      const settled = await settle(await locateProject(program), key, outcome);
-      report(options, actionJson(settled), [actionLine(settled)]);
+      const settled = await settle(await cli.project(), key, outcome);
+      cli.report(options, actionJson(settled), [actionLine(settled)]);
     });
 }
 

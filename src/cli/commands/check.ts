@@ -3,24 +3,22 @@ import { canAccept, describeCheck, isHealthy, newFailures } from '../../evidence
 import { checkLine, outputTail } from '../../handoff/report';
 import type { CheckRecord } from '../../journal/check-records';
 import { readLog } from '../../journal/logs';
+import { jsonOption, type Cli } from '../cli';
 import { interruptibly } from '../interrupt';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, liveOutput, report } from '../output';
 
-export function addCheck(program: Program): void {
-  program
+export function addCheck(cli: Cli): void {
+  cli.program
     .command('check')
     .description('run the project’s check and record the result; exit 1 on a new failure')
     .option('--accept-failures', 'take the tests that fail now as old, and report only others as new')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const project = await locateProject(program);
-      const onOutput = liveOutput(options);
+      const project = await cli.project();
+      const onOutput = cli.liveOutput(options);
       const ran = await interruptibly((signal) => runCheck(project, { signal, onOutput }));
       const check = options.acceptFailures && ran.outcome === 'failed' ? await acceptFailures(project, ran) : ran;
       const tail = onOutput || isHealthy(check) ? [] : outputTail(await readLog(project, check.log));
-      report(options, checkJson(check), [
+      cli.report(options, checkJson(check), [
         ...tail,
         checkLine(check),
         canAccept(check) &&
@@ -29,7 +27,7 @@ export function addCheck(program: Program): void {
             : newFailures(check).length === 0 &&
               'If those tests were removed on purpose, `baton check --accept-failures` accepts that.'),
       ]);
-      if (!isHealthy(check)) process.exitCode = 1;
+      if (!isHealthy(check)) cli.exitCode = 1;
     });
 }
 

@@ -1,13 +1,11 @@
 import { createCheckpoint } from '../../handoff/checkpoint';
 import { findSessions } from '../../handoff/choose-session';
 import { checkpointLines } from '../../handoff/report';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
-import { ALL, EXCLUDE, INCLUDE, selectionFrom } from '../selection-flags';
+import { jsonOption, type Cli } from '../cli';
+import { ALL, EXCLUDE, INCLUDE, selectionFrom } from '../flags';
 
-export function addCheckpoint(program: Program): void {
-  program
+export function addCheckpoint(cli: Cli): void {
+  cli.program
     .command('checkpoint')
     .description('commit the session’s work, with your hooks and signing, leaving out secrets and large files')
     .requiredOption('-m, --message <subject>', 'what changed')
@@ -16,15 +14,15 @@ export function addCheckpoint(program: Program): void {
     .addOption(INCLUDE)
     .addOption(EXCLUDE)
     .addOption(ALL)
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const project = await locateProject(program);
+      const project = await cli.project();
       const { guard, ...checkpoint } = await createCheckpoint(project, {
         subject: options.message,
         why: options.why,
         ...(await findSessions(project, options.session)),
-        ...(await selectionFrom(program, project, options)),
+        ...(await selectionFrom(cli, project, options)),
       });
-      report(options, { ...checkpoint, violations: guard?.violations ?? [] }, checkpointLines(checkpoint, guard));
+      cli.report(options, { ...checkpoint, violations: guard?.violations ?? [] }, checkpointLines(checkpoint, guard));
     });
 }

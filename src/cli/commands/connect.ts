@@ -1,16 +1,14 @@
 import { Argument } from '@commander-js/extra-typings';
+import { requirePerson } from '../../agent/agents-shell';
 import { applyPlan } from '../../agent/connect/apply';
 import { CLIENTS, type Client } from '../../agent/connect/clients';
 import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { isChange, planConnect, planDisconnect, type Plan } from '../../agent/connect/plan';
+import { describeFinding, diagnose } from '../../agent/doctor';
 import { BatonError } from '../../base/errors';
 import { installStableCli } from '../../base/stable-cli';
 import { AGENTS } from '../../context/agents';
-import { announce, requireConsent } from '../consent';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
-import { requirePerson } from '../person';
+import { jsonOption, type Cli } from '../cli';
 
 const DRY_RUN = ['--dry-run', 'show what would be written, and write nothing'] as const;
 
@@ -23,27 +21,27 @@ function agentArgument(): Argument<'<agent>', undefined, Client> {
   });
 }
 
-export function addConnect(program: Program): void {
-  program
+export function addConnect(cli: Cli): void {
+  cli.program
     .command('connect')
     .description('add Baton’s hooks and MCP server to an agent’s settings for this project')
     .addArgument(agentArgument())
     .option(...DRY_RUN)
     .option('-y, --yes', 'do not ask first')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (client, options) => {
       if (!options.dryRun) requirePerson('connect an agent, since that allows commands');
-      const project = await locateProject(program);
+      const project = await cli.project();
       const plan = await planConnect(project, client);
       const { name } = AGENTS[client.id];
-      announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
+      cli.announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
       if (!options.dryRun) {
-        await requireConsent(options, `Connect ${name}?`, 'Nothing was written.');
+        await cli.requireConsent(options, `Connect ${name}?`, 'Nothing was written.');
         await installStableCli(__dirname);
         await applyPlan(project, plan);
       }
       const outcome = plan.steps.some(isChange) ? `${name} is connected.` : `${name}’s settings needed no change.`;
-      report(
+      cli.report(
         options,
         { ...planJson(plan), allowed: plan.grant.allowed, next: client.nextStep },
         options.dryRun
@@ -53,19 +51,19 @@ export function addConnect(program: Program): void {
     });
 }
 
-export function addDisconnect(program: Program): void {
-  program
+export function addDisconnect(cli: Cli): void {
+  cli.program
     .command('disconnect')
     .description('remove what connect added')
     .addArgument(agentArgument())
     .option(...DRY_RUN)
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (client, options) => {
-      const project = await locateProject(program);
+      const project = await cli.project();
       const plan = await planDisconnect(project, client);
       if (!options.dryRun) await applyPlan(project, plan);
       const outcome = `${AGENTS[client.id].name} ${plan.steps.some(isChange) ? 'is disconnected' : 'was not connected'}.`;
-      report(options, planJson(plan), [
+      cli.report(options, planJson(plan), [
         ...describeWrites(plan),
         options.dryRun ? 'A dry run; nothing was written.' : outcome,
       ]);
@@ -82,4 +80,22 @@ function planJson({ client, steps, untouched }: Plan): object {
       excluded,
     })),
   };
+}
+
+export function addDoctor(cli: Cli): void {
+  cli.program
+    .command('doctor')
+    .description('show which agents are connected, and whether their hooks have fired; exit 1 if something is broken')
+    .addOption(jsonOption())
+    .action(async (options) => {
+      const { connections, findings } = await diagnose(await cli.project());
+      const agents = connections.map(({ client, missing, firedAt }) => ({
+        agent: client.id,
+        connected: missing.length === 0,
+        fired: firedAt !== null,
+        firedAt,
+      }));
+      cli.report(options, { agents, findings }, findings.map(describeFinding));
+      if (findings.some(({ level }) => level === 'problem')) cli.exitCode = 1;
+    });
 }

@@ -1,17 +1,16 @@
 import { recordReport } from '../../context/report';
 import { sessionJson } from '../../context/session';
 import { readSession } from '../../context/session-finder';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
+import { jsonOption, type Cli } from '../cli';
 import { contextText, locateMeter, sessionLines } from '../show-context';
 
-export function addContext(program: Program): void {
-  const context = program
+export function addContext(cli: Cli): void {
+  const context = cli.program
     .command('context')
     .description('show how full each of this folder’s agent sessions is')
     .option('--transcript <file>', 'read this transcript instead')
-    .option(...JSON_FLAG)
-    .action(async (options) => void process.stdout.write(await contextText(program.opts().C, options)));
+    .addOption(jsonOption())
+    .action(async (options) => void cli.io.stdout.write(await contextText(cli.folder, options, cli.io)));
 
   context
     .command('report')
@@ -21,11 +20,11 @@ export function addContext(program: Program): void {
     .requiredOption('--tokens <n>', 'the tokens in context now', wholeNumber)
     .requiredOption('--window <n>', 'the tokens at which the harness compacts or fails', wholeNumber)
     .option('--model <name>', 'the session’s model')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const { root, config } = await locateMeter(program.opts().C);
+      const { root, config } = await locateMeter(cli.folder, cli.io);
       const session = await readSession(await recordReport(root, options), config);
-      if (session) report({ ...context.opts(), ...options }, sessionJson(session), sessionLines(session, config));
+      if (session) cli.report({ ...context.opts(), ...options }, sessionJson(session), sessionLines(session, config));
     });
 }
 

@@ -12,16 +12,14 @@ import { prepareHandoff, type HandoffDraft } from '../../handoff/prepare';
 import { handoffLines, skippedLines } from '../../handoff/report';
 import { readAmong } from '../../notes/progress/read';
 import { draftJson, draftLines, draftWithClaude } from '../claude-draft';
+import { jsonOption, type Cli } from '../cli';
+import { addNoteFlags, ALL, EXCLUDE, INCLUDE, noteFrom, selectionFrom } from '../flags';
 import { interruptibly } from '../interrupt';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { addNoteFlags, noteFrom } from '../note-flags';
-import { JSON_FLAG, report, standingJson } from '../output';
-import { ALL, EXCLUDE, INCLUDE, selectionFrom } from '../selection-flags';
+import { standingJson } from '../output';
 import { checkJson } from './check';
 
-export function addHandoff(program: Program): void {
-  const command = program
+export function addHandoff(cli: Cli): void {
+  const command = cli.program
     .command('handoff')
     .description('take a snapshot, run the check, update the notes and commit the session’s work')
     .option('-m, --message <subject>', 'the commit’s subject')
@@ -42,12 +40,12 @@ export function addHandoff(program: Program): void {
     )
     .option('--model <id>', `the model for --draft claude (default: ${DEFAULT_MODEL})`)
     .option('--dry-run', 'show the update; run no check and change nothing')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
       if (options.model !== undefined && options.draft !== 'claude') {
         throw new BatonError('usage', '--model is for --draft claude. Add that, or leave it out.');
       }
-      const project = await locateProject(program);
+      const project = await cli.project();
       const { session, sessions } = await findSessions(project, options.session);
       const request = {
         session,
@@ -55,7 +53,7 @@ export function addHandoff(program: Program): void {
         note: noteFrom(options),
         subject: options.message,
         why: options.why,
-        ...(await selectionFrom(program, project, options)),
+        ...(await selectionFrom(cli, project, options)),
         skipCheck: !options.check,
         skipCommit: !options.commit,
         dryRun: options.dryRun,
@@ -64,7 +62,7 @@ export function addHandoff(program: Program): void {
         interruptibly((signal) => prepareHandoff(project, { ...request, signal }));
       const drafted =
         options.draft === 'claude'
-          ? await draftWithClaude(project, session, options.model, prepare)
+          ? await draftWithClaude(cli, project, session, options.model, prepare)
           : { draft: await prepare() };
       const { draft } = drafted;
       const review = unreviewed(draft);
@@ -85,7 +83,7 @@ export function addHandoff(program: Program): void {
         const commits = draft.skipsCommit === undefined;
         const files = commits ? [...new Set([...notes, ...review.include])] : [];
         const skipped = commits ? leftOutOf(draft) : [];
-        report(
+        cli.report(
           options,
           {
             id: null,
@@ -111,7 +109,7 @@ export function addHandoff(program: Program): void {
       }
       const result = await completeHandoff(project, draft, review);
       const { progress, commit, files, skipped, failure } = result;
-      report(options, { id: commit, ...common, files, skipped, ...standingJson(progress) }, [
+      cli.report(options, { id: commit, ...common, files, skipped, ...standingJson(progress) }, [
         ...draftLines(draft),
         ...handoffLines(draft, result),
         !failure && isAgentsShell() && (await closingWords(project, session)),

@@ -1,44 +1,42 @@
-import { createInterface } from 'node:readline/promises';
 import { Option } from '@commander-js/extra-typings';
+import { BatonError } from '../../base/errors';
 import { recordNotes } from '../../evidence/notes-record';
 import { openProject, settingsFile, type Project } from '../../git/project';
 import { initProject } from '../../handoff/init/init';
 import { detectToolchain } from '../../handoff/init/toolchain';
 import { expandGoalPrompt } from '../../handoff/prompts';
+import { findRootInRepository } from '../../notes/find-root';
 import { readStateFiles } from '../../notes/state-files';
 import { TEMPLATE_LANGUAGES } from '../../notes/templates';
-import { findRootInRepository } from '../../notes/find-root';
 import { notesToOffer, whyNotMainNotes } from '../../notes/write';
-import { asksFirst } from '../consent';
-import { startFolder } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
-import { askYesOrNo } from '../person';
+import { jsonOption, type Cli } from '../cli';
 
-export function addInit(program: Program): void {
-  program
+export function addInit(cli: Cli): void {
+  cli.program
     .command('init')
     .description('write the state files that are missing, and add the routine to AGENTS.md')
     .option('--private', 'keep Baton’s files out of git: no tracked file changes, and a handoff makes no commit')
     .option('--check <command>', 'the shell command that tells whether the project is healthy (default: detected)')
     .addOption(new Option('--lang <language>', 'the language of new files').choices(TEMPLATE_LANGUAGES))
     .option('--prompt <goal>', 'write nothing; print a prompt that has your agent expand this goal into features')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const start = await startFolder(program);
+      const start = await cli.startFolder();
       // A package in a monorepo is a project of its own; `src/` is not.
       const isPackage = Object.values(await detectToolchain({ root: start, boundary: start })).some(Boolean);
       const project = await openProject(
-        isPackage || program.opts().C !== undefined ? start : await findRootInRepository(start),
+        isPackage || cli.program.opts().C !== undefined ? start : await findRootInRepository(start),
       );
       if (options.prompt !== undefined) {
         const prompt = expandGoalPrompt(project, await readStateFiles(project), options.prompt, 'baton');
-        report(options, { prompt }, [prompt.trimEnd()]);
+        cli.report(options, { prompt }, [prompt.trimEnd()]);
         return;
       }
       const existing = project.config.check;
-      const check = existing ?? options.check ?? (await confirm((await detectToolchain(project)).check, options.json));
+      const check =
+        existing ?? options.check ?? (await confirmCheck(cli, (await detectToolchain(project)).check, options));
       const notes = await askWhereToWrite(
+        cli,
         { ...project, isPrivate: project.isPrivate || options.private === true },
         options,
       );
@@ -49,7 +47,7 @@ export function addInit(program: Program): void {
       const files = (added: boolean): string[] =>
         steps.filter(({ old }) => (old !== undefined) === added).map(({ file }) => file);
       const data = { root: project.root, private: result.isPrivate, created: files(false), updated: files(true) };
-      report(options, { ...data, check: check ?? null }, [
+      cli.report(options, { ...data, check: check ?? null }, [
         ...steps.map(
           ({ file, old, copyOf }) =>
             `${old ? 'Added to' : 'Created'} ${file}${copyOf ? `, in place of ${copyOf}` : ''}`,
@@ -75,30 +73,27 @@ export function addInit(program: Program): void {
 }
 
 /** Undefined if there is nothing to ask, or nobody to answer. */
-async function askWhereToWrite(project: Project, options: { json?: true }): Promise<string | undefined> {
-  if (!asksFirst(options)) return undefined;
+async function askWhereToWrite(cli: Cli, project: Project, options: { json?: true }): Promise<string | undefined> {
+  if (!cli.canAsk(options)) return undefined;
   const state = await readStateFiles(project);
   const found = await notesToOffer(project, state);
   if (found === undefined) return undefined;
   const { file } = state.ownNotes;
-  const answer = await askYesOrNo(
+  const answer = await cli.askYesOrNo(
     `May Baton write its notes to ${found}? If not, it writes to ${file} and reads both.`,
   );
   return answer === undefined ? undefined : answer ? found : file;
 }
 
-async function confirm(detected: string | undefined, json: boolean | undefined): Promise<string | undefined> {
-  if (json || !process.stdin.isTTY || !process.stdout.isTTY) return detected;
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  try {
-    return (
-      (
-        await terminal.question(
-          `Check command${detected === undefined ? ' (Enter for none)' : ` (Enter for ${detected})`}: `,
-        )
-      ).trim() || detected
-    );
-  } finally {
-    terminal.close();
-  }
+async function confirmCheck(
+  cli: Cli,
+  detected: string | undefined,
+  flags: { json?: true },
+): Promise<string | undefined> {
+  if (!cli.canAsk(flags)) return detected;
+  const answer = await cli.ask(
+    `Check command${detected === undefined ? ' (Enter for none)' : ` (Enter for ${detected})`}:`,
+  );
+  if (answer === undefined) throw new BatonError('failed', 'Nothing was written.');
+  return answer || detected;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Option } from '@commander-js/extra-typings';
-import { isAgentsShell } from '../../agent/agents-shell';
+import { isAgentsShell, requirePerson } from '../../agent/agents-shell';
 import { BatonError } from '../../base/errors';
 import { visibly } from '../../base/text';
 import type { Project } from '../../git/project';
@@ -16,13 +16,9 @@ import {
   type Matter,
 } from '../../work/matters';
 import { allowPolling, isPolled, pollIfDue } from '../../work/polling';
-import { announce } from '../consent';
+import { jsonOption, type Cli } from '../cli';
+import { collect } from '../flags';
 import { interruptibly } from '../interrupt';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { collect } from '../note-flags';
-import { JSON_FLAG, report } from '../output';
-import { canAsk, requirePerson } from '../person';
 
 const LOOK_MS = 500;
 
@@ -30,68 +26,68 @@ export function matterJson({ id, kind, text, options, until, opened, closed }: M
   return { id, kind, text, options, until, opened, open: closed === null, answer: closed?.answer ?? null };
 }
 
-export function addAsk(program: Program): void {
-  program
+export function addAsk(cli: Cli): void {
+  cli.program
     .command('ask')
     .description('put a question to the user, who may answer it days later')
     .argument('<text>', 'the question')
     .option('--option <text>', 'a possible answer (repeatable)', collect)
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (text, options) => {
-      const question = await openMatter(await locateProject(program), {
+      const question = await openMatter(await cli.project(), {
         kind: 'question',
         text,
         options: options.option,
       });
       const { id } = question;
-      report(options, matterJson(question), [
+      cli.report(options, matterJson(question), [
         `Asked as ${id}. The user answers in the editor, or with \`baton answer ${id} TEXT\`.`,
       ]);
     });
 }
 
-export function addAnswer(program: Program): void {
-  program
+export function addAnswer(cli: Cli): void {
+  cli.program
     .command('answer')
     .description('answer a question; for a person only')
     .argument('<id>', 'the question')
     .argument('<text>', 'the answer, or an option’s number')
     .option('--decision', 'save it as a decision too')
     .addOption(new Option('--why <text>', 'the decision’s reason').implies({ decision: true }))
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (id, text, options) => {
       requirePerson('answer a question');
-      const project = await locateProject(program);
+      const project = await cli.project();
       const question = await answerQuestion(project, id, text, 'numbered');
-      announce(options, [`Answered ${id}: ${question.closed?.answer ?? ''}`]);
+      cli.announce(options, [`Answered ${id}: ${question.closed?.answer ?? ''}`]);
       const saved = options.decision && (await saveAsDecision(project, question, options.why));
-      report(options, { ...matterJson(question), decision: saved?.id ?? null }, [
+      cli.report(options, { ...matterJson(question), decision: saved?.id ?? null }, [
         saved && `Recorded in ${saved.file}:${saved.line}.`,
       ]);
     });
 }
 
-export function addWait(program: Program): void {
-  program
+export function addWait(cli: Cli): void {
+  cli.program
     .command('wait')
     .description('record an outside result that is awaited')
     .argument('[text]', 'what is awaited')
     .option('--until <command>', 'a shell command that exits 0 once it is there; polled once the user has allowed it')
     .addOption(new Option('--allow <id>', 'allow a wait’s command to be polled; for a person only').conflicts('until'))
     .option('--poll', 'poll the allowed commands here, until their waits are over; an open editor does that by itself')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (text, options) => {
       const { until, allow, poll } = options;
       if (text === undefined ? until !== undefined || !(allow ?? poll) : allow !== undefined) {
         throw new BatonError('usage', 'Say what is awaited, or else give --allow or --poll.');
       }
       if (allow !== undefined) requirePerson('allow a command to be polled');
-      const project = await locateProject(program);
+      const project = await cli.project();
       const opened = text === undefined ? undefined : await openMatter(project, { kind: 'wait', text, until });
       const wait = allow === undefined ? opened : matterNamed(await readMatters(project), allow);
       // A person who types the command has allowed it.
-      if (wait && (allow !== undefined || (until !== undefined && canAsk()))) await allowPolling(project, wait);
-      if (wait) announce(options, [waitLine(project, wait)]);
+      if (wait && (allow !== undefined || (until !== undefined && cli.canAsk()))) await allowPolling(project, wait);
+      if (wait) cli.announce(options, [waitLine(project, wait)]);
       const over = poll
         ? await interruptibly((signal) => pollAll(project, signal), 'Interrupted. The waits stay open.')
         : [];
@@ -99,7 +95,7 @@ export function addWait(program: Program): void {
         ...(wait && { ...matterJson(wait), polled: isPolled(project, wait) }),
         ...(poll && { over: over.map(matterJson) }),
       };
-      report(options, data, [
+      cli.report(options, data, [
         ...over.map((closed) => closedLine(closed, ROOMY)),
         poll && over.length === 0 && 'No open wait has an allowed command.',
       ]);
@@ -127,28 +123,28 @@ async function pollAll(project: Project, signal: AbortSignal): Promise<Matter[]>
   }
 }
 
-export function addBlock(program: Program): void {
-  program
+export function addBlock(cli: Cli): void {
+  cli.program
     .command('block')
     .description('record a missing precondition')
     .argument('<text>', 'what is missing')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (text, options) => {
-      const block = await openMatter(await locateProject(program), { kind: 'block', text });
-      report(options, matterJson(block), [`Blocked as ${block.id}. \`baton resolve ${block.id}\` lifts it.`]);
+      const block = await openMatter(await cli.project(), { kind: 'block', text });
+      cli.report(options, matterJson(block), [`Blocked as ${block.id}. \`baton resolve ${block.id}\` lifts it.`]);
     });
 }
 
-export function addResolve(program: Program): void {
-  program
+export function addResolve(cli: Cli): void {
+  cli.program
     .command('resolve')
     .description('end a wait or a block, drop a question, or take a deliverable off the list')
     .argument('<id>', 'as `baton status` shows it')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (id, options) => {
-      const project = await locateProject(program);
+      const project = await cli.project();
       const by = isAgentsShell() ? 'agent' : 'person';
       const matter = (await withdraw(project, id)) ? undefined : await resolveMatter(project, id, { by, answer: null });
-      report(options, matter ? matterJson(matter) : { id }, [`Closed ${id}.`]);
+      cli.report(options, matter ? matterJson(matter) : { id }, [`Closed ${id}.`]);
     });
 }

@@ -1,4 +1,5 @@
 import { Option } from '@commander-js/extra-typings';
+import { requirePerson } from '../../agent/agents-shell';
 import { eraseData, ERASES } from '../../agent/erase';
 import { DAY_MS, parseDuration } from '../../base/duration';
 import { BatonError } from '../../base/errors';
@@ -6,14 +7,10 @@ import { localMinute, oneLine, plural } from '../../base/text';
 import type { Project } from '../../git/project';
 import { shortSnapshotId } from '../../git/snapshot';
 import { keptSnapshots, prune, pruneKept, type KeptSnapshot } from '../../work/prune';
-import { announce, requireConsent } from '../consent';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
-import { requirePerson } from '../person';
+import { jsonOption, type Cli } from '../cli';
 
-export function addPrune(program: Program): void {
-  program
+export function addPrune(cli: Cli): void {
+  cli.program
     .command('prune')
     .description('remove old logs and snapshots; action keys and questions stay')
     .option('--older-than <time>', 'such as 7d (default: retentionDays)')
@@ -25,28 +22,28 @@ export function addPrune(program: Program): void {
       ).conflicts('all'),
     )
     .option('-y, --yes', 'do not ask first')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
       const age = options.olderThan === undefined ? undefined : parseDuration(options.olderThan);
       if (options.all) requirePerson('delete Baton’s data, since that forgets which actions have run');
       if (options.kept) requirePerson('remove a snapshot that is named or holds an only copy');
-      const project = await locateProject(program);
+      const project = await cli.project();
       if (options.kept) {
         const chosen = await chooseKept(project, options.kept === true ? [] : options.kept, age);
-        announce(options, chosen.map(lineOf));
-        if (chosen.length > 0) await requireConsent(options, 'Remove these for good?', 'Nothing was removed.');
+        cli.announce(options, chosen.map(lineOf));
+        if (chosen.length > 0) await cli.requireConsent(options, 'Remove these for good?', 'Nothing was removed.');
         await pruneKept(project, chosen);
-        report(options, { logs: 0, snapshots: chosen.length, removed: chosen.map(jsonOf) }, [
+        cli.report(options, { logs: 0, snapshots: chosen.length, removed: chosen.map(jsonOf) }, [
           `Removed ${plural(chosen.length, 'snapshot')}.`,
         ]);
         return;
       }
       const kept = await keptSnapshots(project, options.all ? 0 : (age ?? project.config.retentionDays * DAY_MS));
-      if (options.all) announce(options, kept.map(lineOf));
-      if (options.all) await requireConsent(options, `${ERASES}\nDelete it all?`, 'Nothing was deleted.');
+      if (options.all) cli.announce(options, kept.map(lineOf));
+      if (options.all) await cli.requireConsent(options, `${ERASES}\nDelete it all?`, 'Nothing was deleted.');
       const removed = options.all ? await eraseData(project) : await prune(project, age);
       const stay = options.all ? [] : kept;
-      report(
+      cli.report(
         options,
         { ...removed, ...(kept.length > 0 && { [options.all ? 'removed' : 'kept']: kept.map(jsonOf) }) },
         [

@@ -6,18 +6,20 @@ import { problemLines } from '../../handoff/report';
 import type { Tally } from '../../report/feature-history';
 import type { Cost, UsualCost } from '../../report/rebuild';
 import { readReport, type Report, type SessionReport } from '../../report/report';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
+import { jsonOption, type Cli } from '../cli';
 
-export function addReport(program: Program): void {
-  program
+export function addReport(cli: Cli): void {
+  cli.program
     .command('report')
     .description('show what each session spent before its first edit of code, and how the features have grown')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const found = await readReport(await locateProject(program));
-      report(options, found, [...problemLines(found.problems), ...costLines(found), ...featureLines(found.features)]);
+      const found = await readReport(await cli.project());
+      cli.report(options, found, [
+        ...problemLines(found.problems),
+        ...costLines(found),
+        ...featureLines(found.features),
+      ]);
     });
 }
 

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Option } from '@commander-js/extra-typings';
+import { isAgentsShell } from '../../agent/agents-shell';
 import { sparingOthers } from '../../agent/restore-scope';
 import { BatonError } from '../../base/errors';
 import { relativeName } from '../../base/paths';
@@ -7,16 +8,12 @@ import { atMost, listSome, plural } from '../../base/text';
 import { narrowed, previewRestore, restore, type Restoration } from '../../evidence/restore';
 import { lastGreen, pointNamed, resumePoint, undoPoint } from '../../evidence/restore-points';
 import { shortSnapshotId } from '../../git/snapshot';
-import { asksFirst, requireConsent } from '../consent';
-import { locateProject, startFolder } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
-import { isAgent } from '../person';
+import { jsonOption, type Cli } from '../cli';
 
 const SHOWN = 100;
 
-export function addRestore(program: Program): void {
-  program
+export function addRestore(cli: Cli): void {
+  cli.program
     .command('restore')
     .description('put files back as a snapshot or commit holds them; it can be undone, and moves no branch')
     .usage('ID [FILE...] | --last-green [FILE...] | --undo | --continue')
@@ -31,7 +28,7 @@ export function addRestore(program: Program): void {
     .option('--continue', 'finish a restore that was interrupted')
     .option('--dry-run', 'only show what would change')
     .option('-y, --yes', 'do not ask first, as it does in a terminal')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (operands, options) => {
       const implied =
         (options.undo && undoPoint) ?? (options.continue && resumePoint) ?? (options.lastGreen && lastGreen);
@@ -42,27 +39,27 @@ export function addRestore(program: Program): void {
           'Name a snapshot or commit, or give --last-green or --undo. `baton snapshots` lists them.',
         );
       }
-      const [project, start] = [await locateProject(program), await startFolder(program)];
+      const [project, start] = [await cli.project(), await cli.startFolder()];
       const whole = await (implied ? implied(project) : pointNamed(project, id));
       const point = await narrowed(
         project,
-        sparingOthers(project, whole, isAgent()),
+        sparingOthers(project, whole, isAgentsShell()),
         files.map((file) => relativeName(project.root, path.resolve(start, file))),
       );
 
-      const asks = asksFirst(options);
+      const asks = cli.canAsk(options);
       if (options.dryRun ?? asks) {
         const preview = await previewRestore(project, point);
         const count = plural(preview.changes.length, 'file');
-        report(options, { id: null, target: point.id, ...restorationJson(preview) }, [
+        cli.report(options, { id: null, target: point.id, ...restorationJson(preview) }, [
           ...restorationLines(preview),
           `Restoring ${point.name} would change ${count}.`,
         ]);
         if (options.dryRun ?? preview.changes.length === 0) return;
-        await requireConsent(options, 'Restore? It can be undone.', 'Nothing was restored.');
+        await cli.requireConsent(options, 'Restore? It can be undone.', 'Nothing was restored.');
       }
       const result = await restore(project, point);
-      report(options, { id: result.safety, target: point.id, ...restorationJson(result), rest: result.rest }, [
+      cli.report(options, { id: result.safety, target: point.id, ...restorationJson(result), rest: result.rest }, [
         ...restorationLines(asks ? { ...result, changes: [], spared: [], merged: [] } : result),
         result.safety === null
           ? `No file ${result.spared.length > 0 ? 'was changed' : 'needed to change'} for ${point.name}.`

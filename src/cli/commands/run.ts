@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Option } from '@commander-js/extra-typings';
+import { requirePerson } from '../../agent/agents-shell';
 import { parseDuration } from '../../base/duration';
 import { BatonError, messageOf } from '../../base/errors';
 import { installStableCli } from '../../base/stable-cli';
@@ -14,13 +15,10 @@ import { planRun, requireFitting } from '../../run/plan';
 import { advance, requireRun } from '../../run/runner';
 import { summarize, summaryLines } from '../../run/summary';
 import { latestRun, type RunView } from '../../work/run';
-import { announce, requireConsent } from '../consent';
+import { jsonOption, type Cli } from '../cli';
+import { collect } from '../flags';
 import { withSignals } from '../interrupt';
-import { locateProject, startFolder } from '../locate';
-import type { Program } from '../main';
-import { collect } from '../note-flags';
-import { JSON_FLAG, printable, report } from '../output';
-import { requirePerson } from '../person';
+import { printable } from '../output';
 import { deliverableJson } from './deliver';
 
 const LONGEST_SPEC = 300_000;
@@ -35,8 +33,8 @@ interface Flags {
   maxSilence?: number;
 }
 
-export function addRun(program: Program): void {
-  const run = program.command('run').description('have an agent work unattended until the features are verified');
+export function addRun(cli: Cli): void {
+  const run = cli.program.command('run').description('have an agent work unattended until the features are verified');
 
   const start = run
     .command('start')
@@ -55,17 +53,15 @@ export function addRun(program: Program): void {
     const flags = options as Flags;
     requirePerson('start a run');
     const goal =
-      options.spec === undefined
-        ? options.goal
-        : await readSpec(path.resolve(await startFolder(program), options.spec));
-    const project = await locateProject(program);
+      options.spec === undefined ? options.goal : await readSpec(path.resolve(await cli.startFolder(), options.spec));
+    const project = await cli.project();
     if (options.threads && options.engine !== 'api') throw new BatonError('usage', '--threads needs --engine api.');
     const api = { hasKey: Boolean(process.env.ANTHROPIC_API_KEY?.trim()), threads: options.threads ?? false };
     const proposal = await planRun(project, { ...options, goal, api, limits: limitsOf(flags) });
-    process[flags.json ? 'stderr' : 'stdout'].write(printable(`${proposal.terms.join('\n')}\n\n`));
-    await requireConsent(options, 'Start the run?', 'Nothing was started.');
+    cli.io[flags.json ? 'stderr' : 'stdout'].write(printable(`${proposal.terms.join('\n')}\n\n`));
+    await cli.requireConsent(options, 'Start the run?', 'Nothing was started.');
     await createRun(project, proposal);
-    await takeUp(project, flags, {});
+    await takeUp(cli, project, flags, {});
   });
 
   const resume = run
@@ -74,21 +70,21 @@ export function addRun(program: Program): void {
   addFlags(resume);
   resume.action(async (flags: Flags) => {
     requirePerson('resume a run');
-    const project = await locateProject(program);
+    const project = await cli.project();
     requireFitting((await requireResumable(project)).plan.engine, [], limitsOf(flags));
-    await takeUp(project, flags, limitsOf(flags));
+    await takeUp(cli, project, flags, limitsOf(flags));
   });
 
   run
     .command('status')
     .description('show the latest run')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const project = await locateProject(program);
+      const project = await cli.project();
       const latest = latestRun(await readJournal(project));
       const reason = 'No run has been started here.';
-      if (latest) await reportRun(project, latest, options);
-      else report(options, { state: 'idle', reason, branch: null, worktree: null, sessions: 0 }, [reason]);
+      if (latest) await reportRun(cli, project, latest, options);
+      else cli.report(options, { state: 'idle', reason, branch: null, worktree: null, sessions: 0 }, [reason]);
     });
 
   for (const [wish, description] of [
@@ -98,12 +94,12 @@ export function addRun(program: Program): void {
     run
       .command(wish)
       .description(description)
-      .option(...JSON_FLAG)
+      .addOption(jsonOption())
       .action(async (options) => {
-        const project = await locateProject(program);
+        const project = await cli.project();
         const halted = await haltRun(project, wish);
-        if (halted.isLive) announce(options, [`It will ${wish} once the agent’s tool has finished.`]);
-        await reportRun(project, halted, options);
+        if (halted.isLive) cli.announce(options, [`It will ${wish} once the agent’s tool has finished.`]);
+        await reportRun(cli, project, halted, options);
       });
   }
 
@@ -111,10 +107,10 @@ export function addRun(program: Program): void {
     .command('tell')
     .description('change the run’s direction, from the next turn on; for a person only')
     .argument('<text>')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (text, options) => {
       requirePerson('direct a run');
-      report(options, { id: await tellRun(await locateProject(program), text) }, [
+      cli.report(options, { id: await tellRun(await cli.project(), text) }, [
         'The agent gets it from its next turn on.',
       ]);
     });
@@ -122,11 +118,11 @@ export function addRun(program: Program): void {
   run
     .command('merge')
     .description('merge the run’s branch into yours, with its receipts; for a person only')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
       requirePerson('merge a run');
-      const { id, plan } = await mergeRun(await locateProject(program));
-      report(options, { id, branch: plan.branch }, [
+      const { id, plan } = await mergeRun(await cli.project());
+      cli.report(options, { id, branch: plan.branch }, [
         `Merged ${plan.branch}. Its worktree stays, and \`baton run status\` names the files that are only there.`,
       ]);
     });
@@ -142,7 +138,7 @@ function addFlags(command: {
   limit('--max-cost <usd>', 'stop at this cost, as Claude Code reports it', positive);
   limit('--max-silence <time>', 'end an agent that is silent for this long (default: 20m)', parseDuration);
   command.addOption(new Option<string>('--foreground', 'run in this process and show the log; Ctrl+C pauses'));
-  command.addOption(new Option<string>(...JSON_FLAG));
+  command.addOption(jsonOption());
 }
 
 function limitsOf({
@@ -156,17 +152,17 @@ function limitsOf({
   );
 }
 
-async function takeUp(project: Project, flags: Flags, limits: Partial<Limits>): Promise<void> {
+async function takeUp(cli: Cli, project: Project, flags: Flags, limits: Partial<Limits>): Promise<void> {
   await installStableCli(__dirname);
-  if (!flags.foreground) return reportRun(project, await launchRunner(project, limits), flags);
-  const onLine = (line: string): void => void process[flags.json ? 'stderr' : 'stdout'].write(printable(`${line}\n`));
+  if (!flags.foreground) return reportRun(cli, project, await launchRunner(project, limits), flags);
+  const onLine = (line: string): void => void cli.io[flags.json ? 'stderr' : 'stdout'].write(printable(`${line}\n`));
   await withSignals((signal) => advance(project, { limits, signal, onLine }));
   const ended = await requireRun(project);
-  await reportRun(project, ended, flags);
-  process.exitCode = EXIT_CODES[ended.state];
+  await reportRun(cli, project, ended, flags);
+  cli.exitCode = EXIT_CODES[ended.state] ?? 0;
 }
 
-async function reportRun(project: Project, run: RunView, options: { json?: true }): Promise<void> {
+async function reportRun(cli: Cli, project: Project, run: RunView, options: { json?: true }): Promise<void> {
   const { id, state, reason, plan, sessions, step, percent, costUsd, elapsedMs, features, aside, denials, merged } =
     run;
   const summary = await summarize(project, run);
@@ -195,7 +191,7 @@ async function reportRun(project: Project, run: RunView, options: { json?: true 
     log: summary.log,
     api: summary.traffic,
   };
-  report(options, data, summaryLines(run, summary));
+  cli.report(options, data, summaryLines(run, summary));
 }
 
 async function readSpec(file: string): Promise<string> {

@@ -1,3 +1,4 @@
+import { isAgentsShell } from '../../agent/agents-shell';
 import { localMinute } from '../../base/text';
 import { patchOf } from '../../evidence/restore';
 import { checkOf, pointNamed } from '../../evidence/restore-points';
@@ -8,24 +9,21 @@ import { listSnapshots, shortSnapshotId } from '../../git/snapshot';
 import { readRecord, recordRef } from '../../git/version-record';
 import { skippedLines } from '../../handoff/report';
 import { readJournal } from '../../journal/journal';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { JSON_FLAG, report } from '../output';
-import { isAgent } from '../person';
+import { jsonOption, type Cli } from '../cli';
 
 const VERSIONS_SHOWN = 10;
 
-export function addSnapshot(program: Program): void {
-  program
+export function addSnapshot(cli: Cli): void {
+  cli.program
     .command('snapshot')
     .description('save a private copy of the working tree, touching nothing of yours')
     .option('-m, --message <label>', 'a name; a snapshot that a person names is kept until `prune --kept`')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const kept = options.message === undefined || isAgent() ? null : 'named';
-      const snapshot = await takeSnapshot(await locateProject(program), options.message ?? 'Snapshot', { kept });
+      const kept = options.message === undefined || isAgentsShell() ? null : 'named';
+      const snapshot = await takeSnapshot(await cli.project(), options.message ?? 'Snapshot', { kept });
       const { id, isNew, label, skipped } = snapshot;
-      report(options, snapshot, [
+      cli.report(options, snapshot, [
         isNew
           ? `Saved snapshot ${shortSnapshotId(id)}.`
           : `Snapshot ${shortSnapshotId(id)} (${label}) holds these files already.`,
@@ -34,17 +32,17 @@ export function addSnapshot(program: Program): void {
     });
 }
 
-export function addSnapshots(program: Program): void {
-  program
+export function addSnapshots(cli: Cli): void {
+  cli.program
     .command('snapshots')
     .description('list the snapshots, newest first')
     .option('--diff <id>', 'instead, show how that snapshot differs from HEAD')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const project = await locateProject(program);
+      const project = await cli.project();
       if (options.diff !== undefined) {
         const patch = await patchOf(project, (await pointNamed(project, options.diff)).id);
-        report(options, { patch }, [patch.trimEnd() || 'It does not differ from HEAD.']);
+        cli.report(options, { patch }, [patch.trimEnd() || 'It does not differ from HEAD.']);
         return;
       }
       const journal = await readJournal(project);
@@ -67,7 +65,7 @@ export function addSnapshots(program: Program): void {
       );
       const recorded = await readRecord(repo, [`--max-count=${VERSIONS_SHOWN}`, recordRef(repo, 'latest')]);
       const versions = recorded.map(({ id, time }) => ({ id, time }));
-      report(options, { snapshots, versions }, [
+      cli.report(options, { snapshots, versions }, [
         ...lines,
         lines.length + versions.length === 0 && 'There is no snapshot yet. `baton snapshot` takes one.',
         versions.length > 0 && 'The latest versions of the state files that git ignores, for `baton restore ID FILE`:',

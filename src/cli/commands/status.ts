@@ -1,5 +1,5 @@
 import { STATE_KINDS } from '../../base/config';
-import type { Line } from '../../base/lines';
+import type { Line } from '../../base/message';
 import { plural } from '../../base/text';
 import { describeCheck } from '../../evidence/check-summary';
 import { describeViolations } from '../../evidence/guard/guard';
@@ -17,24 +17,23 @@ import { countPassing, nextFeature } from '../../notes/features/feature';
 import { topicsOf } from '../../notes/progress/topics';
 import { ROOMY, workLines } from '../../work/describe';
 import { countNeeds, type Work } from '../../work/work';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { itemsJson, JSON_FLAG, report } from '../output';
+import { jsonOption, type Cli } from '../cli';
+import { itemsJson } from '../output';
 import { actionJson } from './action';
 import { checkJson } from './check';
 import { deliverableJson } from './deliver';
 import { matterJson } from './matters';
 
-export function addStatus(program: Program): void {
-  program
+export function addStatus(cli: Cli): void {
+  cli.program
     .command('status')
     .description('show the task’s state, what waits, progress, features, decisions and the last check')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (options) => {
-      const status = await readStatus(await locateProject(program), 'whole');
+      const status = await readStatus(await cli.project(), 'whole');
       const task = await readTaskState(status);
       const { work } = status;
-      report(options, options.json ? { ...task, ...statusJson(status), ...workJson(work) } : {}, [
+      cli.report(options, options.json ? { ...task, ...statusJson(status), ...workJson(work) } : {}, [
         task.state !== 'idle' && `State: ${task.state.replaceAll('-', ' ')}. ${task.reason}`,
         ...workLines(work, ROOMY),
         ...statusLines(status),

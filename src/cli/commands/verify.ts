@@ -1,3 +1,4 @@
+import { requirePerson } from '../../agent/agents-shell';
 import { parseDuration } from '../../base/duration';
 import { BatonError } from '../../base/errors';
 import { commandLine } from '../../base/shell';
@@ -15,13 +16,8 @@ import {
 } from '../../evidence/verify';
 import type { Project } from '../../git/project';
 import { verificationLines } from '../../handoff/report';
-import { announce } from '../consent';
+import { jsonOption, type Cli } from '../cli';
 import { interruptibly } from '../interrupt';
-import { locateProject } from '../locate';
-import type { Program } from '../main';
-import { splitOperands } from '../operands';
-import { JSON_FLAG, liveOutput, report } from '../output';
-import { askYesOrNo, canAsk, requirePerson } from '../person';
 
 interface Result {
   feature: JudgedFeature;
@@ -30,8 +26,8 @@ interface Result {
   refusal?: BatonError;
 }
 
-export function addVerify(program: Program): void {
-  program
+export function addVerify(cli: Cli): void {
+  cli.program
     .command('verify')
     .description('run features’ commands, keep a receipt of each, and set them to passing or back')
     .usage('ID... | --all | ID -- COMMAND...')
@@ -42,9 +38,9 @@ export function addVerify(program: Program): void {
     .option('--all', 'every feature that has a command')
     .option('--confirm', 'walk through the steps yourself instead')
     .option('--timeout <time>', 'end a command after this long, such as 90s (default: the check’s timeout)')
-    .option(...JSON_FLAG)
+    .addOption(jsonOption())
     .action(async (operands, options) => {
-      const { names, words } = splitOperands(operands);
+      const { names, words } = cli.splitOperands(operands);
       const command = words && commandLine(words);
       const timeoutMs = options.timeout === undefined ? undefined : parseDuration(options.timeout);
       if (names.length > 0 === (options.all ?? false)) {
@@ -53,7 +49,7 @@ export function addVerify(program: Program): void {
       if ((words ?? options.confirm) && (names.length !== 1 || words?.length === 0 || (words && options.confirm))) {
         throw new BatonError('usage', 'Name one feature, and give either a command after -- or --confirm.');
       }
-      const project = await locateProject(program);
+      const project = await cli.project();
       const all = await listFeatures(project);
       const features = options.all
         ? all.filter((feature) => feature.command !== null)
@@ -66,14 +62,14 @@ export function addVerify(program: Program): void {
       }
       if (!options.all && !options.confirm) for (const feature of features) commandFor(feature, command);
 
-      const onOutput = liveOutput(options);
+      const onOutput = cli.liveOutput(options);
       const results: Result[] = [];
       for (const feature of features) {
         const result = options.confirm
-          ? { feature, verification: await walkThrough(project, feature) }
+          ? { feature, verification: await walkThrough(cli, project, feature) }
           : await attempt(project, feature, { command, timeoutMs, onOutput });
         results.push(result);
-        announce(
+        cli.announce(
           options,
           result.verification
             ? verificationLines(feature, result.verification, command, !onOutput && features.length <= 3)
@@ -83,7 +79,7 @@ export function addVerify(program: Program): void {
       const passed = results.filter(({ verification }) => verification && verification.receipt.outcome !== 'failed');
       const notRun = results.filter(({ refusal }) => refusal instanceof NotRun).length;
       const without = options.all ? all.length - features.length : 0;
-      report(
+      cli.report(
         options,
         {
           id: results.length === 1 ? (results[0]?.verification?.id ?? null) : null,
@@ -95,7 +91,7 @@ export function addVerify(program: Program): void {
             `${passed.length} of ${results.length} verified${notRun > 0 ? `, ${notRun} not run` : ''}.${without > 0 ? ` ${plural(without, 'feature has', 'features have')} no command.` : ''}`,
         ],
       );
-      if (passed.length < results.length) process.exitCode = 1;
+      if (passed.length < results.length) cli.exitCode = 1;
     });
 }
 
@@ -119,11 +115,11 @@ async function attempt(project: Project, feature: JudgedFeature, options: Verify
   }
 }
 
-async function walkThrough(project: Project, feature: JudgedFeature): Promise<Verification> {
+async function walkThrough(cli: Cli, project: Project, feature: JudgedFeature): Promise<Verification> {
   requirePerson('confirm a feature');
-  if (!canAsk()) throw new BatonError('blocked', '--confirm asks about each step, so it needs a terminal.');
+  if (!cli.canAsk()) throw new BatonError('blocked', '--confirm asks about each step, so it needs a terminal.');
   for (const step of feature.steps.length > 0 ? feature.steps : [feature.title]) {
-    const holds = await askYesOrNo(`${step}\n  Did that work?`);
+    const holds = await cli.askYesOrNo(`${step}\n  Did that work?`);
     if (holds === undefined) throw new BatonError('failed', 'That was neither yes nor no, so nothing was recorded.');
     if (!holds) return confirmFeature(project, feature, step);
   }

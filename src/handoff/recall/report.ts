@@ -1,5 +1,5 @@
 // A recall in words, for a terminal or an agent.
-import type { Line } from '../../base/lines';
+import type { Line } from '../../base/message';
 import { quoted } from '../../base/text';
 import { shortId } from '../../git/history';
 import { problemLines } from '../report';

@@ -1,7 +1,10 @@
-// The flags that `note` and `handoff` share.
+// The flags that several commands share.
 import { Option } from '@commander-js/extra-typings';
 import { noteOf } from '../agent/tools/session-tools';
+import type { Project } from '../git/project';
+import { selectionOf, type Selection } from '../handoff/changes';
 import type { Note } from '../notes/progress/edit';
+import type { Cli } from './cli';
 
 export function collect(value: string, previous: string[] | undefined): string[] {
   return [...(previous ?? []), value];
@@ -29,4 +32,17 @@ export function addNoteFlags(command: {
 /** The flags are added at run time, so the options’ type does not have them. */
 export function noteFrom(options: object): Note {
   return { ...noteOf(options), replaceNext: 'replaceNext' in options };
+}
+
+export const INCLUDE = new Option('--include <path>', 'also commit this file or folder (repeatable)').argParser(
+  collect,
+);
+export const EXCLUDE = new Option('--exclude <path>', 'leave this file or folder uncommitted (repeatable)').argParser(
+  collect,
+);
+export const ALL = new Option('--all', 'commit every change, not only the session’s work');
+
+/** Paths are from the folder in which the command was started, as they are for git. */
+export async function selectionFrom(cli: Cli, { root }: Project, flags: Selection): Promise<Selection> {
+  return selectionOf(root, await cli.startFolder(), flags);
 }

@@ -1,0 +1,73 @@
+// Messages are data: a template and its arguments. A front end renders them in the user's language with `localize`.
+// JSON, commits, the journal and text for agents take `english`.
+
+/** A plain string is never translated: it is a name, a path or somebody's own words. */
+export type Text = string | Message;
+
+/** A line to print, or nothing, so that a condition can stand in a list of them. */
+export type Line = Text | false | null | undefined;
+
+export class Message {
+  constructor(
+    /** English, with `{0}`, `{1}` and so on for the arguments. It is the key in `l10n/`. */
+    readonly template: string,
+    readonly args: readonly (Text | number)[] = [],
+  ) {}
+
+  toJSON(): string {
+    return english(this);
+  }
+}
+
+/** msg`Feature ${id} was moved.` has the template "Feature {0} was moved." */
+export function msg(parts: TemplateStringsArray, ...args: (Text | number)[]): Message {
+  return new Message(
+    parts.reduce((template, part, index) => `${template}{${index - 1}}${part}`),
+    args,
+  );
+}
+
+export function english(text: Text | number): string {
+  if (typeof text !== 'object') return String(text);
+  return text.template.replace(/\{(\d+)\}/g, (slot, index: string) => english(text.args[Number(index)] ?? slot));
+}
+
+/** `plural(2, 'file')` has the template "{0} files". */
+export function plural(count: number, one: string, many = `${one}s`): Message {
+  return new Message(`{0} ${count === 1 ? one : many}`, [count]);
+}
+
+/** One after another, with what the language puts between sentences. */
+export function sentences(...parts: Line[]): Text {
+  return join(parts, (a, b) => msg`${a} ${b}`);
+}
+
+export function commaList(parts: readonly Line[]): Text {
+  return join(parts, (a, b) => msg`${a}, ${b}`);
+}
+
+export function multiline(parts: readonly Line[]): Text {
+  return join(parts, (a, b) => msg`${a}\n${b}`);
+}
+
+function join(parts: readonly Line[], pair: (a: Text, b: Text) => Message): Text {
+  const [first = '', ...rest] = parts.filter((part): part is Text => Boolean(part));
+  return rest.reduce(pair, first);
+}
+
+/** "a, b and 3 more" */
+export function listSome(items: readonly Text[], max: number): Text {
+  const shown = commaList(items.slice(0, max));
+  return items.length > max ? msg`${shown} and ${items.length - max} more` : shown;
+}
+
+/** The first lines, and one that counts the rest. */
+export function atMost(lines: readonly Text[], count: number, indent = ''): Text[] {
+  const rest = lines.length > count ? [msg`and ${lines.length - count} more`] : [];
+  return [...lines.slice(0, count), ...rest].map((line) => (indent ? msg`${indent}${line}` : line));
+}
+
+/** Each with its line end. An empty string is an empty line. */
+export function joinLines(lines: readonly Line[], render: (text: Text) => string = english): string {
+  return lines.map((line) => (line || line === '' ? `${render(line)}\n` : '')).join('');
+}
