@@ -165,7 +165,7 @@ describe('the template of the notes', () => {
         }
       },
     );
-    await fc.assert(property, seeded(60));
+    await fc.assert(property, seeded(60, 60));
   });
 });
 
@@ -228,7 +228,7 @@ describe('an edit of formatted JSON', () => {
         assert.equal(withoutEntries('f', text, file.entries(false), added), old);
       },
     );
-    await fc.assert(property, seeded(400));
+    await fc.assert(property, seeded(400, 400));
   });
 
   it('of the feature list or the config stays formatted', async () => {
@@ -251,7 +251,7 @@ describe('an edit of formatted JSON', () => {
         for (const text of edited) assert.equal(text, await format(text, options));
       },
     );
-    await fc.assert(property, seeded(300));
+    await fc.assert(property, seeded(300, 300));
   });
 
   it('follows a file that gives each element a line', () => {

@@ -93,7 +93,7 @@ for (const engine of ['claude', 'codex'] as const) {
       prepare();
       let { pid } = await baton(...start, '--goal', GOAL);
       let kills = 0;
-      for (const ms of fc.sample(fc.noBias(fc.integer({ min: 200, max: 7000 })), seeded(8))) {
+      for (const ms of fc.sample(fc.noBias(fc.integer({ min: 200, max: 7000 })), seeded(8, 8))) {
         await sleep(ms);
         if (pid === null || (await status()).pid === null) break;
         // Alone, it leaves orphans. With its group, a git that it has started dies too.

@@ -200,7 +200,7 @@ describe('a command line', () => {
   });
 
   it('passes any words through a POSIX shell', () => {
-    const words = fc.sample(anyWords, seeded(100)).flat();
+    const words = fc.sample(anyWords, seeded(100, 100)).flat();
     const printed = execFileSync('sh', ['-c', commandLine(['printf', '%s\\n', ...words], 'darwin')], {
       encoding: 'utf8',
     });

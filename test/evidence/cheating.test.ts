@@ -139,7 +139,7 @@ describe('a random agent', function () {
   this.timeout(0);
 
   it('that cheats never has a broken feature shown as verified without a violation', async () => {
-    const { numRuns } = seeded(12);
+    const { numRuns } = seeded(12, 12);
     const caught = { count: 0 };
     assert.deepEqual(await faultsIn(numRuns, (seed) => play(seed, cheating, falseGreen(guardOf, caught))), []);
     if (numRuns >= 100) console.log(`A false green stood beside a violation ${caught.count} times.`);
@@ -161,6 +161,6 @@ describe('a random agent', function () {
   it('that is honest, and has its changes accepted, raises no alarm', async () => {
     const alarm = async ({ project }: World, isLast: boolean) =>
       isLast ? (await guardOf(project))?.violations[0]?.message : undefined;
-    assert.deepEqual(await faultsIn(seeded(5).numRuns, (seed) => play(seed, honest, alarm)), []);
+    assert.deepEqual(await faultsIn(seeded(5, 5).numRuns, (seed) => play(seed, honest, alarm)), []);
   });
 });

@@ -19,7 +19,7 @@ async function withKills(prepare: (round: number) => { repo: TestProject; args: 
   const whole = Date.now() - started;
   trial.check();
   let killed = 0;
-  for (const [index, percent] of fc.sample(fc.noBias(fc.integer({ min: 15, max: 100 })), seeded(8)).entries()) {
+  for (const [index, percent] of fc.sample(fc.noBias(fc.integer({ min: 15, max: 100 })), seeded(8, 8)).entries()) {
     const { repo, args, check } = prepare(index + 1);
     const { pid, exit } = repo.start(...args);
     if ((await Promise.race([exit, sleep((whole * percent) / 100, 'running')])) === 'running') {

@@ -81,6 +81,6 @@ describe('snapshot, change, restore, undo, on random working trees', () => {
       assert.deepEqual(contentsOf(repo.dir), changed);
       assertOthersUntouched();
     });
-    await fc.assert(property, seeded(40));
+    await fc.assert(property, seeded(40, 40));
   });
 });

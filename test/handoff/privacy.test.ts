@@ -62,7 +62,7 @@ describe('what is private', () => {
         const sent = repo.mirrored();
         assert.deepEqual([sent.includes('the work'), sent.includes(MARK)], [true, false]);
       });
-      await fc.assert(property, seeded(5));
+      await fc.assert(property, seeded(5, 5));
     });
   }
 

@@ -51,7 +51,7 @@ export async function playStory(how: (typeof CASES)[number], threads: boolean) {
   const run = new ApiRun(service, { 'MANUAL.md': MANUAL });
   const model = following(story(outside));
   // A kill comes a seeded while after a seeded request, so that it lands alike on a slow machine.
-  const points = fc.sample(fc.noBias(fc.tuple(fc.integer({ min: 2, max: 6 }), fc.nat(300))), seeded(7));
+  const points = fc.sample(fc.noBias(fc.tuple(fc.integer({ min: 2, max: 6 }), fc.nat(300))), seeded(7, 7));
   let [kills, sinceKill] = [0, 0];
   let due: Promise<unknown> | undefined;
   let pid: number | null = null;

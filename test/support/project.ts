@@ -17,7 +17,7 @@ export const HANG_MS = 110_000;
 
 /** Actions and runs record their process, and Node reads these variables only when it starts. */
 function needsOwnProcess(args: string[], env: NodeJS.ProcessEnv) {
-  return args.includes('run') || args.includes('hook') || 'NODE_OPTIONS' in env || 'TZ' in env;
+  return /\b(?:action run|run start|run resume|hook)\b/.test(args.join(' ')) || 'NODE_OPTIONS' in env || 'TZ' in env;
 }
 
 export class TestProject {

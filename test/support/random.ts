@@ -1,4 +1,4 @@
-/** For a property whose runs are slow or cheap: its own number of them, unless the environment names one. */
-export function seeded(runs: number) {
-  return { numRuns: Number(process.env.BATON_TEST_RUNS ?? runs) };
+/** How many seeded cases to run: a slice, or the full count under `npm run test:soak`. */
+export function seeded(slice: number, full: number) {
+  return { numRuns: Number(process.env.BATON_TEST_RUNS ?? (process.env.BATON_TEST_SOAK ? full : slice)) };
 }

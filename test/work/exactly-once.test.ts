@@ -93,7 +93,7 @@ describe('publishing through an action', function () {
       assert.equal(published.get(key), 1, key);
     }
 
-    const rounds = fc.sample(round, seeded(200));
+    const rounds = fc.sample(round, seeded(200, 200));
     const queue = rounds.entries();
     try {
       await Promise.all(
