@@ -1,7 +1,17 @@
-// Calls the built command line's `main(argv, io)` in this process, which saves starting Node and compiling Baton anew.
-// It runs on a thread of its own, so that a test can wait for it without `await`, and can give up on a hang.
+// Calls the built command line's `main(argv, io)`, which saves starting Node and compiling Baton for each command.
+//
+// All calls go to one small process (main-process.cjs). Starting git costs in proportion to the parent's memory, so it is
+// much cheaper there than in Mocha. A thread (main-thread.cjs) passes the calls on, so that a test can wait without `await`.
+import { once } from 'node:events';
 import path from 'node:path';
-import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker } from 'node:worker_threads';
+import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
+
+interface Call {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+}
 
 interface Result {
   status: number | null;
@@ -14,32 +24,44 @@ let thread: ReturnType<typeof startThread> | undefined;
 function startThread() {
   const { port1: port, port2 } = new MessageChannel();
   const answered = new Int32Array(new SharedArrayBuffer(4));
-  const worker = new Worker(path.join(__dirname, 'main-thread.cjs'), {
-    env: SHARE_ENV,
+  new Worker(path.join(__dirname, 'main-thread.cjs'), {
     execArgv: [],
     workerData: { port: port2, answered },
     transferList: [port2],
-  });
-  worker.unref();
-  return { worker, port, answered };
+  }).unref();
+  // Waiting for the process also makes `time` count its work.
+  process.on('exit', () => Atomics.wait(send('stop').answered, 0, 0, 5000));
+  return { port, answered };
 }
 
-export function callMain(argv: string[], cwd: string, env: NodeJS.ProcessEnv, timeoutMs: number): Result {
-  const { worker, port, answered } = (thread ??= startThread());
-  const own = { ...process.env };
-  setEnvironment(env);
+function send(message: Call | 'stop') {
+  const { port, answered } = (thread ??= startThread());
   Atomics.store(answered, 0, 0);
-  port.postMessage({ argv, cwd });
-  Atomics.wait(answered, 0, 0, timeoutMs);
-  setEnvironment(own);
-  const answer = receiveMessageOnPort(port)?.message ?? new Error(`baton ${argv.join(' ')} did not end.`);
-  if (!(answer instanceof Error)) return answer;
-  thread = undefined;
-  void worker.terminate();
-  throw answer;
+  port.postMessage(message);
+  return { port, answered };
 }
 
-function setEnvironment(env: NodeJS.ProcessEnv) {
-  for (const name of Object.keys(process.env)) if (env[name] === undefined) Reflect.deleteProperty(process.env, name);
-  for (const [name, value] of Object.entries(env)) if (value !== undefined) process.env[name] = value;
+/** It looks again after waking, since the notification may be a late one for the previous call. */
+function waitFor(answered: Int32Array) {
+  while (Atomics.load(answered, 0) === 0) Atomics.wait(answered, 0, 0);
+}
+
+function resultOf(answer: Result | Error) {
+  if (answer instanceof Error) throw answer;
+  return answer;
+}
+
+export function callMain(call: Call) {
+  const { port, answered } = send(call);
+  waitFor(answered);
+  return resultOf(receiveMessageOnPort(port)?.message);
+}
+
+/** Calls must take turns, since they share one environment. */
+export async function callMainAsync(call: Call) {
+  const { port, answered } = send(call);
+  const [answer] = await once(port, 'message');
+  // The flag is set just after the message is sent, and must not be taken for the next call's.
+  waitFor(answered);
+  return resultOf(answer);
 }

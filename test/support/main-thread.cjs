@@ -1,9 +1,11 @@
-// The other end of call-main.ts.
-const { PassThrough, Readable } = require('node:stream');
-const { text } = require('node:stream/consumers');
+// Passes each call from call-main.ts to main-process.cjs, and replaces that process after a crash or a hang.
+const { fork } = require('node:child_process');
+const path = require('node:path');
+const { clearTimeout, setTimeout } = require('node:timers');
 const { workerData } = require('node:worker_threads');
 
 const { port, answered } = workerData;
+let child;
 
 function answer(result) {
   port.postMessage(result);
@@ -11,15 +13,23 @@ function answer(result) {
   Atomics.notify(answered, 0);
 }
 
-process.on('uncaughtException', answer);
+function forward(call) {
+  if (!child?.connected) {
+    const stdio = ['ignore', 'ignore', 'inherit', 'ipc'];
+    child = fork(path.join(__dirname, 'main-process.cjs'), { env: call.env, execArgv: [], stdio });
+  }
+  const timer = setTimeout(() => child.kill('SIGKILL'), call.timeoutMs);
+  const finish = (result) => {
+    clearTimeout(timer);
+    child.off('message', finish).off('exit', fail);
+    answer(result);
+  };
+  const fail = (code, signal) => finish(new Error(`baton ${call.argv.join(' ')} crashed or hung (${signal ?? code}).`));
+  child.on('message', finish).on('exit', fail).send(call);
+}
 
-port.on('message', async ({ argv, cwd }) => {
-  const { main } = require('../../dist/commands.js');
-  const io = { cwd, stdin: Readable.from([]), stdout: new PassThrough(), stderr: new PassThrough() };
-  const printed = Promise.all([text(io.stdout), text(io.stderr)]);
-  const status = await main(argv, io);
-  io.stdout.end();
-  io.stderr.end();
-  const [stdout, stderr] = await printed;
-  answer({ status, stdout, stderr });
+port.on('message', (message) => {
+  if (message !== 'stop') forward(message);
+  else if (child?.connected) child.on('exit', answer).kill('SIGKILL');
+  else answer();
 });

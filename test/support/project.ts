@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync, execSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, utimesSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { callMain } from './call-main';
+import { callMain, callMainAsync } from './call-main';
 import { scratchFolder, writeFiles } from './scratch';
 
 export const CHECKOUT = path.resolve(__dirname, '..', '..');
@@ -107,7 +107,18 @@ export class TestProject {
   }
 
   baton(...args: string[]) {
-    if (!needsOwnProcess(args, this.env)) return callMain(args, this.dir, this.env, HANG_MS);
+    if (needsOwnProcess(args, this.env)) return this.batonInNewProcess(...args);
+    return callMain({ argv: args, cwd: this.dir, env: this.env, timeoutMs: HANG_MS });
+  }
+
+  /** Like `baton`, but leaves this process free to answer the command's requests. One at a time. */
+  batonAsync(...args: string[]) {
+    if (needsOwnProcess(args, this.env)) return this.run(...args);
+    return callMainAsync({ argv: args, cwd: this.dir, env: this.env, timeoutMs: HANG_MS });
+  }
+
+  /** Like `baton`, but through the entry file, which has its own quick paths. */
+  batonInNewProcess(...args: string[]) {
     const { status, stdout, stderr, error } = spawnSync(process.execPath, [CLI, ...args], {
       ...this.options,
       maxBuffer: 2 ** 28,
@@ -128,7 +139,7 @@ export class TestProject {
     return JSON.parse(this.ok(...args, '--json'));
   }
 
-  /** Like `baton`, but leaves this process free to answer the command's requests. */
+  /** Like `batonAsync`, but in a process of its own, which can run beside others and take a signal. */
   run(...args: string[]) {
     const child = spawn(process.execPath, [CLI, ...args], {
       cwd: this.dir,
@@ -167,6 +178,18 @@ export function emptyRepo(files: Record<string, string | Buffer> = {}, name = 's
 
 export function repoWith(files: Record<string, string | Buffer> = {}, name = 'shop') {
   return emptyRepo({ 'README.md': '# Shop\n', ...files }, name).commit('Start the shop');
+}
+
+/** For a costly set-up: `create` runs on first use, and each caller gets a copy of its repository. */
+export function copiesOf(create: () => TestProject) {
+  let original: TestProject | undefined;
+  return () => {
+    original ??= create();
+    const copy = folderWith({}, path.basename(original.dir));
+    cpSync(original.dir, copy.dir, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true });
+    copy.git('update-index', '-q', '--refresh');
+    return copy;
+  };
 }
 
 export function texts(items: { text: string }[]) {

@@ -28,9 +28,19 @@ export function writeFiles(folder: string, files: Record<string, string | Buffer
 const INHERITED =
   /^(?:PATH|PATHEXT|COMSPEC|SYSTEMROOT|TMPDIR|TEMP|TMP|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|CI)$/i;
 
+/** Automatic maintenance would start one more process after every commit. */
+const GIT_CONFIG = `[user]
+\tname = Baton Test
+\temail = test@example.invalid
+[init]
+\tdefaultBranch = main
+[maintenance]
+\tauto = false
+`;
+
 export function scratchEnvironment(home = scratchFolder('home')) {
   writeFiles(home, {
-    '.gitconfig': '[user]\n\tname = Baton Test\n\temail = test@example.invalid\n[init]\n\tdefaultBranch = main\n',
+    '.gitconfig': GIT_CONFIG,
   });
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
