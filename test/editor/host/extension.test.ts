@@ -1,22 +1,20 @@
 import assert from 'node:assert/strict';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
-import { rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
 import { ACTING, READING } from '../../../src/editor/commands/table';
 import type { TestApi } from '../../../src/editor/extension';
 import type { Row } from '../../../src/editor/sidebar/row';
 import { FEATURE_SHAPES } from '../../fixtures/notes/features';
-import { eventually, TestProject } from '../../support/project';
+import { eventually, type TestProject } from '../../support/project';
 import { ClaudeTranscript, CodexRollout } from '../../support/transcripts';
+import { openShop } from './shop';
 
 const run = vscode.commands.executeCommand;
 const flatten = (rows: Row[]): Row[] => rows.flatMap((row) => [row, ...flatten(row.children?.() ?? [])]);
 
 describe('in the extension host', () => {
-  const shop = new TestProject(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '');
-  const transcripts: { file: string }[] = [];
+  let shop: TestProject;
   let api: TestApi;
 
   const rows = (view: keyof TestApi['sidebar']['trees']) => flatten(api.sidebar.trees[view].rows());
@@ -31,20 +29,22 @@ describe('in the extension host', () => {
         ),
     );
   const statusShows = (text: RegExp) => eventually(() => assert.match(api.statusItem.text, text));
-  const track = <T extends { file: string }>(transcript: T) => (transcripts.push(transcript), transcript);
 
-  before(async () => {
-    api = await vscode.extensions.getExtension('baton.baton-handoff')?.activate();
+  /** Resolves when the meter has ended the next poll that it begins by itself. */
+  function nextPoll(onBegin?: () => void) {
+    const { meter } = api;
+    return new Promise<void>((resolve) => {
+      meter.update = () => {
+        Reflect.deleteProperty(meter, 'update');
+        onBegin?.();
+        return meter.update().finally(resolve);
+      };
+    });
+  }
+
+  beforeEach(async () => {
+    ({ api, shop } = await openShop());
     await row('progress', 'Next');
-  });
-
-  afterEach(async () => {
-    await api.reviews.close();
-    await run('workbench.action.closeAllEditors');
-    for (const { file } of transcripts.splice(0)) rmSync(file);
-    shop.git('reset', '-q', '--hard');
-    shop.git('clean', '-fdq');
-    await api.workspace.reload();
     await statusShows(/features/);
   });
 
@@ -71,10 +71,10 @@ describe('in the extension host', () => {
       (file) => /[\\/]dist[\\/](extension|claude|mcp)\.js$/.exec(file)?.[1] ?? [],
     );
     assert.deepEqual(new Set(bundles), new Set(['extension']));
-    track(new ClaudeTranscript(shop.dir).prompt('Go').reply(100_000));
+    new ClaudeTranscript(shop.dir).prompt('Go').reply(100_000);
     await statusShows(/25%/);
     let started = 0;
-    // The Git extension and the editor's search for ports start their processes from this one too.
+    // Other extensions start their processes from this one too.
     const dist = vscode.Uri.joinPath(
       vscode.extensions.getExtension('baton.baton-handoff')?.extensionUri ?? assert.fail(),
       'dist',
@@ -86,12 +86,28 @@ describe('in the extension host', () => {
       assert.ok(started > 0, 'processes are not being counted');
       await eventually(async () => {
         started = 0;
-        await sleep(5000);
+        // More polls than Baton lets pass before it looks at changed code.
+        for (let count = 0; count < 8; count++) await nextPoll();
         assert.equal(started, 0);
       });
     } finally {
       unsubscribe('child_process', count);
     }
+  });
+
+  it('warns at the next poll, which begins within 2 s', async () => {
+    const session = new ClaudeTranscript(shop.dir).prompt('Go').reply(236_000);
+    await statusShows(/59%/);
+    await nextPoll();
+    session.reply(244_000);
+    // Timers fire in their order, however busy the machine is.
+    const order: string[] = [];
+    const deadline = setTimeout(() => order.push('deadline'), 2000);
+    await nextPoll(() => order.push('poll'));
+    clearTimeout(deadline);
+    assert.equal(order[0], 'poll');
+    assert.match(api.statusItem.text, /61%/);
+    assert.equal(api.statusItem.backgroundColor?.id, 'statusBarItem.warningBackground');
   });
 
   it('follows the state files and git', async () => {
@@ -162,14 +178,14 @@ describe('in the extension host', () => {
   it('shows the most recent session or the pinned one, coloured by the settings, and features when none is live', async () => {
     const background = () => api.statusItem.backgroundColor?.id;
     await statusShows(/2\/6 features/);
-    const claude = track(new ClaudeTranscript(shop.dir))
+    const claude = new ClaudeTranscript(shop.dir)
       .prompt('[Run](command:baton.check) $(bug)')
       .reply(200_000)
       .reply(220_000)
       .age(1);
     await statusShows(/Claude Code 55%/);
     assert.equal(background(), undefined);
-    const codex = track(new CodexRollout(shop.dir)).reply(220_000);
+    const codex = new CodexRollout(shop.dir).reply(220_000);
     await statusShows(/Codex 84%/);
     assert.equal(background(), 'statusBarItem.errorBackground');
 
@@ -192,11 +208,18 @@ describe('in the extension host', () => {
     const whole = shop.read('feature_list.json');
     const seen: unknown[] = [];
     const watching = api.workspace.onDidChange(() => seen.push(...(api.workspace.folders[0]?.status?.problems ?? [])));
+    const folder = api.workspace.folders[0] ?? assert.fail();
+    // The write ends just after a reading has found the damage.
+    const read = Reflect.get(folder, 'read').bind(folder);
+    Reflect.set(folder, 'read', async (...args: unknown[]) => {
+      const reading = await read(...args);
+      if (reading.status.problems.length > 0) {
+        shop.write({ 'feature_list.json': whole.replace('Page through', 'Leaf through') });
+      }
+      return reading;
+    });
     shop.write({ 'feature_list.json': whole.slice(0, 100) });
-    const reading = api.workspace.reload();
-    await sleep(400);
-    shop.write({ 'feature_list.json': whole.replace('Page through', 'Leaf through') });
-    await Promise.all([reading, row('features', 'Leaf through')]);
+    await row('features', 'Leaf through');
     watching.dispose();
     assert.deepEqual(seen, []);
   });
@@ -256,6 +279,5 @@ describe('in the extension host', () => {
       await run('workbench.action.closeQuickOpen');
       assert.ok(isOver);
     });
-    shop.git('reset', '-q', '--hard', 'HEAD^');
   });
 });

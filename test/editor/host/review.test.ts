@@ -1,16 +1,15 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { TestApi } from '../../../src/editor/extension';
-import { eventually, TestProject } from '../../support/project';
+import { eventually, type TestProject } from '../../support/project';
+import { openShop } from './shop';
 
 const run = vscode.commands.executeCommand;
 
 describe('the review, in the extension host', () => {
-  const shop = new TestProject(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? '');
+  let shop: TestProject;
   let api: TestApi;
-  let start: string;
 
   const review = () => api.reviews.current ?? assert.fail('no review is open');
   const draft = () => review().document.getText();
@@ -38,19 +37,9 @@ describe('the review, in the extension host', () => {
     return shop.git('show', 'HEAD:PROGRESS.md');
   }
 
-  before(async () => {
-    api = await vscode.extensions.getExtension('baton.baton-handoff')?.activate();
-    start = shop.git('rev-parse', 'HEAD');
-  });
-
-  beforeEach(() => run('baton.handoff'));
-
-  afterEach(async () => {
-    await api.reviews.close();
-    rmSync(shop.path('.git/hooks/pre-commit'), { force: true });
-    shop.git('reset', '-q', '--hard', start);
-    shop.git('clean', '-fdq');
-    await api.workspace.reload();
+  beforeEach(async () => {
+    ({ api, shop } = await openShop());
+    await run('baton.handoff');
   });
 
   it('finishes and drops steps after the user has typed between them', async () => {
@@ -163,25 +152,21 @@ describe('the review, in the extension host', () => {
   });
 
   it('saves the notes and a snapshot where no commit can be made', async () => {
-    const branch = shop.git('branch', '--show-current');
+    const start = shop.git('rev-parse', 'HEAD');
     shop.git('checkout', '-q', '--detach');
-    try {
-      await eventually(() => assert.match(api.reviews.tree.rows()[0]?.description ?? '', /^HEAD is detached/));
-      await type('An orders API', 'A typed API');
-      await commit();
-      assert.match(shop.read('PROGRESS.md'), /A typed API/);
-      assert.equal(shop.git('rev-parse', 'HEAD'), start);
-      assert.equal(api.workspace.folders[0]?.snapshots[0]?.label, 'A handoff without a commit');
-    } finally {
-      shop.git('checkout', '-q', branch);
-    }
+    await eventually(() => assert.match(api.reviews.tree.rows()[0]?.description ?? '', /^HEAD is detached/));
+    await type('An orders API', 'A typed API');
+    await commit();
+    assert.match(shop.read('PROGRESS.md'), /A typed API/);
+    assert.equal(shop.git('rev-parse', 'HEAD'), start);
+    assert.equal(api.workspace.folders[0]?.snapshots[0]?.label, 'A handoff without a commit');
   });
 
   it('makes no commit that it did not offer, when an obstacle has gone unnoticed', async () => {
+    // From here on, the review notices nothing by itself.
+    Reflect.get(api.reviews, 'watching').dispose();
     shop.write({ '.git/index.lock': '' });
     await review().refresh();
-    await api.workspace.reload();
-    await sleep(5000);
     assert.ok(!review().commits);
     rmSync(shop.path('.git/index.lock'));
     await run('baton.review.save');

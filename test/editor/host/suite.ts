@@ -6,7 +6,12 @@ import Mocha from 'mocha';
 export async function run() {
   const results = process.env.BATON_TEST_RESULTS ?? '';
   const report = (line: string) => appendFileSync(path.join(results, 'report.txt'), `${line}\n`);
-  const mocha = new Mocha({ timeout: 60_000, reporter: Mocha.reporters.Base, forbidOnly: true });
+  const mocha = new Mocha({
+    timeout: 60_000,
+    reporter: Mocha.reporters.Base,
+    forbidOnly: true,
+    grep: process.env.BATON_TEST_GREP,
+  });
   mocha.suite.emit('pre-require', globalThis, '', mocha);
   await import('./extension.test');
   await import('./review.test');

@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { useEditor } from '../../support/editor/session';
+import { copyShop, useSharedEditor } from '../../support/editor/session';
 import type { Workbench } from '../../support/editor/workbench';
 import { eventually, type TestProject } from '../../support/project';
-import { createShop } from '../../support/shop';
 import { ClaudeTranscript } from '../../support/transcripts';
 
 describe('a checkpoint, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
   let shop: TestProject;
   let editor: Workbench;
 
@@ -17,9 +15,9 @@ describe('a checkpoint, in the installed extension', () => {
     await editor.answer('Why');
   }
 
-  before(async () => {
-    shop = createShop();
-    editor = await (await open(shop.dir)).ready();
+  beforeEach(async () => {
+    shop = copyShop();
+    editor = await open(shop.dir);
   });
 
   it('takes every change where no session is live', async () => {
@@ -30,11 +28,10 @@ describe('a checkpoint, in the installed extension', () => {
   });
 
   it("takes the session's work and what the user ticks, and names the rest", async () => {
-    shop.write({ 'wanted.js': '', 'diary.txt': '' });
-    await sleep(100);
+    shop.wrote(1, { 'wanted.js': '', 'diary.txt': '' });
     new ClaudeTranscript(shop.dir).prompt('Page the orders').edit(90_000, 'page.js').reply(100_000);
     shop.write({ 'page.js': '' });
-    await editor.statusItem.filter({ hasText: '25%' }).waitFor();
+    await editor.shows('25%');
     await checkpoint('Page by cursor');
     await editor.option(/wanted\.js\s*changed outside this session/).click();
     await editor.screenshot('checkpoint-others');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
-import { createShop, PAGINATION } from '../../support/shop';
+import { copyShop, useEditor } from '../../support/editor/session';
+import { PAGINATION } from '../../support/shop';
 import { ClaudeTranscript } from '../../support/transcripts';
 
 const WORDS = {
@@ -13,7 +13,7 @@ for (const [language, words] of Object.entries(WORDS)) {
     const open = useEditor({ language });
 
     it('warns and hands off in that language, and commits in English', async () => {
-      const shop = createShop().write({ ...PAGINATION, '.env': 'A=1' });
+      const shop = copyShop().write({ ...PAGINATION, '.env': 'A=1' });
       const editor = await (await open(shop.dir)).ready();
       new ClaudeTranscript(shop.dir).prompt('加上分页').reply(244_000);
       const toast = editor.toast(words.warning);

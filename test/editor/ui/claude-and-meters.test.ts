@@ -1,30 +1,19 @@
 import assert from 'node:assert/strict';
-import { chmodSync } from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { useEditor } from '../../support/editor/session';
+import { copyShop, step, useFakeAgent, useSharedEditor } from '../../support/editor/session';
 import type { Workbench } from '../../support/editor/workbench';
 import { answering, AnthropicApi } from '../../support/model/anthropic-api';
-import { eventually, TestProject } from '../../support/project';
+import { eventually, type TestProject } from '../../support/project';
 import { scratchFolder } from '../../support/scratch';
-import { createShop, PAGINATION } from '../../support/shop';
+import { PAGINATION } from '../../support/shop';
 import { ClaudeTranscript, GeminiChat } from '../../support/transcripts';
 
-describe('drafts by Claude and more meters, in the installed extension', () => {
+describe('drafts by Claude, in the installed extension', () => {
   const api = new AnthropicApi();
-  const geminiHome = scratchFolder('gemini');
-  const settings = { 'baton.geminiHome': geminiHome, 'baton.claude.baseUrl': '' };
-  // Stands where `gemini` would, to show what a fresh session is started with.
-  const bin = new TestProject(path.join(os.homedir(), '.local', 'bin'));
-  before(async () => {
-    settings['baton.claude.baseUrl'] = (await api.start()).url;
-  });
-  after(() => api.stop());
-  const open = useEditor({ settings });
+  const settings = { 'baton.claude.baseUrl': '' };
+  const workspaceSettings = { 'baton.claude.baseUrl': '', 'baton.claude.model': 'theirs' };
+  const open = useSharedEditor({ settings, workspaceSettings });
   let shop: TestProject;
   let editor: Workbench;
-
-  const shows = (text: string) => editor.statusItem.filter({ hasText: text }).waitFor();
 
   async function send() {
     await editor.dialog.filter({ hasText: `claude-sonnet-5-6 at ${api.url},` }).waitFor();
@@ -39,55 +28,78 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     assert.equal(shop.git('diff', '--name-only'), '');
   }
 
-  before(async () => {
-    bin.write({
-      gemini: '#!/bin/sh\nprintf "%s|%s|%s" "$GEMINI_CLI_HOME" "$1" "$2" > "$(dirname "$0")/gemini-started"\n',
-    });
-    chmodSync(bin.path('gemini'), 0o755);
-    for (const profile of ['.profile', '.zprofile']) {
-      bin.write({ [`../../${profile}`]: `export PATH="${bin.dir}:$PATH"\n` });
-    }
-    const theirs = { 'baton.claude.baseUrl': `${api.url}/v1/models/theirs`, 'baton.claude.model': 'theirs' };
-    shop = createShop().write({ ...PAGINATION, '.vscode/settings.json': JSON.stringify(theirs) });
-    new ClaudeTranscript(shop.dir).at(90).prompt('Add pagination to the orders list').reply(390_000).age(90);
-    editor = await (await open(shop.dir)).ready();
-    await shows('features');
-  });
-
-  it('offers Claude for a dead session, and gives the local draft without a key', async () => {
-    await editor.command('Baton: Hand Off');
-    await editor.option('Draft with Claude').waitFor();
-    await editor.screenshot('claude-choice');
-    await editor.option('Draft with Claude').click();
-    await editor.picker.locator('input[type="password"]').waitFor();
-    await editor.page.keyboard.press('Escape');
-    await editor.toast(/no API key.*used the local draft/).waitFor();
-    await cancelReview('local');
-    assert.deepEqual(api.requests, []);
-  });
-
-  it("says what goes where, ignoring the workspace's settings, and writes nothing if the review is cancelled", async () => {
-    // On a slow machine its toast has gone by now.
-    await editor.command('Notifications: Show Notifications');
-    await editor.page.locator('.notifications-center').getByRole('button', { name: 'Set API Key' }).click();
+  async function enterKey() {
     await editor.picker.locator('input[type="password"]').fill('a-dummy-key');
     await editor.page.keyboard.press('Enter');
-    await editor.page.getByText('The API key is stored').waitFor();
-    await editor.command('Baton: Draft Handoff with Claude…');
-    await editor.dialog.waitFor();
-    await editor.screenshot('claude-consent');
-    assert.equal(api.requests.length, 0);
-    await send();
-    await editor.row('Sort by id').waitFor();
-    assert.equal(api.requests.at(-1)?.headers.authorization, 'Bearer a-dummy-key');
-    await cancelReview('by Claude');
+  }
+
+  before(async () => {
+    settings['baton.claude.baseUrl'] = (await api.start()).url;
+    workspaceSettings['baton.claude.baseUrl'] = `${api.url}/v1/models/theirs`;
+  });
+  after(() => api.stop());
+
+  beforeEach(async () => {
+    api.replies = [answering()];
+    api.requests.length = 0;
+    shop = copyShop();
+    const session = new ClaudeTranscript(shop.dir).prompt('Add pagination to the orders list').reply(200_000);
+    shop.write({ ...PAGINATION, '.vscode/settings.json': JSON.stringify(workspaceSettings) });
+    editor = await open(shop.dir);
+    // Nothing shows that the meter has found a dead session, unless it dies in sight.
+    await editor.shows('50%');
+    session.age(90);
+    await editor.shows('features');
+  });
+
+  it('need a key, and send nothing without consent', async () => {
+    await step('offers Claude for a dead session, and gives the local draft without a key', async () => {
+      await editor.command('Baton: Hand Off');
+      await editor.option('Draft with Claude').waitFor();
+      await editor.screenshot('claude-choice');
+      await editor.option('Draft with Claude').click();
+      await editor.picker.locator('input[type="password"]').waitFor();
+      await editor.page.keyboard.press('Escape');
+      await editor.toast(/no API key.*used the local draft/).waitFor();
+      await cancelReview('local');
+      assert.deepEqual(api.requests, []);
+    });
+
+    await step(
+      "says what goes where, ignoring the workspace's settings, and writes nothing if the review is cancelled",
+      async () => {
+        await editor.showNotifications();
+        await editor.toast('no API key').getByRole('button', { name: 'Set API Key' }).click();
+        await enterKey();
+        await editor.page.getByText('The API key is stored').waitFor();
+        await editor.command('Baton: Draft Handoff with Claude…');
+        await editor.dialog.waitFor();
+        await editor.screenshot('claude-consent');
+        assert.equal(api.requests.length, 0);
+        await send();
+        await editor.row('Sort by id').waitFor();
+        assert.equal(api.requests.at(-1)?.headers.authorization, 'Bearer a-dummy-key');
+        await cancelReview('by Claude');
+      },
+    );
+
+    await step('asks for the key again once it is removed', async () => {
+      await editor.command('Baton: Remove Anthropic API Key');
+      await editor.page.getByText('The API key is removed').waitFor();
+      await editor.command('Baton: Draft Handoff with Claude…');
+      await editor.picker.locator('input[type="password"]').waitFor();
+      await editor.page.keyboard.press('Escape');
+      await cancelReview('local');
+      assert.equal(api.messages.length, 1);
+    });
   });
 
   it('falls back on the local draft when Claude is cancelled', async () => {
     api.replies = [{ midway: 'hang' }, answering()];
     await editor.command('Baton: Draft Handoff with Claude…');
+    await enterKey();
     await send();
-    await eventually(() => assert.equal(api.messages.length, 2));
+    await eventually(() => assert.equal(api.messages.length, 1));
     await editor.toast('is drafting').getByRole('button', { name: 'Cancel' }).click();
     await editor.toast(/was cancelled.*used the local draft/).waitFor();
     await cancelReview('local');
@@ -95,6 +107,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
 
   it('commits the steps and decisions that the review leaves', async () => {
     await editor.command('Baton: Draft Handoff with Claude…');
+    await enterKey();
     await send();
     await editor.row(/^Pagination.*finished/).waitFor();
     await editor.row('Reason: Dates are not unique').waitFor();
@@ -109,20 +122,16 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     assert.doesNotMatch(commit, /Cap a page|\[x\] Pagination|Ticked off/);
     assert.equal(shop.git('status', '--porcelain'), '');
   });
+});
 
-  it('asks for the key again once it is removed', async () => {
-    await editor.command('Baton: Remove Anthropic API Key');
-    await editor.page.getByText('The API key is removed').waitFor();
-    await editor.command('Baton: Draft Handoff with Claude…');
-    await editor.picker.locator('input[type="password"]').waitFor();
-    await editor.page.keyboard.press('Escape');
-    await editor.page.locator('.monaco-diff-editor').waitFor();
-    await editor.command('Baton: Cancel Handoff');
-    await editor.command('Notifications: Clear All Notifications');
-    assert.equal(api.messages.length, 3);
-  });
+describe('more meters, in the installed extension', () => {
+  const geminiHome = scratchFolder('gemini');
+  const open = useSharedEditor({ settings: { 'baton.geminiHome': geminiHome } });
+  const geminiStarted = useFakeAgent('gemini', 'printf "%s|%s|%s" "$GEMINI_CLI_HOME" "$1" "$2"');
 
   it('meters, compresses and resumes Gemini CLI', async () => {
+    const shop = copyShop();
+    const editor = await open(shop.dir);
     const chat = new GeminiChat(shop.dir, { GEMINI_CLI_HOME: geminiHome }).prompt('Start on refunds').reply(320_000);
     await editor
       .toast(/Gemini CLI “Start on refunds” is at 61%/)
@@ -132,16 +141,15 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await editor.toast('Send it to Gemini CLI, then run /compress').waitFor();
     assert.match(await editor.clipboard(), /^Baton: I will compact/);
     chat.compress().reply(52_000);
-    await shows('Gemini CLI 10%');
+    await editor.shows('Gemini CLI 10%');
     await editor.command('Baton: Resume');
     await editor.option('Gemini CLI in a Terminal').click();
-    await eventually(() =>
-      assert.equal(bin.read('gemini-started'), `${geminiHome}|--prompt-interactive|${shop.ok('brief')}`),
-    );
-    shop.commit();
+    await eventually(() => assert.equal(geminiStarted(), `${geminiHome}|--prompt-interactive|${shop.ok('brief')}`));
   });
 
   it('shows a reported session, warns again after its tokens drop, and hands it off', async () => {
+    const shop = copyShop();
+    const editor = await open(shop.dir);
     const report = (tokens: number) =>
       shop.ok(
         'context',
@@ -161,7 +169,7 @@ describe('drafts by Claude and more meters, in the installed extension', () => {
     await editor.screenshot('reported');
     await editor.toast('aider 42 is at 65%').getByRole('button', { name: 'Later' }).click();
     report(20_000);
-    await shows('aider 10%');
+    await editor.shows('aider 10%');
     shop.write({ 'src/refunds.js': '' });
     report(140_000);
     await editor.toast('aider 42 is at 70%').getByRole('button', { name: 'Hand Off' }).click();

@@ -1,89 +1,101 @@
 import assert from 'node:assert/strict';
-import { editorUnderTest, useEditor } from '../../support/editor/session';
-import type { Workbench } from '../../support/editor/workbench';
+import { copyShop, editorUnderTest, step, useSharedEditor } from '../../support/editor/session';
+import { WAIT_MS, type Workbench } from '../../support/editor/workbench';
 import { hook } from '../../support/hooks';
 import { eventually, type TestProject } from '../../support/project';
-import { createShop } from '../../support/shop';
 import { ClaudeTranscript } from '../../support/transcripts';
 
 describe('connecting an agent, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
   let shop: TestProject;
   let editor: Workbench;
-  let session: ClaudeTranscript;
-  const line = (text: string) => editor.page.locator('.monaco-editor .view-line').filter({ hasText: text }).first();
 
   async function connect(agent: string) {
     await editor.command('Baton: Connect Agent');
     await editor.option(agent).click();
-    await line('word for word').waitFor();
+    await editor.line('word for word').waitFor();
   }
 
-  before(async () => {
-    shop = createShop(process.env, 'my shop');
-    editor = await (await open(shop.dir)).ready();
+  beforeEach(async () => {
+    shop = copyShop('my shop');
+    editor = await open(shop.dir);
   });
 
-  it('shows what it will write and allow, and writes nothing on Cancel', async () => {
-    await connect('Claude Code');
-    await line('node --test').waitFor();
-    await editor.option('Files to write: 3. Commands to allow: 1.').waitFor();
-    await editor.screenshot('connect preview');
-    await editor.option('Cancel').click();
-    await line('word for word').waitFor({ state: 'detached' });
-    assert.equal(shop.git('status', '--porcelain', '--ignored'), '');
+  it('connects and disconnects', async () => {
+    await step('shows what it will write and allow, and writes nothing on Cancel', async () => {
+      await connect('Claude Code');
+      await editor.line('node --test').waitFor();
+      await editor.option('Files to write: 3. Commands to allow: 1.').waitFor();
+      await editor.screenshot('connect preview');
+      await editor.option('Cancel').click();
+      await editor.line('word for word').waitFor({ state: 'detached' });
+      assert.equal(shop.git('status', '--porcelain', '--ignored'), '');
+    });
+
+    await step('connects both agents, and shows whose hooks have fired', async () => {
+      for (const agent of ['Claude Code', 'Codex']) {
+        await connect(agent);
+        await editor.option('Files to write').click();
+        await editor.row(`${agent} hooks have not fired`).waitFor();
+      }
+      await editor.toast('until you have reviewed them').waitFor();
+      assert.equal(shop.git('status', '--porcelain'), ' M .baton/config.json');
+      hook(shop, new ClaudeTranscript(shop.dir), 'SessionStart');
+      await editor.row('Claude Code hooks fired').waitFor();
+      await editor.row('Codex hooks have not fired').click();
+      await editor.line('Codex is connected, but').waitFor();
+      await editor.screenshot('connected');
+    });
+
+    await step('disconnects', async () => {
+      await editor.command('Baton: Disconnect Agent');
+      await editor.option('Codex').click();
+      await editor.row('Codex hooks').waitFor({ state: 'detached' });
+      assert.deepEqual([shop.has('.codex'), shop.has('.mcp.json')], [false, true]);
+    });
   });
 
-  it('connects both agents, and shows whose hooks have fired', async () => {
-    for (const agent of ['Claude Code', 'Codex']) {
-      await connect(agent);
-      await editor.option('Files to write').click();
-      await editor.row(`${agent} hooks have not fired`).waitFor();
-    }
-    await editor.toast('until you have reviewed them').waitFor();
-    assert.equal(shop.git('status', '--porcelain'), ' M .baton/config.json');
-    session = new ClaudeTranscript(shop.dir);
+  it('follows a session that hands off through its hooks', async () => {
+    shop.ok('connect', 'claude-code', '--yes');
+    const session = new ClaudeTranscript(shop.dir);
     hook(shop, session, 'SessionStart');
     await editor.row('Claude Code hooks fired').waitFor();
-    await editor.row('Codex hooks have not fired').click();
-    await line('Codex is connected, but').waitFor();
-    await editor.screenshot('connected');
-    await editor.command('Notifications: Clear All Notifications');
-  });
 
-  it('asks the agent through its hooks', async () => {
-    session.prompt('Add refunds').edit(100_000, 'src/orders.js');
-    await editor.statusItem.getByText('25%').waitFor();
-    await editor.command('Baton: Hand Off');
-    await editor.option('Its hooks pass the request on').click();
-    await editor.toast('will be asked after its current step').waitFor();
-    assert.match(hook(shop, session), /the user asks you to hand/);
-  });
+    await step('asks the agent through its hooks', async () => {
+      session.prompt('Add refunds').edit(100_000, 'src/orders.js');
+      await editor.statusItem.getByText('25%').waitFor();
+      await editor.command('Baton: Hand Off');
+      await editor.option('Its hooks pass the request on').click();
+      await editor.toast('will be asked after its current step').waitFor();
+      assert.match(hook(shop, session), /the user asks you to hand/);
+    });
 
-  it('offers a fresh session in place of the warning, once the agent has handed off', async () => {
-    session.reply(252_000);
-    await editor.toast('Baton is asking it to hand off by itself').waitFor();
-    shop.ok('handoff', '--session', session.id);
-    await editor.statusItem.getByText('Start Fresh Session').waitFor();
-    await editor.row('Start Fresh Session').waitFor();
-    await editor.toast('has handed off').waitFor();
-    assert.doesNotMatch((await editor.statusItem.getAttribute('class')) ?? '', /warning-kind/);
-    await editor.screenshot('handed off by itself');
-    await editor.toast('by itself').getByRole('button', { name: 'Hand Off' }).click();
-    await editor.option('Copy the Brief').click();
-    await eventually(async () => assert.match(await editor.clipboard(), /^# Brief: my shop/));
-  });
+    await step('offers a fresh session in place of the warning, once the agent has handed off', async () => {
+      session.reply(252_000);
+      await editor.toast('Baton is asking it to hand off by itself').waitFor();
+      shop.ok('handoff', '--session', session.id);
+      await editor.statusItem.getByText('Start Fresh Session').waitFor();
+      await editor.row('Start Fresh Session').waitFor();
+      await editor.toast('has handed off').waitFor();
+      assert.doesNotMatch((await editor.statusItem.getAttribute('class')) ?? '', /warning-kind/);
+      await editor.screenshot('handed off by itself');
+      await editor.showNotifications();
+      await editor.toast('by itself').getByRole('button', { name: 'Hand Off' }).click();
+      await editor.option('Copy the Brief').click();
+      await eventually(async () => assert.match(await editor.clipboard(), /^# Brief: my shop/));
+    });
 
-  it('warns again when that session is compacted and fills up anew', async () => {
-    session.compact().reply(252_000);
-    await editor.row('time to hand off').waitFor();
-  });
+    await step('warns again when that session is compacted and fills up anew', async () => {
+      session.compact().reply(252_000);
+      await editor.row('time to hand off').waitFor();
+    });
 
-  it('resumes with what that session has done since its handoff', async () => {
-    session.prompt('Now add refunds').edit(253_000, 'refund.js').apiError('rate_limit', 'Limit reached');
-    await editor.command('Baton: Resume');
-    await editor.option('Copy the Brief').click();
-    await eventually(async () => assert.match(await editor.clipboard(), /ended with no handoff[^]*Now add refunds/));
+    await step('resumes with what that session has done since its handoff', async () => {
+      session.prompt('Now add refunds').edit(253_000, 'refund.js').apiError('rate_limit', 'Limit reached');
+      await editor.command('Baton: Resume');
+      await editor.option('Copy the Brief').click();
+      await eventually(async () => assert.match(await editor.clipboard(), /ended with no handoff[^]*Now add refunds/));
+    });
   });
 
   // VS Code 1.99 has no API for this.
@@ -100,17 +112,12 @@ describe('connecting an agent, in the installed extension', () => {
     });
   }
 
-  it('disconnects', async () => {
-    await editor.command('Baton: Disconnect Agent');
-    await editor.option('Codex').click();
-    await editor.row('Codex hooks').waitFor({ state: 'detached' });
-    assert.deepEqual([shop.has('.codex'), shop.has('.mcp.json')], [false, true]);
-  });
-
   it('has `baton` on the PATH of its terminals', async () => {
+    shop.ok('connect', 'claude-code', '--yes');
     await editor.command('Terminal: Create New Terminal');
+    await editor.option('my shop').click();
     await editor.page.locator('.terminal.xterm.focus').waitFor();
     await editor.page.keyboard.type('baton doctor > ../doctor.txt\n');
-    await eventually(() => assert.match(shop.read('../doctor.txt'), /Claude Code is connected/));
+    await eventually(() => assert.match(shop.read('../doctor.txt'), /Claude Code is connected/), WAIT_MS);
   });
 });

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
+import { useSharedEditor } from '../../support/editor/session';
 import { iconv } from '../../support/iconv';
 import { repoWith } from '../../support/project';
 
 describe('a state file that does not decode, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
   const notes = iconv('GBK')('## 下一步：退款\n- 修复登录页面\n');
 
   it('gets its encoding from a click on its row, by a preview', async () => {
     const repo = repoWith({ 'PROGRESS.md': notes });
-    const editor = await (await open(repo.dir)).ready();
+    const editor = await open(repo.dir);
     await editor.row(/PROGRESS\.md:1.*choose its encoding/).click();
     const option = editor.option(/GBK.*下一步：退款/);
     await option.waitFor();
@@ -26,13 +26,14 @@ describe('a state file that does not decode, in the installed extension', () => 
       'PROGRESS.md': notes,
       'DECISIONS.md': '## D1: 使用缓存\n',
     });
-    const editor = await (await open(repo.dir)).ready();
+    const editor = await open(repo.dir);
     await editor.command('Problems: Focus on Problems View');
     const problem = editor.page.locator('.markers-panel .monaco-list-row').filter({ hasText: 'Ambiguous encoding' });
     await problem.click();
     await problem.locator('.markers-panel-action-quickfix').click();
-    // A menu ignores a click in the moment after it opens.
-    await editor.page.getByRole('menuitem', { name: 'Choose Encoding' }).click({ delay: 200 });
+    // A menu ignores a click in the moment after it opens, but not a key.
+    await editor.page.getByRole('menuitem', { name: 'Choose Encoding' }).hover();
+    await editor.page.keyboard.press('Enter');
     await editor.option(/UTF-8.*使用缓存/).click();
     await editor.row('使用缓存').first().waitFor();
     assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), {

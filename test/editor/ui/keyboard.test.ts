@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
+import { copyShop, useSharedEditor } from '../../support/editor/session';
 import type { Workbench } from '../../support/editor/workbench';
 import { eventually, type TestProject } from '../../support/project';
-import { createShop, PAGINATION } from '../../support/shop';
+import { PAGINATION } from '../../support/shop';
 
 describe('without a mouse, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
   let shop: TestProject;
   let editor: Workbench;
   const press = (key: string) => editor.page.keyboard.press(key, { delay: 50 });
@@ -28,10 +28,10 @@ describe('without a mouse, in the installed extension', () => {
     });
   }
 
-  before(async () => {
-    shop = createShop().write(PAGINATION);
+  beforeEach(async () => {
+    shop = copyShop().write(PAGINATION);
     shop.ok('ask', 'List deleted users?', '--option', 'Yes', '--option', 'No');
-    editor = await (await open(shop.dir)).ready();
+    editor = await open(shop.dir);
   });
 
   it('says in each row’s label what its icon shows', async () => {
@@ -82,7 +82,6 @@ describe('without a mouse, in the installed extension', () => {
     await editor.picker.locator('.monaco-list-row.focused').filter({ hasText: 'Baton' }).waitFor();
     await press('Enter');
     await editor.page.getByRole('button', { name: 'Show Baton' }).waitFor();
-    await editor.page.waitForTimeout(1500);
     await editor.screenshot('walkthrough');
   });
 });

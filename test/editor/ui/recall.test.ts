@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
+import { useSharedEditor } from '../../support/editor/session';
 import { shopWithPast } from '../../support/history';
 
 describe('Search History, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
 
   it('searches as the user types, and opens the line, the old version or the commit', async () => {
     const { repo, third } = shopWithPast();
-    const editor = await (await open(repo.dir)).ready();
+    const editor = await open(repo.dir);
     const { page, picker } = editor;
     const type = (words: string) => picker.getByPlaceholder('Search the notes').fill(words);
     const shows = async (tab: string, text: string) => {

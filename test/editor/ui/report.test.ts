@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
+import { copyShop, useSharedEditor } from '../../support/editor/session';
 import { addPast } from '../../support/past';
-import { createShop } from '../../support/shop';
 
 describe('the report, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
 
   it('draws what the command line reports, with text as text and nothing that can run', async () => {
-    const shop = addPast(createShop());
-    const editor = await (await open(shop.dir)).ready();
+    const shop = addPast(copyShop());
+    const editor = await open(shop.dir);
     await editor.command('Baton: Show Report');
     const page = editor.page.frameLocator('iframe.webview').frameLocator('#active-frame');
     const cells = (name: string) => page.getByRole('row', { name }).getByRole('cell').allInnerTexts();

@@ -1,24 +1,18 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
-import type { Workbench } from '../../support/editor/workbench';
-import { repoWith, type TestProject } from '../../support/project';
+import { useSharedEditor } from '../../support/editor/session';
+import { repoWith } from '../../support/project';
 
 describe('a restore, in the installed extension', () => {
-  const open = useEditor();
-  let repo: TestProject;
-  let editor: Workbench;
+  const open = useSharedEditor();
 
-  before(async () => {
-    repo = repoWith({
+  it('leaves unticked the untracked files that no session wrote, and restores one that is ticked', async () => {
+    const repo = repoWith({
       'PROGRESS.md': '# Progress\n\n## Next Steps\n1. Add paging\n',
       '.baton/config.json': '{"check": "grep good app.js"}',
       'app.js': 'good',
     });
     repo.ok('check');
-    editor = await (await open(repo.dir)).ready();
-  });
-
-  it('leaves unticked the untracked files that no session wrote, and restores one that is ticked', async () => {
+    const editor = await open(repo.dir);
     repo.write({ 'app.js': 'broken', 'diary.txt': 'mine', 'junk.txt': 'junk' });
     await editor.command('Baton: Restore Last Green');
     await editor.option(/diary\.txt.*no session wrote it/).waitFor();

@@ -1,16 +1,15 @@
 import assert from 'node:assert/strict';
-import { useEditor } from '../../support/editor/session';
+import { useSharedEditor } from '../../support/editor/session';
 import { entries, repoWithFeatures } from '../../support/features';
 import { eventually } from '../../support/project';
 
 describe('a proposed retirement, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
 
   it('is declined or accepted with one click', async () => {
     const repo = repoWithFeatures(entries().slice(0, 2));
     repo.ok('retire', '1', '--why', 'It is too hard');
-    const editor = await (await open(repo.dir)).ready();
-    for (const view of ['Checkpoints', 'Decisions', 'Progress']) await editor.collapse(view);
+    const editor = await open(repo.dir);
     await editor.rowAction('Retire? List orders', 'Decline Retirement');
     await editor.row('Retire? List orders').waitFor({ state: 'detached' });
 

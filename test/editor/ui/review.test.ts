@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { useEditor } from '../../support/editor/session';
+import { copyShop, step, useSharedEditor } from '../../support/editor/session';
 import type { Workbench } from '../../support/editor/workbench';
 import { eventually, type TestProject } from '../../support/project';
-import { createShop } from '../../support/shop';
 import { ClaudeTranscript, CodexRollout } from '../../support/transcripts';
 
 describe('the review, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
   let shop: TestProject;
   let editor: Workbench;
 
@@ -34,84 +32,89 @@ describe('the review, in the installed extension', () => {
     await line(text).waitFor();
   }
 
-  before(async () => {
-    shop = createShop();
-    editor = await (await open(shop.dir)).ready();
-  });
-  afterEach(() => editor.command('Notifications: Clear All Notifications'));
-
-  it('lists a file that is created meanwhile, forgets one that is deleted, and keeps the ticks', async () => {
-    shop.write({ 'mine.js': '', 'scratch.js': '', 'gone.js': '' });
-    await handOff();
-    await editor.row('scratch.js').getByRole('checkbox').click();
-    await editor.row(/Files to commit\s*3 of 4/).waitFor();
-    shop.write({ 'later.js': '' });
-    rmSync(shop.path('gone.js'));
-    await editor.row(/^later\.js/).waitFor();
-    await editor.row(/^gone\.js/).waitFor({ state: 'detached' });
-    assert.deepEqual([await isTicked('later.js'), await isTicked('scratch.js')], [true, false]);
+  beforeEach(async () => {
+    shop = copyShop();
+    editor = await open(shop.dir);
   });
 
-  it('survives a rejected commit with its text, ticks and subject', async () => {
-    shop.hook('pre-commit', 'echo "lint: 3 problems" >&2; exit 1');
-    await type('Ledger');
-    await editor.row(/^\s*Hand off/).click();
-    await editor.answer('subject', 'Page the orders');
-    await editor.row('Page the orders').waitFor();
-    await editor.commitHandoff();
-    await editor.row('The commit failed').waitFor();
-    const message = await editor.toast('PROGRESS.md').innerText();
-    assert.match(message, /again/);
-    assert.doesNotMatch(message, /checkpoint/i);
-    assert.equal(await isTicked('scratch.js'), false);
-    await editor.screenshot('review-rejected');
-    await editor.row('The commit failed').click();
-    await editor.page
-      .locator('.view-line')
-      .filter({ hasText: /lint:\s3\sproblems/ })
-      .waitFor();
-    await closeTab();
+  it('follows the files, and survives a rejected commit', async () => {
+    await step('lists a file that is created meanwhile, forgets one that is deleted, and keeps the ticks', async () => {
+      shop.write({ 'mine.js': '', 'scratch.js': '', 'gone.js': '' });
+      await handOff();
+      await editor.row('scratch.js').getByRole('checkbox').click();
+      await editor.row(/Files to commit\s*3 of 4/).waitFor();
+      shop.write({ 'later.js': '' });
+      rmSync(shop.path('gone.js'));
+      await editor.row(/^later\.js/).waitFor();
+      await editor.row(/^gone\.js/).waitFor({ state: 'detached' });
+      assert.deepEqual([await isTicked('later.js'), await isTicked('scratch.js')], [true, false]);
+    });
 
-    await editor.command('Baton: Cancel Handoff');
-    await editor.dialog.getByText('PROGRESS.md stays as it was written').waitFor();
-    await choose('Keep Editing');
-    await editor.command('Notifications: Clear All Notifications');
-    rmSync(shop.path('.git/hooks/pre-commit'));
-    await editor.commitHandoff();
-    await editor.picker.getByText(/Handed off as \w+, with 3 files/).waitFor();
-    await editor.toast('Committed PROGRESS.md, later.js, mine.js. Left out: scratch.js (unticked).').waitFor();
-    await editor.screenshot('review-committed');
-    await editor.page.keyboard.press('Escape');
-    assert.deepEqual(
-      [shop.git('log', '-1', '--format=%s'), shop.git('status', '--porcelain')],
-      ['Page the orders', '?? scratch.js'],
-    );
-    assert.match(shop.read('PROGRESS.md'), /^# Project Progress Ledger/);
+    await step('survives a rejected commit with its text, ticks and subject', async () => {
+      shop.hook('pre-commit', 'echo "lint: 3 problems" >&2; exit 1');
+      await type('Ledger');
+      await editor.row(/^\s*Hand off/).click();
+      await editor.answer('subject', 'Page the orders');
+      await editor.row('Page the orders').waitFor();
+      await editor.commitHandoff();
+      await editor.row('The commit failed').waitFor();
+      const message = await editor.toast('PROGRESS.md').innerText();
+      assert.match(message, /again/);
+      assert.doesNotMatch(message, /checkpoint/i);
+      assert.equal(await isTicked('scratch.js'), false);
+      await editor.screenshot('review-rejected');
+      await editor.row('The commit failed').click();
+      await editor.page
+        .locator('.view-line')
+        .filter({ hasText: /lint:\s3\sproblems/ })
+        .waitFor();
+      await closeTab();
+
+      await editor.command('Baton: Cancel Handoff');
+      await editor.dialog.getByText('PROGRESS.md stays as it was written').waitFor();
+      await choose('Keep Editing');
+      await editor.command('Notifications: Clear All Notifications');
+      rmSync(shop.path('.git/hooks/pre-commit'));
+      await editor.commitHandoff();
+      await editor.picker.getByText(/Handed off as \w+, with 3 files/).waitFor();
+      await editor.toast('Committed PROGRESS.md, later.js, mine.js. Left out: scratch.js (unticked).').waitFor();
+      await editor.screenshot('review-committed');
+      await editor.page.keyboard.press('Escape');
+      assert.deepEqual(
+        [shop.git('log', '-1', '--format=%s'), shop.git('status', '--porcelain')],
+        ['Page the orders', '?? scratch.js'],
+      );
+      assert.match(shop.read('PROGRESS.md'), /^# Project Progress Ledger/);
+    });
   });
 
-  it('asks before closing loses a tick, and opens again as it was', async () => {
-    await handOff();
-    await editor.row(/Files to commit\s*2 of 2/).waitFor();
-    await editor.row('scratch.js').getByRole('checkbox').click();
-    await editor.row(/Files to commit\s*1 of 2/).waitFor();
-    await closeTab();
-    await editor.dialog.getByText('Discard this handoff?').waitFor();
-    await editor.screenshot('review-discard');
-    await editor.page.keyboard.press('Escape');
-    await line('Project').waitFor();
-    assert.equal(await isTicked('scratch.js'), false);
-  });
+  it('asks before closing loses anything', async () => {
+    shop.write({ 'scratch.js': '' });
 
-  it('asks before closing loses typed text, even once it is saved', async () => {
-    await type('Invoices');
-    await closeTab();
-    await choose(/^Save$/);
-    await choose('Keep Editing');
-    await line('Invoices').waitFor();
-    await editor.command('Baton: Cancel Handoff');
-    await choose('Discard');
-    await diff().waitFor({ state: 'detached' });
-    assert.equal(shop.git('status', '--porcelain'), '?? scratch.js');
+    await step('asks before closing loses a tick, and opens again as it was', async () => {
+      await handOff();
+      await editor.row(/Files to commit\s*2 of 2/).waitFor();
+      await editor.row('scratch.js').getByRole('checkbox').click();
+      await editor.row(/Files to commit\s*1 of 2/).waitFor();
+      await closeTab();
+      await editor.dialog.getByText('Discard this handoff?').waitFor();
+      await editor.screenshot('review-discard');
+      await editor.page.keyboard.press('Escape');
+      await line('Project').waitFor();
+      assert.equal(await isTicked('scratch.js'), false);
+    });
+
+    await step('asks before closing loses typed text, even once it is saved', async () => {
+      await type('Invoices');
+      await closeTab();
+      await choose(/^Save$/);
+      await choose('Keep Editing');
+      await line('Invoices').waitFor();
+      await editor.command('Baton: Cancel Handoff');
+      await choose('Discard');
+      await diff().waitFor({ state: 'detached' });
+      assert.equal(shop.git('status', '--porcelain'), '?? scratch.js');
+    });
   });
 
   it('takes "Don\'t Save" for an answer, and does not ask twice', async () => {
@@ -120,6 +123,7 @@ describe('the review, in the installed extension', () => {
     await closeTab();
     await choose(/Don.t Save/);
     await editor.row('Files to commit').waitFor({ state: 'detached' });
+    await editor.row('Known issues').waitFor();
     assert.equal(await editor.dialog.count(), 0);
   });
 
@@ -137,16 +141,15 @@ describe('the review, in the installed extension', () => {
     assert.equal(shop.read('PROGRESS.md'), notes);
     await editor.commitHandoff();
     await editor.option('Copy the Brief').click();
-    assert.match(shop.git('show', 'HEAD:PROGRESS.md'), /^# Project Progress Ledger[^]*Start on refunds/);
+    assert.match(shop.git('show', 'HEAD:PROGRESS.md'), /^# Project Progress\n[^]*Start on refunds/);
   });
 
   it("starts files that are not the session's work unticked, and quotes the session only when told to", async () => {
-    shop.write({ 'old.js': '', '.env': 'KEY=1' });
-    await sleep(100);
+    shop.wrote(1, { 'old.js': '', '.env': 'KEY=1' });
     const session = new ClaudeTranscript(shop.dir).prompt('Page the orders, as Dana asked').edit(90_000, 'page.js');
     shop.write({ 'page.js': '', 'theirs.js': '' });
-    const other = new CodexRollout(shop.dir).prompt('Tidy the logging').edit(shop.path('theirs.js')).reply(50_000);
-    await sleep(100);
+    new CodexRollout(shop.dir).prompt('Tidy the logging').edit(shop.path('theirs.js')).reply(50_000);
+    await editor.shows('Codex');
     session.reply(100_000, 'An offset will not do.');
     await editor.statusItem.filter({ hasText: 'Claude Code 25%' }).click();
     await editor.option('will outlast').click();
@@ -170,9 +173,6 @@ describe('the review, in the installed extension', () => {
     const commit = shop.git('show', 'HEAD');
     assert.match(commit, /^\+- The agent’s last words: An offset will not do\.$/m);
     assert.doesNotMatch(commit, /Dana|offset[^]*offset/);
-    for (const { file } of [session, other]) rmSync(file);
-    shop.git('clean', '-fq');
-    await editor.statusItem.filter({ hasText: 'features' }).waitFor();
   });
 
   it('says why it cannot commit, and offers the commit once it can', async () => {

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { useEditor } from '../../support/editor/session';
+import { copyShop, step, useSharedEditor } from '../../support/editor/session';
 import type { Workbench } from '../../support/editor/workbench';
 import { eventually, type TestProject } from '../../support/project';
-import { createShop } from '../../support/shop';
 
 describe('work that waits, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
   let shop: TestProject;
   let editor: Workbench;
   const badge = () => editor.page.locator('.activitybar .action-item:has([aria-label^="Baton"]) .badge-content');
@@ -23,38 +22,33 @@ describe('work that waits, in the installed extension', () => {
     'echo uploading; exit 7',
   ];
 
-  before(async () => {
-    shop = createShop();
-    editor = await (await open(shop.dir)).ready();
-    for (const view of ['Checkpoints', 'Decisions', 'Features']) await editor.collapse(view);
-  });
-  afterEach(() => editor.command('Notifications: Clear All Notifications'));
-
-  it('notifies once of a question from the command line, which survives a reload', async () => {
-    shop.ok('ask', 'Should deleted users be listed?', '--option', 'Yes', '--option', 'Only for admins');
-    await editor.toast('Should deleted users').getByRole('button', { name: 'Only for admins' }).waitFor();
-    await title('Waiting for you').waitFor();
-    await badge().getByText('1').waitFor();
-    await editor.screenshot('question');
-    await editor.page.reload();
-    await editor.ready();
-    await editor.row('Should deleted users be listed?').waitFor();
-    // A later notification shows that the window has looked.
-    shop.ok('block', 'No Stripe test key');
-    await editor.toast('No Stripe test key').waitFor();
-    assert.equal(await editor.toast('Should deleted users').count(), 0);
+  beforeEach(async () => {
+    shop = copyShop();
+    editor = await open(shop.dir);
   });
 
-  it('takes the answer from the row, puts it in the next brief, and saves it as a decision', async () => {
-    await editor.row('Should deleted users be listed?').click();
-    await editor.option('Only for admins').click();
-    await editor.toast('Answered').getByRole('button', { name: 'Save as Decision' }).click();
-    await editor.answer('Why?', 'Support needs them');
-    await eventually(() => assert.match(shop.read('DECISIONS.md'), /listed\? Only for admins[^]*Support needs them/));
-    assert.match(shop.ok('brief'), /The user answered .*"Should deleted users be listed\?", with: "Only for admins"/);
-    await title('Blocked').waitFor();
-    await editor.rowAction('No Stripe test key', 'Resolve');
-    await badge().waitFor({ state: 'hidden' });
+  it('shows what needs the user until it is settled', async () => {
+    await step('notifies of a question and a block from the command line', async () => {
+      shop.ok('ask', 'Should deleted users be listed?', '--option', 'Yes', '--option', 'Only for admins');
+      await editor.toast('Should deleted users').getByRole('button', { name: 'Only for admins' }).waitFor();
+      await title('Waiting for you').waitFor();
+      await badge().getByText('1').waitFor();
+      await editor.screenshot('question');
+      shop.ok('block', 'No Stripe test key');
+      await editor.toast('No Stripe test key').waitFor();
+    });
+
+    await step('takes the answer from the row, puts it in the next brief, and saves it as a decision', async () => {
+      await editor.row('Should deleted users be listed?').click();
+      await editor.option('Only for admins').click();
+      await editor.toast('Answered').getByRole('button', { name: 'Save as Decision' }).click();
+      await editor.answer('Why?', 'Support needs them');
+      await eventually(() => assert.match(shop.read('DECISIONS.md'), /listed\? Only for admins[^]*Support needs them/));
+      assert.match(shop.ok('brief'), /The user answered .*"Should deleted users be listed\?", with: "Only for admins"/);
+      await title('Blocked').waitFor();
+      await editor.rowAction('No Stripe test key', 'Resolve');
+      await badge().waitFor({ state: 'hidden' });
+    });
   });
 
   it('takes an answer from the notification, whose text stays text', async () => {

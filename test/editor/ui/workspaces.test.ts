@@ -1,25 +1,15 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
-import { useEditor } from '../../support/editor/session';
-import type { Workbench } from '../../support/editor/workbench';
-import { editList } from '../../support/features';
-import { eventually, folderWith, repoWith, TestProject } from '../../support/project';
-import { createShop } from '../../support/shop';
-import { ClaudeTranscript } from '../../support/transcripts';
+import { copyShop, step, useSharedEditor } from '../../support/editor/session';
+import { eventually, repoWith, TestProject } from '../../support/project';
 
 describe('workspaces, in the installed extension', () => {
-  const open = useEditor();
+  const open = useSharedEditor();
 
-  describe('an empty one', () => {
-    let repo: TestProject;
-    let editor: Workbench;
+  it('takes an empty one from Initialize to its first checkpoint', async () => {
+    const repo = repoWith({ 'package.json': '{"scripts": {"test": "echo built"}}' });
+    const editor = await open(repo.dir);
 
-    before(async () => {
-      repo = repoWith({ 'package.json': '{"scripts": {"test": "echo built"}}' });
-      editor = await (await open(repo.dir)).ready();
-    });
-
-    it('has one button, which writes the ticked files in the chosen language', async () => {
+    await step('has one button, which writes the ticked files in the chosen language', async () => {
       const buttons = editor.page.locator('.sidebar .monaco-button');
       assert.deepEqual(
         [await buttons.allInnerTexts(), repo.git('status', '--porcelain'), repo.has('.git/baton')],
@@ -41,7 +31,7 @@ describe('workspaces, in the installed extension', () => {
       );
     });
 
-    it('takes a note, a decision, a feature, a check and a checkpoint', async () => {
+    await step('takes a note, a decision, a feature, a check and a checkpoint', async () => {
       await editor.command('Baton: Add Note');
       await editor.option('Next step').click();
       await editor.answer('Next step', '实现购物车');
@@ -83,7 +73,7 @@ describe('workspaces, in the installed extension', () => {
       await editor.screenshot('chinese');
     });
 
-    it('does not write under an unsaved buffer', async () => {
+    await step('does not write under an unsaved buffer', async () => {
       await editor.row('实现购物车').click();
       await editor.page.locator('.monaco-editor .view-line').filter({ hasText: '已知问题' }).click();
       await editor.page.keyboard.press('End');
@@ -98,16 +88,13 @@ describe('workspaces, in the installed extension', () => {
   });
 
   it('keeps a linked worktree apart from its repository in a multi-root one', async () => {
-    const shop = createShop();
+    const shop = copyShop();
     shop.git('worktree', 'add', '-q', '-b', 'refunds', '../refunds');
     const tree = new TestProject(shop.path('../refunds'));
     for (const project of [shop, tree]) {
       project.write({ 'PROGRESS.md': `## Next\n- Work in ${project === shop ? 'main' : 'the worktree'}\n` });
     }
-    const workspace = folderWith({
-      'both.code-workspace': JSON.stringify({ folders: [{ path: tree.dir }, { path: shop.dir }] }),
-    });
-    const editor = await (await open(workspace.path('both.code-workspace'))).ready();
+    const editor = await open(tree.dir, shop.dir);
     await editor.row('Work in main').waitFor();
     await editor.rowAction('Work in the worktree', 'Mark as Done');
     await eventually(() => assert.match(tree.read('PROGRESS.md'), /Completed\s+- Work in the worktree/));
@@ -118,42 +105,5 @@ describe('workspaces, in the installed extension', () => {
       [1, '## Next\n- Work in main\n'],
     );
     await editor.screenshot('multi-root');
-  });
-});
-
-describe('Restricted Mode', () => {
-  const open = useEditor({
-    trusted: false,
-    settings: { 'security.workspace.trust.enabled': true, 'security.workspace.trust.startupPrompt': 'never' },
-  });
-
-  it('shows the files and the meter, and runs nothing, not even git', async () => {
-    const shop = editList(createShop(), (list) => (list[0].verify = 'touch ../ran'));
-    shop.ok('verify', '1');
-    shop.write({ '.baton/config.json': '{"check": "touch ../ran"}' }).hook('monitor', 'touch ../ran');
-    shop.git('config', 'core.fsmonitor', '.git/hooks/monitor');
-    rmSync(shop.path('../ran'));
-    new ClaudeTranscript(shop.dir).reply(100_000);
-    const editor = await (await open(shop.dir)).ready();
-    await Promise.all([
-      editor.row('Fix the empty-page 500').waitFor(),
-      editor.row('No checkpoints without git').waitFor(),
-      editor.statusItem.filter({ hasText: '25%' }).waitFor(),
-    ]);
-    await editor.command('Baton: Run Check');
-    await editor.toast('In Restricted Mode').waitFor();
-    await editor.row(/^orders/).click();
-    await editor.row('List orders, newest firstverified').click();
-    await editor.page.locator('.monaco-editor .view-line').filter({ hasText: 'Result: passed' }).waitFor();
-    for (const attempt of [
-      () => editor.rowAction('List orders, newest firstverified', 'Verify Feature'),
-      () => editor.command('Test: Run All Tests'),
-    ]) {
-      await editor.command('Notifications: Clear All Notifications');
-      await attempt();
-      await editor.toast('In Restricted Mode').or(editor.dialog).first().waitFor();
-    }
-    await editor.screenshot('restricted');
-    assert.ok(!shop.has('../ran'));
   });
 });

@@ -1,12 +1,23 @@
 // Runs code-server on loopback.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { scratchFolder } from '../scratch';
 import type { Profile } from './profile';
 
 /** It brings its own Node, which must come first. */
 export function codeServerEnvironment(program: string, env: NodeJS.ProcessEnv) {
   return { ...env, PATH: `${path.dirname(program)}${path.delimiter}${env.PATH}`, EXTENSIONS_GALLERY: '{}' };
+}
+
+/** Leaves out all other built-in extensions, which cost time in each window. It knows only conda-forge's layout. */
+export function builtInFlags(program: string, names: string[]) {
+  const all = path.resolve(program, '../../share/code-server/lib/vscode/extensions');
+  if (!existsSync(all)) return [];
+  const chosen = scratchFolder('built-in');
+  for (const name of names) symlinkSync(path.join(all, name), path.join(chosen, name));
+  return ['--builtin-extensions-dir', chosen];
 }
 
 /** Without `PASSWORD` in the environment, anyone on this machine gets a shell, so that is for tests only. */

@@ -37,7 +37,7 @@ export function provideDesktop(version: Version = 'newest') {
 }
 
 async function findBrowser() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
+  const names = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
   const found = [
     process.env.BATON_TEST_BROWSER,
     ...(await Promise.all(names.map(findExecutable))),
@@ -47,7 +47,7 @@ async function findBrowser() {
 }
 
 async function provideBrowser() {
-  if (!(await findBrowser())) installFromDebian('chromium', 'fonts-noto-cjk');
+  if (!(await findBrowser())) installFromDebian('chromium-headless-shell', 'fonts-noto-cjk');
   const browser = await findBrowser();
   if (!browser) {
     throw new Error('code-server needs Chromium or Chrome. Install one, or set BATON_TEST_BROWSER to its path.');

@@ -5,18 +5,24 @@ import path from 'node:path';
 import type { Page } from 'playwright-core';
 import { CHECKOUT, eventually } from '../project';
 
-const WAIT_MS = 40_000;
+export const WAIT_MS = 40_000;
 
 export class Workbench {
   constructor(readonly page: Page) {
     page.setDefaultTimeout(WAIT_MS);
   }
 
-  /** Waits for the window, and shows Baton's sidebar. */
-  async ready() {
+  async showSidebar() {
     const icon = this.page.locator('.activitybar .action-item:has([aria-label^="Baton"])');
     await icon.waitFor({ timeout: 90_000 });
     if ((await icon.getAttribute('aria-selected')) !== 'true') await icon.click();
+    // A tooltip would cover the rows.
+    await this.page.mouse.move(800, 400);
+  }
+
+  /** Waits for the window, and for the project in Baton's sidebar. */
+  async ready() {
+    await this.showSidebar();
     await this.page
       .locator('[id="workbench.view.extension.baton"]')
       .locator('.monaco-list-row, .monaco-button')
@@ -37,12 +43,34 @@ export class Workbench {
     return this.page.locator('.monaco-dialog-box');
   }
 
+  get reviewTab() {
+    return this.page.locator('.tab').filter({ hasText: /^Handoff: / });
+  }
+
   row(text: string | RegExp) {
     return this.page.locator('.sidebar .monaco-list-row').filter({ hasText: text });
   }
 
+  /** A notification, in a corner of the window or in the open list. */
   toast(text: string | RegExp) {
-    return this.page.locator('.notification-toast').filter({ hasText: text });
+    return this.page.locator('.notification-list-item').filter({ hasText: text });
+  }
+
+  /** A toast hides itself after some seconds, and stays in this list until it is answered. */
+  async showNotifications() {
+    const list = this.page.locator('.notifications-center.visible');
+    if (!(await list.isVisible())) await this.page.locator('[id="status.notifications"]').click();
+    await list.waitFor();
+  }
+
+  /** A line of an open document. */
+  line(text: string | RegExp) {
+    return this.page.locator('.view-line').filter({ hasText: text }).first();
+  }
+
+  /** Waits until Baton's status bar item says this. */
+  shows(text: string) {
+    return this.statusItem.filter({ hasText: text }).waitFor();
   }
 
   option(text: string | RegExp) {
@@ -51,10 +79,11 @@ export class Workbench {
 
   async command(title: string) {
     const label = this.picker.locator('.monaco-list-row .label-name').getByText(title, { exact: true }).first();
-    // Whatever is still loading, such as a walkthrough or a terminal, takes the focus and so closes the palette. The look
-    // and the click are therefore one step, after which the command has either run or can safely be tried again.
+    // Whatever is still loading, such as a walkthrough or a terminal, takes the focus and so closes the palette. The
+    // look and the click are therefore one step, after which the command has either run or can safely be tried again.
     await eventually(async () => {
-      await this.page.keyboard.press('F1');
+      // F1 would list every command first.
+      await this.page.keyboard.press('ControlOrMeta+P');
       await this.picker.locator('input[type="text"]').fill(`>${title}`, { timeout: 5000 });
       await label.click({ trial: true, timeout: 5000 });
       const clickIfShown = (element: HTMLElement) => element.checkVisibility() && (element.click(), true);
@@ -86,10 +115,19 @@ export class Workbench {
 
   /** A button that shows on a row while the pointer is over it. */
   async rowAction(text: string | RegExp, action: string) {
-    await this.row(text).hover();
-    // The editor drops a click on a row that it is still drawing, and shows no sign of when it has finished.
-    await this.page.waitForTimeout(1000);
-    await this.row(text).getByRole('button', { name: action }).click();
+    const button = this.row(text).getByRole('button', { name: action });
+    // The row may move from under the pointer.
+    await eventually(async () => {
+      await this.row(text).hover();
+      await button.click({ trial: true, timeout: 2000 });
+    }, WAIT_MS);
+    // A click of the mouse is lost if the row is redrawn between the press and the release.
+    await this.row(text).getByRole('button', { name: action, includeHidden: true }).dispatchEvent('click');
+  }
+
+  /** Shows a row's children. The editor may remember them as shown from the last project. */
+  async expand(text: string | RegExp) {
+    if ((await this.row(text).getAttribute('aria-expanded')) === 'false') await this.row(text).click();
   }
 
   /** Folds a view away, to make room for the others. */
