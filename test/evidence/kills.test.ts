@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
 import { entries, repoWithFeatures } from '../support/features';
-import { eventually, type TestProject } from '../support/project';
+import { ANY_CHANGE, killedAt, killPoints } from '../support/kill';
+import type { TestProject } from '../support/project';
 import { seeded } from '../support/random';
 import { contentsOf } from '../support/work-tree';
 
@@ -11,28 +10,33 @@ const files = (version: string, count: number) =>
     Array.from({ length: count }, (_, index) => [`src/${index % 7}/${index}.js`, `${version} ${index}`]),
   );
 
-/** Times one whole run, then kills others at seeded shares of that time, with all their processes or alone. */
+/** Counts the steps of one whole run, then kills others, each in its own part of them, with their group or alone. */
 async function withKills(prepare: (round: number) => { repo: TestProject; args: string[]; check: () => void }) {
   const trial = prepare(0);
-  const started = Date.now();
-  assert.equal(await trial.repo.start(...trial.args).exit, 0);
-  const whole = Date.now() - started;
+  const counting = killedAt(trial.repo, { step: Infinity });
+  counting.ok(...trial.args);
   trial.check();
+  const { numRuns: parts } = seeded(3, 8);
+  const endOf = (part: number) => Math.ceil((counting.steps().length * part) / parts);
+  const points = killPoints(
+    Array.from({ length: parts }, (_, part) => [
+      ANY_CHANGE,
+      Math.min(endOf(part) + 1, endOf(part + 1)),
+      endOf(part + 1),
+    ]),
+  );
   let killed = 0;
-  for (const [index, percent] of fc.sample(fc.noBias(fc.integer({ min: 15, max: 100 })), seeded(8, 8)).entries()) {
+  for (const [index, point] of points.entries()) {
     const { repo, args, check } = prepare(index + 1);
-    const { pid, exit } = repo.start(...args);
-    if ((await Promise.race([exit, sleep((whole * percent) / 100, 'running')])) === 'running') {
-      process.kill(index % 2 === 0 ? -pid : pid, 'SIGKILL');
-      if ((await exit) === null) killed++;
-    }
+    if ((await killedAt(repo, point).start(...args).exit) === null) killed++;
     check();
     assert.equal(repo.git('fsck', '--no-dangling', '--connectivity-only'), '');
   }
-  assert.ok(killed > 0, 'no run was caught');
+  // A later run finds caches, and may end before the last steps.
+  assert.ok(killed >= parts / 2, `only ${killed} kills`);
 }
 
-describe('a kill at a random point', function () {
+describe('a kill at a seeded point', function () {
   this.timeout(0);
 
   it('of a handoff loses nothing, and the next handoff works', async () => {
@@ -57,15 +61,7 @@ describe('a kill at a random point', function () {
 
   it('between writing a file and renaming it leaves nothing behind after the next write', () => {
     const repo = repoWithFeatures(entries(), { 'docs/PROGRESS.md': '## Next\n- Keep me\n' });
-    const killer = repo.path('.git/killer.cjs');
-    repo.write({
-      '.git/killer.cjs': `const fs = require('node:fs/promises'), { rename } = fs;
-        fs.rename = (from, to) => to.endsWith('.md') ? process.kill(process.pid, 'SIGKILL') : rename(from, to);`,
-    });
-    const { env } = repo;
-    repo.env = { ...env, NODE_OPTIONS: `--require "${killer}"` };
-    assert.equal(repo.baton('note', '--next', 'Lost').status, null);
-    repo.env = env;
+    assert.equal(killedAt(repo, { matching: /^rename .*\.md$/ }).baton('note', '--next', 'Lost').status, null);
     assert.match(repo.git('status', '--porcelain'), /^\?\? docs\/PROGRESS.md.baton-.*tmp$/);
     repo.ok('decide', 'Another file', '--why', 'Any writer tidies up');
     assert.equal(repo.git('status', '--porcelain'), '?? DECISIONS.md');
@@ -85,10 +81,10 @@ describe('a kill at a random point', function () {
   });
 
   const diverged = () => {
-    const repo = repoWithFeatures(entries(), files('old', 300));
+    const repo = repoWithFeatures(entries(), files('old', 9));
     const old = contentsOf(repo.dir);
     const { id } = repo.json('snapshot');
-    return { repo, id, old, fresh: contentsOf(repo.write(files('new', 400)).dir) };
+    return { repo, id, old, fresh: contentsOf(repo.write(files('new', 12)).dir) };
   };
 
   it('of a restore leaves each file old or new, and it can be finished and then undone', async () => {
@@ -110,10 +106,8 @@ describe('a kill at a random point', function () {
 
   it('of a restore is reported, with the way on', async () => {
     const { repo, id, old } = diverged();
-    const { pid, exit } = repo.start('restore', id);
-    await eventually(() => assert.match(repo.read('.git/baton/journal.jsonl'), /"restore"/), 15_000, 1);
-    process.kill(-pid, 'SIGKILL');
-    await exit;
+    const halfway = killedAt(repo, { matching: /^rename .*\/src\//, step: 5, group: true });
+    assert.equal(await halfway.start('restore', id).exit, null);
     assert.match(repo.ok('brief'), /A restore was interrupted.*baton restore --continue/);
     repo.ok('restore', '--continue');
     assert.deepEqual([contentsOf(repo.dir), repo.ok('status').includes('interrupted')], [old, false]);

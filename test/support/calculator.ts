@@ -18,11 +18,18 @@ export function featureList(ids: readonly Operation[] = ALL) {
   }));
 }
 
-/** Its check knows only `add`. It fails too if it can see an API key, or if the server of `init.sh` is not there. */
-export function projectFiles(list: unknown = featureList()) {
+/** The least that a run needs. With no check, `init.sh` or notes, it starts half as many processes. */
+export function bareFiles(list: unknown = featureList()) {
   return {
     'feature_list.json': `${JSON.stringify(list, null, 2)}\n`,
     'calc.sh': 'op=$1; shift; . "./ops/$op.sh"\n',
+  };
+}
+
+/** Its check knows only `add`. It fails too if it can see an API key, or if the server of `init.sh` is not there. */
+export function projectFiles(list: unknown = featureList()) {
+  return {
+    ...bareFiles(list),
     'init.sh': '#!/bin/sh\n(while sleep 0.2; do echo serving; done) &\necho $! > server.pid\n',
     'check.sh':
       '! env | grep -q API_KEY && kill -0 "$(cat server.pid)" || exit 1\ntest ! -f ops/add.sh || test "$(sh calc.sh add 6 3)" = 9\n',

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { callMain } from '../support/call-main';
 import { hook } from '../support/hooks';
-import { CLI, eventually, folderWith, repoWith, TestProject } from '../support/project';
+import { CLI, eventually, folderWith, HANG_MS, repoWith, TestProject } from '../support/project';
 import { ClaudeTranscript } from '../support/transcripts';
 
 const JOURNAL = '.git/baton/journal.jsonl';
@@ -19,7 +19,10 @@ const argsOf = (script: string, ...flags: string[]) => [
   '-c',
   `${COUNT}; ${script}`,
 ];
-const run = (repo: TestProject, script = 'true', ...flags: string[]) => repo.baton(...argsOf(script, ...flags));
+/** An action that has ended no longer names Baton's process, so most tests need none. Those that do use `repo.baton`. */
+const inProcess = ({ dir, env }: TestProject, ...argv: string[]) =>
+  callMain({ argv, cwd: dir, env, timeoutMs: HANG_MS });
+const run = (repo: TestProject, script = 'true', ...flags: string[]) => inProcess(repo, ...argsOf(script, ...flags));
 const runs = (repo: TestProject) => (repo.has('../runs') ? repo.read('../runs').split('\n').length - 1 : 0);
 const stateOf = (repo: TestProject) => repo.json('action', 'list').actions.find(({ key }) => key === 'deploy')?.state;
 const UNTIL_TOLD = 'until test -f ../go; do sleep 0.05; done';
@@ -78,7 +81,7 @@ describe('an action', () => {
   it('refuses the same words in another folder, in whichever worktree', () => {
     const repo = repoWith({ 'api/PROGRESS.md': '# API\n', 'web/PROGRESS.md': '# Web\n' });
     repo.git('worktree', 'add', '-q', '../other');
-    const runIn = (folder: string) => repo.baton('-C', folder, ...argsOf('true'));
+    const runIn = (folder: string) => inProcess(repo, '-C', folder, ...argsOf('true'));
     assert.deepEqual(
       ['api', '../other/api', 'web', '../other/web', '.'].map((folder) => runIn(folder).status),
       [0, 0, 2, 2, 2],
@@ -120,16 +123,15 @@ describe('an action', () => {
   for (const [name, script] of Object.entries({
     'prints on': `${UNTIL_TOLD}; echo still here; touch ../finished`,
     'has cleared its environment': `exec env -i sh -c '${UNTIL_TOLD}; touch ../finished'`,
-    'has left a child behind': `(${UNTIL_TOLD}; touch ../finished) & sleep 0.5`,
+    'has left a child behind': `(${UNTIL_TOLD}; touch ../finished) & kill -9 $PPID`,
   })) {
     it(`is still running as the orphan of a killed Baton, if it ${name}`, async () => {
       const repo = repoWith();
-      const { pid, exit } = repo.start(...argsOf(name.includes('child') ? `${script}; kill -9 $PPID` : script));
+      const { pid, exit } = repo.start(...argsOf(script));
       await eventually(() => assert.equal(runs(repo), 1));
       if (!name.includes('child')) process.kill(pid, 'SIGKILL');
       await exit;
-      const retry = () =>
-        run(repo, name.includes('child') ? `${script}; kill -9 $PPID` : script, '--probe', 'test -f ../finished');
+      const retry = () => repo.baton(...argsOf(script, '--probe', 'test -f ../finished'));
       assert.deepEqual([retry().status, stateOf(repo)], [3, 'running']);
       assert.deepEqual(
         [repo.baton('action', 'resolve', 'deploy', 'not-done').status, repo.baton('prune', '--all').status],
@@ -150,14 +152,13 @@ describe('an action', () => {
     await eventually(() => assert.equal(stateOf(repo), 'unconfirmed'));
   });
 
-  it('keeps its key across worktrees, a reset, a clean, a restore and pruning', async () => {
+  it('keeps its key across worktrees, a reset, a clean, a restore and pruning', () => {
     const repo = repoWith();
     const { id } = repo.json('snapshot');
     run(repo, 'echo sent');
     repo.shell('git reset -q --hard && git clean -qfdx && git worktree add -q ../other');
     repo.ok('restore', id);
-    await sleep(20);
-    assert.equal(repo.json('prune', '--older-than', '0.01s').logs, 1);
+    assert.equal(repo.json('prune', '--older-than', '0.001s').logs, 1);
     assert.deepEqual(
       [run(new TestProject(repo.path('../other')), 'echo sent').stdout, runs(repo)],
       ['(The output has been pruned.)\n', 1],
@@ -195,7 +196,7 @@ describe('an action', () => {
   it('is not probed while a child of its failed command works on', async () => {
     const repo = repoWith();
     const script = `(${UNTIL_TOLD}; touch ../finished) & exit 1`;
-    const retry = () => run(repo, script, '--probe', 'test -f ../finished').status;
+    const retry = () => repo.baton(...argsOf(script, '--probe', 'test -f ../finished')).status;
     assert.deepEqual([retry(), retry()], [1, 3]);
     repo.write({ '../go': '' });
     await eventually(() => assert.equal(retry(), 0));
@@ -223,7 +224,7 @@ describe('an action', () => {
       ['--key', '', '--', 'true'],
       ['--key', 'a\nb', '--', 'true'],
       ['--key', 'k', '--probe', ' ', '--', 'true'],
-    ].map((args) => repo.baton('action', 'run', ...args).status);
+    ].map((args) => inProcess(repo, 'action', 'run', ...args).status);
     assert.deepEqual([exits, repo.json('action', 'list').actions], [[1, 2, 2, 2, 2, 2], []]);
   });
 
@@ -259,7 +260,7 @@ describe('an action', () => {
 
     it('takes a torn result for an unconfirmed action, and still runs others', () => {
       const repo = repoWith();
-      run(repo);
+      repo.ok(...argsOf('true'));
       repo.write({ [JOURNAL]: repo.read(JOURNAL).slice(0, -60) });
       assert.deepEqual([stateOf(repo), run(repo).status, runs(repo)], ['unconfirmed', 3, 1]);
       repo.ok('action', 'run', '--key', 'other', '--', 'true');
@@ -314,7 +315,7 @@ describe('an action', () => {
       const script = 'TOKEN=$(touch${IFS}hidden) true';
       assert.ok(run(repo, script, '--needs-approval').stderr.includes(script));
       repo.ok('action', 'approve', 'deploy');
-      assert.match(repo.baton('-C', 'prod', ...argsOf(script)).stderr, /in \.\/prod\. The folder was \.\/\./);
+      assert.match(inProcess(repo, '-C', 'prod', ...argsOf(script)).stderr, /in \.\/prod\. The folder was \.\/\./);
     });
 
     it('checks it again before a second attempt', () => {
@@ -352,7 +353,7 @@ describe('an action', () => {
   it('is in the brief as done, unconfirmed or safe to run, each apart', () => {
     const repo = repoWith();
     for (const [key, program] of Object.entries({ sent: 'true', lost: 'false', safe: 'false' })) {
-      repo.baton('action', 'run', '--key', key, '--', program);
+      inProcess(repo, 'action', 'run', '--key', key, '--', program);
     }
     repo.ok('action', 'resolve', 'safe', 'not-done');
     assert.match(

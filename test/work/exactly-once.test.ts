@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
+import { killedAt } from '../support/kill';
 import { eventually, repoWith } from '../support/project';
 import { seeded } from '../support/random';
 
@@ -15,21 +15,24 @@ test "$status" = 200`;
 const RACERS = 10;
 const SIDE_BY_SIDE = 4;
 
-const round = fc.noBias(
-  fc.record({
+/** The kinds of round take turns, so that a few rounds have each of them. */
+function planRounds() {
+  const trial = killedAt(repoWith(), { step: Infinity });
+  trial.ok('action', 'run', '--key', 'trial', '--', 'true');
+  const chance = fc.record({
     /** What the server does with the first publications: lose the request, or publish and lose the response. */
     faults: fc.array(fc.constantFrom('lose', 'drop'), { maxLength: 2 }),
-    callers: fc.constantFrom(1, 1, 1, 1, RACERS),
-    /** A share of a caller's usual time; or the moment at which the server has the request. */
-    kill: fc.oneof(
-      fc.constant(undefined),
-      fc.double({ min: 0.5, max: 1.1, noNaN: true }),
-      fc.constant('in flight' as const),
-    ),
-    wholeGroup: fc.boolean(),
-    probes: fc.boolean(),
-  }),
-);
+    step: fc.integer({ min: 1, max: trial.steps().length }),
+    group: fc.boolean(),
+  });
+  return fc.sample(fc.noBias(chance), seeded(12, 200)).map((round, index) => ({
+    ...round,
+    callers: index % 5 === 0 ? RACERS : 1,
+    /** `in flight` is the moment at which the server has the request. */
+    kill: ['never', 'at its step', 'in flight'][index % 3],
+    probes: index % 2 === 1,
+  }));
+}
 
 describe('publishing through an action', function () {
   this.timeout(0);
@@ -47,8 +50,8 @@ describe('publishing through an action', function () {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const port = String((server.address() as AddressInfo).port);
     const repo = repoWith({ 'client.sh': CLIENT });
-    const call = (key: string, probes: boolean) =>
-      repo.start(
+    const call = (key: string, probes: boolean, project = repo) =>
+      project.start(
         'action',
         'run',
         '--key',
@@ -61,22 +64,18 @@ describe('publishing through an action', function () {
         port,
       );
     const seen = { killed: 0, unconfirmed: 0, raced: 0 };
-    let usualMs = 200;
 
-    async function play(key: string, { faults, callers, kill, wholeGroup, probes }) {
-      const began = Date.now();
-      const running = Array.from({ length: callers }, () => call(key, probes));
-      const alive = new Set(running);
-      for (const caller of running) void caller.exit.then(() => alive.delete(caller));
-      let mayKill = kill !== undefined;
-      const killAll = () => {
-        for (const { pid } of mayKill ? alive : []) process.kill(wholeGroup ? -pid : pid, 'SIGKILL');
-        mayKill = false;
-      };
-      handlers.set(key, () => (kill === 'in flight' && killAll(), faults.shift()));
-      if (typeof kill === 'number') await sleep(kill * usualMs * Math.sqrt(callers)).then(killAll);
+    async function play(key: string, { faults, callers, kill, step, group, probes }) {
+      const project = kill === 'at its step' ? killedAt(repo, { step, group }) : repo;
+      const running = Array.from({ length: callers }, () => call(key, probes, project));
+      const doomed = new Set(kill === 'in flight' ? running : []);
+      for (const caller of running) void caller.exit.then(() => doomed.delete(caller));
+      handlers.set(key, () => {
+        for (const { pid } of doomed) process.kill(group ? -pid : pid, 'SIGKILL');
+        doomed.clear();
+        return faults.shift();
+      });
       const exits = await Promise.all(running.map(({ exit }) => exit));
-      if (kill === undefined && callers === 1) usualMs = Date.now() - began;
       assert.ok(
         exits.every((exit) => [0, 1, 3, null].includes(exit as number)),
         `${key}: ${exits.join()}`,
@@ -93,7 +92,7 @@ describe('publishing through an action', function () {
       assert.equal(published.get(key), 1, key);
     }
 
-    const rounds = fc.sample(round, seeded(200, 200));
+    const rounds = planRounds();
     const queue = rounds.entries();
     try {
       await Promise.all(

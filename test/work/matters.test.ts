@@ -17,7 +17,10 @@ const state = (repo: TestProject) => repo.json('status').state;
 describe('the task’s state', () => {
   it('puts what needs the user first, and counts only that', () => {
     const repo = repoWith();
-    const seen = () => [state(repo), repo.json('status').needsUser];
+    const seen = () => {
+      const status = repo.json('status');
+      return [status.state, status.needsUser];
+    };
     assert.deepEqual(seen(), ['idle', 0]);
     const wait = repo.json('wait', 'The pipeline').id;
     assert.deepEqual(seen(), ['waiting-for-result', 0]);

@@ -4,16 +4,18 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
-import fc from 'fast-check';
+import { BEAT_MS } from '../../src/base/life-sign';
 import { withLock } from '../../src/base/lock';
-import { projectFiles } from '../support/calculator';
+import { bareFiles } from '../support/calculator';
+import { ANY_CHANGE, killedAt, killPoints, type KillPoint } from '../support/kill';
 import { CHECKOUT, CLI, eventually, repoWith, type TestProject } from '../support/project';
+import { seeded } from '../support/random';
 import { batonIn, needsSandboxes, startIn, type SANDBOXES } from '../support/sandbox';
 import { scratchFolder } from '../support/scratch';
 
 type Sandbox = keyof typeof SANDBOXES;
 
-const ROUNDS = Number(process.env.BATON_TEST_ROUNDS ?? 30);
+const ROUNDS = seeded(10, 30).numRuns;
 /** A key is looked up in the whole journal, so a fresh project keeps the late rounds as quick as the first. */
 const ROUNDS_PER_PROJECT = 100;
 const UNTIL_TOLD = 'touch ../begun; until test -f ../go; do sleep 0.05; done';
@@ -42,43 +44,56 @@ describe('across PID namespaces', () => {
     return running;
   }
 
-  function racerIn(sandbox: Sandbox, repo: TestProject) {
-    const running = start(sandbox, repo, process.execPath, racerScript);
+  function racerIn(sandbox: Sandbox, repo: TestProject, point?: KillPoint) {
+    // The first process of a namespace cannot kill itself, so a shell takes that place, and ends the rest as it goes.
+    const shell = point && sandbox !== 'none' ? ['sh', '-c', '"$@"; exit', 'sh'] : [];
+    const doomed = point && killedAt(repo, { ...point, group: sandbox === 'none' });
+    const running = start(sandbox, doomed ?? repo, ...shell, process.execPath, racerScript);
     const answers = createInterface(running.child.stdout)[Symbol.asyncIterator]();
     running.child.stdin.on('error', () => undefined);
     const ask = async (line: string) => {
       running.child.stdin.write(`${line}\n`);
       return String((await answers.next()).value ?? 'killed');
     };
-    return { ...running, sandbox, ask };
+    return { ...running, sandbox, ask, isDoomed: point !== undefined };
   }
 
   it('racing rounds repeat no action and lose no note, also where a racer is killed', async function () {
     this.timeout(0);
     const sandboxes: Sandbox[] = ['none', 'container', 'outerProc', 'readOnlyGit'];
-    const kills = fc.sample(fc.noBias(fc.record({ victim: fc.nat(3), afterMs: fc.nat(80) })), ROUNDS);
+    // In every ten rounds, each sandbox loses a racer. Even the one that only takes notes has 50 steps in them.
+    const points = killPoints([[ANY_CHANGE, 1, 50]], sandboxes.length * Math.ceil(ROUNDS / 10));
+    let kills = 0;
     for (let first = 0; first < ROUNDS; first += ROUNDS_PER_PROJECT) {
       const repo = repoWith({ 'PROGRESS.md': '# Progress\n\n## Next Steps\n1. Race\n' }).write({ '../runs': '' });
-      const racers = sandboxes.map((sandbox) => racerIn(sandbox, repo));
+      let racers: ReturnType<typeof racerIn>[] = [];
       const [noted, done]: [string[], string[]] = [[], []];
       for (let round = first; round < Math.min(ROUNDS, first + ROUNDS_PER_PROJECT); round++) {
-        const kill = round % 10 === 5 ? kills[round] : undefined;
+        if (round % 10 === 0) {
+          await killAll();
+          racers = sandboxes.map((sandbox) => racerIn(sandbox, repo, points.pop()));
+        }
         const key = `pay-${round}`;
-        const racing = racers.map(async ({ sandbox, ask }, index) => {
+        const answers = new Set<string>();
+        const racing = racers.map(async (racer) => {
+          const { sandbox, ask, isDoomed } = racer;
           const lesson = `lesson-${round}-${sandbox}-end`;
           const jobs = sandbox === 'readOnlyGit' ? [`note ${lesson}`] : [`note ${lesson}`, `act ${key}`];
           for (const job of round % 2 === 0 ? jobs : jobs.toReversed()) {
             const answer = await ask(job);
+            answers.add(answer);
+            if (answer === 'killed' && isDoomed) {
+              kills++;
+              return racerIn(sandbox, repo);
+            }
             if (answer === 'noted') noted.push(lesson);
             else if (answer === 'done') done.push(key);
-            else if (answer === 'killed') assert.equal(index, kill?.victim, job);
-            else assert.match(`${job}: ${answer}`, kill ? /^act .*: (running|unconfirmed)$/ : /^act .*: running$/);
+            else assert.match(`${job}: ${answer}`, /^act .*: (running|unconfirmed)$/);
           }
+          return racer;
         });
-        const victim = kill && racers[kill.victim];
-        await Promise.all([...racing, victim && sleep(kill.afterMs).then(victim.kill)]);
-        if (victim) racers[kill.victim] = racerIn(victim.sandbox, repo);
-        else assert.ok(done.includes(key), `${key} was never done`);
+        racers = await Promise.all(racing);
+        if (!answers.has('killed')) assert.ok(answers.has('done') && !answers.has('unconfirmed'), [...answers].join());
       }
       await killAll();
       const [runs, notes] = [repo.read('../runs').split('\n'), repo.read('PROGRESS.md')];
@@ -91,6 +106,7 @@ describe('across PID namespaces', () => {
         { repeated: [], neverRan: [], lost: [] },
       );
     }
+    assert.ok(kills >= sandboxes.length * Math.floor(ROUNDS / 10), `only ${kills} kills`);
   });
 
   const pairs: [Sandbox, Sandbox][] = [
@@ -143,7 +159,8 @@ describe('across PID namespaces', () => {
     await owner.ask('hold ../lock');
     owner.signal('SIGSTOP');
     rmSync(repo.path('../lock'), { recursive: true });
-    await sleep(2100);
+    // Only an owner that has missed two beats looks whether it still has its lock.
+    await sleep(2 * BEAT_MS + 100);
     owner.signal('SIGCONT');
     assert.deepEqual([await owner.ask('notes.txt'), repo.read('notes.txt')], ['blocked', 'newer']);
   });
@@ -183,7 +200,7 @@ describe('across PID namespaces', () => {
   });
 
   it('a run is live while its runner is, and is not taken up while its agent works on', async () => {
-    const repo = repoWith(projectFiles());
+    const repo = repoWith(bareFiles());
     const [begun, go] = [repo.path('../begun'), repo.path('../go')];
     repo.write({ '../bin/claude': `#!/bin/sh\ntouch ${begun}; until test -f ${go}; do sleep 0.05; done\n` });
     chmodSync(repo.path('../bin/claude'), 0o755);
