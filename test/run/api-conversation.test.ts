@@ -19,8 +19,8 @@ describe('a conversation on the API engine', () => {
     service = await new Service().start();
     run = new ApiRun(service);
   });
-  afterEach(async () => {
-    await run.repo.run('run', 'stop');
+  afterEach(() => {
+    run.repo.baton('run', 'stop');
     service.stop();
   });
 
@@ -29,8 +29,8 @@ describe('a conversation on the API engine', () => {
     service.model = inTurn(LOOK, bash('true'), ADD);
     await run.start(...flags);
     const question = await run.question();
-    const status = await run.baton('run', 'pause');
-    await run.baton('answer', question, 'allow');
+    const status = run.repo.json('run', 'pause');
+    run.repo.ok('answer', question, 'allow');
     return run.conversationFile(status);
   }
 
@@ -75,7 +75,7 @@ describe('a conversation on the API engine', () => {
   });
 
   it('hears a direction in a system message, and what quotes a file only in the user turn', async () => {
-    const tell = () => (run.repo.ok('run', 'tell', 'Use expr'), write('feature_list.json', '[]'));
+    const tell = () => (run.repo.batonInNewProcess('run', 'tell', 'Use expr'), write('feature_list.json', '[]'));
     service.model = inTurn(tell, call('repair'), ADD);
     assert.equal((await run.play()).state, 'done');
     assert.match(textOf('system'), /state of the task has changed.*Use expr/);
@@ -90,7 +90,7 @@ describe('a conversation on the API engine', () => {
     const older = { ...JSON.parse(start), system: 'Older words', tools: JSON.parse(start).tools.slice(0, 5) };
     const before = `${JSON.stringify(older)}\n{"v":1,"n":1,"type":"mess`;
     writeFileSync(file, before);
-    assert.equal((await run.baton('run', 'resume', '--foreground')).state, 'done');
+    assert.equal((await run.playOn()).state, 'done');
     assert.deepEqual([service.conversation.system, service.conversation.tools], [older.system, older.tools]);
     assert.ok(readFileSync(file, 'utf8').startsWith(before));
     assert.equal(statSync(file).mode & 0o777, 0o600);
@@ -103,7 +103,7 @@ describe('a conversation on the API engine', () => {
     it(`is not sent if its file ${damage}: a fresh session takes over`, async () => {
       const file = await interrupted();
       writeFileSync(file, edit(readFileSync(file, 'utf8')));
-      const ended = await run.baton('run', 'resume', '--foreground');
+      const ended = await run.playOn();
       assert.deepEqual([ended.state, ended.sessions, service.refusals], ['done', 2, []]);
       assert.match(logOf(ended), new RegExp(`This conversation ${damage}`));
     });
@@ -113,21 +113,21 @@ describe('a conversation on the API engine', () => {
     const file = await interrupted();
     appendFileSync(file, '{"v":2}\n');
     const before = readFileSync(file, 'utf8');
-    assert.match((await run.baton('run', 'resume', '--foreground')).reason, /newer Baton/);
+    assert.match((await run.playOn()).reason, /newer Baton/);
     assert.equal(readFileSync(file, 'utf8'), before);
   });
 
   it('switches to drop_block for good when the service reports a mismatch, and shows what is dropped', async () => {
     service.isDistrustful = true;
     await interrupted('--threads');
-    const { state, api } = await run.baton('run', 'resume', '--foreground');
+    const { state, api } = await run.playOn();
     assert.deepEqual([state, api.mismatches, api.dropped], ['done', 1, { prefix_binding_mismatch: 1 }]);
     assert.equal(service.refusals.length, 1);
     assert.match(run.repo.ok('run', 'status'), /Dropped thinking blocks: 1 \(prefix_binding_mismatch\)/);
   });
 
   it('replays a thread that another has continued', async () => {
-    service.model = inTurn(LOOK, () => (setImmediate(() => service.continueThreads()), bash('sh -c "sleep 0.2"')), ADD);
+    service.model = inTurn(LOOK, () => (setImmediate(() => service.continueThreads()), LOOK), ADD);
     const { state, api } = await run.play('--threads');
     assert.deepEqual([state, service.refusals, api.requests.replayed.count], ['done', ['thread_already_continued'], 1]);
   });
@@ -179,7 +179,7 @@ describe('a conversation on the API engine', () => {
   it('stops on a bad key, and goes on with the same session once that is mended', async () => {
     service.model = inTurn(LOOK, { error: { status: 401, message: 'invalid API key' } }, ADD);
     assert.match((await run.play()).reason, /was refused: 401 invalid API key/);
-    const { state, sessions } = await run.baton('run', 'resume', '--foreground');
+    const { state, sessions } = await run.playOn();
     assert.deepEqual([state, sessions, roles()], ['done', 1, 'user assistant user assistant user']);
   });
 

@@ -1,10 +1,14 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isAllowed } from '../../src/run/engines/api/allow';
-import { ADD, ApiRun, bash, call, inTurn, write } from '../support/api-run';
+import { ADD, ApiRun, bash, call, inTurn, START, write } from '../support/api-run';
+import { featureList, projectFiles } from '../support/calculator';
+import { killedAt } from '../support/kill';
 import { KEY, Service } from '../support/model/service';
 import { blocksOf } from '../support/model/service-rules';
 import { eventually, TestProject } from '../support/project';
+import { untilHalted } from '../support/runs';
 import { scratchFolder, writeFiles } from '../support/scratch';
 
 describe('--allow', () => {
@@ -47,14 +51,13 @@ describe('the tools of the API engine', () => {
       .flatMap(blocksOf)
       .filter(({ type }) => type === 'tool_result')
       .map(({ content, is_error: isError }) => `${isError ? 'error' : 'ok'}: ${content}`);
-  const untilEnded = () => run.until(({ pid }) => pid === null);
 
   beforeEach(async () => {
     service = await new Service().start();
     run = new ApiRun(service);
   });
-  afterEach(async () => {
-    await run.repo.run('run', 'stop');
+  afterEach(() => {
+    run.repo.baton('run', 'stop');
     service.stop();
   });
 
@@ -84,7 +87,7 @@ describe('the tools of the API engine', () => {
   });
 
   it('edit, search, verify and record, and never show the key', async () => {
-    run.repo.write({ 'key.txt': KEY }).commit();
+    run.repo.write({ ...projectFiles(featureList(['add'])), 'key.txt': KEY }).commit();
     service.model = inTurn(
       write('ops/add.sh', 'echo $(($1 - $2))\n'),
       call('edit', { file_path: 'ops/add.sh', old_string: '-', new_string: '+' }),
@@ -111,19 +114,20 @@ describe('the tools of the API engine', () => {
   it('wait for the user outside --allow, however long, and pass a refusal on', async () => {
     const [chained, again] = [bash('sh -c true && touch rode'), bash('echo x >> count')];
     service.model = inTurn(chained, again, again, ADD);
-    const { worktree } = await run.start('--max-silence', '1s');
+    const { worktree } = await run.start('--max-silence', '2s');
     const first = await run.question();
     assert.match(run.repo.ok('status'), /sh -c true && touch rode/);
-    const { elapsedMs } = await run.baton('run', 'status');
-    await new Promise((resolve) => setTimeout(resolve, 1500));
-    assert.ok((await run.baton('run', 'pause')).elapsedMs - elapsedMs < 1000);
-    await run.baton('run', 'resume');
+    const { elapsedMs } = run.status();
+    // The user takes longer than the agent may be silent, and none of that time counts as work.
+    await sleep(2500);
+    const pausedAt = Date.now();
+    assert.ok(run.repo.json('run', 'pause').elapsedMs - elapsedMs <= Date.now() - pausedAt);
+    await run.resume('--max-silence', '20m');
     assert.equal(await run.question(), first);
-    await run.baton('answer', first, 'No, use the write tool');
-    await eventually(async () => assert.notEqual(await run.question(), first));
-    await run.baton('answer', await run.question(), '2');
+    run.repo.ok('answer', first, 'No, use the write tool');
+    run.repo.ok('answer', await run.question(first), '2');
 
-    const { state, denials } = await untilEnded();
+    const { state, denials } = await untilHalted(run.repo);
     const built = new TestProject(worktree);
     assert.deepEqual([state, built.has('rode'), built.read('count')], ['done', false, 'x\nx\n']);
     assert.match(results()[0], /^error: The user did not allow.*use the write tool/);
@@ -155,13 +159,13 @@ describe('the tools of the API engine', () => {
     await run.start();
     await run.question();
     await run.kill();
-    await run.baton('run', 'stop');
+    run.repo.ok('run', 'stop');
     assert.doesNotMatch(run.repo.ok('status'), /Allow this command/);
-    await run.baton('run', 'resume');
+    await run.resume();
     const question = await run.question();
-    await run.baton('run', 'tell', `${'Mind this. '.repeat(300)}The end.`);
-    await run.baton('answer', question, 'allow');
-    assert.deepEqual([(await untilEnded()).denials, results()[0]], [[], 'ok: asked\nExit 0.']);
+    run.repo.ok('run', 'tell', `${'Mind this. '.repeat(300)}The end.`);
+    run.repo.ok('answer', question, 'allow');
+    assert.deepEqual([(await untilHalted(run.repo)).denials, results()[0]], [[], 'ok: asked\nExit 0.']);
     assert.match(JSON.stringify(service.conversation), /Mind this. The end./);
   });
 
@@ -169,7 +173,7 @@ describe('the tools of the API engine', () => {
     service.model = inTurn(bash('true'));
     await run.start();
     await run.question();
-    await run.baton('run', 'stop');
+    run.repo.ok('run', 'stop');
     assert.doesNotMatch(run.repo.ok('status'), /Allow this command/);
   });
 
@@ -182,20 +186,16 @@ describe('the tools of the API engine', () => {
     const built = new TestProject((await run.start()).worktree);
     await eventually(() => assert.equal(built.read('count'), '1\n2\n'));
     await run.kill();
-    const { state, sessions } = await run.baton('run', 'resume', '--foreground');
+    const { state, sessions } = await run.playOn();
     assert.deepEqual([state, sessions, built.read('count')], ['done', 1, '1\n2\n3\n']);
     assert.match(results().join('|'), /^ok: first\nExit 0.\|error: [^|]*outcome is unknown[^|]*\|ok: Exit 0/);
   });
 
   it('after a crash repeat a read', async () => {
-    service.model = inTurn(call('read', { file_path: 'calc.sh' }), bash('true'), ADD);
-    await run.start();
-    await run.question();
-    await run.kill();
-    // A read is too quick to be caught, so the file is cut back to the moment when it began.
-    const file = run.conversationFile(await run.baton('run', 'status'));
-    writeFileSync(file, /^[^]*?"type":"call".*\n/.exec(readFileSync(file, 'utf8'))?.[0] ?? '');
-    await run.baton('run', 'resume', '--foreground');
+    service.model = inTurn(call('read', { file_path: 'calc.sh' }), ADD);
+    const crashing = killedAt(run.repo, { matching: /^write .*"type":"result"/ });
+    assert.equal(await crashing.start(...START, '--foreground').exit, null);
+    await run.playOn();
     assert.match(results()[0], /^ok: .*op=\$1/);
   });
 });

@@ -2,9 +2,13 @@ import assert from 'node:assert/strict';
 import { troubleOf } from '../../src/run/engines/engine';
 import { verdictIn } from '../../src/run/judge';
 import { projectFiles } from '../support/calculator';
-import { folderWith, repoWith, type TestProject } from '../support/project';
+import { callMain } from '../support/call-main';
+import { folderWith, HANG_MS, repoWith, type TestProject } from '../support/project';
 
 describe('a run that cannot start', () => {
+  /** No runner is started, so the command needs no process of its own. */
+  const refuse = ({ dir, env }: TestProject, args: string[]) =>
+    callMain({ argv: ['run', ...args], cwd: dir, env, timeoutMs: HANG_MS });
   const listed = (files = {}) => repoWith({ ...projectFiles(), ...files });
   const claude = ['--engine', 'claude'];
   const cases: [string, () => TestProject, string[], number, RegExp][] = [
@@ -35,7 +39,7 @@ describe('a run that cannot start', () => {
   for (const [name, create, args, exit, cause] of cases) {
     it(`says why, and records nothing: ${name}`, () => {
       const project = create();
-      const { status, stderr } = project.baton('run', 'start', ...args);
+      const { status, stderr } = refuse(project, ['start', ...args]);
       assert.match(stderr, cause);
       assert.deepEqual([status, project.json('run', 'status').state], [exit, 'idle']);
     });
@@ -44,9 +48,7 @@ describe('a run that cannot start', () => {
   it('is not for an agent to start, resume, direct or merge', () => {
     const repo = listed();
     repo.env.CODEX_THREAD_ID = '1';
-    const exits = [['start', ...claude], ['resume'], ['tell', 'A'], ['merge']].map(
-      (args) => repo.baton('run', ...args).status,
-    );
+    const exits = [['start', ...claude], ['resume'], ['tell', 'A'], ['merge']].map((args) => refuse(repo, args).status);
     assert.deepEqual(exits, [3, 3, 3, 3]);
   });
 });

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import { fetchSubmodules } from '../../src/git/submodules';
 import { ADD, ApiRun, following } from '../support/api-run';
-import { featureList, projectFiles } from '../support/calculator';
 import { Service } from '../support/model/service';
 import { repoWith, TestProject } from '../support/project';
 
@@ -27,7 +26,7 @@ describe('the submodules of a run’s worktree', () => {
     });
     const inner = repoWith({ 'inner.js': 'deep' }, 'inner');
     const library = addSubmodule(repoWith({ 'lib.js': 'v1' }, 'library'), inner, 'inner');
-    const run = new ApiRun(service, projectFiles(featureList(['add'])));
+    const run = new ApiRun(service);
     addSubmodule(addSubmodule(run.repo, inner, 'unused'), library, 'the lib').git(
       'submodule',
       '-q',
@@ -36,7 +35,7 @@ describe('the submodules of a run’s worktree', () => {
     );
     for (const { dir } of [inner, library]) rmSync(dir, { recursive: true });
 
-    const { branch, worktree, log } = await run.start('--foreground', '--max-sessions', '1');
+    const { branch, worktree, log } = await run.play();
     const copy = new TestProject(worktree);
     assert.deepEqual([copy.read('the lib/lib.js'), copy.read('the lib/inner/inner.js')], ['v1', 'deep']);
     assert.equal(copy.git('-C', 'the lib', 'remote', 'get-url', 'origin'), library.dir);

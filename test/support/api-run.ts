@@ -1,13 +1,18 @@
 // Runs on the API engine, with a model whose next move depends only on the conversation that it is sent.
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { featureList, jobIn, projectFiles } from './calculator';
+import { bareFiles, featureList, jobIn } from './calculator';
+import { callMainAsync } from './call-main';
 import { KEY, type Answer, type Service } from './model/service';
 import { blocksOf } from './model/service-rules';
-import { eventually, repoWith, type TestProject } from './project';
+import { eventually, HANG_MS, repoWith, type TestProject } from './project';
+import { jsonIn, untilRun } from './runs';
 
 /** It yields answers, and gets the results of their tool calls. */
 export type Script = (job: ReturnType<typeof jobIn>) => Generator<Answer, void, string[]>;
+
+export const START = ['run', 'start', '--engine', 'api', '--allow', 'sh *'];
 
 export const call = (name: string, input: object = {}): Answer => ({ calls: [{ name, input }] });
 export const bash = (command: string) => call('bash', { command });
@@ -39,42 +44,48 @@ export function inTurn(...answers: (Answer | (() => Answer))[]) {
 export class ApiRun {
   readonly repo: TestProject;
 
-  constructor(service: Service, files: Record<string, string> = projectFiles(featureList(['add'])), env = {}) {
+  constructor(service: Service, files: Record<string, string> = bareFiles(featureList(['add']))) {
     this.repo = repoWith(files, 'my calculator');
-    this.repo.env = { ...this.repo.env, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: service.url, ...env };
+    this.repo.env = { ...this.repo.env, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: service.url };
   }
 
-  async baton(...args: string[]) {
-    const { stdout, stderr } = await this.repo.run(...args, '--json');
-    if (!stdout) throw new Error(stderr);
-    return JSON.parse(stdout);
+  /** To the end of the first session, unless a flag allows more. Until then, other commands need a new process. */
+  play(...flags: string[]) {
+    return this.command(...START, '--foreground', '--max-sessions', '1', ...flags);
+  }
+
+  /** Resumes it, and waits until it halts. */
+  playOn() {
+    return this.command('run', 'resume', '--foreground');
   }
 
   start(...flags: string[]) {
-    return this.baton('run', 'start', '--engine', 'api', '--allow', 'sh *', ...flags);
+    return this.command(...START, ...flags);
   }
 
-  /** One session, to its end. */
-  play(...flags: string[]) {
-    return this.start('--foreground', '--max-sessions', '1', ...flags);
+  resume(...flags: string[]) {
+    return this.command('run', 'resume', ...flags);
   }
 
-  until(isSo: (status) => boolean) {
-    return eventually(async () => {
-      const status = await this.baton('run', 'status');
-      if (!isSo(status)) throw new Error(`The run is ${status.state}: ${status.reason}`);
-      return status;
-    }, 60_000);
+  /** A runner that is neither killed nor watched needs no process of its own, and nor does launching one. */
+  private async command(...args: string[]) {
+    const { dir: cwd, env } = this.repo;
+    return jsonIn(await callMainAsync({ argv: [...args, '--json'], cwd, env, timeoutMs: HANG_MS }));
   }
 
-  /** The id of the question that the run waits on. */
-  async question() {
-    return questionIn(await this.until(({ state }) => state === 'waiting-for-user'));
+  status() {
+    return this.repo.json('run', 'status');
+  }
+
+  /** The id of the question that the run waits on, once that is not `answered`. */
+  async question(answered?: string) {
+    const isAsking = (record) => record.state === 'waiting-for-user' && questionIn(record) !== answered;
+    return questionIn(await untilRun(this.repo, isAsking));
   }
 
   async kill() {
-    process.kill((await this.baton('run', 'status')).pid, 'SIGKILL');
-    await this.until(({ pid }) => pid === null);
+    process.kill(this.status().pid, 'SIGKILL');
+    await eventually(() => assert.equal(this.status().pid, null));
   }
 
   /** The file of the only conversation, or the first. */

@@ -1,22 +1,33 @@
-// One task on the API engine, from a goal to three features: straight through, with a long wait, or killed on the way.
+// One task on the API engine, from a goal to its features: straight through, with a long wait, or killed on the way.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
-import { ApiRun, bash, call, following, questionIn, write, type Script } from './api-run';
-import { featureList, GOAL, OPERATIONS, projectFiles, trailersOf } from './calculator';
+import { ApiRun, bash, call, following, questionIn, START, write, type Script } from './api-run';
+import { featureList, GOAL, OPERATIONS, projectFiles, trailersOf, type Operation } from './calculator';
+import { AFTER_COMMIT, ANY_CHANGE, killedAt, killPoints } from './kill';
 import { Service } from './model/service';
 import { seeded } from './random';
+import { recordedRun } from './runs';
 import { scratchFolder, writeFiles } from './scratch';
 
-export const FEATURES = ['add', 'sub', 'mul'] as const;
 export const CASES = ['straight', 'waiting', 'killed'] as const;
 const MANUAL = Array.from({ length: 150 }, (_, line) => `${line}. Each operation takes two whole numbers.\n`).join('');
 
-/** An effect cannot be told from its repetition but by the ledger. It takes a while, so that kills land in it. */
-const EFFECT = 'sleep 0.15; echo "$1" >> "$(dirname "$0")/ledger"; sleep 0.15\n';
+/** Only the ledger tells an effect from its repetition. */
+const EFFECT = 'echo "$1" >> "$(dirname "$0")/ledger"\n';
 
-function story(outside: string): Script {
+/** In this order, even a story of one feature reaches them all. */
+export const KILLS: Parameters<typeof killPoints>[0] = [
+  [/^write .*"type":"reply"/, 1, 4],
+  [/^write .*"type":"result"/, 2, 4],
+  [ANY_CHANGE, 1, 80],
+  [/^spawn .*effect\.sh/, 1, 1],
+  [/^spawned .*effect\.sh/, 1, 2],
+  [AFTER_COMMIT, 1, 1],
+  [ANY_CHANGE, 1, 30],
+];
+
+function story(outside: string, features: readonly Operation[]): Script {
   function* surely(answer) {
     while ((yield answer)[0].includes('outcome is unknown'));
   }
@@ -31,7 +42,7 @@ function story(outside: string): Script {
   return function* ({ role, feature }) {
     yield call('read', { file_path: 'MANUAL.md' });
     if (role === 'initializer') {
-      for (const [name, text] of Object.entries(projectFiles(featureList(FEATURES)))) yield* surely(write(name, text));
+      for (const [name, text] of Object.entries(projectFiles(featureList(features)))) yield* surely(write(name, text));
       return;
     }
     yield call('glob', { pattern: '**/*.sh' });
@@ -44,53 +55,50 @@ function story(outside: string): Script {
   };
 }
 
-export async function playStory(how: (typeof CASES)[number], threads: boolean) {
+export async function playStory(
+  how: (typeof CASES)[number],
+  threads: boolean,
+  features: readonly Operation[] = ['add', 'sub', 'mul'],
+) {
   const outside = scratchFolder('outside');
   writeFiles(outside, { 'effect.sh': EFFECT, ledger: '' });
   const service = await new Service().start();
-  const run = new ApiRun(service, { 'MANUAL.md': MANUAL });
-  const model = following(story(outside));
-  // A kill comes a seeded while after a seeded request, so that it lands alike on a slow machine.
-  const points = fc.sample(fc.noBias(fc.tuple(fc.integer({ min: 2, max: 6 }), fc.nat(300))), seeded(7, 7));
-  let [kills, sinceKill] = [0, 0];
-  let due: Promise<unknown> | undefined;
-  let pid: number | null = null;
-  service.model = (request) => {
-    const [requests, ms] = points[kills] ?? [Infinity, 0];
-    const victim = pid;
-    if (how === 'killed' && victim !== null && ++sinceKill >= requests) {
-      due ??= sleep(ms).then(() => process.kill(kills % 2 === 0 ? victim : -victim, 'SIGKILL'));
+  service.model = following(story(outside, features));
+  const { repo } = new ApiRun(service, { 'MANUAL.md': MANUAL });
+  const points = how === 'killed' ? killPoints(KILLS, KILLS.length * seeded(1, 2).numRuns) : [];
+  const answered = new Set(['']);
+
+  /** Allows whatever the runner asks. Its exit code is null if it was killed. */
+  async function attend({ exit }: { exit: Promise<unknown> }) {
+    while ((await Promise.race([exit, sleep(50, 'running')])) === 'running') {
+      const question = questionIn(recordedRun(repo));
+      if (answered.has(question)) continue;
+      answered.add(question);
+      if (how === 'waiting') service.now += 6 * 60_000;
+      repo.ok('answer', question, 'allow');
     }
-    return model(request);
-  };
+    return exit;
+  }
+
   try {
-    let status = await run.start('--goal', GOAL, ...(threads ? ['--threads'] : []));
-    while (status.pid !== null || due) {
-      ({ pid } = status);
-      if (due) {
-        await due.catch(() => undefined);
-        await run.until((killed) => killed.pid === null);
-        [due, pid, sinceKill, kills] = [undefined, null, 0, kills + 1];
-        status = await run.baton('run', 'resume');
-        continue;
-      }
-      if (status.state === 'waiting-for-user') {
-        if (how === 'waiting') service.now += 6 * 60_000;
-        await run.baton('answer', questionIn(status), 'allow');
-      }
-      await sleep(100);
-      status = await run.baton('run', 'status');
+    let kills = 0;
+    for (; ; kills++) {
+      const args = kills > 0 ? ['run', 'resume'] : [...START, '--goal', GOAL, ...(threads ? ['--threads'] : [])];
+      const point = points[kills];
+      if ((await attend((point ? killedAt(repo, point) : repo).start(...args, '--foreground'))) !== null) break;
     }
+    const status = repo.json('run', 'status');
+    const programs = repo.filesIn(status.branch).filter((name) => name.startsWith('ops/'));
     const ending = {
       state: status.state,
       sessions: status.sessions,
-      trailers: trailersOf(run.repo, status.branch),
-      code: run.repo.git('rev-parse', `${status.branch}:ops`),
+      trailers: trailersOf(repo, status.branch),
+      code: Object.fromEntries(programs.map((name) => [name, repo.git('show', `${status.branch}:${name}`)])),
       effects: readFileSync(path.join(outside, 'ledger'), 'utf8').trim().split('\n'),
     };
     return { ending, status, service, kills };
   } finally {
-    await run.baton('run', 'stop');
+    repo.baton('run', 'stop');
     service.stop();
   }
 }
