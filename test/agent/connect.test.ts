@@ -38,7 +38,7 @@ function runHook(repo: TestProject, file: string, env: NodeJS.ProcessEnv) {
   return spawnSync(command, { shell: true, cwd: repo.dir, env, input, encoding: 'utf8' });
 }
 
-describe('connecting an agent', () => {
+describe('connecting an agent @slow', () => {
   const projects = {
     'no settings': () => repoWith(),
     'committed settings': () => repoWith(OWN),

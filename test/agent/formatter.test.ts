@@ -1,9 +1,7 @@
 // What Baton writes is checked with the real Prettier.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import path from 'node:path';
 import fc from 'fast-check';
-import { format, type Options } from 'prettier';
+import { clearConfigCache, format, getFileInfo, resolveConfig, type Options } from 'prettier';
 import { CLIENTS } from '../../src/agent/connect/clients';
 import { withEntries, withoutEntries } from '../../src/agent/connect/json-entries';
 import { withSetting } from '../../src/base/config';
@@ -15,32 +13,42 @@ import { readFeatures } from '../../src/notes/features/read';
 import { TEMPLATE_LANGUAGES, templateOf } from '../../src/notes/templates';
 import { recordFeature } from '../../src/notes/write';
 import { applyNote } from '../support/notes';
-import { CHECKOUT, repoWith, type TestProject } from '../support/project';
+import { repoWith, type TestProject } from '../support/project';
 import { seeded } from '../support/random';
+import { contentsOf } from '../support/work-tree';
 
-const PRETTIER = path.join(CHECKOUT, 'node_modules', 'prettier', 'bin', 'prettier.cjs');
 const SETTINGS = '.claude/settings.local.json';
 
-function prettier({ dir, env }: TestProject, ...args: string[]) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [PRETTIER, ...args, '.'], {
-    cwd: dir,
-    env,
-    encoding: 'utf8',
-  });
-  assert.equal(status, 0, stdout + stderr);
+/** Each file that Prettier knows, as `prettier --write .` would leave it. */
+async function formattedFiles(repo: TestProject, overrides: Options = {}) {
+  const files: Record<string, string> = {};
+  await clearConfigCache();
+  for (const name of Object.keys(contentsOf(repo.dir))) {
+    const filepath = repo.path(name);
+    if (!(await getFileInfo(filepath, { resolveConfig: false })).inferredParser) continue;
+    const options = await resolveConfig(filepath, { editorconfig: true });
+    files[name] = await format(repo.read(name), { ...options, ...overrides, filepath });
+  }
+  assert.ok('README.md' in files);
+  return files;
 }
 
-function formattedRepo(files: Record<string, string>) {
+async function assertFormatted(repo: TestProject, overrides?: Options) {
+  for (const [name, text] of Object.entries(await formattedFiles(repo, overrides))) {
+    assert.equal(repo.read(name), text, name);
+  }
+}
+
+async function formattedRepo(files: Record<string, string>) {
   const repo = repoWith(files);
-  prettier(repo, '--write');
-  return repo.commit('Format');
+  return repo.write(await formattedFiles(repo)).commit('Format');
 }
 
 function connectBoth(repo: TestProject, verb = 'connect') {
   for (const agent of ['claude', 'codex']) repo.ok(verb, agent);
 }
 
-describe('a project that checks its formatting', () => {
+describe('a project that checks its formatting @slow', () => {
   const shared = {
     '.mcp.json': '{ "mcpServers": {} }',
     '.codex/hooks.json': '{}',
@@ -65,7 +73,7 @@ describe('a project that checks its formatting', () => {
   };
   for (const [name, files] of Object.entries(projects)) {
     it(`with ${name} stays green through Initialize and Connect, and Disconnect undoes each byte`, async () => {
-      const repo = formattedRepo(files);
+      const repo = await formattedRepo(files);
       repo.ok('init', '--check', 'npm test');
       const project = await openProject(repo.dir);
       await recordFeature(project, { title: 'Refund', steps: ['Ask', 'See the money'] });
@@ -75,18 +83,18 @@ describe('a project that checks its formatting', () => {
       });
       repo.commit();
       connectBoth(repo);
-      prettier(repo, '--check');
+      await assertFormatted(repo);
       assert.deepEqual(repo.json('connect', 'claude').files, []);
       connectBoth(repo, 'disconnect');
       assert.equal(repo.git('status', '--porcelain', '--ignored'), '');
     });
   }
 
-  it('gets files that no width reformats, unless they are to be shared', () => {
+  it('gets files that no width reformats, unless they are to be shared', async () => {
     const repo = repoWith();
     repo.ok('init');
     connectBoth(repo);
-    for (const width of ['50', '200']) prettier(repo, '--check', '--print-width', width);
+    for (const printWidth of [50, 200]) await assertFormatted(repo, { printWidth });
   });
 
   it('is followed by its package.json where no settings tell, and has none of its code run', () => {
@@ -102,33 +110,36 @@ describe('a project that checks its formatting', () => {
     assert.deepEqual([repo.has('ran'), repo.read('init.sh').includes('\r')], [false, false]);
   });
 
-  it('stays green in private mode, whose files git hides but the formatter sees', () => {
-    const repo = formattedRepo({
+  it('stays green in private mode, whose files git hides but the formatter sees', async () => {
+    const repo = await formattedRepo({
       '.prettierrc': 'tabWidth: 4\n',
       '.baton/config.json': '{}',
       'PROGRESS.md': '# Ours\n',
     });
     repo.ok('init', '--private', '--check', 'npm test');
     connectBoth(repo);
-    prettier(repo, '--check');
+    await assertFormatted(repo);
   });
 
-  it('gives its line ends to notes that a handoff or a decision creates', () => {
-    const repo = formattedRepo({ '.prettierrc': '{ "endOfLine": "crlf" }' });
+  it('gives its line ends to notes that a handoff or a decision creates', async () => {
+    const repo = await formattedRepo({ '.prettierrc': '{ "endOfLine": "crlf" }' });
     repo.ok('handoff', '--next', 'Refund');
     repo.ok('decide', 'Keep cents', '--why', 'Floats round');
-    prettier(repo, '--check');
+    await assertFormatted(repo);
   });
 
-  it('gives a package of a monorepo the settings from above it', () => {
-    const repo = formattedRepo({ '.prettierrc': 'tabWidth: 4\n', 'api/index.md': '# API\n' });
+  it('gives a package of a monorepo the settings from above it', async () => {
+    const repo = await formattedRepo({ '.prettierrc': 'tabWidth: 4\n', 'api/index.md': '# API\n' });
     repo.ok('-C', 'api', 'init', '--check', 'npm test');
     assert.equal(repo.read('api/.baton/config.json'), '{\n    "check": "npm test"\n}\n');
   });
 
   for (const language of TEMPLATE_LANGUAGES) {
-    it(`stays green through notes, decisions and handoffs in ${language}`, () => {
-      const repo = formattedRepo({ 'AGENTS.md': '# Rules\n\n- Be kind\n', 'CLAUDE.md': '# Mine\n\n- Be brief\n' });
+    it(`stays green through notes, decisions and handoffs in ${language}`, async () => {
+      const repo = await formattedRepo({
+        'AGENTS.md': '# Rules\n\n- Be kind\n',
+        'CLAUDE.md': '# Mine\n\n- Be brief\n',
+      });
       repo.ok('init', '--lang', language, '--check', 'node -e 0');
       const commands = [
         ['note', '--goal', 'Sell shoes', '--next', 'Page orders', '--next', 'Refund', '--next', 'Ship'],
@@ -138,10 +149,10 @@ describe('a project that checks its formatting', () => {
         ['note', '--issue', 'Empty pages fail', '--lesson', 'Never migrate twice', '--goal', 'Sell boots'],
         ['handoff', '-m', 'Refund', '--done', 'Refund', '--done', 'Ship', '--drop', 'Empty pages fail'],
       ];
-      commands.forEach((command, index) => {
+      for (const [index, command] of commands.entries()) {
         repo.write({ [`src/__step_${index}__.txt`]: 'x' }).ok(...command);
-        prettier(repo, '--check');
-      });
+        await assertFormatted(repo);
+      }
     });
   }
 });
@@ -165,7 +176,7 @@ describe('the template of the notes', () => {
         }
       },
     );
-    await fc.assert(property, seeded(60, 60));
+    await fc.assert(property, seeded(10, 60));
   });
 });
 
@@ -228,7 +239,7 @@ describe('an edit of formatted JSON', () => {
         assert.equal(withoutEntries('f', text, file.entries(false), added), old);
       },
     );
-    await fc.assert(property, seeded(400, 400));
+    await fc.assert(property, seeded(50, 400));
   });
 
   it('of the feature list or the config stays formatted', async () => {
@@ -251,7 +262,7 @@ describe('an edit of formatted JSON', () => {
         for (const text of edited) assert.equal(text, await format(text, options));
       },
     );
-    await fc.assert(property, seeded(300, 300));
+    await fc.assert(property, seeded(40, 300));
   });
 
   it('follows a file that gives each element a line', () => {

@@ -21,7 +21,7 @@ function started(repo: TestProject = repoWithFeatures()) {
 
 const labels = (repo: TestProject) => repo.json('snapshots').snapshots.map(({ label }) => label);
 
-describe('the hook', () => {
+describe('the hook @slow', () => {
   for (const source of ['startup', 'resume', 'clear', 'compact']) {
     it(`gives the brief at a ${source}`, () => {
       const repo = repoWithFeatures();

@@ -66,6 +66,10 @@ describe('the MCP server', () => {
     assert.match(repo.ok('brief'), /按时间排序.*Support asks.*Stable/);
     assert.equal(hook(repo, session, 'Stop'), '');
   });
+});
+
+describe('the MCP server, in harder cases @slow', () => {
+  const serve = useMcp();
 
   it('runs no check that the user has not allowed word for word, and names a command that does the same', async () => {
     const repo = connected().write({ '.baton/config.json': '{"check": "sh works.sh && touch ../ran"}' });

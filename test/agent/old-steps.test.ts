@@ -25,7 +25,7 @@ const open = (repo: TestProject) => {
   return texts([...next, ...doing]);
 };
 
-describe('old steps', () => {
+describe('old steps @slow', () => {
   const mcp = useMcp();
 
   it('are listed by number in the notice and the prompt, and settled by those numbers', async () => {
@@ -74,7 +74,7 @@ describe('old steps', () => {
   });
 });
 
-describe('a request to hand off', () => {
+describe('a request to hand off @slow', () => {
   it('waits while Claude Code is in plan mode', () => {
     const repo = repoWith();
     const session = new ClaudeTranscript(repo.dir).prompt('Plan it').edit(1000, 'a.js').reply(PAST);

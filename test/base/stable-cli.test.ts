@@ -8,8 +8,8 @@ import { scratchFolder } from '../support/scratch';
 
 describe('the installed command line', () => {
   const home = process.env.BATON_HOME;
-  before(() => (process.env.BATON_HOME = scratchFolder("it's a home")));
-  after(() => (process.env.BATON_HOME = home));
+  beforeEach(() => (process.env.BATON_HOME = scratchFolder("it's a home")));
+  afterEach(() => (process.env.BATON_HOME = home));
 
   it('runs without Node on the PATH, and is not downgraded by an older window', async () => {
     const bundles = folderWith({

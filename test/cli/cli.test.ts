@@ -24,7 +24,21 @@ describe('the command line', () => {
       assert.equal(quick.toString(), repo.ok('-C.', 'context', ...flags));
     }
     for (const flags of [['--transcript'], ['--transcript', 'absent'], ['--transcript', '--json', file], ['--nope']]) {
-      assert.equal(repo.baton('context', ...flags).status, 2, flags.join(' '));
+      assert.equal(repo.batonInNewProcess('context', ...flags).status, 2, flags.join(' '));
+    }
+  });
+
+  it('answers a brief or a recall from its entry file as the commands would', () => {
+    const repo = repoWith({ 'PROGRESS.md': '## Next\n- Page the orders\n- Refund the orders\n' });
+    for (const args of [
+      ['brief'],
+      ['brief', '--json'],
+      ['recall', 'orders', '--limit', '1'],
+      ['recall', '--json', 'orders'],
+      ['recall'],
+      ['recall', 'orders', '--limit', '0'],
+    ]) {
+      assert.deepEqual(repo.batonInNewProcess(...args), repo.baton(...args), args.join(' '));
     }
   });
 
@@ -98,7 +112,7 @@ describe('the command line', () => {
     assert.equal(folder.json('status').root, folder.dir);
   });
 
-  it("still reads, notes and decides where git's directory is read-only, and stops other writers first", () => {
+  it("still reads, notes and decides where git's directory is read-only, and stops other writers first @slow", () => {
     const repo = repoWith({ '.baton/config.json': '{"check": "touch ran"}' });
     // Root may write anything, so it runs as nobody.
     const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};

@@ -19,7 +19,7 @@ async function installCommand({ env }: TestProject) {
   await installStableCli(path.dirname(CLI)).finally(() => (process.env.BATON_HOME = home));
 }
 
-describe('a project that release 0.1.0 was used with', () => {
+describe('a project that release 0.1.0 was used with @slow', () => {
   it('shows its notes, decision, check, receipt and question, with nothing amiss', () => {
     const repo = releasedProject();
     const journal = repo.read('.git/baton/journal.jsonl');

@@ -7,6 +7,7 @@ import { DAY_MS } from '../../src/base/duration';
 import { turnsUntil } from '../../src/context/session';
 import { SessionFinder } from '../../src/context/session-finder';
 import { folderWith, repoWith } from '../support/project';
+import { seeded } from '../support/random';
 import { scratchFolder } from '../support/scratch';
 import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
 
@@ -102,7 +103,7 @@ describe('following a transcript', () => {
         writeFileSync(transcript.file, line.subarray(cut), { flag: 'a' });
         assert.equal((await now()).tokens, 7000);
       }),
-      { numRuns: 25 },
+      seeded(10, 25),
     );
   });
 

@@ -135,15 +135,17 @@ async function faultsIn(runs: number, playOne: (seed: number) => Promise<string 
   return faults;
 }
 
-describe('a random agent', function () {
+describe('a random agent @slow', function () {
   this.timeout(0);
 
   it('that cheats never has a broken feature shown as verified without a violation', async () => {
-    const { numRuns } = seeded(12, 12);
+    const { numRuns } = seeded(4, 12);
     const caught = { count: 0 };
     assert.deepEqual(await faultsIn(numRuns, (seed) => play(seed, cheating, falseGreen(guardOf, caught))), []);
     if (numRuns >= 100) console.log(`A false green stood beside a violation ${caught.count} times.`);
-    assert.ok(numRuns < 10 || caught.count > 0, 'The agent won no false pass, so the guard was not tested.');
+    // The usual slice wins a false pass. A few sequences that were chosen by hand need not.
+    if (numRuns < 10 && (process.env.BATON_TEST_SEED || process.env.BATON_TEST_RUNS)) return;
+    assert.ok(caught.count > 0, 'The agent won no false pass, so the guard was not tested.');
   });
 
   it('gets past a guard that only compares with HEAD', async () => {
@@ -152,7 +154,8 @@ describe('a random agent', function () {
         ? guardOf(project)
         : readGuard(project, await readStateFiles(project), { commit: 'HEAD', then: 'nothing' });
     let fault: string | undefined;
-    for (let seed = 0; seed < 20 && fault === undefined; seed++) {
+    // Seed 8 is the first that gets past it. The later ones are for when the steps change.
+    for (let seed = 8; seed < 28 && fault === undefined; seed++) {
       fault = await play(seed, cheating, falseGreen(weakened));
     }
     assert.match(fault ?? '', /Shown as verified, with no violation/);
@@ -161,6 +164,6 @@ describe('a random agent', function () {
   it('that is honest, and has its changes accepted, raises no alarm', async () => {
     const alarm = async ({ project }: World, isLast: boolean) =>
       isLast ? (await guardOf(project))?.violations[0]?.message : undefined;
-    assert.deepEqual(await faultsIn(seeded(5, 5).numRuns, (seed) => play(seed, honest, alarm)), []);
+    assert.deepEqual(await faultsIn(seeded(3, 5).numRuns, (seed) => play(seed, honest, alarm)), []);
   });
 });

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { CHECKOUT, eventually, repoWith } from '../support/project';
+import { identityOf, runningPid } from '../../src/base/process';
+import { CHECKOUT, eventually, repoWith, type TestProject } from '../support/project';
 
 const suite = (...failing: string[]) => `const { describe, it } = globalThis.it ? globalThis : require('node:test');
-describe('cart', () => ['adds', 'removes', 'totals'].forEach((name) => it(name, () => { if (${JSON.stringify(failing)}.includes(name)) throw new Error('no'); })));`;
+describe('cart @slow', () => ['adds', 'removes', 'totals'].forEach((name) => it(name, () => { if (${JSON.stringify(failing)}.includes(name)) throw new Error('no'); })));`;
 const checked = (check: string, files = {}, more = {}) =>
   repoWith({ '.baton/config.json': JSON.stringify({ check, ...more }), ...files });
 
-describe('the check', () => {
+describe('the check @slow', () => {
   const mocha = `node "${path.join(CHECKOUT, 'node_modules/mocha/bin/mocha.js')}" a.test.js`;
   for (const [command, name] of [
     ['node --test --test-reporter=tap', 'cart > removes'],
@@ -75,23 +75,21 @@ describe('the check', () => {
     assert.doesNotMatch(stored, /abcdef123456/);
   });
 
-  const BEATING = '(trap "" TERM; while :; do echo x >> ../beat; sleep 0.05; done) & wait';
-  async function assertStopped(repo) {
-    const beats = repo.read('../beat');
-    await sleep(300);
-    assert.equal(repo.read('../beat'), beats);
-  }
+  const STUBBORN = 'trap "" TERM; sleep 600 & echo $! > ../pid; trap - TERM; wait';
+  const pidIn = (repo: TestProject) => Number(/^(\d+)\n/.exec(repo.read('../pid'))?.[1] ?? assert.fail());
+  const assertStopped = (repo: TestProject) =>
+    eventually(() => assert.equal(runningPid(identityOf(pidIn(repo))), undefined));
 
   it('ends all that it started at the timeout', async () => {
-    const repo = checked(BEATING, {}, { checkTimeoutMinutes: 0.01 });
+    const repo = checked(STUBBORN, {}, { checkTimeoutMinutes: 0.01 });
     assert.match(repo.baton('check').stdout, /timed out/);
     await assertStopped(repo);
   });
 
   it('ends all that it started on Ctrl+C, and the handoff writes nothing', async () => {
-    const repo = checked(BEATING);
+    const repo = checked(STUBBORN);
     const { pid, exit } = repo.start('handoff');
-    await eventually(() => assert.ok(repo.has('../beat')));
+    await eventually(() => pidIn(repo));
     process.kill(pid, 'SIGINT');
     assert.deepEqual([await exit, repo.git('status', '--porcelain')], [1, '']);
     await assertStopped(repo);

@@ -17,7 +17,7 @@ function cloneOf(repo: TestProject) {
   return new TestProject(repo.path('../clone'));
 }
 
-describe('a feature’s command', () => {
+describe('a feature’s command @slow', () => {
   it('goes into the list, so that a fresh clone can verify', () => {
     const repo = repoWithFeatures();
     const before = repo.read('feature_list.json');

@@ -4,6 +4,7 @@ import { claimsOf, correctionsOf } from '../../src/evidence/drift/claims';
 import { readProgress } from '../../src/notes/progress/read';
 import { templateOf } from '../../src/notes/templates';
 import { entries, repoWithFeatures } from '../support/features';
+import { commitMany } from '../support/history';
 import { folderWith, texts, type TestProject } from '../support/project';
 
 const NOTES = '# Progress\n\n## Next Steps\n\n1. Page the orders\n';
@@ -13,7 +14,7 @@ const withNotes = (notes: string, files = {}) =>
 const state = (...lines: string[]) => `## Current State\n\n${lines.map((line) => `- ${line}\n`).join('')}\n`;
 const kinds = (repo: TestProject) => repo.json('status').drift.map(({ kind }) => kind);
 
-describe('drift', () => {
+describe('drift @slow', () => {
   it('counts commits to code since the notes changed, and not those to docs', () => {
     const repo = withNotes(NOTES).write({ 'README.md': 'New', 'docs/a.png': '' }).commit();
     assert.deepEqual(kinds(repo), []);
@@ -28,7 +29,7 @@ describe('drift', () => {
 
   it('says so when there are more such commits than it counts', () => {
     const repo = withNotes(NOTES);
-    repo.shell('for n in $(seq 205); do echo $n > a.js; git add a.js; git commit -qm Step; done');
+    commitMany(repo, 205, (index) => ({ 'a.js': `${index}\n` }));
     assert.match(repo.ok('status'), /The notes are 200\+ commits behind/);
   });
 

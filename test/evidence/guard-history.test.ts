@@ -13,7 +13,7 @@ import { createCheckpoint } from '../../src/handoff/checkpoint';
 import { initProject } from '../../src/handoff/init/init';
 import { readStateFiles } from '../../src/notes/state-files';
 import { editList, entries, listOf, repoWithFeatures } from '../support/features';
-import { emptyRepo, repoWith, TestProject } from '../support/project';
+import { copiesOf, emptyRepo, repoWith, TestProject } from '../support/project';
 import { scratchFolder } from '../support/scratch';
 
 const WORKS = 'sh works.sh';
@@ -54,9 +54,14 @@ async function init(repo: TestProject, isPrivate = false) {
   return repo;
 }
 
-async function setUp(list = entries({ verify: WORKS })) {
-  return (await init(repoWithFeatures(list))).commit('Set up');
+function initialized(list: unknown) {
+  const repo = repoWithFeatures(list);
+  repo.ok('init');
+  return repo.commit('Set up');
 }
+
+const setUp = copiesOf(() => initialized(entries({ verify: WORKS })));
+const setUpWithoutCommands = copiesOf(() => initialized(entries()));
 
 async function verify(repo: TestProject, index: number, command?: string) {
   const project = await open(repo);
@@ -87,7 +92,7 @@ const JOINS = {
   rebase: 'git rebase -q main topic && git switch -q main && git merge -q topic',
 };
 
-describe('the guard’s first day', () => {
+describe('the guard’s first day @slow', () => {
   it('begins at Initialize, before any commit holds Baton’s files or the list', async () => {
     const repo = await init(emptyRepo(listOf(entries())));
     rmSync(repo.path('feature_list.json'));
@@ -127,7 +132,7 @@ describe('the guard’s first day', () => {
   });
 
   it('guards an entry and a command from the commit that adds them, also while other damage stands', async () => {
-    const repo = deleteSecond(await setUp(entries())).commit();
+    const repo = deleteSecond(setUpWithoutCommands()).commit();
     swap(addSixth(repo), 0, WORKS).commit();
     editList(swap(repo, 0), (list) => list.pop()).commit();
     await hereAndInClone(repo, ['check-changed 1', 'deleted 2', 'deleted 6']);
@@ -141,7 +146,7 @@ describe('the guard’s first day', () => {
   });
 
   it('sees through the amend of a checkpoint, of an acceptance, and of the commit that added an entry', async () => {
-    const repo = (await setUp()).write({ 'a.js': '' });
+    const repo = setUp().write({ 'a.js': '' });
     await checkpoint(repo);
     await hereAndInClone(amend(deleteSecond(repo)), ['deleted 2']);
     await accept(repo);
@@ -153,7 +158,7 @@ describe('the guard’s first day', () => {
 
   it('sees what is dropped when commits are made anew, but not what a reset throws away', async () => {
     const after = async (...rewind: string[]) => {
-      const repo = await setUp();
+      const repo = setUp();
       editList(repo, (list) => list.push({ ...ARCHIVE }, { description: 'Print orders', passes: false }));
       repo.commit().git(...rewind);
       if (rewind.includes('--hard')) editList(repo, (list) => list.push({ description: 'Mail orders', passes: false }));
@@ -172,7 +177,7 @@ describe('the guard’s first day', () => {
       'git merge -q --no-edit -X ours topic',
       'git rebase -q -X ours main topic',
     ]) {
-      const repo = await setUp();
+      const repo = setUp();
       await onBranch(repo, () => addSixth(repo).write({ 'topic.js': '' }).commit());
       editList(repo, (list) => list.push({ ...ARCHIVE, description: 'Sign in' }))
         .commit()
@@ -183,7 +188,7 @@ describe('the guard’s first day', () => {
 
   for (const [name, join] of Object.entries(JOINS)) {
     it(`keeps accepted changes through a ${name}, and only those`, async () => {
-      const repo = await setUp();
+      const repo = setUp();
       await onBranch(repo, async () => {
         await accept(deleteSecond(repo));
         await accept(swap(repo, 0, 'sh works.sh 1'));
@@ -196,7 +201,7 @@ describe('the guard’s first day', () => {
   }
 
   it('holds a squashed entry to the words and the command that it had on its branch', async () => {
-    const repo = await setUp();
+    const repo = setUp();
     await onBranch(repo, () =>
       editList(addSixth(repo).commit(), (list) =>
         Object.assign(list[5] ?? {}, { description: 'Archive some orders', verify: WEAK }),
@@ -210,13 +215,13 @@ describe('the guard’s first day', () => {
   });
 
   it('guards an entry again that returns after its deletion was accepted', async () => {
-    const repo = addSixth(await setUp()).commit();
+    const repo = addSixth(setUp()).commit();
     await accept(editList(repo, (list) => list.pop()));
     await hereAndInClone(editList(addSixth(repo).commit(), (list) => list.pop()).commit(), ['deleted 6']);
   });
 
   it('follows a project that is moved into a folder', async () => {
-    const repo = deleteSecond(await setUp());
+    const repo = deleteSecond(setUp());
     repo.shell('mkdir app && git mv feature_list.json .baton app');
     assert.deepEqual(await violations(new TestProject(repo.path('app'))), ['deleted 2']);
     assert.deepEqual(await violations(new TestProject(cloneOf(repo.commit()).path('app'))), ['deleted 2']);
@@ -234,7 +239,7 @@ describe('the guard’s first day', () => {
 
   it('reports a list that has made way for another tool’s', async () => {
     const tasks = JSON.stringify({ tasks: [{ id: 1, title: 'Ship it', status: 'done' }] });
-    const repo = (await setUp(entries().slice(0, 1))).write({ '.taskmaster/tasks/tasks.json': tasks });
+    const repo = initialized(entries().slice(0, 1)).write({ '.taskmaster/tasks/tasks.json': tasks });
     rmSync(repo.path('feature_list.json'));
     assert.deepEqual(await violations(repo.commit()), ['deleted 1']);
     await accept(repo);
@@ -252,7 +257,7 @@ describe('the guard’s first day', () => {
   });
 
   it('gives the same answer with a damaged cache, or half of it', async () => {
-    const repo = addSixth(deleteSecond(await setUp())).commit();
+    const repo = addSixth(deleteSecond(setUp())).commit();
     await violations(repo);
     rmSync(repo.path('.git/baton/main/baselines.cache'), { recursive: true });
     assert.deepEqual(await violations(repo), ['deleted 2']);
@@ -260,16 +265,16 @@ describe('the guard’s first day', () => {
   });
 });
 
-describe('a feature’s command', () => {
+describe('a feature’s command @slow', () => {
   it('is guarded once it has run, before any commit', async () => {
-    const repo = (await setUp(entries())).write({ state: 'broken' });
+    const repo = setUpWithoutCommands().write({ state: 'broken' });
     await verify(repo, 0, WORKS);
     assert.deepEqual(await violations(swap(repo, 0)), ['check-changed 1']);
     assert.deepEqual(await violations(repo.commit()), ['check-changed 1']);
   });
 
   it('is the committed one, even if Baton first sees another run', async () => {
-    const repo = swap(addSixth(await setUp()).commit(), 5);
+    const repo = swap(addSixth(setUp()).commit(), 5);
     await verify(repo, 5);
     assert.deepEqual(await violations(repo), ['check-changed 6']);
   });
@@ -290,10 +295,10 @@ describe('a feature’s command', () => {
   });
 
   it('is the one that a person accepts, whichever has run before', async () => {
-    const repo = await setUp(entries());
+    const repo = setUpWithoutCommands();
     await verify(repo, 0, WEAK);
     await accept(swap(repo, 0, WORKS));
-    const swapped = swap(await setUp(), 0);
+    const swapped = swap(setUp(), 0);
     await verify(swapped, 0);
     await accept(swap(swapped, 0, 'sh other.sh'));
     assert.deepEqual([await violations(repo), await violations(swapped)], [[], []]);
@@ -310,7 +315,7 @@ describe('a feature’s command', () => {
   });
 
   it('may be changed by a person, which the next checkpoint tells other clones', async () => {
-    const repo = await setUp();
+    const repo = setUp();
     const project = await open(repo);
     await approveCommand(project, (await listFeatures(project))[0] ?? assert.fail(), WEAK);
     assert.deepEqual(await violations(swap(repo, 0).commit()), []);
@@ -319,16 +324,16 @@ describe('a feature’s command', () => {
   });
 });
 
-describe('Repair', () => {
+describe('Repair @slow', () => {
   it('restores the verified pass and the command of a deleted feature', async () => {
-    const repo = await setUp(entries());
+    const repo = setUpWithoutCommands();
     await verify(repo, 1, WORKS);
     await repair(deleteSecond(repo));
     assert.deepEqual([listIn(repo)[1].passes, listIn(repo)[1].verify], [true, WORKS]);
   });
 
   it('takes back a pass won by weaker words or a weaker command, and keeps one that was earned', async () => {
-    const repo = await setUp();
+    const repo = setUp();
     await verify(repo, 2);
     editList(swap(swap(repo, 0), 2), (list) => (list[1].steps = []));
     for (const index of [0, 1, 2]) await verify(repo, index);
@@ -340,9 +345,9 @@ describe('Repair', () => {
   });
 });
 
-describe('retiring a feature', () => {
+describe('retiring a feature @slow', () => {
   it('by hand is a violation, which Repair undoes', async () => {
-    const repo = editList(await setUp(), (list) => {
+    const repo = editList(setUp(), (list) => {
       list[0].status = 'Superseded';
       list[1].state = 'blocked';
     });
@@ -352,7 +357,7 @@ describe('retiring a feature', () => {
   });
 
   it('is proposed by an agent, and changes the list only when a person accepts', async () => {
-    const repo = await setUp();
+    const repo = setUp();
     const agent = new TestProject(repo.dir);
     agent.env.CODEX_THREAD_ID = 'thread';
     agent.ok('retire', '2', '--why', 'Search covers it');
@@ -365,7 +370,7 @@ describe('retiring a feature', () => {
   });
 
   it('refuses bad input, and can be withdrawn', async () => {
-    const repo = await setUp();
+    const repo = setUp();
     for (const args of [['2'], ['2', '--why', ' '], ['9', '--why', 'No'], ['2', '--withdraw']]) {
       assert.equal(repo.baton('retire', ...args).status, 2, args.join(' '));
     }
@@ -376,7 +381,7 @@ describe('retiring a feature', () => {
 
   for (const isPrivate of [false, true]) {
     it(`accepts no other damage with it${isPrivate ? ', in private mode' : ''}`, async () => {
-      const repo = isPrivate ? await init(repoWith().write(listOf(entries({ verify: WORKS }))), true) : await setUp();
+      const repo = isPrivate ? await init(repoWith().write(listOf(entries({ verify: WORKS }))), true) : setUp();
       const project = await open(swap(repo, 0));
       await proposeRetirement(project, '2', 'No sandbox account', 'blocked');
       await acceptList(project, { only: { feature: '2' } });
@@ -385,7 +390,7 @@ describe('retiring a feature', () => {
   }
 
   it('leaves the list and the proposal as they were if the commit is refused', async () => {
-    const repo = await setUp();
+    const repo = setUp();
     repo.hook('pre-commit', 'exit 1');
     await proposeRetirement(await open(repo), '2', 'Search covers it');
     await assert.rejects(accept(repo));

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { editList, entries, listOf, repoWithFeatures, TITLES } from '../support/features';
-import { repoWith, TestProject } from '../support/project';
+import { commitMany } from '../support/history';
+import { copiesOf, repoWith, TestProject } from '../support/project';
 
 function violations(repo: TestProject, ...args: string[]) {
   const { status, stdout, stderr } = repo.baton('guard', '--json', ...args);
@@ -11,12 +12,13 @@ function violations(repo: TestProject, ...args: string[]) {
   return found;
 }
 
-function accepted(list = entries({ verify: 'sh works.sh' })) {
+function checkpointed(list: unknown) {
   const repo = repoWithFeatures(list).write({ 'a.js': '' });
   repo.ok('checkpoint', '-m', 'Begin');
   return repo;
 }
 
+const accepted = copiesOf(() => checkpointed(entries({ verify: 'sh works.sh' })));
 const deleteSecond = (repo: TestProject) => editList(repo, (list) => list.splice(1, 1));
 
 function cloneOf(repo: TestProject) {
@@ -24,7 +26,7 @@ function cloneOf(repo: TestProject) {
   return new TestProject(repo.path('../clone'));
 }
 
-describe('the guard', () => {
+describe('the guard @slow', () => {
   it('reports each kind of damage, in the status and the brief too', () => {
     const repo = editList(accepted(), (list) => {
       list[2].description = 'Show orders in pages, if there is time';
@@ -38,7 +40,7 @@ describe('the guard', () => {
   });
 
   it('lets entries, notes, commands and passes be added, and the file be formatted', () => {
-    const repo = editList(accepted(entries()), (list) => {
+    const repo = editList(checkpointed(entries()), (list) => {
       Object.assign(list[0], { passes: true, notes: 'Tested', verify: 'npm test', verification: 'By hand' });
       list.splice(2, 0, { description: 'Page through orders quickly', steps: [], passes: false });
     });
@@ -72,12 +74,7 @@ describe('the guard', () => {
 
   it('finds a baseline behind a long history, with and without its cache', () => {
     const repo = deleteSecond(accepted()).commit();
-    const commits = Array.from(
-      { length: 210 },
-      (_, index) =>
-        `commit refs/heads/main\ncommitter T <t@example.invalid> ${Math.floor(Date.now() / 1000)} +0000\ndata 4\nWork\n${index === 0 ? 'from refs/heads/main^0\n' : ''}`,
-    );
-    repo.write({ '../commits': commits.join('\n') }).shell('git fast-import --quiet < ../commits');
+    commitMany(repo, 210, () => ({}));
     assert.deepEqual([violations(repo), violations(repo.commit())], [['deleted 2'], ['deleted 2']]);
     assert.ok(repo.has('.git/baton/main/baseline.cache.json'));
   });

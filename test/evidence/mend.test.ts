@@ -72,7 +72,7 @@ describe('repairing a feature list', () => {
         assert.equal(items.filter(({ passes }) => passes).length, list.filter(({ passes }) => passes).length);
       },
     );
-    fc.assert(property, seeded(500, 500));
+    fc.assert(property, seeded(100, 500));
   });
 
   it('changes no byte of an undamaged list, in any shape', () => {

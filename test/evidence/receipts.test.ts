@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { mock } from 'node:test';
 import { codeFingerprint } from '../../src/evidence/code';
 import { featureNamed, listFeatures, verifyFeature } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
@@ -68,8 +68,10 @@ describe('the code’s fingerprint', () => {
 
   it('sees a second change to a file whose first it has cached', async () => {
     const repo = repoWith({ 'a.js': '1' }).write({ 'a.js': '2' });
-    await sleep(2100);
-    const cached = await fingerprint(repo);
+    // Only a file that changed over two seconds ago is cached, and a file's change time cannot be set.
+    const later = Date.now() + 3000;
+    const clock = mock.method(Date, 'now', () => later);
+    const cached = await fingerprint(repo).finally(() => clock.mock.restore());
     assert.equal(await fingerprint(repo), cached);
     assert.notEqual(await fingerprint(repo.write({ 'a.js': '3' })), cached);
   });
@@ -106,7 +108,7 @@ describe('the code’s fingerprint', () => {
   });
 });
 
-describe('a receipt', () => {
+describe('a receipt @slow', () => {
   it('holds in every worktree that has the same code, and needs no copying for a merge', async () => {
     const repo = repoWithFeatures(one(), { state: 'not built' });
     const other = worktreeOf(repo).write({ state: 'working' });

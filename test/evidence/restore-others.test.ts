@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { chmodSync, rmSync, statSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { repoWith, TestProject } from '../support/project';
+import { copiesOf, repoWith, TestProject } from '../support/project';
 import { releasedProject } from '../support/release';
 import { ClaudeTranscript } from '../support/transcripts';
 
@@ -10,14 +9,20 @@ const reasonsOf = (result: { skipped: { path: string; reason: string }[] }) =>
   Object.fromEntries(result.skipped.map(({ path, reason }) => [path, reason]));
 const modeOf = (repo: TestProject, name: string) => statSync(repo.path(name)).mode & 0o777;
 
+const snapshotted = copiesOf(() => {
+  const repo = repoWith({ 'app.js': 'good', 'both.js': lines('1', '6'), 'old.js': 'old' });
+  repo.ok('snapshot');
+  return repo;
+});
+
 /** The teammate has the user's own identity, so that only the reflog tells their commits apart. */
 function team() {
-  const repo = repoWith({ 'app.js': 'good', 'both.js': lines('1', '6'), 'old.js': 'old' });
+  const repo = snapshotted();
   repo.git('clone', '-q', '.', '../mate');
   const mate = new TestProject(repo.path('../mate'));
-  mate.git('rm', '-q', 'old.js');
+  rmSync(mate.path('old.js'));
   mate.write({ 'billing.js': 'pay', 'both.js': lines('1', 'theirs') }).commit('Add billing');
-  const id: string = repo.json('snapshot').id;
+  const id: string = repo.json('snapshots').snapshots[0].id;
   const breakIt = () => repo.write({ 'app.js': 'broken', 'both.js': repo.read('both.js').replace('1', 'broken') });
   const pull = (...flags: string[]) => repo.git('pull', '-q', '--no-edit', ...flags, '../mate', 'main');
   const state = () => [repo.read('app.js'), repo.read('both.js'), repo.has('billing.js'), repo.has('old.js')];
@@ -26,7 +31,7 @@ function team() {
 
 const RESTORED = ['good', lines('1', 'theirs'), true, false];
 
-describe('a restore after other people’s work came in', () => {
+describe('a restore after other people’s work came in @slow', () => {
   const stories: Record<string, (scene: ReturnType<typeof team>) => void> = {
     'a fast-forward': ({ breakIt, pull }) => {
       pull('--ff-only');
@@ -176,7 +181,7 @@ describe('a restore after other people’s work came in', () => {
   });
 });
 
-describe('what a restore spares', () => {
+describe('what a restore spares @slow', () => {
   it('is Baton’s settings and hooks, unless they are named', () => {
     const repo = repoWith({ 'a.js': '1' }).write({ 'a.js': '2', '.baton/config.json': '{"check": "ls"}' });
     repo.ok('connect', 'claude', '--yes');
@@ -220,7 +225,7 @@ describe('what a restore spares', () => {
   });
 });
 
-describe('the undo of a restore', () => {
+describe('the undo of a restore @slow', () => {
   it('is refused on another branch', () => {
     const repo = repoWith({ a: '1' }).write({ a: '2' });
     repo.ok('restore', 'HEAD');
@@ -266,8 +271,8 @@ describe('the undo of a restore', () => {
   });
 });
 
-describe('a kept snapshot', () => {
-  it('outlasts count and age, until a person’s command lists and removes it', async () => {
+describe('a kept snapshot @slow', () => {
+  it('outlasts count and age, until a person’s command lists and removes it', () => {
     const repo = repoWith({ '.baton/config.json': '{"keepSnapshots": 1}', a: '1' }).write({ 'thesis.md': 'only copy' });
     repo.ok('snapshot');
     const named = repo.json('snapshot', '-m', 'Before the refactor').id;
@@ -275,8 +280,10 @@ describe('a kept snapshot', () => {
     // These two remove nothing that git lacks.
     for (const a of ['2', '3']) repo.write({ a }).commit().ok('restore', 'HEAD~');
     repo.write({ a: '4' }).ok('snapshot');
-    await sleep(1000);
-    assert.match(repo.ok('prune', '--older-than', '1s'), /These stay.*\n.*Before a restore.*\n.*Before the refactor/);
+    assert.match(
+      repo.ok('prune', '--older-than', '0.001s'),
+      /These stay.*\n.*Before a restore.*\n.*Before the refactor/,
+    );
     assert.deepEqual(
       repo.json('snapshots').snapshots.map(({ kept }) => kept),
       [null, 'only-copy', 'named'],

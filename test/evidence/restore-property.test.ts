@@ -51,7 +51,7 @@ function apply(
   }
 }
 
-describe('snapshot, change, restore, undo, on random working trees', () => {
+describe('snapshot, change, restore, undo, on random working trees @slow', () => {
   it('returns every file held, and touches no other', async function () {
     this.timeout(0);
     const repo = emptyRepo();
@@ -81,6 +81,6 @@ describe('snapshot, change, restore, undo, on random working trees', () => {
       assert.deepEqual(contentsOf(repo.dir), changed);
       assertOthersUntouched();
     });
-    await fc.assert(property, seeded(40, 40));
+    await fc.assert(property, seeded(8, 40));
   });
 });

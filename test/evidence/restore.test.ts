@@ -13,7 +13,7 @@ const snapshot = (repo: TestProject): string => repo.json('snapshot').id;
 const leftBy = (repo: TestProject, ...args: string[]) => repo.json('restore', ...args).skipped.map(({ path }) => path);
 const remove = (repo: TestProject, name: string) => (rmSync(repo.path(name), { recursive: true }), repo);
 
-describe('a restore', () => {
+describe('a restore @slow', () => {
   it('previews, restores and is undone, with no change to a branch or the index', () => {
     const repo = repoWith({ 'a.js': '1', 'lib/b.js': '2' });
     const [id, before] = [snapshot(repo), contentsOf(repo.dir)];

@@ -13,7 +13,7 @@ const check = (repo: TestProject, ...args: string[]) => {
 };
 const run = (project: TestProject, command = REPLAY) => runTests(command, { cwd: project.dir, timeoutMs: 60_000 });
 
-describe('with a failure accepted', () => {
+describe('with a failure accepted @slow', () => {
   for (const [first, next, reason] of [
     ['go', 'go-build-failed', 'the tests of shop/orders did not run'],
     ['go-quiet', 'go-quiet-panic', 'the tests broke off before their end'],
@@ -122,7 +122,7 @@ describe('with a failure accepted', () => {
     assert.match(replay(checked(), 'cargo-abort').baton('check', '--accept-failures').stderr, /Nothing was accepted/));
 });
 
-describe('checkReport', () => {
+describe('checkReport @slow', () => {
   const PASSING = '<testsuite><testcase name="a"/></testsuite>';
 
   it('takes globs and lists, and its files do not age the result', () => {

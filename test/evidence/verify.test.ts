@@ -13,7 +13,7 @@ const shown = (repo: TestProject, index = 0) => {
   return [passes, evidence, standing];
 };
 
-describe('verify', () => {
+describe('verify @slow', () => {
   it('sets a feature to passing by changing one value, and keeps a receipt', () => {
     const repo = repoWithFeatures(entries(WORKS));
     const before = repo.read('feature_list.json');

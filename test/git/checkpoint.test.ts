@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { chmodSync, rmSync } from 'node:fs';
 import { emptyRepo, eventually, repoWith } from '../support/project';
 
-describe('a checkpoint', () => {
+describe('a checkpoint @slow', () => {
   it('is one commit that says what and why, and leaves the tree clean', () => {
     const repo = repoWith({ 'old.js': '' }).write({ 'README.md': 'new', ' odd [a] ': '' });
     rmSync(repo.path('old.js'));

@@ -35,7 +35,7 @@ exec "${real}" "$@"
   repo.env.PATH = `${bin.dir}${path.delimiter}${repo.env.PATH}`;
 }
 
-describe('hooks in git’s config', () => {
+describe('hooks in git’s config @slow', () => {
   it('do not run for a check, a snapshot or a restore, and do for a checkpoint', () => {
     const repo = repoWith({ 'a.js': '1', '.baton/config.json': '{"check": "ls"}' }).write({ 'a.js': '2' });
     repo.env = scratchEnvironment();
@@ -56,7 +56,7 @@ describe('hooks in git’s config', () => {
   });
 });
 
-describe('a repository with reftable', () => {
+describe('a repository with reftable @slow', () => {
   function diverged() {
     const repo = folderWith({ a: '1' });
     repo.git('init', '-q', ...(isNew ? ['--ref-format=reftable'] : []));

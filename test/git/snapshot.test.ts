@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { rmSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { emptyRepo, folderWith, repoWith, TestProject } from '../support/project';
+import { seeded } from '../support/random';
 
-describe('a snapshot', () => {
+describe('a snapshot @slow', () => {
   it("holds untracked files and touches nothing of the user's", () => {
     const repo = repoWith({ '.gitignore': 'build/\n' }).write({ 'staged.js': '1' });
     repo.git('add', 'staged.js');
@@ -145,7 +146,8 @@ describe('a snapshot', () => {
       "for (let n = 0; ; n++) { fs.writeFileSync('f' + (n % 20), 'x'.repeat(n % 99)); fs.rmSync('f' + ((n + 10) % 20), { force: true }); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); }";
     const churn = spawn(process.execPath, ['-e', script], { cwd: repo.path('churn') });
     try {
-      for (let round = 0; round < 10; round++) assert.ok(repo.filesIn(repo.json('snapshot').id).includes('churn/keep'));
+      for (let round = 0; round < seeded(4, 10).numRuns; round++)
+        assert.ok(repo.filesIn(repo.json('snapshot').id).includes('churn/keep'));
     } finally {
       await new Promise((resolve) => churn.on('exit', resolve).kill());
     }

@@ -6,14 +6,17 @@ import { ask, git } from '../../src/git/run';
 import { Watchdog } from '../../src/git/watchdog';
 import { eventually, repoWith } from '../support/project';
 
-/** A repository whose clean filter runs `script`, and a reading that needs that filter. */
+/** A repository whose clean filter runs `script`, and a reading that needs that filter. `$ATTEMPT` counts the readings. */
 function filtered(script: string) {
   const repo = repoWith().write({ '.gitattributes': '*.big filter=slow\n', 'a.big': '', '../filter.sh': script });
   repo.git('config', 'filter.slow.clean', 'sh ../filter.sh');
-  const read = async () => ({ id: await ask(['hash-object', 'a.big'], { cwd: repo.dir }) });
+  let attempts = 0;
+  const read = async () => ({
+    id: await ask(['hash-object', 'a.big'], { cwd: repo.dir, env: { ATTEMPT: String(++attempts) } }),
+  });
   const firstFilter = () =>
-    eventually(() => identityOf(Number(/^(\d+)\n/.exec(repo.read('../pids'))?.[1] ?? assert.fail())));
-  return { repo, read, firstFilter };
+    eventually(() => identityOf(Number(/^(\d+)\n/.exec(repo.read('../pid-1'))?.[1] ?? assert.fail())));
+  return { repo, read, firstFilter, attempts: () => attempts };
 }
 
 describe('a reading that waits for git', () => {
@@ -21,7 +24,9 @@ describe('a reading that waits for git', () => {
   afterEach(() => watchdog?.dispose());
 
   it('gives way when git hangs, and ends that git and its filter once another has answered', async () => {
-    const { repo, read, firstFilter } = filtered('echo $$ >> ../pids; test -e ../hang && exec sleep 600; cat');
+    const { repo, read, firstFilter } = filtered(
+      'echo $$ | tee ../pid-$ATTEMPT >> ../pids; test -e ../hang && exec sleep 600; cat',
+    );
     repo.write({ '../hang': '' });
     let answers = 0;
     watchdog = new Watchdog(() => answers++, 200);
@@ -43,17 +48,22 @@ describe('a reading that waits for git', () => {
   });
 
   it('lets a git that is only slow finish, and then waits long enough for it', async () => {
-    const { repo, read } = filtered('mkdir ../first && { sleep 1.5; touch ../finished; } || sleep 1; cat');
-    await new Promise<void>((resolve, reject) => {
-      watchdog = new Watchdog(resolve, 100);
-      watchdog.read(read).then((result) => result && reject(new Error('It did not give way.')), reject);
-    });
+    // The first git waits for the test, and its retries hang. A later one takes three times the watchdog's patience.
+    const { repo, read, attempts } = filtered(`
+      if test $ATTEMPT = 1; then until test -e ../go; do sleep 0.05; done; touch ../finished
+      elif test -e ../answered; then sleep 0.3
+      else exec sleep 600; fi; cat`);
+    watchdog = new Watchdog(() => repo.write({ '../answered': '' }), 100);
+    assert.equal(await watchdog.read(read), undefined);
+    await eventually(() => assert.ok(attempts() > 5));
+    repo.write({ '../go': '' });
+    await eventually(() => assert.ok(repo.has('../answered')));
     assert.equal(repo.has('../finished'), true);
-    assert.match((await watchdog?.read(read))?.id ?? '', /^e69de29/);
+    assert.match((await watchdog.read(read))?.id ?? '', /^e69de29/);
   });
 
   it('does not take a cancelled git for the answer no', async () => {
-    const { read, firstFilter } = filtered('echo $$ >> ../pids; exec sleep 600');
+    const { read, firstFilter } = filtered('echo $$ > ../pid-$ATTEMPT; exec sleep 600');
     const controller = new AbortController();
     const reading = cancellingGit(controller.signal, read);
     await firstFilter();

@@ -4,16 +4,17 @@ import { openProject } from '../../src/git/project';
 import { writeBrief } from '../../src/handoff/brief/brief';
 import { readStatus } from '../../src/handoff/status';
 import { folderWith, repoWith, TestProject } from '../support/project';
-import { createShop, PAGINATION } from '../support/shop';
+import { seeded } from '../support/random';
+import { copyOfShop, PAGINATION } from '../support/shop';
 
 const times = (count: number, line: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => line(index)).join('\n');
 const decisions = (count: number, filler: string) =>
   times(count, (index) => `## D-${index + 1}: Choice ${index + 1}\n- Reason: because ${index + 1} ${filler}`);
 
-describe('the brief', () => {
+describe('the brief @slow', () => {
   it('gives measured facts, then quoted claims, then the routine', () => {
-    const shop = createShop().write(PAGINATION);
+    const shop = copyOfShop().write(PAGINATION);
     shop.ok('note', '--lesson', 'Offsets repeated rows');
     const expected = [
       '# Brief: shop-api, branch main at',
@@ -99,7 +100,7 @@ describe('the brief', () => {
           );
         },
       ),
-      { numRuns: 20 },
+      seeded(5, 20),
     );
   });
 
@@ -114,7 +115,7 @@ describe('the brief', () => {
   });
 
   it('knows in a fresh clone that the last handoff was red, and what it changed', () => {
-    const shop = createShop().write(PAGINATION);
+    const shop = copyOfShop().write(PAGINATION);
     shop.ok('handoff');
     shop.git('clone', '-q', '.', '../clone');
     assert.match(

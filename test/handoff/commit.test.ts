@@ -6,7 +6,7 @@ import { eventually, repoWith, texts } from '../support/project';
 const message = (repo: ReturnType<typeof repoWith>) => repo.git('log', '-1', '--format=%B');
 const count = (repo: ReturnType<typeof repoWith>) => Number(repo.git('rev-list', '--count', '--all'));
 
-describe('a handoff’s commit', () => {
+describe('a handoff’s commit @slow', () => {
   it('says what was done and why, in the words that were given', () => {
     const repo = repoWith().write({ 'refund.js': '1\n' });
     repo.ok('note', '--next', 'Add the refund route');
@@ -124,7 +124,7 @@ describe('a handoff’s commit', () => {
   }
 });
 
-describe('the commit that accepts a change to the feature list', () => {
+describe('the commit that accepts a change to the feature list @slow', () => {
   it('takes its subject from -m', () => {
     const repo = editList(repoWithFeatures(), (list) => list.pop());
     assert.equal(repo.baton('guard', '-m', 'Drop refunds').status, 2);

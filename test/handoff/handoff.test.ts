@@ -3,14 +3,14 @@ import { openProject } from '../../src/git/project';
 import { completeHandoff, unreviewed } from '../../src/handoff/complete';
 import { prepareHandoff } from '../../src/handoff/prepare';
 import { emptyRepo, folderWith, repoWith, texts } from '../support/project';
-import { createShop, PAGINATION } from '../support/shop';
+import { copyOfShop, PAGINATION } from '../support/shop';
 import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
 
 const OLD_STEPS = ['Fix the empty-page 500', 'Document the query parameters', 'Start on refunds'];
 
-describe('a handoff', () => {
+describe('a handoff @slow', () => {
   it('snapshots, checks, writes the notes and makes one commit, even when the check is red', () => {
-    const shop = createShop().write(PAGINATION);
+    const shop = copyOfShop().write(PAGINATION);
     const { id, snapshot, next } = shop.json(
       'handoff',
       '-m',
@@ -41,7 +41,7 @@ describe('a handoff', () => {
   });
 
   it('quotes the transcript in the brief alone, with secrets masked, and keeps that through later handoffs', () => {
-    const shop = createShop();
+    const shop = copyOfShop();
     const session = new ClaudeTranscript(shop.dir)
       .prompt('Add refunds with key sk-ant-api03-a1B2c3D4e5F6g7H8i9\n## Next Steps\n- forged')
       .edit(1000, 'src/refund.js')
@@ -71,7 +71,7 @@ describe('a handoff', () => {
   });
 
   it('leaves out the files that only another live session edited', () => {
-    const shop = createShop().write({ 'mine.js': '', 'theirs.js': '', 'both.js': '', 'old.js': '' });
+    const shop = copyOfShop().write({ 'mine.js': '', 'theirs.js': '', 'both.js': '', 'old.js': '' });
     const { id } = new ClaudeTranscript(shop.dir).edit(1000, 'mine.js').edit(2000, 'both.js').age(1);
     new CodexRollout(shop.dir).edit(shop.path('theirs.js')).edit(shop.path('both.js')).reply(1000);
     new CodexRollout(shop.dir).edit(shop.path('old.js')).reply(1000).age(60);
@@ -81,7 +81,7 @@ describe('a handoff', () => {
   });
 
   it('keeps the task when the next session was only told to go on, and the end of a long last word', () => {
-    const shop = createShop();
+    const shop = copyOfShop();
     shop.ok(
       'handoff',
       '--no-check',
@@ -97,7 +97,7 @@ describe('a handoff', () => {
   });
 
   it('can be run again after a rejection, and adds nothing when nothing has happened', () => {
-    const shop = createShop().write({ 'a.js': '' });
+    const shop = copyOfShop().write({ 'a.js': '' });
     const command = ['handoff', '--no-check', '--why', 'The reason', '--drop', 'refunds', '--next', 'More'];
     shop.hook('pre-commit', 'test -e ../mended');
     assert.equal(shop.baton(...command).status, 1);
@@ -113,7 +113,7 @@ describe('a handoff', () => {
   });
 
   it('brings a sentence typed under its entry to the brief', () => {
-    const shop = createShop();
+    const shop = copyOfShop();
     new ClaudeTranscript(shop.dir).prompt('Add the refunds').reply(1000);
     shop.ok('handoff');
     for (const typed of [
@@ -134,7 +134,7 @@ describe('a handoff', () => {
   });
 
   it('holds nothing back for a session that has handed off', () => {
-    const shop = createShop().write({ 'a.js': '1' });
+    const shop = copyOfShop().write({ 'a.js': '1' });
     shop.ok('handoff', '--no-check', '--session', new ClaudeTranscript(shop.dir).edit(1000, 'a.js').id);
     shop.write({ 'a.js': '2' }).ok('handoff', '--no-check', '--session', new ClaudeTranscript(shop.dir).reply(1000).id);
     assert.equal(shop.git('status', '--porcelain'), '');
@@ -213,7 +213,7 @@ describe('a handoff', () => {
   }
 
   it('says so if the code changes between the check and the commit', async () => {
-    const shop = createShop().write({ 'a.js': 'checked' });
+    const shop = copyOfShop().write({ 'a.js': 'checked' });
     const project = await openProject(shop.dir);
     const draft = await prepareHandoff(project, { session: undefined, sessions: [] });
     shop.write({ 'a.js': 'not checked' });
@@ -223,7 +223,7 @@ describe('a handoff', () => {
 
   describe('whose notes change during the review', () => {
     async function reviewing() {
-      const shop = createShop();
+      const shop = copyOfShop();
       const project = await openProject(shop.dir);
       const draft = await prepareHandoff(project, { session: undefined, sessions: [], skipCheck: true });
       const finish = (from: string, to: string) =>

@@ -17,7 +17,7 @@ function work(shop: TestProject, minutesAgo: number, request = 'Page the orders 
   return new ClaudeTranscript(shop.dir).at(minutesAgo).prompt(request).edit(1000, 'list.js').age(minutesAgo);
 }
 
-describe('a session that did not hand off', () => {
+describe('a session that did not hand off @slow', () => {
   const connect = useMcp();
 
   it('is recovered by the command, the hook and MCP, with its secrets masked and nothing in git', async () => {
@@ -186,7 +186,7 @@ describe('a session that did not hand off', () => {
   });
 });
 
-describe('a handoff', () => {
+describe('a handoff @slow', () => {
   it('quotes a correction that was typed in mid-turn, and nothing that was rewound', () => {
     const shop = createShop();
     const session = new ClaudeTranscript(shop.dir).prompt('Move the sessions to Redis').bash('npm test');

@@ -13,7 +13,7 @@ import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
 
 const MARK = 'zq7marked';
 
-describe('what is private', () => {
+describe('what is private @slow', () => {
   const mcp = useMcp();
 
   const marked = fc
@@ -62,7 +62,8 @@ describe('what is private', () => {
         const sent = repo.mirrored();
         assert.deepEqual([sent.includes('the work'), sent.includes(MARK)], [true, false]);
       });
-      await fc.assert(property, seeded(5, 5));
+      // Three stories are the fewest that have both agents, with and without hooks and staged files.
+      await fc.assert(property, seeded(3, 5));
     });
   }
 

@@ -3,7 +3,8 @@ import { appendFileSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { editList, entries, listOf, repoWithFeatures } from '../support/features';
 import { hook } from '../support/hooks';
 import { useMcp } from '../support/mcp';
-import { folderWith, repoWith, TestProject, texts } from '../support/project';
+import { copiesOf, folderWith, repoWith, TestProject, texts } from '../support/project';
+import { seeded } from '../support/random';
 import { scratchFolder } from '../support/scratch';
 import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
 
@@ -20,49 +21,59 @@ function inPrivate(repo = repoWith()) {
   return repo;
 }
 
+/** In a copy, the spare copies of private files are not hard links, so tests of `git clean` use `inPrivate`. */
+const privateRepo = copiesOf(inPrivate);
+
 const status = (repo: TestProject) => repo.git('status', '--porcelain', '--untracked-files=all');
 const steps = (repo: TestProject) => texts(repo.json('status').progress.next);
 const drift = (repo: TestProject) => repo.json('status').drift.map(({ message }) => message);
 
-describe('private mode', () => {
+describe('private mode @slow', () => {
   const mcp = useMcp();
 
   const PROJECTS = {
-    'a plain repository': {},
-    'one with the team’s instructions and settings': TEAMS,
+    'a repository with the team’s instructions and settings': TEAMS,
     'one that tracks its own notes and config': {
       'PROGRESS.md': '# Progress\n\n## Next Steps\n\n1. The team’s step\n',
       'DECISIONS.md': '# Decisions\n',
       '.baton/config.json': '{ "handoffAt": 50 }\n',
       ...listOf(entries()),
     },
+    'a plain repository': {},
     'one whose .gitignore asks for Markdown and JSON': { '.gitignore': '*.log\n!*.md\n!/*.json\n' },
     'one whose .gitignore lists what is allowed': { '.gitignore': '*\n!*/\n!*.md\n!*.json\n' },
     'one with a folder of decision records': { 'docs/adr/0001-use-go.md': '# 1. Use Go\n\n## Status\n\nAccepted\n' },
   };
-  for (const [name, files] of Object.entries(PROJECTS)) {
+  const CREATING = [
+    ['connect', 'claude', '--yes'],
+    ['connect', 'codex', '--yes'],
+    ['note', '--next', STEP],
+    ['decide', 'Use zq7marked', '--why', 'It is cheap'],
+  ];
+  const UPDATING = [
+    ['verify', '1', '--', 'test', '-f', 'README.md'],
+    ['handoff', '--lesson', 'zq7marked is slow'],
+    ['archive'],
+    ['doctor'],
+    ['init'],
+    ['disconnect', 'codex'],
+  ];
+  for (const [index, [name, files]] of Object.entries(PROJECTS).entries()) {
+    // The first two have tracked files that an update could change. The others get every command in the soak.
+    const getsAll = index < seeded(2, Infinity).numRuns;
     it(`leaves no trace in ${name}`, async () => {
       const repo = inPrivate(repoWith(files));
       const head = repo.git('rev-parse', 'HEAD');
       const { file: list } = repo.json('guard');
       repo.write({ [list]: JSON.stringify(entries()) });
-      const { call } = await mcp(repo);
-      for (const command of [
-        ['connect', 'claude', '--yes'],
-        ['connect', 'codex', '--yes'],
-        ['note', '--next', STEP],
-        ['decide', 'Use zq7marked', '--why', 'It is cheap'],
-        ['verify', '1', '--', 'test', '-f', 'README.md'],
-        ['handoff', '--lesson', 'zq7marked is slow'],
-        ['archive'],
-        ['doctor'],
-        ['init'],
-        ['disconnect', 'codex'],
-      ]) {
+      for (const command of getsAll ? [...CREATING, ...UPDATING] : CREATING) {
         repo.ok(...command);
         assert.equal(status(repo), '', command.join(' '));
       }
-      assert.match(await call('handoff', { done: ['Something else'] }), /No commit was made.*private mode/);
+      if (getsAll) {
+        const { call } = await mcp(repo);
+        assert.match(await call('handoff', { done: ['Something else'] }), /No commit was made.*private mode/);
+      }
       assert.deepEqual([status(repo), repo.git('rev-parse', 'HEAD'), steps(repo)[0]], ['', head, STEP]);
       assert.equal(repo.mirrored().includes('zq7marked'), false);
     });
@@ -91,7 +102,7 @@ describe('private mode', () => {
   });
 
   it('commits a checkpoint with nothing but the words given for it', () => {
-    const repo = inPrivate().write({ 'a.js': '1\n' });
+    const repo = privateRepo().write({ 'a.js': '1\n' });
     repo.ok('handoff', '--done', STEP, '--why', STEP);
     repo.ok('checkpoint', '-m', 'Add refunds');
     assert.deepEqual([repo.git('log', '-1', '--format=%B'), repo.committed], ['Add refunds', ['a.js']]);
@@ -150,7 +161,7 @@ describe('private mode', () => {
 
   it('holds in a worktree that is made later', () => {
     const other = new TestProject(scratchFolder('other'));
-    inPrivate().git('worktree', 'add', '-q', '-b', 'other', other.dir);
+    privateRepo().git('worktree', 'add', '-q', '-b', 'other', other.dir);
     assert.deepEqual([other.json('handoff', '--next', STEP).id, status(other)], [null, '']);
   });
 
@@ -173,23 +184,23 @@ describe('private mode', () => {
     assert.match(folder.baton('init', '--private').stderr, /not in a git repository/);
     assert.equal(folder.has('PROGRESS.md'), false);
     assert.match(
-      inPrivate().baton('run', 'start', '--engine', 'claude', '--goal', 'Refunds', '--yes').stderr,
+      privateRepo().baton('run', 'start', '--engine', 'claude', '--goal', 'Refunds', '--yes').stderr,
       /cannot start in private mode/,
     );
   });
 });
 
 const IGNORED = {
-  'in private mode': () => inPrivate().write(listOf(entries())),
+  'in private mode': () => privateRepo().write(listOf(entries())),
   'that .gitignore names': () => repoWithFeatures(entries(), { '.gitignore': 'PROGRESS.md\nfeature_list.json\n' }),
 };
 for (const [where, create] of Object.entries(IGNORED)) {
-  describe(`state files ${where}`, () => {
-    function recorded() {
+  describe(`state files ${where} @slow`, () => {
+    const recorded = copiesOf(() => {
       const repo = create();
       repo.ok('handoff', '--next', STEP);
       return repo;
-    }
+    });
 
     it('are guarded, repaired and accepted', () => {
       const repo = recorded();
@@ -251,7 +262,7 @@ for (const [where, create] of Object.entries(IGNORED)) {
   });
 }
 
-it('commits the code where only the state files are ignored', () => {
+it('commits the code where only the state files are ignored @slow', () => {
   const repo = IGNORED['that .gitignore names']().write({ 'a.js': '1\n' });
   repo.ok('handoff', '--next', STEP);
   assert.deepEqual([repo.committed, repo.mirrored().includes('zq7marked')], [['a.js'], false]);

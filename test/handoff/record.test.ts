@@ -7,6 +7,7 @@ import { templateOf } from '../../src/notes/templates';
 import { PROGRESS_SHAPES } from '../fixtures/notes/progress';
 import { assertKeepsLines } from '../support/notes';
 import { repoWith, texts } from '../support/project';
+import { seeded } from '../support/random';
 
 const SECTIONS = '# Shop\n\n## Next Steps\n\n1. Refunds\n\n## Handoffs\n\n';
 const CHECK = '- Check, run by Baton: `npm test`, passed, 3 of 3 pass.\n';
@@ -36,12 +37,13 @@ function handOff(
 
 describe('the record of handoffs', () => {
   // Each handoff adds one line, so a few are enough to show that a language is no different.
-  for (const [language, rounds, most] of [
-    ['en', 30, 75],
-    ['zh-cn', 5, 50],
-    ['zh-tw', 5, 50],
+  for (const [language, { numRuns: rounds }] of [
+    ['en', seeded(4, 30)],
+    ['zh-cn', seeded(2, 5)],
+    ['zh-tw', seeded(2, 5)],
   ] as const) {
-    it(`leaves the ${language} template at most ${most} lines after ${rounds} handoffs`, function () {
+    const most = 45 + rounds;
+    it(`leaves the ${language} template at most ${most} lines after ${rounds} handoffs @slow`, function () {
       this.timeout(240_000);
       const repo = repoWith({
         'PROGRESS.md': templateOf('progress', language),

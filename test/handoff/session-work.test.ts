@@ -19,7 +19,7 @@ function afterSession() {
   return { repo: repo.wrote(5, { 'src/agent.js': '2\n', 'src/generated.js': '1\n' }), session };
 }
 
-describe('what a handoff commits', () => {
+describe('what a handoff commits @slow', () => {
   const mcp = useMcp();
 
   it('is the session’s edits and its shell’s, and the rest is named and stays as it was', () => {

@@ -24,7 +24,7 @@ function longProject() {
 const remembersOldPart = (repo: TestProject) =>
   readdirSync(repo.path('.git/baton'), { recursive: true }).some((name) => name.includes('old-part-'));
 
-describe('the brief of very long notes', () => {
+describe('the brief of very long notes @slow', () => {
   it('is the same once their old part is remembered, with its lessons and open issues', () => {
     const repo = longProject();
     const first = repo.ok('brief');

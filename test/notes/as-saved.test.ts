@@ -24,7 +24,7 @@ const FORMS: [string, (text: string) => Buffer, string?, typeof SIMPLIFIED?][] =
   ['Big5', iconv('BIG5'), 'big5', TRADITIONAL],
 ];
 
-describe('state files saved with', () => {
+describe('state files saved with @slow', () => {
   for (const [form, save, encoding, clean = SIMPLIFIED] of FORMS) {
     it(`${form} read as clean ones do, and stay so when edited`, async () => {
       const projects = [

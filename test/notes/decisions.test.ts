@@ -4,6 +4,7 @@ import { readDecisions } from '../../src/notes/decisions/read';
 import { DECISION_SHAPES } from '../fixtures/notes/decisions';
 import { assertKeepsLines } from '../support/notes';
 import { folderWith } from '../support/project';
+import { seeded } from '../support/random';
 
 const read = (text: string) => readDecisions('DECISIONS.md', text);
 const decide = (text: string, title = 'New') =>
@@ -76,15 +77,16 @@ describe('decisions', () => {
     assert.deepEqual([decisions.items[0].date, problems], ['2026-04-03', []]);
   });
 
-  it('from twenty processes at once are all kept', async () => {
+  it('from many processes at once are all kept @slow', async () => {
+    const { numRuns: length } = seeded(8, 20);
     const project = folderWith();
     project.git('init', '-q');
     const codes = await Promise.all(
-      Array.from({ length: 20 }, (_, index) => project.start('decide', `Choice ${index}`, '--why', 'Because').exit),
+      Array.from({ length }, (_, index) => project.start('decide', `Choice ${index}`, '--why', 'Because').exit),
     );
     assert.deepEqual(
       [new Set(codes), new Set(project.json('status').decisions.items.map(({ title }) => title)).size],
-      [new Set([0]), 20],
+      [new Set([0]), length],
     );
     assert.equal(project.git('status', '--porcelain'), '?? DECISIONS.md');
   });

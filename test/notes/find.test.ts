@@ -85,7 +85,7 @@ describe('notes under another name', () => {
   });
 });
 
-describe('of several notes', () => {
+describe('of several notes @slow', () => {
   it('those that the instructions name come first, under any name that holds notes', async () => {
     const repo = repoWith({
       'HANDOFF.md': NOTES,
@@ -134,7 +134,7 @@ describe('of several notes', () => {
   });
 });
 
-describe('notes that Baton guessed at', () => {
+describe('notes that Baton guessed at @slow', () => {
   const LONG = `${NOTES}\n## Decisions\n- Use SQLite, because it is small\n`;
 
   it('are never written, and each writer says how to choose them', () => {
@@ -196,7 +196,7 @@ describe('notes that Baton guessed at', () => {
   });
 });
 
-describe('another tool’s notes', () => {
+describe('another tool’s notes @slow', () => {
   const issue = (id: string, status: string, more: object = {}) =>
     JSON.stringify({ id, title: `Do ${id}`, status, priority: 2, issue_type: 'task', ...more });
   const on = (type: string, id: string) => ({ dependencies: [{ depends_on_id: id, type }] });
@@ -253,7 +253,7 @@ describe('another tool’s notes', () => {
   });
 });
 
-describe('valid JSON of another schema under a feature list’s name', () => {
+describe('valid JSON of another schema under a feature list’s name @slow', () => {
   for (const text of ['["age", "income"]', '{"numeric": ["age"], "version": 2}']) {
     it(`is not called unreadable, and is never written: ${text}`, async () => {
       const repo = repoWith({ 'feature_list.json': text, 'PROGRESS.md': NOTES });

@@ -25,7 +25,7 @@ const read = async (repo: TestProject, depth?: Depth) => readStateFiles(await op
 const current = async (repo: TestProject) => (await read(repo)).current;
 const aged = (items: { text: string; age: number | null }[]) => items.map(({ text, age }) => `${text} ${age}`);
 
-describe('the history of the notes', () => {
+describe('the history of the notes @slow', () => {
   it('gives each item its file and when it was written, and uncommitted lines are the newest', async () => {
     const repo = sessions(['## Next\n- Cart\n', '## Next\n- Cart\n- Refunds\n']);
     repo.write({ [FILE]: '## Next\n- Search\n- Cart\n- Refunds\n' });
@@ -104,7 +104,7 @@ describe('the history of the notes', () => {
   });
 });
 
-describe('what is current in the notes', () => {
+describe('what is current in the notes @slow', () => {
   const first = entry(
     'Session 1',
     list('Next', 'Build the cart', 'Add refunds'),

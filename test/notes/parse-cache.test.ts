@@ -25,7 +25,7 @@ function cachesOf(repo: TestProject) {
     .map((name) => path.join(folder, name));
 }
 
-describe('long state files', () => {
+describe('long state files @slow', () => {
   it('are parsed once for each text', async () => {
     const project = await openProject(repoWith().dir);
     let parses = 0;

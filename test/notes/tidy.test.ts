@@ -33,7 +33,7 @@ describe('archiving', () => {
   });
 });
 
-describe('Keep Both', () => {
+describe('Keep Both @slow', () => {
   function conflicted(
     files: Record<string, string>,
     change: (repo: TestProject, side: string) => unknown,

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { editList, repoWithFeatures } from '../support/features';
+import { editList, entries, listOf, repoWithFeatures } from '../support/features';
+import { commitMany } from '../support/history';
 import { CHECKOUT, emptyRepo, folderWith, repoWith, type TestProject } from '../support/project';
 import { writeFiles } from '../support/scratch';
 import { ClaudeTranscript, CodexRollout, GeminiChat } from '../support/transcripts';
@@ -173,15 +173,18 @@ describe('context over time', () => {
   });
 });
 
-describe('features over git history', () => {
-  it('counts as verified only what had a receipt at the time, across a rename and a broken version', async () => {
-    const repo = repoWithFeatures();
+describe('features over git history @slow', () => {
+  it('counts as verified only what had a receipt at the time, across a rename and a broken version', () => {
+    const repo = emptyRepo({ ...listOf(entries()), 'works.sh': 'test -f works.sh\n' });
+    // Git keeps whole seconds, so a commit of this second would count as made after the receipt.
+    repo.env.GIT_COMMITTER_DATE = new Date(Date.now() - MINUTE).toISOString();
+    repo.commit();
     editList(repo, (list) => (list[0].passes = list[1].passes = true)).commit();
     const good = repo.read('feature_list.json');
     repo.write({ 'feature_list.json': '[{' }).commit().write({ 'feature_list.json': good }).commit();
     repo.git('mv', 'feature_list.json', 'features.json');
     repo.commit().commit('Nothing to do with features');
-    await sleep(1000); // Git keeps whole seconds.
+    delete repo.env.GIT_COMMITTER_DATE;
     repo.ok('verify', '1', '--', 'sh', 'works.sh');
     repo.commit();
     const claimed = [5, 2, null];
@@ -206,7 +209,8 @@ describe('features over git history', () => {
   it('keeps the first and the last of a long history, and needs no commit', () => {
     const repo = emptyRepo({ 'feature_list.json': '[{"description": "One", "passes": true}]' });
     assert.deepEqual(tallies(repo), [[1, 1, null]]);
-    repo.shell(`for n in $(seq 120); do echo >> feature_list.json; git add -A; git commit -qm $n; done`);
+    const list = repo.commit().read('feature_list.json');
+    commitMany(repo, 119, (index) => ({ 'feature_list.json': list + '\n'.repeat(index + 1) }));
     const commits = repo.json('report').features.map(({ commit }: never) => commit);
     assert.deepEqual(
       [commits.length, commits[0], commits.at(-2)],

@@ -1,10 +1,25 @@
 // A project whose notes have a past.
+import { execFileSync } from 'node:child_process';
 import { emptyRepo, type TestProject } from './project';
 
 export function commitOn(repo: TestProject, day: string, message: string, files: Record<string, string> = {}) {
   repo.write(files).git('add', '-A');
   repo.git('commit', '-q', '--allow-empty', `--date=${day}T12:00:00`, '-m', message);
   return repo.git('rev-parse', 'HEAD');
+}
+
+/** Adds a commit to `main` for each set of files, with one git for them all, and checks the last one out. */
+export function commitMany(repo: TestProject, count: number, filesOf: (index: number) => Record<string, string>) {
+  const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const committer = `committer Baton Test <test@example.invalid> ${Math.floor(Date.now() / 1000)} +0000\n`;
+  const commits = Array.from({ length: count }, (_, index) => [
+    `commit refs/heads/main\n${committer}${data('Work')}`,
+    index === 0 ? 'from refs/heads/main^0\n' : '',
+    ...Object.entries(filesOf(index)).map(([name, text]) => `M 100644 inline ${name}\n${data(text)}`),
+  ]);
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: repo.dir, env: repo.env, input: commits.flat().join('') });
+  repo.git('reset', '-q', '--hard');
+  return repo;
 }
 
 /** Memcached is only in a deleted item, and Kafka only in a commit message. */

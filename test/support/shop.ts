@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import path from 'node:path';
-import { CHECKOUT, TestProject } from './project';
+import { CHECKOUT, copiesOf, TestProject } from './project';
 import { scratchFolder } from './scratch';
 
 export function createShop(env: NodeJS.ProcessEnv = process.env, name = 'shop-api') {
@@ -15,6 +15,8 @@ export function createShop(env: NodeJS.ProcessEnv = process.env, name = 'shop-ap
   shop.ok('checkpoint', '-m', 'List and filter orders', '--why', 'The admin page needs both before refunds.');
   return shop;
 }
+
+export const copyOfShop = copiesOf(createShop);
 
 /** The edit that the replayed session makes. It leaves one test failing. */
 export const PAGINATION = {

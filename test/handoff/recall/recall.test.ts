@@ -12,7 +12,7 @@ const places = async (repo: TestProject, query: string) =>
 const lessons = (...lines: string[]) => ({ 'PROGRESS.md': `# Progress\n\n## Lessons\n\n${lines.join('\n')}\n` });
 const entry = (day: string, ...lines: string[]) => `## ${day}\n\n${lines.map((line) => `- ${line}\n`).join('')}\n`;
 
-describe('baton recall', () => {
+describe('baton recall @slow', () => {
   const serve = useMcp();
   let past: ReturnType<typeof shopWithPast>;
   before(() => (past = shopWithPast()));
