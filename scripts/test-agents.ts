@@ -1,7 +1,8 @@
 // `npm run test:agents`: the real Claude Code and Codex against a scripted model, in a network namespace that has only
-// loopback. Arguments go to Mocha.
+// loopback. Arguments go to Mocha. It tests the build and the package that are there.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { findExecutable } from '../src/base/executable';
 import { provideEditor } from '../test/support/editor/provide';
@@ -12,6 +13,16 @@ import { scratchEnvironment } from '../test/support/scratch';
 const [CLAUDE, CODEX] = ['2.1.358', '0.177.3'];
 /** The programs that the tests need, and their Debian packages. */
 const PROGRAMS = { ip: 'iproute2', unshare: 'util-linux', tmux: 'tmux' };
+/** These start first, so that no processor is left to finish a long file alone. */
+const SLOWEST = ['claude-code-runs', 'codex-runs', 'run-rules', 'run-control', 'editor', 'codex'];
+
+/** The agents often wait, so there is one job more than there are processors. */
+function everyFile() {
+  const files = readdirSync(path.join(CHECKOUT, 'test', 'agents')).filter((name) => name.endsWith('.agents.ts'));
+  const ordered = new Set([...SLOWEST.map((name) => `${name}.agents.ts`), ...files]);
+  const jobs = String(availableParallelism() + 1);
+  return ['--parallel', '--jobs', jobs, ...Array.from(ordered, (name) => `test/agents/${name}`)];
+}
 
 /** Returns the folder of their commands. */
 function installAgents() {
@@ -38,17 +49,16 @@ async function main() {
       throw new Error(`Install ${name}, for ${program}.`);
     }
   }
+  const { PATH, BATON_TEST_SOAK, BATON_TEST_SEED, BATON_TEST_RUNS } = process.env;
   const env = {
-    PATH: process.env.PATH,
+    PATH,
+    BATON_TEST_SOAK,
+    BATON_TEST_SEED,
+    BATON_TEST_RUNS,
     BATON_TEST_AGENTS: installAgents(),
     BATON_TEST_EDITOR: JSON.stringify(await provideEditor()),
   };
-  const mocha = [
-    'mocha',
-    '--timeout',
-    '300000',
-    ...(process.argv.length > 2 ? process.argv.slice(2) : ['--parallel', '--jobs', '2', 'test/agents/*.agents.ts']),
-  ];
+  const mocha = ['mocha', '--timeout', '300000', ...(process.argv.length > 2 ? process.argv.slice(2) : everyFile())];
   const isolated = [
     process.getuid?.() === 0 ? '-n' : '-rn',
     'sh',

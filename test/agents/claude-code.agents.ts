@@ -25,6 +25,7 @@ describe('the real Claude Code, connected', () => {
   const { model, shop } = connectedAgent(DRIVERS.claude, USER);
 
   it('gets the brief after /clear, and its tools then know the new session', async () => {
+    shop().ok('handoff', '--next', NEXT_STEP);
     model.play(
       { tokens: 200_000, text: 'First.' },
       { tokens: 40_000, call: { name: 'mcp__baton__context', input: {} } },

@@ -13,7 +13,7 @@ async function inTerminal(project: TestProject, use: (terminal: Terminal) => Pro
   try {
     await use(terminal);
   } finally {
-    terminal.close();
+    await terminal.close();
   }
 }
 
@@ -44,6 +44,7 @@ describe('the real Codex, connected and reviewed in its own terminal', () => {
   const { model, shop } = connectedAgent(DRIVERS.codex, USER);
 
   it('gets the brief after /compact, which takes a snapshot, and after /clear', async () => {
+    shop().ok('handoff', '--next', NEXT_STEP);
     shop().write({ 'draft.js': '' });
     model.play(...['First.', 'A summary.', 'Second.', 'Third.'].map((text) => ({ tokens: 20_000, text })));
     await inTerminal(shop(), async (terminal) => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { eventually, repoWith, type TestProject } from '../support/project';
-import { DRIVERS } from './support/drivers';
+import { DRIVERS, inTranscript } from './support/drivers';
 import { ScriptedModel } from './support/model';
 import { agentEnvironment, runAgent } from './support/rig';
 
@@ -28,11 +28,17 @@ describe('a real agent that dies in mid-task, with no hook', () => {
     return { kill: () => process.kill(-(child.pid ?? assert.fail()), 'SIGKILL'), exit: once(child, 'exit') };
   }
 
+  /** An agent may write a step to its transcript only after it has sent the next request. */
+  async function untilHanging() {
+    await eventually(() => assert.equal(model.requests.length, 3), 60_000);
+    await eventually(() => shop.shell(inTranscript('rows is undefined')));
+  }
+
   it('is at work until Claude Code is killed, and is then recovered', async () => {
     model.play(...steps('claude'), { tokens: 0, hangs: true });
     const claude = start(CLAUDE);
     try {
-      await eventually(() => assert.equal(model.requests.length, 3), 60_000);
+      await untilHanging();
       await eventually(() => assert.match(shop.ok('brief'), /Still at work in this folder/));
     } finally {
       claude.kill();
@@ -44,7 +50,7 @@ describe('a real agent that dies in mid-task, with no hook', () => {
   it('reaches a fresh Claude Code after Codex is killed', async () => {
     model.play(...steps('codex'), { tokens: 0, hangs: true });
     const codex = start(CODEX);
-    await eventually(() => assert.equal(model.requests.length, 3), 60_000).finally(codex.kill);
+    await untilHanging().finally(codex.kill);
     await codex.exit;
     shop.ok('connect', 'claude');
     model.play({ tokens: 20_000, text: 'On it.' });

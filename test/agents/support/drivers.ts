@@ -21,3 +21,14 @@ export const DRIVERS: Record<'claude' | 'codex', Driver> = {
     tool: (name, input) => ({ name: 'exec', input: `text(await tools.mcp__baton__${name}(${JSON.stringify(input)}))` }),
   },
 };
+
+/** Shell text that succeeds if an agent's transcript has a match. Claude Code's shell has a `grep` of its own. */
+export function inTranscript(pattern: string) {
+  return `command grep -qrs "${pattern}" ~/.claude/projects ~/.codex/sessions`;
+}
+
+/** Shell text that waits until the agent has written the reply with this many tokens to its transcript. */
+export function untilTranscribed(tokens: number) {
+  // The transcript holds this command too, which the pattern does not match.
+  return `until ${inTranscript(`tokens[^a-z]:${tokens}[,}]`)}; do sleep 0.05; done`;
+}

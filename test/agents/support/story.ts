@@ -1,9 +1,11 @@
 // What every connected agent must do, told from the requests that its model receives.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import type { TestProject } from '../../support/project';
 import { createShop } from '../../support/shop';
-import type { Driver } from './drivers';
-import { ScriptedModel } from './model';
+import { untilTranscribed, type Driver } from './drivers';
+import { ScriptedModel, type Reply } from './model';
 import { agentEnvironment } from './rig';
 
 export const NOTICE = 'good point to hand this session off';
@@ -20,22 +22,42 @@ export interface User {
 
 export const countIn = (request: string | undefined, words: string) => (request ?? '').split(words).length - 1;
 
-/** Call it inside `describe`. */
+/** Returns the function that puts these folders back as they are now. A connection names its paths, so it cannot move. */
+function backUp(...folders: string[]) {
+  for (const folder of folders) execFileSync('cp', ['-a', folder, `${folder}.backup`]);
+  return () => {
+    for (const folder of folders) {
+      rmSync(folder, { recursive: true, maxRetries: 3 });
+      execFileSync('cp', ['-a', `${folder}.backup`, folder]);
+    }
+  };
+}
+
+/** Call it inside `describe`. Each test starts from a shop that has just been connected. */
 export function connectedAgent(driver: Driver, user: User) {
   const model = new ScriptedModel();
   let shop: TestProject;
+  let restore: () => void;
   const { below, past } = driver;
-  // Long enough for the agent to have written the reply to its transcript.
-  const work = (command = 'true') => driver.shell(`sleep 1; ${command}`);
+  const work = (tokens: number, command = 'true'): Reply => ({
+    tokens,
+    call: driver.shell(`${untilTranscribed(tokens)}; ${command}`),
+  });
 
   before(async () => {
     shop = createShop(agentEnvironment(await model.start()), 'my shop');
     await user.connect(shop);
+    restore = backUp(shop.dir, shop.env.HOME ?? assert.fail());
+  });
+  beforeEach(() => {
+    restore();
+    shop.git('update-index', '-q', '--refresh');
   });
   after(() => model.stop());
 
-  it('gets the brief, and is neither told nor held in a short session', async () => {
-    model.play({ tokens: 20_000, call: work('echo 1 > scratch.js') }, { tokens: below, text: 'Done.' });
+  it('is left alone in a short session, hands off after 60%, and starts the next session from there', async () => {
+    // A short session gets the brief, and is neither told nor held.
+    model.play(work(20_000, 'echo 1 > scratch.js'), { tokens: below, text: 'Done.' });
     await user.prompt(shop, 'Have a look');
     assert.match(model.requests[0] ?? '', /# Brief: my shop.*Fix the empty-page 500/);
     assert.deepEqual(
@@ -44,15 +66,14 @@ export function connectedAgent(driver: Driver, user: User) {
     );
     assert.equal(shop.json('snapshots').snapshots[0].label, 'After a turn');
     assert.equal(shop.json('doctor').agents[0].fired, true);
-  });
 
-  it('is told once after 60%, and its handoff through MCP commits its work and the last session’s', async () => {
+    // A long one is told once, and its handoff through MCP commits its work and the last session's.
     shop.wrote(600, { 'diary.txt': 'The user’s own.\n' });
     const head = shop.git('rev-parse', 'HEAD');
     model.play(
-      { tokens: below, call: work() },
-      { tokens: past, call: work('echo 2 > refund.js') },
-      { tokens: past + 1000, call: work() },
+      work(below),
+      work(past, 'echo 2 > refund.js'),
+      work(past + 1000),
       { tokens: past + 2000, call: driver.tool('decide', { title: 'Refund to the same card', why: REASON }) },
       { tokens: past + 3000, call: driver.tool('handoff', { message: 'Start on refunds', next: [NEXT_STEP] }) },
       { tokens: past + 4000, text: 'Please run /clear.' },
@@ -72,15 +93,12 @@ export function connectedAgent(driver: Driver, user: User) {
       shop.filesIn('HEAD').filter((name) => /^\.(?:claude|codex|mcp)|refund/.test(name)),
       ['refund.js'],
     );
-  });
 
-  it('starts its next session knowing the next step and the reason for a decision', async () => {
+    // The next one knows the next step and the reason for the decision.
     model.play({ tokens: 20_000, text: 'On it.' });
     await user.prompt(shop, 'Carry on');
     assert.deepEqual([countIn(model.requests[0], NEXT_STEP), countIn(model.requests[0], REASON)], [1, 1]);
-  });
 
-  it('shows in the report with its brief and its handoff', () => {
     const [fresh, old] = shop.json('report').sessions;
     assert.deepEqual([fresh.briefed, fresh.handoffs.length, old.briefed, old.handoffs.length], [true, 0, true, 1]);
     assert.ok(old.context.at(-1).percent > 60);
@@ -88,7 +106,7 @@ export function connectedAgent(driver: Driver, user: User) {
 
   it('is sent back once if it stops past 60% without a handoff', async () => {
     model.play(
-      { tokens: past, call: work('echo 3 > refund.js') },
+      work(past, 'echo 3 > refund.js'),
       { tokens: past + 1000, text: 'Done.' },
       { tokens: past + 2000, text: 'No.' },
     );
@@ -97,11 +115,11 @@ export function connectedAgent(driver: Driver, user: User) {
       model.requests.map((request) => request.includes(SENT_BACK)),
       [false, false, true],
     );
-    shop.git('checkout', '-q', '.');
   });
 
   for (const [how, ending] of Object.entries({ 'a shell command': '', 'a command that then fails': '; exit 1' })) {
     it(`is told of a list wiped by ${how}, and repairs it`, async () => {
+      shop.commit('Connect the agent');
       model.play(
         { tokens: 20_000, call: driver.shell(`echo "[]" > feature_list.json${ending}`) },
         { tokens: 21_000, call: driver.tool('repair', {}) },
@@ -126,7 +144,6 @@ export function connectedAgent(driver: Driver, user: User) {
     await user.prompt(shop, 'Hand off');
     assert.match(model.requests[2] ?? '', /Run this in your shell instead/);
     assert.equal(shop.has('ran'), false);
-    shop.git('checkout', '-q', '.');
   });
 
   return { model, shop: () => shop };

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { processesOf } from '../../../src/base/process-tree';
 import { eventually, type TestProject } from '../../support/project';
 import { scratchFolder } from '../../support/scratch';
 
@@ -11,12 +12,13 @@ const KEY_PAUSE_MS = 600;
 
 export class Terminal {
   private readonly socket = path.join(scratchFolder('t'), 's');
+  private readonly leader: number;
 
   constructor(
     private readonly project: TestProject,
     command: string,
   ) {
-    this.tmux('new-session', '-d', '-x', '160', '-y', '50', command);
+    this.leader = Number(this.tmux('new-session', '-d', '-P', '-F', '#{pane_pid}', '-x', '160', '-y', '50', command));
   }
 
   shows(pattern: RegExp) {
@@ -30,8 +32,10 @@ export class Terminal {
     }
   }
 
-  close() {
+  /** Waits until the program has gone, and so writes no more. */
+  async close() {
     spawnSync('tmux', ['-S', this.socket, 'kill-server']);
+    await eventually(() => assert.deepEqual(processesOf({ leader: this.leader, mark: this.socket }), []));
   }
 
   private tmux(...args: string[]) {

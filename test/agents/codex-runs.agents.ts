@@ -1,0 +1,3 @@
+import { runOn } from './support/run-story';
+
+describe('a run on the real Codex', () => runOn('codex'));
