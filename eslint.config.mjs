@@ -8,14 +8,22 @@ const LAYERS = [
   ['editor', 'cli'],
   ['run', 'report'],
   ['agent'],
+  ['brief', 'recall'],
   ['handoff'],
-  ['work'],
+  ['status'],
+  ['work', 'sessions', 'init'],
   ['evidence'],
   ['notes', 'context'],
-  ['journal', 'claude'],
+  ['journal', 'anthropic', 'prefix'],
   ['git'],
   ['base'],
 ];
+
+const LOCALIZATION = {
+  regex: '^@vscode/l10n$|/base/localize$',
+  message: 'Only the front ends translate. Return a msg`…` from base/message.ts.',
+};
+const SDK = { regex: '^@anthropic-ai/', allowTypeImports: true, message: 'Only src/anthropic may load the SDK.' };
 
 const layerRules = LAYERS.flatMap((row, index) =>
   row.map((folder) => {
@@ -34,6 +42,8 @@ const layerRules = LAYERS.flatMap((row, index) =>
                 regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
                 message: 'A folder imports only from the layers below it.',
               },
+              ...(index > 0 ? [LOCALIZATION] : []),
+              ...(folder === 'anthropic' ? [] : [SDK]),
             ],
           },
         ],
@@ -62,6 +72,7 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   layerRules,
+  { files: ['src/base/localize.ts'], rules: { 'no-restricted-imports': 'off' } },
   {
     files: ['src/notes/outline/**'],
     rules: {

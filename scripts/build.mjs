@@ -17,9 +17,9 @@ const LAZY = {
   'src/cli/show-recall.ts': 'recall.js',
   'src/evidence/results/junit.ts': 'junit.js',
   'src/git/porcelain.ts': 'git.js',
-  'src/handoff/recall/rank.ts': 'search.js',
+  'src/recall/rank.ts': 'search.js',
   'src/notes/outline/markdown.ts': 'markdown.js',
-  'src/claude/sdk.ts': 'claude.js',
+  'src/anthropic/sdk.ts': 'claude.js',
 };
 
 /** Those of them that share code with the editor, in files named `core-HASH.js`. */

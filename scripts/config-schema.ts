@@ -1,4 +1,4 @@
-// `npx tsx scripts/config-schema.ts` writes schemas/config.json, with which the editor checks and completes the config.
+// `npm run schema` writes schemas/config.json, with which the editor checks and completes the config.
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { format, resolveConfig } from 'prettier';

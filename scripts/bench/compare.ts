@@ -1,7 +1,7 @@
 // Times cases that take turns, and prints the ratio of each one's median to the first one's.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { median } from '../../src/base/numbers';
+import { median } from '../../src/base/aggregate';
 import type { TestProject } from '../../test/support/project';
 
 /** Returns what it prints. */

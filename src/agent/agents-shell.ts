@@ -1,19 +1,25 @@
+// Determines whether an agent or a person started this process.
 import { BatonError } from '../base/errors';
+import { msg, sentences, type Text } from '../base/message';
 import { agentOfThisShell } from '../context/agents';
-import { isInRun } from './in-run';
 
-/** The API engine's shell has no agent's variables, only the run's. */
+/** A run sets this for its agent, whose hooks, MCP server and shell inherit it. */
+export const RUN_VARIABLE = 'BATON_RUN';
+
+export function isInRun(): boolean {
+  return Boolean(process.env[RUN_VARIABLE]);
+}
+
+/** The API engine's shell sets only the run's variable, not an agent's. */
 export function isAgentsShell(): boolean {
   return agentOfThisShell() !== undefined || isInRun();
 }
 
-/** Catches an agent's mistake; it does not stop a hostile program. `what` completes "Only a person can …". */
-export function requirePerson(what: string): void {
-  const owner = agentOfThisShell()?.name ?? (isInRun() ? 'a run' : undefined);
-  if (owner) {
-    throw new BatonError(
-      'blocked',
-      `Only a person can ${what}, and this is ${owner}’s shell. Ask the user to do it in the editor, or in a terminal of their own.`,
-    );
-  }
+/** Catches an agent's mistake, but does not stop a hostile program. `rule` is a sentence: "Only a person can …". */
+export function requirePerson(rule: Text): void {
+  if (!isAgentsShell()) return;
+  const agent = agentOfThisShell();
+  const cause = agent ? msg`This is ${agent.name}’s shell.` : msg`This is a run’s shell.`;
+  const remedy = msg`Ask the user to do it in the editor, or in a terminal of their own.`;
+  throw new BatonError('blocked', sentences(rule, cause, remedy));
 }

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../base/shell';
+import { powerShellCall, shellQuote } from '../base/shell';
 import { launcherPath } from '../base/stable-cli';
-import { powerShellCall } from '../base/windows-shells';
 import type { AgentId } from '../context/agent';
 
-/** Shell text with which the agent that started this process can run Baton. Only the editor's terminals have it on the PATH. */
+/** The shell command with which an agent can run Baton. Only the editor's terminals have `baton` on the PATH. */
 export function batonInShell(agent?: AgentId): string {
   const launcher = launcherPath();
   const isOnPath = (process.env.PATH ?? '').split(path.delimiter).includes(path.dirname(launcher));

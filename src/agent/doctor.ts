@@ -1,11 +1,12 @@
-// Checks what Baton needs in order to work with an agent, and names the remedy for what is amiss.
+// Checks what Baton needs in order to work with an agent, and gives the remedy for each problem.
 import { execFile } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { DAY_MS } from '../base/duration';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { at, tryParse } from '../base/json';
-import { launch, launcherPath } from '../base/stable-cli';
-import { listSome, localMinute, plural, visibly } from '../base/text';
+import { listSome, msg, plural, type Text } from '../base/message';
+import { launcherCommand, launcherPath } from '../base/stable-cli';
+import { escapeInvisible, localMinute } from '../base/text';
 import { AGENTS, homeOf } from '../context/agents';
 import { claudeSettingsFiles } from '../context/claude-window';
 import type { Project } from '../git/project';
@@ -16,18 +17,18 @@ import { readGrant } from './connect/grant';
 import { commandsOf } from './connect/plan';
 import { hookLog, lastFailure } from './hook/log';
 
-export interface Finding {
-  /** With a `problem`, something that was set up does not work. */
+export interface DoctorFinding {
+  /** `problem` means that something was set up but does not work. */
   level: 'ok' | 'note' | 'problem';
-  message: string;
+  message: Text;
 }
 
 export interface Diagnosis {
   connections: Connection[];
-  findings: Finding[];
+  findings: DoctorFinding[];
 }
 
-export async function diagnose(project: Project): Promise<Diagnosis> {
+export async function diagnoseProject(project: Project): Promise<Diagnosis> {
   const problems: Problem[] = [...project.problems];
   const journal = await collectProblem(problems, () => readJournal(project));
   const connections = await readConnections(project, journal);
@@ -41,79 +42,74 @@ export async function diagnose(project: Project): Promise<Diagnosis> {
       ...problems.map((problem) =>
         finding(problem.severity === 'error' ? 'problem' : 'note', describeProblem(problem)),
       ),
-      project.repo ? finding('ok', 'git works here.') : finding('note', project.withoutGit),
+      project.repo ? finding('ok', msg`git works here.`) : finding('note', project.withoutGit),
       ...connections.map(hookFinding),
       ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
       ...(connections.some(({ client }) => client.id === 'claude-code') ? await disabledHooks(project) : []),
       ...(first
         ? (more ?? [])
-        : [finding('note', 'No agent is connected. Run `baton connect claude` or `baton connect codex`.')]),
+        : [finding('note', msg`No agent is connected. Run \`baton connect claude\` or \`baton connect codex\`.`)]),
     ],
   };
 }
 
-export function describeFinding({ level, message }: Finding): string {
-  return `${level.padEnd(8)}${message}`;
+export function describeFinding({ level, message }: DoctorFinding): Text {
+  return { ok: msg`ok      ${message}`, note: msg`note    ${message}`, problem: msg`problem ${message}` }[level];
 }
 
-function finding(level: Finding['level'], message: string): Finding {
+function finding(level: DoctorFinding['level'], message: Text): DoctorFinding {
   return { level, message };
 }
 
-function hookFinding({ client, missing, firedAt }: Connection): Finding {
+function hookFinding({ client, missing, firedAt }: Connection): DoctorFinding {
   const { name } = AGENTS[client.id];
   if (missing.length > 0) {
-    return finding(
-      'problem',
-      `${name}: Baton’s entries are missing from ${missing.join(' and ')}. Run \`baton connect ${client.word}\`.`,
-    );
+    const files = missing.reduce<Text>((all, file) => (all ? msg`${all} and ${file}` : file), '');
+    const message = msg`${name}: Baton’s entries are missing from ${files}. Run \`baton connect ${client.word}\`.`;
+    return finding('problem', message);
   }
   return firedAt === null
-    ? finding('note', `${name} is connected, but its hooks have not fired yet. ${client.whySilent}`)
-    : finding('ok', `${name} is connected, and its hooks fired at ${localMinute(new Date(firedAt))}.`);
+    ? finding('note', msg`${name} is connected, but its hooks have not fired yet. ${client.troubleshooting}`)
+    : finding('ok', msg`${name} is connected, and its hooks fired at ${localMinute(new Date(firedAt))}.`);
 }
 
-async function connectedFindings(project: Project, word: string): Promise<Finding[]> {
+async function connectedFindings(project: Project, word: string): Promise<DoctorFinding[]> {
   const again = `\`baton connect ${word}\``;
   const [{ allowed }, commands, failure] = await Promise.all([
     readGrant(project),
     commandsOf(project),
     lastFailure(project.root),
   ]);
-  const refused = commands.filter((command) => !allowed.includes(command)).map((command) => `\`${visibly(command)}\``);
-  return [
+  const refused = commands
+    .filter((command) => !allowed.includes(command))
+    .map((command) => `\`${escapeInvisible(command)}\``);
+  const findings = [
     (await launcherWorks())
-      ? finding('ok', `The command that hooks run is at ${launcherPath()}.`)
-      : finding('problem', `${launcherPath()} is missing or broken, so hooks cannot run. Run ${again}.`),
+      ? finding('ok', msg`The command that hooks run is at ${launcherPath()}.`)
+      : finding('problem', msg`${launcherPath()} is missing or broken, so hooks cannot run. Run ${again}.`),
     refused.length === 0
-      ? finding('ok', `Hooks and MCP may run ${plural(commands.length, 'command')}: all that the project names.`)
-      : finding(
-          'note',
-          `MCP sends the agent to its shell for ${listSome(refused, 3)}. ${again} shows and allows the commands.`,
-        ),
-    ...(failure && Date.now() - Date.parse(failure.time) < DAY_MS
-      ? [
-          finding(
-            'note',
-            `A hook failed at ${localMinute(new Date(failure.time))}, and let the agent go on. ${failure.message} See ${hookLog()}.`,
-          ),
-        ]
-      : []),
+      ? finding('ok', msg`Hooks and MCP may run ${plural(commands.length, 'command')}: all that the project names.`)
+      : finding('note', msg`MCP sends the agent to its shell for ${listSome(refused, 3)}. Run ${again} to allow them.`),
   ];
+  if (failure && Date.now() - Date.parse(failure.time) < DAY_MS) {
+    const time = localMinute(new Date(failure.time));
+    const message = msg`A hook failed at ${time}, and let the agent continue. ${failure.message} See ${hookLog()}.`;
+    findings.push(finding('note', message));
+  }
+  return findings;
 }
 
 function launcherWorks(): Promise<boolean> {
-  const { command, args } = launch(['--version']);
+  const { command, args } = launcherCommand(['--version']);
   return new Promise((resolve) => execFile(command, args, { windowsHide: true }, (error) => resolve(error === null)));
 }
 
-async function disabledHooks({ root }: Project): Promise<Finding[]> {
+async function disabledHooks({ root }: Project): Promise<DoctorFinding[]> {
   const files = claudeSettingsFiles(homeOf(AGENTS['claude-code']), root);
   const values = await Promise.all(
     files.map(async (file) => at(tryParse(await readFile(file, 'utf8').catch(() => '')), 'disableAllHooks')),
   );
   const deciding = values.findLastIndex((value) => value !== undefined);
-  return values[deciding] === true
-    ? [finding('problem', `${files[deciding] ?? ''} sets "disableAllHooks", so Claude Code runs no hook. Remove that.`)]
-    : [];
+  const message = msg`${files[deciding] ?? ''} sets "disableAllHooks", so Claude Code runs no hook. Remove that.`;
+  return values[deciding] === true ? [finding('problem', message)] : [];
 }

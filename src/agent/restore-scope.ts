@@ -1,27 +1,28 @@
-// A restore undoes the agent's work, not other people's. This says which files it leaves unless they are named.
+// A restore undoes the agent's work, not other people's. This selects the files that it skips unless they are named.
 import { collectProblem } from '../base/errors';
+import type { Text } from '../base/message';
 import { entryAt, isWithin } from '../base/paths';
 import { SETTINGS_FOLDER, type RestorePoint } from '../evidence/restore-points';
 import { resolveCommit } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
 import { toProject } from '../git/repository';
-import { LEFT } from '../git/restore/plan';
+import { UNRESTORED_REASONS } from '../git/restore/plan';
 import { namesIn } from '../git/trees';
-import { findSessions } from '../handoff/choose-session';
-import { writtenByNoSession } from '../handoff/session-work';
+import { findSessions } from '../sessions/choose-session';
+import { writtenByNoSession } from '../sessions/session-work';
 import { readGrant } from './connect/grant';
 
-/** With `untracked`, it also spares the untracked files that no session wrote. */
-export function sparingOthers(project: Project, point: RestorePoint, untracked: boolean): RestorePoint {
-  const spares = async (all: readonly string[]): Promise<Map<string, string>> => {
-    // What a restore has changed is its to undo, whoever wrote it.
+/** With `untracked`, untracked files that no session wrote are skipped too. */
+export function protectOthersFiles(project: Project, point: RestorePoint, untracked: boolean): RestorePoint {
+  const spares = async (all: readonly string[]): Promise<Map<string, Text>> => {
+    // Undoing a restore reverts every file that the restore changed, whoever wrote it.
     const names = all.filter((name) => !point.undoes?.has(name));
     const grant = await collectProblem([], () => readGrant(project));
     const settings = new Set([SETTINGS_FOLDER, ...Object.keys(grant?.added ?? {})]);
     const unwritten = untracked ? await untrackedAndUnwritten(project, names) : [];
     return new Map([
-      ...unwritten.map((name) => [name, LEFT.untracked] as const),
-      ...names.filter((name) => isWithin(name, settings)).map((name) => [name, LEFT.settings] as const),
+      ...unwritten.map((name) => [name, UNRESTORED_REASONS.untracked] as const),
+      ...names.filter((name) => isWithin(name, settings)).map((name) => [name, UNRESTORED_REASONS.settings] as const),
     ]);
   };
   return { ...point, keepsArrivals: true, spares };
@@ -29,7 +30,7 @@ export function sparingOthers(project: Project, point: RestorePoint, untracked: 
 
 async function untrackedAndUnwritten(project: Project, names: readonly string[]): Promise<string[]> {
   const repo = requireRepository(project);
-  // The index is no guide, since an agent's `git add -A` stages other people's files too.
+  // Uses HEAD instead of the index, since an agent's `git add -A` stages other people's files too.
   const head = await resolveCommit(repo, 'HEAD');
   const tracked = new Set((head === undefined ? [] : await namesIn(repo, head)).map((name) => toProject(repo, name)));
   const untracked = names.filter((name) => !tracked.has(name) && entryAt(project.root, name)?.isDirectory() === false);

@@ -1,25 +1,25 @@
-// Writes that a kill cannot tear: afterwards the file is either old or new.
+// Writes files atomically: after a crash, a file has either its old or its new content.
 import { access, chmod, chown, constants, mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, ifExists } from './errors';
-import { requireLocksHeld } from './life-sign';
+import { requireLocksHeld } from './process';
 
 const TEMPORARY = /\.baton-[0-9a-f-]{36}\.tmp$/;
-/** About two seconds in all. */
+/** About two seconds in total. */
 const ATTEMPTS = 11;
 
 export function temporaryName(file: string): string {
   return `${file}.baton-${crypto.randomUUID()}.tmp`;
 }
 
-/** True for what a killed writer may leave beside a file. */
+/** Whether this is a temporary file, which a killed writer can leave behind. */
 export function isTemporary(name: string): boolean {
   return TEMPORARY.test(name);
 }
 
-/** Windows refuses to replace or remove a file that a reader or a virus scanner has open, which is seldom for long. */
-export async function onceFree<T>(operation: () => Promise<T>, platform = process.platform): Promise<T> {
+/** Retries on Windows, which cannot replace or remove a file while a reader or a virus scanner has it open. */
+export async function retryWhileBusy<T>(operation: () => Promise<T>, platform = process.platform): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await operation();
@@ -30,7 +30,7 @@ export async function onceFree<T>(operation: () => Promise<T>, platform = proces
   }
 }
 
-/** Replaces or creates `file`, which must not be a link. An existing file keeps its mode and owner; a new one gets `mode`. */
+/** `file` must not be a link. An existing file keeps its mode and owner; a new file gets `mode`. */
 export async function writeAtomic(file: string, content: Uint8Array | string, mode = 0o666): Promise<void> {
   const old = await ifExists(stat(file));
   // A rename would replace a read-only file without complaint.
@@ -46,11 +46,11 @@ export async function writeAtomic(file: string, content: Uint8Array | string, mo
       await handle.close();
     }
     if (old) {
-      await chown(temporary, old.uid, old.gid).catch(() => undefined); // Only root may give a file away.
+      await chown(temporary, old.uid, old.gid).catch(() => undefined); // Only root can change the owner.
       await chmod(temporary, old.mode);
     }
     requireLocksHeld();
-    await onceFree(() => rename(temporary, file));
+    await retryWhileBusy(() => rename(temporary, file));
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;

@@ -1,18 +1,17 @@
-// Files that can be made again, so that a failure to read or write one costs only time.
+// Cache files can be rebuilt, so a failure to read or write one is ignored.
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from './atomic-file';
 import { tryParse } from './json';
 
-/** Names the source that was built, since another build may compute another result. */
+/** A hash of the source code. A cache from another build is invalid, because that build may compute another result. */
 export const BUILD = process.env.BATON_BUILD ?? '';
 
-/** The JSON in it. Undefined if it is absent or damaged. */
+/** The parsed JSON. Undefined if the file is missing or damaged. */
 export async function readCacheFile(file: string): Promise<unknown> {
   return tryParse(await readFile(file, 'utf8').catch(() => ''));
 }
 
-/** Only its owner can read it. */
 export async function writeCacheFile(file: string, content: string | Buffer): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true, mode: 0o700 })
     .then(() => writeAtomic(file, content, 0o600))

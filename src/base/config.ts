@@ -7,8 +7,9 @@ import { FileError } from './errors';
 import { DEFAULT_FORMATTING } from './formatting';
 import { isRecord } from './json';
 import { appendChild, parseJsonc, replaceValue } from './jsonc';
+import { msg, type Text } from './message';
 import { lineFinder } from './text';
-import { readTextFile, type Place } from './text-file';
+import { readTextFile, type ProjectLocation } from './text-file';
 
 export const CONFIG_FILE = '.baton/config.json';
 /** Overrides the config. Private mode writes here where the config is committed. */
@@ -19,11 +20,11 @@ export type StateKind = (typeof STATE_KINDS)[number];
 interface Setting {
   /** Built on demand: most configs set few keys, and building all would slow every command by a few milliseconds. */
   schema: () => z.ZodMiniType;
-  /** For the editor. */
+  /** Shown by the editor, through the JSON schema. */
   description: string;
   examples?: unknown[];
-  /** An error says that the key "must be" this. */
-  expected: string;
+  /** Completes the error message “"key" must be …”. */
+  expected: Text;
 }
 
 const nonBlank = (): z.ZodMiniString => z.string().check(z.regex(/\S/));
@@ -32,78 +33,77 @@ const relativePath = (): z.ZodMiniString =>
   nonBlank().check(z.refine((name) => !path.win32.isAbsolute(name) && !name.includes('\0')));
 const tokens = (): z.ZodMiniNumber => z.number().check(z.gte(1000));
 
-/** `scripts/config-schema.ts` generates `schemas/config.json` from this. */
+/** `npm run schema` generates `schemas/config.json` from this. */
 export const SETTINGS = {
   check: {
     schema: nonBlank,
     description: 'The shell command that tells whether the project is healthy.',
-    expected: 'a shell command, such as "npm test"',
+    expected: msg`a shell command, such as "npm test"`,
     examples: ['npm test'],
   },
   checkReport: {
     schema: () => z.union([relativePath(), z.array(relativePath())]),
     description: 'The JUnit XML that the check writes: a relative path or glob, or a list of them.',
-    expected: 'a relative path or glob, or an array of them',
+    expected: msg`a relative path or glob, or an array of them`,
     examples: ['.baton/junit.xml', '**/target/surefire-reports/TEST-*.xml'],
   },
   checkTimeoutMinutes: {
     schema: () => between(0.01, 1440),
-    description: 'A check or verify command that runs longer is ended, and counts as failed.',
-    expected: 'a number of minutes, at most 1440',
+    description: 'A check or verify command that runs longer is stopped and counts as failed.',
+    expected: msg`a number of minutes, at most 1440`,
   },
   commit: {
     schema: () => z.boolean(),
     description: 'Whether a handoff makes a commit. With false it does everything else.',
-    expected: 'true or false',
+    expected: msg`true or false`,
   },
   handoffAt: {
     schema: () => between(1, 100),
     description: 'The percentage of the context window at which to hand off.',
-    expected: 'a percentage from 1 to 100',
+    expected: msg`a percentage from 1 to 100`,
   },
   urgentAt: {
     schema: () => between(1, 100),
     description: 'The percentage at which Baton warns once more.',
-    expected: 'a percentage from 1 to 100',
+    expected: msg`a percentage from 1 to 100`,
   },
   contextWindow: {
     schema: () => z.union([tokens(), z.record(z.string(), tokens())]),
     description:
       'The context window in tokens: one number, or numbers by model or by agent (claude-code, codex, gemini-cli).',
-    expected: 'a number of tokens from 1000, or such numbers by model or agent',
+    expected: msg`a number of tokens from 1000, or such numbers by model or agent`,
   },
   encoding: {
     schema: () => z.union([z.enum(ENCODINGS), z.record(z.string(), z.enum(ENCODINGS))]),
     description: 'The encoding of state files that have no BOM: one name, or names by path, with "*" for the others.',
-    expected: `one of ${ENCODINGS.join(', ')}, or such names by path`,
+    expected: msg`one of ${ENCODINGS.join(', ')}, or such names by path`,
     examples: [{ 'PROGRESS.md': 'gbk' }],
   },
   files: {
     schema: () =>
       z.partial(z.object({ progress: relativePath(), decisions: relativePath(), features: relativePath() })),
     description: 'The state files, relative to the project, where they are not found or there are several.',
-    expected: 'an object whose progress, decisions and features are relative paths',
+    expected: msg`an object whose progress, decisions and features are relative paths`,
   },
   autoSnapshots: {
     schema: () => z.boolean(),
-    description:
-      'Whether Baton takes snapshots of its own accord. One that guards a restore or a repair is always taken.',
-    expected: 'true or false',
+    description: 'Whether Baton takes snapshots automatically. It always takes one before a restore or a repair.',
+    expected: msg`true or false`,
   },
   keepSnapshots: {
     schema: () => between(1, 10_000),
     description: 'How many snapshots are kept for each worktree.',
-    expected: 'a number from 1 to 10000',
+    expected: msg`a number from 1 to 10000`,
   },
   copyIgnored: {
     schema: () => z.array(relativePath()),
     description: "Ignored files and folders that are copied into a run's worktree, such as .env.",
-    expected: 'an array of relative paths',
+    expected: msg`an array of relative paths`,
   },
   retentionDays: {
     schema: () => between(1, 3650),
     description: 'Older logs and snapshots are pruned.',
-    expected: 'a number of days from 1 to 3650',
+    expected: msg`a number of days from 1 to 3650`,
   },
 } satisfies Record<string, Setting>;
 
@@ -123,10 +123,10 @@ export const DEFAULT_CONFIG: Config = {
   copyIgnored: [],
 };
 
-/** The valid settings among `values`. Unknown keys are left for newer versions. */
+/** The valid settings among `values`. Unknown keys are ignored, because a newer version may define them. */
 export function validSettings(
   values: Record<string, unknown>,
-  onInvalid?: (key: string, expected: string) => void,
+  onInvalid?: (key: string, expected: Text) => void,
 ): Partial<Config> {
   const valid = Object.entries(SETTINGS).flatMap(([key, { schema, expected }]) => {
     if (values[key] == null) return [];
@@ -137,7 +137,7 @@ export function validSettings(
   return Object.fromEntries(valid);
 }
 
-export async function readConfig(place: Place): Promise<Partial<Config>> {
+export async function readConfig(place: ProjectLocation): Promise<Partial<Config>> {
   const [shared, local] = [await readSettings(place, CONFIG_FILE), await readSettings(place, LOCAL_CONFIG_FILE)];
   const config = { ...shared, ...local };
   if (local.files) config.files = { ...shared.files, ...local.files };
@@ -145,18 +145,15 @@ export async function readConfig(place: Place): Promise<Partial<Config>> {
   return config;
 }
 
-async function readSettings(place: Place, name: string): Promise<Partial<Config>> {
+async function readSettings(place: ProjectLocation, name: string): Promise<Partial<Config>> {
   const file = await readTextFile(place, name);
   if (!file) return {};
   const tree = parseJsonc(name, file.text);
   const values: unknown = getNodeValue(tree);
-  if (!isRecord(values)) throw new FileError(name, 1, 'The config must be a JSON object.');
+  if (!isRecord(values)) throw new FileError(name, 1, msg`The config must be a JSON object.`);
   return validSettings(values, (key, expected) => {
-    throw new FileError(
-      name,
-      lineFinder(file.text)(findNodeAtLocation(tree, [key])?.offset ?? 0),
-      `"${key}" must be ${expected}.`,
-    );
+    const line = lineFinder(file.text)(findNodeAtLocation(tree, [key])?.offset ?? 0);
+    throw new FileError(name, line, msg`"${key}" must be ${expected}.`);
   });
 }
 
@@ -170,9 +167,9 @@ export function withSetting(
   const source = text ?? `{}${formatting.lineEnd}`;
   const tree = parseJsonc(CONFIG_FILE, source);
   const outer = findNodeAtLocation(tree, [key]);
-  const whole = inner === undefined ? value : { [inner]: value };
-  if (!outer) return appendChild(source, tree, whole, key, formatting);
-  if (inner === undefined || outer.type !== 'object') return replaceValue(source, outer, whole, formatting);
+  const outerValue = inner === undefined ? value : { [inner]: value };
+  if (!outer) return appendChild(source, tree, outerValue, key, formatting);
+  if (inner === undefined || outer.type !== 'object') return replaceValue(source, outer, outerValue, formatting);
   const existing = findNodeAtLocation(outer, [inner]);
   return existing
     ? replaceValue(source, existing, value, formatting)

@@ -1,4 +1,4 @@
-// Converts between bytes and text. A byte order mark (BOM) gives the encoding, else the caller, else it is UTF-8.
+// Converts between bytes and text. The encoding is that of the byte order mark (BOM), else the caller's, else UTF-8.
 import { isAscii, isUtf8 } from 'node:buffer';
 import path from 'node:path';
 import { TextDecoder } from 'node:util';
@@ -7,7 +7,7 @@ export const ENCODINGS = ['utf-8', 'gbk', 'big5', 'shift_jis', 'windows-1252'] a
 export type Encoding = (typeof ENCODINGS)[number];
 /** One encoding for all state files, or encodings by path. */
 export type EncodingSetting = Encoding | Record<string, Encoding>;
-/** In the setting, the path that stands for every state file that is not named. */
+/** The setting's key for all state files that it does not name. */
 export const OTHER_FILES = '*';
 
 const BOMS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
@@ -41,13 +41,13 @@ export function bomEncoding(bytes: Buffer): UnicodeEncoding | undefined {
   return (Object.keys(BOMS) as UnicodeEncoding[]).find((encoding) => start.startsWith(BOMS[encoding]));
 }
 
-/** For what other programs write, which no setting covers. Invalid bytes become U+FFFD. */
+/** For the output of other programs, which the setting does not cover. Invalid bytes become U+FFFD. */
 export function unicodeDecoder(start: Buffer): TextDecoder {
   return new TextDecoder(bomEncoding(start));
 }
 
 /** Undefined if the bytes are not valid in their encoding. */
-export async function decode(bytes: Buffer, unmarked: Encoding = 'utf-8'): Promise<Decoded | undefined> {
+export async function decodeText(bytes: Buffer, unmarked: Encoding = 'utf-8'): Promise<Decoded | undefined> {
   const marked = bomEncoding(bytes);
   const encoding = marked ?? unmarked;
   const codec = await codecOf(encoding);
@@ -59,7 +59,7 @@ export async function decode(bytes: Buffer, unmarked: Encoding = 'utf-8'): Promi
   }
 }
 
-/** Whether bytes that are said to be in a legacy encoding also make sense as UTF-8, and so as another text. */
+/** Whether bytes that are configured as a legacy encoding are also valid UTF-8, which would give a different text. */
 export function isAmbiguous(bytes: Buffer, encoding: Encoding): boolean {
   return encoding !== 'utf-8' && !bomEncoding(bytes) && !isAscii(bytes) && isUtf8(bytes);
 }
@@ -70,8 +70,8 @@ export async function decodeLossy(bytes: Buffer, unmarked: Encoding = 'utf-8'): 
   return codec.decode(bytes, { fatal: false });
 }
 
-/** A character that the encoding lacks becomes another, so the caller must read the result back. */
-export async function encode({ text, encoding, hasBom }: Decoded): Promise<Buffer> {
+/** A character that the encoding lacks is silently replaced, so the caller must verify the result. */
+export async function encodeText({ text, encoding, hasBom }: Decoded): Promise<Buffer> {
   return Buffer.from((await codecOf(encoding)).encode(hasBom ? `\ufeff${text}` : text));
 }
 

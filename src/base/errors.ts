@@ -1,6 +1,6 @@
-import { english, type Text } from './message';
+import { english, msg, type Text } from './message';
 
-/** `failed`: it could not be done. `usage`: bad input, nothing changed. `blocked`: it needs a person, or another process has it. */
+/** `failed`: the operation failed. `usage`: invalid input. `blocked`: it needs a person, or another process is busy. */
 export type ErrorKind = 'failed' | 'usage' | 'blocked';
 
 /** A failure that a user can act on. The message names the cause and the remedy. */
@@ -16,12 +16,12 @@ export class BatonError extends Error {
   }
 }
 
-/** Something wrong with a file, reported while everything else goes on working. */
+/** An error or warning about one file. Everything else continues to work. */
 export interface Problem {
   file: string;
   line: number | null;
-  message: string;
-  /** A warning's file is still read. An error's is not, and is never written. */
+  message: Text;
+  /** A file with a warning is still read. A file with an error is neither read nor written. */
   severity: 'error' | 'warning';
   /** For a problem that a front end can offer to fix. `encoding`: by setting the file's encoding. */
   code?: 'encoding';
@@ -31,17 +31,17 @@ export interface Problem {
 export class FileError extends BatonError {
   readonly problem: Problem;
 
-  constructor(file: string, line: number | null, message: string, code?: Problem['code']) {
+  constructor(file: string, line: number | null, message: Text, code?: Problem['code']) {
     super('usage', describeProblem({ file, line, message }));
     this.problem = { file, line, message, severity: 'error', ...(code && { code }) };
   }
 }
 
-export function describeProblem({ file, line, message }: Omit<Problem, 'severity'>): string {
-  return `${file}${line === null ? '' : `:${line}`}: ${message}`;
+export function describeProblem({ file, line, message }: Omit<Problem, 'severity'>): Text {
+  return msg`${line === null ? file : `${file}:${line}`}: ${message}`;
 }
 
-/** Runs a reader, and files its `FileError` under `problems`. */
+/** Runs a reader. If that throws a `FileError`, adds it to `problems` and returns undefined. */
 export async function collectProblem<T>(problems: Problem[], read: () => Promise<T>): Promise<T | undefined> {
   try {
     return await read();
@@ -56,7 +56,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** For a front end to localize. */
+/** The error's message, for a front end to localize. */
 export function textOfError(error: unknown): Text {
   return error instanceof BatonError ? error.text : messageOf(error);
 }
@@ -69,7 +69,17 @@ export function isReadOnly(error: unknown): boolean {
   return hasCode(error, 'EROFS', 'EACCES', 'EPERM');
 }
 
-/** The operation's result, or undefined where its path does not exist. */
+/** The operation's result, or undefined if the file system denies it, as an agent's sandbox does in git's directory. */
+export async function ifPermitted<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (isReadOnly(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The operation's result, or undefined if its path does not exist. */
 export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
   try {
     return await operation;

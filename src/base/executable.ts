@@ -4,20 +4,21 @@ import path from 'node:path';
 
 /** Windows would open any other file with its default program, and report success. */
 const WINDOWS_PROGRAMS = ['.com', '.exe', '.bat', '.cmd'];
+export const POWERSHELL = 'WindowsPowerShell\\v1.0\\powershell.exe';
 
-/** Looks on the PATH, then where installers put programs that a desktop editor's PATH often lacks. */
+/** Searches the PATH, then `~/.local/bin`, which installers use but a desktop editor's PATH often lacks. */
 export async function findExecutable(name: string): Promise<string | undefined> {
-  for (const file of placesOf(name, process.env.PATH ?? '', os.homedir())) {
+  for (const file of candidatePaths(name, process.env.PATH ?? '', os.homedir())) {
     if (await isProgram(file)) return file;
   }
   return undefined;
 }
 
-/** The files that the program may be, best first. */
-export function placesOf(name: string, searchPath: string, home: string, platform = process.platform): string[] {
+/** The paths to try for a program, in order. */
+export function candidatePaths(name: string, searchPath: string, home: string, platform = process.platform): string[] {
   const paths = platform === 'win32' ? path.win32 : path.posix;
   const listed = (platform === 'win32' ? searchPath.replaceAll('"', '') : searchPath).split(paths.delimiter);
-  // A relative entry would find a program of that name in the repository.
+  // A relative PATH entry could match a program in the repository.
   const folders = [...listed, paths.join(home, '.local', 'bin')].filter((folder) => paths.isAbsolute(folder));
   if (platform !== 'win32') return folders.map((folder) => paths.join(folder, name));
   if (name === 'bash') return folders.flatMap(windowsBash);
@@ -45,6 +46,11 @@ export async function canExecute(name: string, cwd: string): Promise<boolean> {
   const files = ['', ...folders].flatMap((dir) => names.map((one) => path.resolve(cwd, dir.replaceAll('"', ''), one)));
   // `stat` fails on the aliases that the Microsoft Store installs.
   return (await Promise.allSettled(files.map((file) => access(file)))).some(({ status }) => status === 'fulfilled');
+}
+
+/** The full path of a Windows program. Given a bare name, Windows would search the repository first. */
+export function systemProgram(name: string): string {
+  return path.win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', name);
 }
 
 function isProgram(file: string): Promise<boolean> {

@@ -1,24 +1,24 @@
-// How a project lays its files out. Its formatter's settings are read as text, and never run.
+// Reads a project's formatting conventions. Its formatter's config is read as text and never run.
 import path from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import { collectProblem } from './errors';
 import { arrayAt, at, isRecord, tryParse } from './json';
 import { foldersUp } from './paths';
 import { lineEndOf } from './text';
-import { readTextFile, type Place } from './text-file';
+import { readTextFile, type ProjectLocation } from './text-file';
 
 export interface Formatting {
-  /** One level. */
+  /** One level of indentation. */
   indent: string;
   tabWidth: number;
   lineEnd: string;
-  /** The columns that a line may take. */
+  /** The maximum line width, in columns. */
   width: number;
-  /** What stands inside the braces of an object on one line. */
+  /** The padding inside the braces of an inline object. */
   bracePadding: string;
 }
 
-/** Prettier's. */
+/** Prettier's defaults. */
 export const DEFAULT_FORMATTING: Formatting = {
   indent: '  ',
   tabWidth: 2,
@@ -27,7 +27,7 @@ export const DEFAULT_FORMATTING: Formatting = {
   bracePadding: ' ',
 };
 
-/** Under Prettier's names. */
+/** Keyed by Prettier's option names. */
 type Options = Record<string, unknown>;
 type Read = (name: string) => Promise<string | undefined>;
 
@@ -41,8 +41,8 @@ const PRETTIER_FILES = [
 ];
 const OPTION = /\b(printWidth|tabWidth|useTabs|endOfLine|bracketSpacing)["']?\s*[:=]\s*["']?(\w+)/g;
 
-/** For the file `name`: by Prettier's settings, else `.editorconfig`, else as `package.json` is written. */
-export async function formattingOf(place: Place, name: string): Promise<Formatting> {
+/** Taken from Prettier's config, else `.editorconfig`, else the style of `package.json`. */
+export async function formattingOf(place: ProjectLocation, name: string): Promise<Formatting> {
   let prettier: Options | undefined;
   let manifest: Options | undefined;
   let editor: Options = {};
@@ -71,8 +71,8 @@ export async function formattingOf(place: Place, name: string): Promise<Formatti
   };
 }
 
-/** The text of a new file. */
-export async function withProjectsLineEnds(place: Place, name: string, text: string): Promise<string> {
+/** Converts the text of a new file to the project's line ends. */
+export async function withProjectLineEnds(place: ProjectLocation, name: string, text: string): Promise<string> {
   return text.replace(/\r?\n/g, (await formattingOf(place, name)).lineEnd);
 }
 
@@ -104,7 +104,7 @@ function withOverrides(settings: Options, file: string): Options {
   }, settings);
 }
 
-/** The literal values in YAML, TOML or a script, but for those that apply to some files only. */
+/** The literal option values in YAML, TOML or a script. Overrides for specific files are ignored. */
 function plainOptions(text: string): Options {
   const general = text
     .replace(/^\s*\/\*[^]*?\*\/|(?:^|\s)(?:#|\/\/).*/gm, '')
@@ -135,7 +135,7 @@ function editorOptions(text: string, file: string): Options {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-/** A pattern without a slash names a file in any folder. */
+/** A pattern without a slash matches a file in any folder. */
 function matches(glob: string, file: string): boolean {
   const wildcards: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
   const source = glob

@@ -1,18 +1,17 @@
-// Where JSON breaks its lines. The rules are Prettier's, so that a file which passed its check still does after an edit.
+// Decides where JSON breaks its lines. It follows Prettier's rules, so that an edit does not fail a formatting check.
 import { parseTree, type Node } from 'jsonc-parser';
 import type { Formatting } from './formatting';
 import { isRecord } from './json';
-import { lineEndOf } from './text';
-import { widthOf } from './width';
+import { lineEndOf, widthOf } from './text';
 
 export interface JsonLayout extends Formatting {
-  /** Whether even a short array has a line for each element, as `JSON.stringify` writes it. */
-  spreadsArrays: boolean;
+  /** Whether even a short array has one element per line, as `JSON.stringify` writes it. */
+  expandsArrays: boolean;
 }
 
 const USUAL_WIDTHS = [100, 120];
 
-/** The file's own layout, as far as it shows one outside the `ignored` nodes; else the project's. */
+/** Infers the layout from the file, without the `ignored` nodes. The project's formatting fills the gaps. */
 export function layoutOf(text: string, node: Node, project: Formatting, ignored: readonly Node[] = []): JsonLayout {
   if (node.parent) return layoutOf(text, node.parent, project, ignored);
   const own = {
@@ -23,37 +22,37 @@ export function layoutOf(text: string, node: Node, project: Formatting, ignored:
   const shown = lineStarters(text, node).filter(
     ({ offset }) => !ignored.some((other) => other.offset <= offset && offset < endOf(other)),
   );
-  const folded = shown.filter((other) => isFolded(text, other, own));
-  const longest = folded.reduce((most, other) => Math.max(most, columnsAs(text, other, sourceOf(text, other), own)), 0);
-  // A file that breaks the rules is under no formatter, and has no limit.
-  const width = folded.some(mustBreak)
+  const inline = shown.filter((other) => isInline(text, other, own));
+  const longest = inline.reduce((most, other) => Math.max(most, columnsAs(text, other, sourceOf(text, other), own)), 0);
+  // A file that breaks Prettier's rules has no formatter, and so no width limit.
+  const width = inline.some(mustBreak)
     ? Infinity
     : ([project.width, ...USUAL_WIDTHS].find((limit) => limit >= longest) ?? Infinity);
-  const spreadsArrays = shown.some((other) => {
-    const isSpread = other.type === 'array' && sourceOf(text, other).includes('\n');
+  const expandsArrays = shown.some((other) => {
+    const isExpanded = other.type === 'array' && sourceOf(text, other).includes('\n');
     const line =
-      isSpread && other.children?.every(({ children }) => !children) ? foldedText(text, other, '') : undefined;
+      isExpanded && other.children?.every(({ children }) => !children) ? inlineText(text, other, '') : undefined;
     return line !== undefined && columnsAs(text, other, line, own) <= width;
   });
-  return { ...own, width, spreadsArrays };
+  return { ...own, width, expandsArrays };
 }
 
-export function foldedValue(value: unknown, layout: JsonLayout): string {
-  const parts = partsOf(value, (inner) => foldedValue(inner, layout));
+export function inlineValue(value: unknown, layout: JsonLayout): string {
+  const parts = partsOf(value, (inner) => inlineValue(inner, layout));
   const [open, close, padding] = Array.isArray(value) ? ['[', ']', ''] : ['{', '}', layout.bracePadding];
   return parts.length === 0 ? JSON.stringify(value) : open + padding + parts.join(', ') + padding + close;
 }
 
-/** Objects get a line for each member, which a formatter keeps at any width. `wrapLines` breaks the long arrays. */
-export function spreadValue(value: unknown, layout: JsonLayout, indent: string): string {
-  const parts = partsOf(value, (inner) => spreadValue(inner, layout, indent + layout.indent));
-  const isShort = Array.isArray(value) && !layout.spreadsArrays && !parts.some((part) => part.includes('\n'));
+/** Objects get one member per line, which a formatter keeps at any width. `wrapLines` breaks long arrays. */
+export function expandedValue(value: unknown, layout: JsonLayout, indent: string): string {
+  const parts = partsOf(value, (inner) => expandedValue(inner, layout, indent + layout.indent));
+  const isShort = Array.isArray(value) && !layout.expandsArrays && !parts.some((part) => part.includes('\n'));
   return parts.length === 0 || isShort
-    ? foldedValue(value, layout)
-    : spread(Array.isArray(value), parts, layout, indent);
+    ? inlineValue(value, layout)
+    : expand(Array.isArray(value), parts, layout, indent);
 }
 
-/** Breaks what is too long among the lines from `start` to `end`. A value that is broken there is new if it lies between them. */
+/** Breaks the lines from `start` to `end` that are too long. In a new value (one inside that range), objects expand. */
 export function wrapLines(text: string, start: number, end: number, layout: JsonLayout): string {
   const root = layout.width === Infinity ? undefined : parseTree(text, [], { allowTrailingComma: true });
   const print = (node: Node, indent: string, before: string, after: string, inNew: boolean): string => {
@@ -68,33 +67,33 @@ export function wrapLines(text: string, start: number, end: number, layout: Json
       return key + print(valueOf(child), inner, inner + key, index < children.length - 1 ? ',' : '', isNew);
     });
     const isNumbers = children.every((child) => child.type === 'number');
-    return spread(type === 'array', isNumbers ? filled(parts, inner, layout) : parts, layout, indent);
+    return expand(type === 'array', isNumbers ? filled(parts, inner, layout) : parts, layout, indent);
   };
   return (root ? lineStarters(text, root) : [])
-    .filter((node) => endOf(node) >= start && node.offset <= end && isFolded(text, node, layout))
+    .filter((node) => endOf(node) >= start && node.offset <= end && isInline(text, node, layout))
     .reduceRight((result, node) => {
       const printed = print(node, indentAt(text, node), lineBefore(text, node), commaAfter(text, node), false);
       return result.slice(0, node.offset) + printed + result.slice(endOf(node));
     }, text);
 }
 
-/** Whether an object or array stands on one line, spaced as a formatter does it. */
-export function isFolded(text: string, node: Node, layout: Formatting): boolean {
+/** Whether an object or array is on one line, with a formatter's spacing. */
+export function isInline(text: string, node: Node, layout: Formatting): boolean {
   const { type, children = [] } = node;
   const isSpaced = (child: Node): boolean => {
     const [key, value = child] = child.type === 'property' ? (child.children ?? []) : [];
     if (key && text.slice(endOf(key), value.offset) !== ': ') return false;
-    return !value.children?.length || isFolded(text, value, layout);
+    return !value.children?.length || isInline(text, value, layout);
   };
   return (
     children.length > 0 &&
-    sourceOf(text, node) === foldedText(text, node, type === 'array' ? '' : layout.bracePadding) &&
+    sourceOf(text, node) === inlineText(text, node, type === 'array' ? '' : layout.bracePadding) &&
     children.every(isSpaced)
   );
 }
 
-/** An object or array on one line. Undefined if it holds a comment, or a child of several lines. */
-export function foldedText(text: string, node: Node, padding: string): string | undefined {
+/** An object or array rewritten on one line. Undefined if it contains a comment or a multi-line child. */
+export function inlineText(text: string, node: Node, padding: string): string | undefined {
   const children = node.children ?? [];
   const parts = children.map((child) => sourceOf(text, child));
   const starts = [...children.map(({ offset }) => offset), endOf(node)];
@@ -125,7 +124,7 @@ export function indentAt(text: string, node: Node): string {
   return /^[ \t]*/.exec(lineBefore(text, node))?.[0] ?? '';
 }
 
-/** The objects and arrays, other than empty ones, before which their line holds at most their key. */
+/** The non-empty objects and arrays that start a line, or follow a key that starts a line. */
 function lineStarters(text: string, node: Node): Node[] {
   if (!node.children?.length) return [];
   const below = sourceOf(text, node).includes('\n') ? node.children : [];
@@ -133,7 +132,7 @@ function lineStarters(text: string, node: Node): Node[] {
   return [node, ...starting.flatMap((child) => lineStarters(text, valueOf(child)))];
 }
 
-/** Several objects, or several arrays, of more than one child each never share a line. */
+/** Prettier always breaks an array of several objects, or several arrays, that each have more than one child. */
 function mustBreak({ type, children = [] }: Node): boolean {
   const isTable =
     type === 'array' &&
@@ -149,13 +148,13 @@ function partsOf(value: unknown, print: (inner: unknown) => string): string[] {
     .map(([key, inner]) => `${JSON.stringify(key)}: ${print(inner)}`);
 }
 
-function spread(isArray: boolean, parts: readonly string[], layout: JsonLayout, indent: string): string {
+function expand(isArray: boolean, parts: readonly string[], layout: JsonLayout, indent: string): string {
   const lines = parts.map((part) => layout.lineEnd + indent + layout.indent + part);
   const inside = lines.join(',') + layout.lineEnd + indent;
   return isArray ? `[${inside}]` : `{${inside}}`;
 }
 
-/** Numbers fill their lines. */
+/** Puts as many numbers on each line as fit. */
 function filled(numbers: readonly string[], indent: string, layout: JsonLayout): string[] {
   const lines: string[] = [];
   numbers.forEach((number, index) => {
@@ -171,7 +170,7 @@ function commaAfter(text: string, node: Node): string {
   return text[endOf(node)] === ',' ? ',' : '';
 }
 
-/** The columns of the node's line, were it written as `source`. */
+/** The width that the node's line would have if the node were written as `source`. */
 function columnsAs(text: string, node: Node, source: string, formatting: Formatting): number {
   return columnsOf(lineBefore(text, node) + source + commaAfter(text, node), formatting);
 }

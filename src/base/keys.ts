@@ -1,7 +1,7 @@
-// Finds keys in source and settings. A find keeps a file out of a commit, so these patterns are far stricter than those
-// that mask text: hashes, identifiers and placeholders must pass.
+// Finds API keys in source and settings. A match keeps a file out of a commit, so these patterns are much stricter than
+// those that mask text: hashes, identifiers and placeholders must not match.
 
-/** In each, the first group is the key, or enough of it to tell it from others. */
+/** In each pattern, the first group is the key, or enough of it to identify it. */
 const KEYS = [
   /PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,]|\\[rn]|[\w-]{1,20}: [^\n]{1,80}){1,60}?([\w+/]{40})/g,
   /\b((?:sk|rk)[-_](?=[\w-]{0,200}\d)[\w-]{0,100}?[A-Za-z\d]{20}[\w-]*)/g,
@@ -14,7 +14,7 @@ const KEYS = [
 ];
 
 const SECRET_NAME = String.raw`(?:secret|(?<!page_?|next_?|continuation_?|csrf_?)token|password|passwd|(?:api|access|secret|private|account)[_-]?key)`;
-/** From a name to its value: perhaps a type, and then an assignment, a default argument or an XML attribute. */
+/** Between a name and its value: an optional type, then an assignment, a default argument or an XML attribute. */
 const TO_VALUE = String.raw`\\?["']?(?:: ?(?:string|str|&str))? {0,3}(?::=|=>|[=:]|(?<=["']),|value=) {0,3}\\?`;
 const VALUE = String.raw`["']?([\w+/=.-]{20,})(?![\w+/=.(-])`;
 
@@ -26,9 +26,9 @@ const ASSIGNED = [
   /\bBearer ([\w.~+/=-]{20,})/g,
 ];
 
-/** Also a value that is cut short, and the public address of a wallet or a contract. */
+/** Also matches a truncated value, and the public address of a wallet or a contract. */
 const PLACEHOLDER = /example|placeholder|your[-_]|x{6}|\.{3}$|^0x[\da-f]{40}$/i;
-/** As a token it is a test's, far more often than not. */
+/** A UUID that is assigned to a plain `token` is nearly always test data. */
 const UUID_TOKEN = /(?<!api_?|access_?|auth_?)token\W{1,8}[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 
 export function findKeys(text: string): string[] {
@@ -38,7 +38,7 @@ export function findKeys(text: string): string[] {
   return [...found(KEYS), ...found(ASSIGNED).filter(looksRandom)].filter((key) => !PLACEHOLDER.test(key));
 }
 
-/** A name has a digit or two at the end of a word. In a key, digits and letters take turns. */
+/** Identifiers have digits only at the end of a word. In a key, digits and letters alternate. */
 function looksRandom(value: string): boolean {
   return (value.match(/\d[A-Za-z]/g)?.length ?? 0) >= 3;
 }

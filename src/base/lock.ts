@@ -1,102 +1,99 @@
-// A lock is a folder that holds one entry: its owner's sign of life. Renaming such a folder into place is atomic, and a
-// dead owner's sign is removed by name, so of many racers exactly one wins. It may be held for any length of time.
+// A lock is a folder with one entry: its owner's heartbeat. Renaming such a folder into place is atomic, and a dead
+// owner's heartbeat is removed by name, so exactly one contender wins. A lock may be held for any length of time.
 import { readdir, rename, rm, rmdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { onceFree } from './atomic-file';
-import { BatonError, hasCode, ifExists, isReadOnly } from './errors';
-import { BEAT_MS, heldLocks, LifeSign, readSign } from './life-sign';
+import { retryWhileBusy } from './atomic-file';
+import { BatonError, hasCode, ifExists, ifPermitted } from './errors';
+import { msg } from './message';
+import { Heartbeat, HEARTBEAT_MS, heldLocks, readHeartbeat } from './process';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-/** `work` is told if an owner before it has died with the lock in hand, and so may have left things behind. */
+/** `wasAbandoned` tells `work` that a previous owner died while holding the lock, and may have left files behind. */
 export async function withLock<T>(
   lock: string,
   work: (wasAbandoned: boolean) => Promise<T>,
-  patienceMs = PATIENCE_MS,
+  timeoutMs = TIMEOUT_MS,
 ): Promise<T> {
-  const deadline = Date.now() + patienceMs;
+  const deadline = Date.now() + timeoutMs;
   let wasAbandoned = false;
-  let sign: LifeSign | undefined;
-  while (!sign) {
-    const dead = await untilFree(lock, deadline);
+  let heartbeat: Heartbeat | undefined;
+  while (!heartbeat) {
+    const dead = await waitUntilFree(lock, deadline);
     if (await release(lock, dead)) wasAbandoned = true;
-    sign = await tryToTake(lock);
+    heartbeat = await tryAcquire(lock);
   }
-  heldLocks.add(sign);
+  heldLocks.add(heartbeat);
   try {
     return await work(wasAbandoned);
   } finally {
-    heldLocks.delete(sign);
-    await release(lock, sign.name).finally(() => sign.close());
+    heldLocks.delete(heartbeat);
+    await release(lock, heartbeat.name).finally(() => heartbeat.close());
   }
 }
 
 /**
- * One lock in two places, for where some can write only the second and read the first. Each holds the one that it can,
- * and then looks at the other. If both are held, the holder of `usual` gives way.
+ * One lock with two locations, for when some processes can write `fallback` but can only read `primary`. Each process
+ * takes the location that it can write, then checks the other. If both are held, the owner of `primary` yields.
  */
 export async function withEitherLock<T>(
-  { usual, spare, takes }: { usual: string; spare: string; takes: 'usual' | 'spare' },
+  { primary, fallback, takes }: { primary: string; fallback: string; takes: 'primary' | 'fallback' },
   work: (wasAbandoned: boolean) => Promise<T>,
 ): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
-  if (takes === 'spare') {
-    return withLock(spare, async (wasAbandoned) => {
-      await removeOldClaims(spare);
-      // A sandbox may hide it altogether.
-      await untilFree(usual, deadline).catch((error: unknown) => {
-        if (!isReadOnly(error)) throw error;
-      });
+  const deadline = Date.now() + TIMEOUT_MS;
+  if (takes === 'fallback') {
+    return withLock(fallback, async (wasAbandoned) => {
+      await removeOldClaims(fallback);
+      // A sandbox may not allow reading the primary lock at all.
+      await ifPermitted(waitUntilFree(primary, deadline));
       return work(wasAbandoned);
     });
   }
   for (let wasAbandoned = false; ;) {
-    const done = await withLock(usual, async (too) => {
-      wasAbandoned ||= too;
-      return (await ownerOf(spare)) === undefined ? { result: await work(wasAbandoned) } : undefined;
+    const done = await withLock(primary, async (isAbandoned) => {
+      wasAbandoned ||= isAbandoned;
+      return (await ownerOf(fallback)) === undefined ? { result: await work(wasAbandoned) } : undefined;
     });
     if (done) return done.result;
-    if (await release(spare, await untilFree(spare, deadline))) wasAbandoned = true;
+    if (await release(fallback, await waitUntilFree(fallback, deadline))) wasAbandoned = true;
   }
 }
 
-/** Returns the owner, if a dead one is left in it. */
-async function untilFree(lock: string, deadline: number): Promise<string | undefined> {
+/** Waits until the lock has no live owner. Returns the dead owner, if there is one. */
+async function waitUntilFree(lock: string, deadline: number): Promise<string | undefined> {
   for (;;) {
     const owner = await ownerOf(lock);
     if (owner === undefined || (await hasDied(path.join(lock, owner)))) return owner;
     if (Date.now() >= deadline) {
-      throw new BatonError(
-        'blocked',
-        `Another Baton process (${parseInt(owner)}) is writing here. Try again when it has finished.`,
-      );
+      const message = msg`Another Baton process (${parseInt(owner)}) is writing here. Try again when it has finished.`;
+      throw new BatonError('blocked', message);
     }
     await sleep(5 + Math.random() * 30);
   }
 }
 
 async function ownerOf(lock: string): Promise<string | undefined> {
-  return (await onceFree(() => ifExists(readdir(lock))))?.[0];
+  return (await retryWhileBusy(() => ifExists(readdir(lock))))?.[0];
 }
 
-async function hasDied(sign: string): Promise<boolean> {
-  const { owner, beat } = await onceFree(() => Promise.resolve(readSign(sign)));
-  if (owner !== 'silent') return owner === 'dead';
-  // Its clock may differ from this one, or both may just have woken from sleep.
-  await sleep(4 * BEAT_MS);
-  return readSign(sign).beat === beat;
+async function hasDied(heartbeat: string): Promise<boolean> {
+  const { owner, beat } = await retryWhileBusy(() => Promise.resolve(readHeartbeat(heartbeat)));
+  if (owner !== 'stale') return owner === 'dead';
+  // The owner's clock may differ, or both processes may just have woken from sleep, so wait for another beat.
+  await sleep(4 * HEARTBEAT_MS);
+  return readHeartbeat(heartbeat).beat === beat;
 }
 
-async function tryToTake(lock: string): Promise<LifeSign | undefined> {
+async function tryAcquire(lock: string): Promise<Heartbeat | undefined> {
   const claim = `${lock}.${crypto.randomUUID()}`;
-  const sign = await LifeSign.create(claim);
+  const heartbeat = await Heartbeat.create(claim);
   try {
     await rename(claim, lock);
-    sign.show(lock);
-    return sign;
+    heartbeat.start(lock);
+    return heartbeat;
   } catch (error) {
-    sign.close();
+    heartbeat.close();
     await rm(claim, { recursive: true, force: true });
     if (hasCode(error, 'ENOTEMPTY', 'EEXIST') || (process.platform === 'win32' && hasCode(error, 'EPERM'))) {
       return undefined;
@@ -105,22 +102,22 @@ async function tryToTake(lock: string): Promise<LifeSign | undefined> {
   }
 }
 
-/** A claim lasts a moment, unless its maker is killed in that moment. */
+/** A claim (a lock folder before its rename) is left behind only by a killed process. */
 async function removeOldClaims(lock: string): Promise<void> {
   const folder = path.dirname(lock);
   for (const claim of (await readdir(folder)).map((name) => path.join(folder, name))) {
     if (!claim.startsWith(lock) || !/^\.[0-9a-f-]{36}$/.test(claim.slice(lock.length))) continue;
     const made = (await ifExists(stat(claim)))?.mtimeMs ?? Infinity;
-    if (Date.now() - made > PATIENCE_MS) await rm(claim, { recursive: true, force: true });
+    if (Date.now() - made > TIMEOUT_MS) await rm(claim, { recursive: true, force: true });
   }
 }
 
-/** Whether `owner` was still in it. */
+/** Returns whether `owner` still held the lock. */
 async function release(lock: string, owner: string | undefined): Promise<boolean> {
   const wasHeld =
     owner !== undefined &&
-    (await onceFree(() => ifExists(rm(path.join(lock, owner), { recursive: true }).then(() => true))));
-  // Windows cannot rename onto an empty folder. Removing it fails, rightly, if a new owner has moved in.
+    (await retryWhileBusy(() => ifExists(rm(path.join(lock, owner), { recursive: true }).then(() => true))));
+  // Windows cannot rename onto an empty folder. If the lock has a new owner, this fails as it should.
   await rmdir(lock).catch(() => undefined);
   return wasHeld === true;
 }

@@ -4,7 +4,7 @@
 /** A plain string is never translated: it is a name, a path or somebody's own words. */
 export type Text = string | Message;
 
-/** A line to print, or nothing, so that a condition can stand in a list of them. */
+/** A line to print, or a falsy value, so that a list of lines can contain `condition && line`. */
 export type Line = Text | false | null | undefined;
 
 export class Message {
@@ -32,12 +32,19 @@ export function english(text: Text | number): string {
   return text.template.replace(/\{(\d+)\}/g, (slot, index: string) => english(text.args[Number(index)] ?? slot));
 }
 
+/** Applies a string function, such as clipping or masking. If it changes the text, the result is plain English. */
+export function editText(text: Text, edit: (plain: string) => string): Text {
+  const plain = english(text);
+  const edited = edit(plain);
+  return edited === plain ? text : edited;
+}
+
 /** `plural(2, 'file')` has the template "{0} files". */
 export function plural(count: number, one: string, many = `${one}s`): Message {
   return new Message(`{0} ${count === 1 ? one : many}`, [count]);
 }
 
-/** One after another, with what the language puts between sentences. */
+/** Joins sentences with the separator of the user's language. */
 export function sentences(...parts: Line[]): Text {
   return join(parts, (a, b) => msg`${a} ${b}`);
 }
@@ -50,9 +57,12 @@ export function multiline(parts: readonly Line[]): Text {
   return join(parts, (a, b) => msg`${a}\n${b}`);
 }
 
+/** Joins by halves, because rendering is recursive and a chain of thousands of parts would overflow the stack. */
 function join(parts: readonly Line[], pair: (a: Text, b: Text) => Message): Text {
-  const [first = '', ...rest] = parts.filter((part): part is Text => Boolean(part));
-  return rest.reduce(pair, first);
+  const texts = parts.filter((part): part is Text => Boolean(part));
+  if (texts.length < 2) return texts[0] ?? '';
+  const half = Math.ceil(texts.length / 2);
+  return pair(join(texts.slice(0, half), pair), join(texts.slice(half), pair));
 }
 
 /** "a, b and 3 more" */
@@ -61,13 +71,13 @@ export function listSome(items: readonly Text[], max: number): Text {
   return items.length > max ? msg`${shown} and ${items.length - max} more` : shown;
 }
 
-/** The first lines, and one that counts the rest. */
+/** The first `count` lines, and a line that counts the rest. */
 export function atMost(lines: readonly Text[], count: number, indent = ''): Text[] {
   const rest = lines.length > count ? [msg`and ${lines.length - count} more`] : [];
   return [...lines.slice(0, count), ...rest].map((line) => (indent ? msg`${indent}${line}` : line));
 }
 
-/** Each with its line end. An empty string is an empty line. */
+/** Ends each line with a line break. An empty string is an empty line. */
 export function joinLines(lines: readonly Line[], render: (text: Text) => string = english): string {
   return lines.map((line) => (line || line === '' ? `${render(line)}\n` : '')).join('');
 }

@@ -3,6 +3,7 @@ import { readlink, realpath } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { FileError, hasCode, ifExists } from './errors';
+import { msg } from './message';
 
 export function isInside(folder: string, target: string, paths = path): boolean {
   const relative = paths.relative(folder, target);
@@ -19,18 +20,18 @@ export function parentsOf(name: string): string[] {
   return Array.from(name.matchAll(/\/(?!$)/g), ({ index }) => name.slice(0, index));
 }
 
-/** Whether `name` is one of `paths`, or lies in one of them. */
+/** Whether `name` is one of `paths`, or is inside one of them. */
 export function isWithin(name: string, paths: { has(name: string): boolean }): boolean {
   return paths.has(name) || parentsOf(name).some((folder) => paths.has(folder));
 }
 
-/** What stands at `name` below `top`. A link is not followed, at the end or on the way. */
+/** The `lstat` of `name` below `top`. No link is followed, in any part of the path. */
 export function entryAt(top: string, name: string): Stats | undefined {
   const look = (part: string): Stats | undefined => lstatSync(path.join(top, part), { throwIfNoEntry: false });
   return parentsOf(name).every((folder) => look(folder)?.isDirectory()) ? look(name) : undefined;
 }
 
-/** Gives the one of `names` that is the same file as a name, on a disk that ignores case and Unicode form; else the name. */
+/** Maps a name to its spelling in `names`, on a disk that ignores case and Unicode form. Other names are unchanged. */
 export function spellingAmong(top: string, names: readonly string[]): (name: string) => string {
   const fold = (name: string): string => name.normalize().toLowerCase();
   const folded = new Map(names.map((name) => [fold(name), name]));
@@ -49,29 +50,26 @@ export async function resolveLinks(target: string): Promise<string> {
   return link === undefined ? path.join(parent, path.basename(target)) : resolveLinks(path.resolve(parent, link));
 }
 
-/** The name under which git knows a file that may lie behind a link. */
+/** The name under which git knows a file, after resolving links. */
 export async function realName(root: string, name: string): Promise<string> {
   return relativeName(root, await resolveLinks(path.resolve(root, name)).catch(() => path.resolve(root, name)));
 }
 
-/** The real location of a path that a repository names, which must not lead out of it. */
+/** Resolves a path that a repository names. Throws if it is outside `boundary` or inside `.git`. */
 export async function resolveInside(boundary: string, root: string, name: string): Promise<string> {
   const real = await resolveLinks(path.resolve(root, name)).catch((error: unknown) => {
     throw hasCode(error, 'ELOOP')
-      ? new FileError(name, null, 'This link leads back to itself. Point it at a file.')
+      ? new FileError(name, null, msg`This link leads back to itself. Point it at a file.`)
       : error;
   });
   if (!isInside(boundary, real) || relativeName(boundary, real).toLowerCase().split('/').includes('.git')) {
-    throw new FileError(
-      name,
-      null,
-      'This path leads out of the project’s files, so Baton does not use it. Keep the file inside the project.',
-    );
+    const message = msg`This path leads out of the project’s files, so Baton does not use it. Keep the file inside the project.`;
+    throw new FileError(name, null, message);
   }
   return real;
 }
 
-/** The folder and those above it, nearest first, ending at `last` or the root of the disk. */
+/** The folder and its ancestors, nearest first, ending at `last` or the root of the disk. */
 export function* foldersUp(folder: string, last?: string, paths = path): Generator<string> {
   for (let current = folder; ; current = paths.dirname(current)) {
     yield current;

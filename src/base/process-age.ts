@@ -1,28 +1,22 @@
-// When processes began, on systems without `/proc`. It takes a process to find out, so no poll may ask.
+// Finds the start times of processes on systems without `/proc`. This starts a process, so never call it in a poll.
 import { spawnSync } from 'node:child_process';
-import { systemProgram } from './windows-shells';
+import { POWERSHELL, systemProgram } from './executable';
 
-/** In milliseconds, to about a second. A process that is gone, or may not be examined, is left out. */
+/** In milliseconds, accurate to about a second. Processes that have ended or cannot be inspected are omitted. */
 export function startTimesOf(pids: readonly number[], platform = process.platform): Map<number, number> {
   if (pids.length === 0) return new Map();
   const [command, ...args] = ageQuery(pids, platform);
-  // Taken first, so that a slow answer makes no process seem younger than it is.
+  // Read before the query, so that a slow answer cannot make a process seem younger than it is.
   const now = Date.now();
   const { error, stdout } = spawnSync(command, args, { encoding: 'utf8', windowsHide: true });
   return startTimesIn(error ? '' : stdout, now);
 }
 
-export function ageQuery(pids: readonly number[], platform: NodeJS.Platform): [string, ...string[]] {
+function ageQuery(pids: readonly number[], platform: NodeJS.Platform): [string, ...string[]] {
   if (platform !== 'win32') return ['/bin/ps', '-o', 'pid=', '-o', 'etime=', '-p', pids.join()];
   const age = '[long]([DateTime]::UtcNow - $_.StartTime.ToUniversalTime()).TotalSeconds';
   const script = `Get-Process -Id ${pids.join()} -ErrorAction Ignore | ForEach-Object { '{0} {1}' -f $_.Id, ${age} }`;
-  return [
-    systemProgram('WindowsPowerShell\\v1.0\\powershell.exe'),
-    '-NoProfile',
-    '-NonInteractive',
-    '-Command',
-    script,
-  ];
+  return [systemProgram(POWERSHELL), '-NoProfile', '-NonInteractive', '-Command', script];
 }
 
 /** Each line has an id and an age, as `[[[days-]hours:]minutes:]seconds`. */

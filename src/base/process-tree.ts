@@ -1,8 +1,8 @@
-// Finds and ends everything that a command started, also what has left its process group or outlived its parent.
+// Finds and ends every process that a command started, even one that left its process group or outlived its parent.
 import { spawnSync, type ChildProcess } from 'node:child_process';
 import { readdirSync } from 'node:fs';
+import { POWERSHELL, systemProgram } from './executable';
 import { readProcFile, statFields } from './process';
-import { systemProgram } from './windows-shells';
 
 export const MARKS = 'BATON_PROCESS_MARKS';
 const SYSTEM_PROGRAM_MS = 10_000;
@@ -12,31 +12,33 @@ const LIST_PROCESSES =
 export interface ProcessTree {
   /** The command's first process, which leads a process group. */
   leader: number | undefined;
-  /** Unique to the command, and in the environment of all that it starts. */
+  /** A unique id in the environment of every process that the command starts. */
   mark: string;
 }
 
-interface Listed {
+interface ListedProcess {
   pid: number;
   parent: number;
   group: number;
-  carries: (mark: string) => boolean;
+  hasMark: (mark: string) => boolean;
 }
 
-/** Marks add up, since a command may itself run Baton. */
+/** Marks accumulate, because a command may itself run Baton. */
 export function markedEnvironment(mark: string): NodeJS.ProcessEnv {
   return { [MARKS]: [process.env[MARKS], mark].filter(Boolean).join(' ') };
 }
 
-/** The tree's living processes. None are found on Windows, where `taskkill` follows the tree. */
+/** The tree's live processes. Empty on Windows, where `taskkill` follows the tree. */
 export function processesOf({ leader, mark }: ProcessTree): number[] {
   const all = listProcesses();
-  const found = new Set(all.filter(({ group, carries }) => group === leader || carries(mark)).map(({ pid }) => pid));
+  const found = new Set(
+    all.filter(({ group, hasMark: carries }) => group === leader || carries(mark)).map(({ pid }) => pid),
+  );
   for (const member of found) for (const { pid, parent } of all) if (parent === member) found.add(pid);
   return [...found];
 }
 
-/** Signals the tree and those `known` to have been in it, and returns them all. */
+/** Signals the tree's processes and its `known` former members, and returns their ids. */
 export function signalTree(tree: ProcessTree, signal: NodeJS.Signals, known: readonly number[] = []): number[] {
   if (tree.leader === undefined) return [];
   if (process.platform === 'win32') {
@@ -48,20 +50,16 @@ export function signalTree(tree: ProcessTree, signal: NodeJS.Signals, known: rea
   return members;
 }
 
-/** Windows has no signal that a program could pass on, and the child there is often only cmd.exe, so its tree is ended. */
+/** On Windows this ends the child's whole tree: signals cannot be forwarded, and the child is often just cmd.exe. */
 export function signalChild(child: ChildProcess, signal: NodeJS.Signals): void {
   if (process.platform !== 'win32') child.kill(signal);
   else if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) endWindowsTree(child.pid);
 }
 
-/** Ends a tree on Windows. A policy may forbid `taskkill`, and then the processes are ended one by one. */
+/** If a policy forbids `taskkill`, the processes are ended one by one. */
 export function endWindowsTree(leader: number): void {
   if (runSystemProgram('taskkill.exe', ['/pid', String(leader), '/T', '/F']).status === 0) return;
-  const { stdout } = runSystemProgram('WindowsPowerShell\\v1.0\\powershell.exe', [
-    '-NoProfile',
-    '-Command',
-    LIST_PROCESSES,
-  ]);
+  const { stdout } = runSystemProgram(POWERSHELL, ['-NoProfile', '-Command', LIST_PROCESSES]);
   for (const pid of treeInListing(leader, stdout ?? '')) signalIfAlive(pid, 'SIGKILL');
 }
 
@@ -69,7 +67,7 @@ function runSystemProgram(name: string, args: string[]): { status: number | null
   return spawnSync(systemProgram(name), args, { encoding: 'utf8', windowsHide: true, timeout: SYSTEM_PROGRAM_MS });
 }
 
-/** Windows reuses ids, so a process that is older than its supposed parent is another's child. */
+/** Windows reuses process ids, so a process that is older than its listed parent is not that parent's child. */
 export function treeInListing(leader: number, listing: string): number[] {
   const all = Array.from(listing.matchAll(/^(\d+) (\d+) (\d+)\r?$/gm), ([, pid, parent, started]) => ({
     pid: Number(pid),
@@ -87,44 +85,38 @@ export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {
-    // It has ended already.
+    // The process has already ended.
   }
 }
 
-function listProcesses(): Listed[] {
+function listProcesses(): ListedProcess[] {
   if (process.platform === 'win32') return [];
   if (process.platform === 'linux') {
     return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? listedInProc(Number(name)) : []));
   }
-  // With no environment of its own, `ps` does not carry the mark itself.
+  // The empty environment keeps `ps` itself from having the mark.
   const options = { encoding: 'utf8', env: {}, maxBuffer: 2 ** 28 } as const;
   return listedByPs(
     spawnSync('/bin/ps', ['-A', '-E', '-ww', '-o', 'pid=,state=,ppid=,pgid=,command='], options).stdout,
   );
 }
 
-function listedInProc(pid: number): Listed[] {
+function listedInProc(pid: number): ListedProcess[] {
   const [state, parent, group] = statFields(pid);
   if (state === undefined || state === 'Z') return [];
-  return [
-    {
-      pid,
-      parent: Number(parent),
-      group: Number(group),
-      carries: (mark) => readProcFile(pid, 'environ').includes(mark),
-    },
-  ];
+  const hasMark = (mark: string): boolean => readProcFile(pid, 'environ').includes(mark);
+  return [{ pid, parent: Number(parent), group: Number(group), hasMark: hasMark }];
 }
 
 /** `ps` prints the environment after the arguments, where a mention of the mark must not count. */
-export function listedByPs(output: string): Listed[] {
+export function listedByPs(output: string): ListedProcess[] {
   return Array.from(
     output.matchAll(/^ *(\d+) +[^Z\s]\S* +(\d+) +(\d+) (.*)$/gm),
     ([, pid, parent, group, rest = '']) => ({
       pid: Number(pid),
       parent: Number(parent),
       group: Number(group),
-      carries: (mark) =>
+      hasMark: (mark) =>
         rest
           .split(` ${MARKS}=`)
           .slice(1)

@@ -1,8 +1,9 @@
-// Runs a project's shell command so that a cancel or a timeout ends everything that it started.
+// Quotes shell commands, and runs them so that a cancel or a timeout ends everything that they started.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { BatonError } from './errors';
+import { msg, type Text } from './message';
 import { markedEnvironment, signalTree } from './process-tree';
-import { cmdQuote, withCmdProgram } from './windows-shells';
 
 const KEPT_CHARACTERS = 4_000_000;
 const GRACE_MS = 1500;
@@ -11,24 +12,23 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export interface ShellOptions {
   cwd: string;
   timeoutMs: number;
-  /** In place of the system's own. */
+  /** Replaces the system's default shell. */
   shell?: string;
-  /** Added to the environment. */
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
-  onOutput?: (text: string) => void;
-  /** Gets the leader of the command's process group. */
+  onOutput?: (text: Text) => void;
+  /** Receives the leader of the command's process group. */
   onStart?: (pid: number) => void;
 }
 
-/** How a caller follows a command, and cancels it. */
-export type Watching = Pick<ShellOptions, 'signal' | 'onOutput' | 'onStart'>;
+/** How a caller observes and cancels a command. */
+export type ShellControls = Pick<ShellOptions, 'signal' | 'onOutput' | 'onStart'>;
 
 export interface ShellResult {
   ending: 'exited' | 'cancelled' | 'timed-out';
   /** Null if a signal ended the command. */
   exitCode: number | null;
-  /** Standard output and error as they arrived; the end of it, if there was a great deal. */
+  /** Standard output and error, interleaved. Only the end is kept of very long output. */
   output: string;
   durationMs: number;
 }
@@ -46,7 +46,7 @@ export function runShell(
       detached: process.platform !== 'win32',
       windowsHide: true,
       stdio: ['ignore', 'pipe', 'pipe'],
-      // The editor's own flag would turn any Electron program under test into plain Node.
+      // The editor's ELECTRON_RUN_AS_NODE would turn any Electron program under test into plain Node.
       env: { ...process.env, ...env, ELECTRON_RUN_AS_NODE: undefined, ...markedEnvironment(mark) },
     });
     if (child.pid !== undefined) onStart?.(child.pid);
@@ -54,7 +54,7 @@ export function runShell(
     let output = '';
     let signalled: number[] = [];
     const kill = (): void => {
-      // On Windows the first signal is final, and the id may be another process's by now.
+      // On Windows the first signal is final, and the id may belong to another process by now.
       if (process.platform !== 'win32') signalTree({ leader: child.pid, mark }, 'SIGKILL', signalled);
     };
     const timers = [setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'timed-out')];
@@ -66,15 +66,15 @@ export function runShell(
       timers.push(setTimeout(kill, GRACE_MS), setTimeout(abandon, 3 * GRACE_MS));
     }
 
-    /** What cannot be ended, such as another user's process, must not keep Baton waiting. */
+    /** A process that cannot be ended, such as another user's, must not keep Baton waiting. */
     function abandon(): void {
       for (const stream of [child.stdout, child.stderr]) stream.destroy();
       child.unref();
-      tidy();
+      cleanUp();
       resolve({ ending, exitCode: null, output, durationMs: Date.now() - started });
     }
 
-    function tidy(): void {
+    function cleanUp(): void {
       timers.forEach(clearTimeout);
       signal?.removeEventListener('abort', cancel);
     }
@@ -87,15 +87,15 @@ export function runShell(
       });
     }
     child.on('error', (error) => {
-      tidy();
+      cleanUp();
       reject(error);
     });
-    // A server left in the background holds the pipes open for ever.
+    // A server that was left in the background would hold the pipes open forever.
     child.on('exit', () => {
       timers.push(setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), GRACE_MS));
     });
     child.on('close', (exitCode) => {
-      tidy();
+      cleanUp();
       if (ending !== 'exited') kill();
       resolve({ ending, exitCode, output, durationMs: Date.now() - started });
     });
@@ -104,7 +104,7 @@ export function runShell(
   });
 }
 
-/** cmd.exe gives 9009 only from within a batch file. Otherwise it exits 1, and its English message is all that tells. */
+/** cmd.exe exits 9009 only in a batch file. Otherwise it exits 1, and only its English message shows the cause. */
 export function isCommandNotFound(
   { exitCode, output }: Pick<ShellResult, 'exitCode' | 'output'>,
   platform = process.platform,
@@ -113,12 +113,50 @@ export function isCommandNotFound(
   return platform === 'win32' && exitCode === 1 && /^'.+' is not recognized as an internal or external/m.test(output);
 }
 
-/** One word for a POSIX shell. */
+/** Quotes one argument for a POSIX shell. */
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-/** Text for `runShell` that passes each word on unchanged. */
+/** Builds a command for `runShell` that passes each argument unchanged. */
 export function commandLine(words: readonly string[], platform = process.platform): string {
   return words.map(platform === 'win32' ? cmdQuote : shellQuote).join(' ');
+}
+
+/** Quotes one argument for cmd.exe, as in a feature's `verify` command. To start a program, use cross-spawn. */
+function cmdQuote(word: string): string {
+  if (/[\r\n]/.test(word)) {
+    throw new BatonError('usage', msg`An argument cannot contain a line break on Windows. Put the text in a file.`);
+  }
+  if (/^[\w@+=:,./\\-]+$/.test(word)) return word;
+  // Backslashes are special only before a quote. Quotes stay paired, so that a batch file can forward the argument.
+  const quoted = (part: string): string => `"${part.replace(/\\+(?="|$)/g, '$&$&').replaceAll('"', '""')}"`;
+  // Variables are expanded within quotes too, and a caret escapes only outside them.
+  const parts = word.split('%').map((part) => part && quoted(part));
+  return parts.join('^%') || '""';
+}
+
+/**
+ * cmd.exe treats the slash in `./gradlew test` as an option. A name like `./test.sh` is not converted, because Windows
+ * would open it with another program and report success.
+ */
+export function withCmdProgram(command: string): string {
+  return command.replace(/^(?:[\w.-]+\/)+[\w-]+(?:\.(?:exe|cmd|bat))?(?=\s|$)/i, (name) => name.replaceAll('/', '\\'));
+}
+
+/** Without `&`, PowerShell treats a quoted path as a string to print. Typographic quotes also end a string. */
+export function powerShellCall(program: string): string {
+  return `& '${program.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+}
+
+/** A path for a batch file. cmd.exe reads it in the console's code page, so a variable replaces the user's folder. */
+export function inBatchFile(file: string, env: NodeJS.ProcessEnv = process.env): string {
+  const plain = (text: string): string => text.replaceAll('%', '%%');
+  for (const name of ['LOCALAPPDATA', 'APPDATA', 'USERPROFILE']) {
+    const folder = env[name];
+    if (folder && file.toLowerCase().startsWith(`${folder.toLowerCase()}\\`)) {
+      return `%${name}%${plain(file.slice(folder.length))}`;
+    }
+  }
+  return plain(file);
 }

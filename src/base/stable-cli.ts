@@ -1,39 +1,49 @@
-// The copy of the command line in `BATON_HOME`, with launchers that need no Node on the PATH.
+// Installs a copy of the command line in `BATON_HOME`, with launchers that work without Node on the PATH.
 import { readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { version as ownVersion } from '../../package.json';
 import { writeAtomic } from './atomic-file';
 import { ifExists } from './errors';
+import { systemProgram } from './executable';
 import { withLock } from './lock';
 import { batonHome } from './paths';
-import { shellQuote } from './shell';
-import { inBatchFile, systemProgram } from './windows-shells';
+import { inBatchFile, shellQuote } from './shell';
 
 const ENTRY = 'cli.js';
+/** Where the command line reads its translations, relative to its bundles. */
+const L10N = '../l10n';
 
 export function launcherPath(): string {
   return path.resolve(batonHome(), 'bin', 'baton');
 }
 
-/** The program and arguments that run `baton` with these words, for a caller that has no shell. */
-export function launch(words: string[], platform = process.platform): { command: string; args: string[] } {
+export function stableCliPath(): string {
+  return path.resolve(batonHome(), 'cli', ENTRY);
+}
+
+/** The program and arguments that run `baton` with these words, without a shell. */
+export function launcherCommand(words: string[], platform = process.platform): { command: string; args: string[] } {
   // After `call` the line does not begin with a quote, which cmd.exe would strip together with the last.
   return platform === 'win32'
     ? { command: systemProgram('cmd.exe'), args: ['/d', '/c', 'call', `${launcherPath()}.cmd`, ...words] }
     : { command: launcherPath(), args: words };
 }
 
-/** `dist` is the folder of the bundles. An older editor window leaves a newer copy alone. */
+/** `dist` is the folder of the bundles. An older version never replaces a newer copy. */
 export function installStableCli(dist: string, version = ownVersion): Promise<void> {
-  const folder = path.resolve(batonHome(), 'cli');
+  const folder = path.dirname(stableCliPath());
   const read = (file: string): Promise<string | undefined> => ifExists(readFile(file, 'utf8'));
   return withLock(`${folder}.lock`, async () => {
     const installed = (await read(path.join(folder, 'version'))) ?? '0';
     if (installed.localeCompare(version, 'en', { numeric: true }) > 0) return;
-    // What a bundle loads comes before it, so that none asks for one that is not there yet.
     const bundles = (await readdir(dist)).filter((name) => /(?<!^extension)\.js$/.test(name));
+    const translations = ((await ifExists(readdir(path.join(dist, L10N)))) ?? [])
+      .filter((name) => name.endsWith('.json'))
+      .map((name) => path.join(L10N, name));
+    // Dependencies are written first, so that a running command never loads a file that is still missing.
+    const names = [...translations, ...bundles.filter(isCore), ...bundles.filter((name) => name !== ENTRY), ENTRY];
     const files = new Map([[path.join(folder, 'package.json'), '{ "type": "commonjs" }\n']]);
-    for (const name of new Set([...bundles.filter(isCore), ...bundles.filter((other) => other !== ENTRY), ENTRY])) {
+    for (const name of new Set(names)) {
       files.set(path.join(folder, name), await readFile(path.join(dist, name), 'utf8'));
     }
     for (const [file, text] of [...files, ...launchers(path.join(folder, ENTRY))]) {
@@ -45,12 +55,12 @@ export function installStableCli(dist: string, version = ownVersion): Promise<vo
   });
 }
 
-/** Its name changes with its content, since it fits only the bundles that were built with it. */
+/** A core bundle has a content hash in its name, because it works only with the bundles of the same build. */
 function isCore(name: string): boolean {
   return name.startsWith('core-');
 }
 
-/** They name their own home, since an agent may start them without the user's environment. */
+/** The launchers set `BATON_HOME`, because an agent may start them without the user's environment. */
 function launchers(cli: string): Map<string, string> {
   const [home, runtime] = [path.resolve(batonHome()), process.execPath];
   const script = [

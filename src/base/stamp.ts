@@ -1,4 +1,4 @@
-// A stamp changes whenever one of its files is written, appears or goes.
+// A stamp is a string that changes whenever one of its files is written, created or deleted.
 import { statSync, type Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 
@@ -6,8 +6,8 @@ export async function stampOf(files: readonly string[]): Promise<string> {
   return (await Promise.all(files.map((file) => stat(file).then(describe, () => '')))).join();
 }
 
-/** The same without waiting, for a short-lived process. */
-export function stampNow(files: readonly string[]): string {
+/** The synchronous form, for a short-lived process. */
+export function stampSync(files: readonly string[]): string {
   return files.map(stampOfFile).join();
 }
 

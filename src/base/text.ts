@@ -1,13 +1,12 @@
 // Small operations on strings.
-
 import { stripVTControlCharacters } from 'node:util';
 
-/** Output that is pasted or piped into a file brings the terminal's codes along. */
+/** Removes terminal escape codes, which pasted or piped output can contain. */
 export function withoutColour(text: string): string {
   return text.includes('\x1b') ? stripVTControlCharacters(text) : text;
 }
 
-/** Folds line breaks and control characters into spaces, so that the text cannot start a line of its own. */
+/** Replaces line breaks and control characters with spaces, so that the text cannot start a new line. */
 export function oneLine(text: string): string {
   return withoutColour(text)
     .replace(/(?! [!-~])[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, (run) => (run === '\u3000' ? run : ' '))
@@ -21,7 +20,7 @@ export function clip(text: string, max: number): string {
   return `${text.slice(0, read).trimEnd()}…`;
 }
 
-/** The same for a line whose end matters as much as its start: the cut is in the middle. */
+/** Like `clip`, but cuts the middle, for a line whose end matters as much as its start. */
 export function clipEnds(line: string, max: number): string {
   if (Buffer.byteLength(line) <= max) return line;
   const half = Math.floor(max / 2);
@@ -29,7 +28,7 @@ export function clipEnds(line: string, max: number): string {
   return `${clip(line, half - 1)} ${end.replace(/^\ufffd+|^\w+ /, '')}`;
 }
 
-/** A character as Markdown and HTML can spell any. */
+/** The numeric character reference, which is valid in Markdown and HTML. */
 export function entityOf(char: string): string {
   return `&#x${(char.codePointAt(0) ?? 0).toString(16)};`;
 }
@@ -38,18 +37,8 @@ export function countMatches(text: string, pattern: RegExp): number {
   return text.match(pattern)?.length ?? 0;
 }
 
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
-
-/** "a, b and 3 more" */
-export function listSome(items: readonly string[], max: number): string {
-  const shown = items.slice(0, max).join(', ');
-  return items.length > max ? `${shown} and ${items.length - max} more` : shown;
-}
-
 /** Fills the `{{name}}` slots of a template. Values are never scanned for slots. */
-export function fill(template: string, values: Readonly<Record<string, string>>): string {
+export function fillTemplate(template: string, values: Readonly<Record<string, string>>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (slot, name: string) => values[name] ?? slot);
 }
 
@@ -65,7 +54,7 @@ export function splitLines(text: string): string[] {
   return text.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
 }
 
-/** The same without their line ends. */
+/** The text's lines, without their line ends. */
 export function linesOf(text: string): string[] {
   const lines = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
   if (lines.at(-1) === '') lines.pop();
@@ -104,12 +93,6 @@ export function localDay(time: Date): string {
   return localMinute(time).slice(0, 10);
 }
 
-/** The first lines, and one that counts the rest. */
-export function atMost(lines: readonly string[], count: number, indent = ''): string[] {
-  const rest = lines.length > count ? [`and ${lines.length - count} more`] : [];
-  return [...lines.slice(0, count), ...rest].map((line) => indent + line);
-}
-
 /** At most `max` bytes of UTF-8, from the two ends of the text. */
 export function clipMiddle(text: string, max: number): string {
   if (text.length <= max && Buffer.byteLength(text) <= max) return text;
@@ -121,14 +104,22 @@ export function clipMiddle(text: string, max: number): string {
   return ends.replace(/\ufffd*(\n\[…\]\n)\ufffd*/g, '$1');
 }
 
-/** A command for a person to judge: whole, on one line, and with nothing in it that could hide another part. */
-export function visibly(command: string): string {
+/** Escapes line breaks and invisible characters, so that a command shown for approval cannot hide a part of itself. */
+export function escapeInvisible(command: string): string {
   return command.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) =>
     char === '\n' ? '\\n' : `\\u{${(char.codePointAt(0) ?? 0).toString(16)}}`,
   );
 }
 
-/** In quotation marks that the text cannot close. */
+/** Clips the text and quotes it, escaping the quotation marks inside. */
 export function quoted(text: string, bytes: number): string {
   return JSON.stringify(clip(oneLine(text), bytes));
+}
+
+const WIDE =
+  /\p{Emoji_Presentation}\uFE0F?|\p{Extended_Pictographic}\uFE0F|[\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
+
+/** The width in columns, as formatters count it. Chinese, Japanese, Korean and emoji take two. */
+export function widthOf(text: string): number {
+  return text.replace(WIDE, '..').replace(/\p{Mn}/gu, '').length;
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import type { Readable, Writable } from 'node:stream';
-import { Command, Option } from '@commander-js/extra-typings';
+import { Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
 import { BatonError } from '../base/errors';
 import { localize } from '../base/localize';
@@ -11,11 +11,12 @@ import { msg, type Line, type Text } from '../base/message';
 import { agentOfThisShell } from '../context/agents';
 import { recordNotes } from '../evidence/notes-record';
 import type { Project } from '../git/project';
-import { printable, textOf } from './output';
+import { formatOutput, printable } from './output';
 import { projectAt } from './project';
 import { realFolder } from './real-folder';
+import { LocalizedCommand } from './usage-errors';
 
-/** The environment is the process's own, since git and the project's commands inherit it. */
+/** The environment is always `process.env`, because git and other child processes inherit it. */
 export interface Io {
   cwd: string;
   stdin: Readable & { isTTY?: boolean };
@@ -33,8 +34,8 @@ export function jsonOption(): Option<'--json'> {
 }
 
 export class Cli {
-  readonly program = new Command('baton').option('-C <dir>', t('run as if started in this folder'));
-  /** For a command that ran to its end but found a failure. An error sets its own. */
+  readonly program = new LocalizedCommand('baton').option('-C <dir>', t('run as if started in this folder'));
+  /** Set by a command that finishes but finds a failure. A thrown error has its own exit code. */
   exitCode = 0;
   private opened: Project | undefined;
 
@@ -43,7 +44,7 @@ export class Cli {
     readonly io: Io,
   ) {}
 
-  /** As it was given: it may be a link, or not exist. */
+  /** The folder as the user gave it. It may be a link, or not exist. */
   get folder(): string {
     return path.resolve(this.io.cwd, this.program.opts().C ?? '.');
   }
@@ -56,13 +57,13 @@ export class Cli {
     return (this.opened = await projectAt(this.folder));
   }
 
-  /** Records the state files that git ignores again, as the command leaves them. */
+  /** Saves a version of the state files that git ignores, since the command may have changed them. */
   async finish(): Promise<void> {
-    // After `prune --all` nothing is to be left.
+    // `prune --all` deletes the data folder, which must not be created again.
     if (this.opened && existsSync(this.opened.dataDir)) await recordNotes(this.opened, 'guard');
   }
 
-  /** The parser drops the `--` that ends Baton's own arguments. `words` is what followed it, if it was there. */
+  /** Commander drops the `--` that ends Baton's arguments. `names` precede it, and `words` follow it if it is there. */
   splitOperands(operands: readonly string[]): { names: string[]; words: string[] | undefined } {
     const dashes = this.argv.indexOf('--');
     const words = dashes < 0 ? undefined : this.argv.slice(dashes + 1);
@@ -71,24 +72,24 @@ export class Cli {
 
   /** Prints a command's result: `data` with --json, and otherwise `lines` in the user's language. */
   report(flags: Flags, data: object, lines: readonly Line[]): void {
-    this.io.stdout.write(textOf(flags, data, lines));
+    this.io.stdout.write(formatOutput(flags, data, lines));
   }
 
-  /** For lines that come before the result. They are left out with --json. */
+  /** Prints lines that precede the result. With --json it prints nothing. */
   announce({ json }: Flags, lines: readonly Line[]): void {
     if (!json) this.report({}, {}, lines);
   }
 
   warn(...lines: Line[]): void {
-    this.io.stderr.write(textOf({}, {}, lines));
+    this.io.stderr.write(formatOutput({}, {}, lines));
   }
 
-  /** A person watches a command's output. An agent pays for every line, so it gets only the end of a failing run. */
-  liveOutput({ json }: Flags): ((text: string) => void) | undefined {
-    return this.io.stderr.isTTY && !json ? (text) => void this.io.stderr.write(text) : undefined;
+  /** Streams a command's output to a terminal. An agent pays for every line, so it gets only the end of a failure. */
+  liveOutput({ json }: Flags): ((text: Text) => void) | undefined {
+    return this.io.stderr.isTTY && !json ? (text) => void this.io.stderr.write(localize(text)) : undefined;
   }
 
-  /** Whether a person is there to answer, and has not said --yes or --json. */
+  /** Whether a person is there to answer, and has not given --yes or --json. */
   canAsk({ yes, json }: Flags = {}): boolean {
     return !yes && !json && Boolean(this.io.stdin.isTTY && this.io.stderr.isTTY) && !agentOfThisShell();
   }
@@ -109,7 +110,7 @@ export class Cli {
     return /^(?:y|yes)$/i.test(answer) ? true : /^no?$/i.test(answer) ? false : undefined;
   }
 
-  /** Lets a person stop the command, where one can be asked. */
+  /** Asks for confirmation if `canAsk`, and fails with `refusal` unless the answer is yes. */
   async requireConsent(flags: Flags, question: Text, refusal: Text): Promise<void> {
     if (this.canAsk(flags) && !(await this.askYesOrNo(question))) throw new BatonError('failed', refusal);
   }

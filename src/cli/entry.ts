@@ -1,14 +1,14 @@
-// The `baton` command's first file. A hook runs after every tool call, and a status line may ask for the context as
-// often, so those two are served without loading the commands. So are the brief and a recall, which an agent waits for.
+// The entry point of `baton`. Hooks, `context`, `brief` and `recall` run without loading the other commands, because a
+// hook runs after every tool call, a status line asks for the context as often, and an agent waits for the other two.
 import { parseCall } from '../agent/hook/call';
-import { isQuiet } from '../agent/hook/quiet';
+import { isQuiet } from '../agent/hook/quick-path';
 import type { RecallOptions } from './show-recall';
 import { printOnce, readStandardInput } from './stdio';
 
 async function hook(folder: string | undefined): Promise<void> {
   const call = parseCall(readStandardInput(), folder);
   if (!call || (await isQuiet(call).catch(() => false))) return;
-  await (await import('./main')).hook(call);
+  await (await import('./main')).printHookAnswer(call);
 }
 
 /** Undefined for anything but the plain forms of `baton context`. */
@@ -44,7 +44,7 @@ const folder = words[0] === '-C' && words.length > 1 ? words.splice(0, 2)[1] : u
 const start = folder ?? '.';
 const [context, recall] = [contextOptions(words), recallOptions(words)];
 if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
-  // Whatever goes wrong, the agent must go on.
+  // A hook must never break the agent.
   hook(folder).catch(() => undefined);
 } else if (context) print(import('./show-context').then(({ contextText }) => contextText(start, context, process)));
 else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(start, recall)));

@@ -1,9 +1,10 @@
 // `baton --help`, and the help of each command.
-import { Help, type CommandUnknownOpts } from '@commander-js/extra-typings';
+import { Help, type Argument, type CommandUnknownOpts, type Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
+import { widthOf } from '../base/text';
 import type { Cli } from './cli';
 
-/** Call it before the commands are added, since they inherit these settings. */
+/** Call this before the commands are added, since they inherit these settings. */
 export function configureHelp({ program, io }: Cli): void {
   const titles: Record<string, string> = {
     'Usage:': t('Usage:'),
@@ -18,19 +19,17 @@ export function configureHelp({ program, io }: Cli): void {
     .showHelpAfterError(t('Add --help for usage.'))
     .configureHelp({
       styleTitle: (title) => titles[title] ?? title,
+      displayWidth: widthOf,
+      optionDescription: withChoices,
+      argumentDescription: withChoices,
       formatHelp: (command, help) =>
         command.parent ? Help.prototype.formatHelp.call(help, command, help) : overview(command),
     })
-    .configureOutput({
-      writeOut: (text) => io.stdout.write(text),
-      writeErr: (text) => io.stderr.write(text),
-      outputError(error, write) {
-        write(error);
-        if (error.startsWith("error: unknown option '-C")) {
-          write(`${t('Put it before the command: baton -C DIR COMMAND')}\n`);
-        }
-      },
-    });
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) });
+}
+
+function withChoices({ description, argChoices }: Option | Argument): string {
+  return argChoices ? t('{0} (choices: {1})', description, argChoices.join(', ')) : description;
 }
 
 function overview(program: CommandUnknownOpts): string {
@@ -39,7 +38,7 @@ function overview(program: CommandUnknownOpts): string {
   const groups = Array.from(titles, (title, index) => {
     const commands = program.commands.filter((command) => command.helpGroup() === title);
     return index === 0
-      ? [title, ...commands.map((command) => row(command.name(), command.summary() || command.description()))]
+      ? [title, ...commands.map((command) => row(command.name(), command.summary()))]
       : [title, `  ${commands.map((command) => command.name()).join(', ')}`];
   });
   return [

@@ -1,8 +1,9 @@
 import { BatonError } from '../base/errors';
+import { msg } from '../base/message';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Turns Ctrl+C and its like into a signal, so that `work` can end what it has started. */
+/** Turns Ctrl+C and other termination signals into an abort signal, so that `work` can end what it has started. */
 export async function withSignals<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
@@ -14,10 +15,10 @@ export async function withSignals<T>(work: (signal: AbortSignal) => Promise<T>):
   }
 }
 
-/** The same, and an interruption is a failure. */
+/** Like `withSignals`, but fails with `message` if it was interrupted. */
 export function interruptibly<T>(
   work: (signal: AbortSignal) => Promise<T>,
-  message = 'Interrupted. None of your files was changed.',
+  message = msg`Interrupted. None of your files was changed.`,
 ): Promise<T> {
   return withSignals(async (signal) => {
     const result = await work(signal);

@@ -1,10 +1,10 @@
-// The language in which the command line speaks.
+// Chooses the language of the command line.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { isAgentsShell } from '../agent/agents-shell';
 
-/** Call it before anything is printed. English has no bundle. */
+/** Call this before anything is printed. English has no bundle. */
 export function loadLanguage(): void {
   const bundle = path.join(__dirname, '..', 'l10n', `bundle.l10n.${languageOf(process.env)}.json`);
   l10n.config({ contents: existsSync(bundle) ? readFileSync(bundle, 'utf8') : {} });

@@ -1,14 +1,14 @@
-// What commands print.
+// Formats the output of commands.
 import { localize } from '../base/localize';
 import { joinLines, type Line } from '../base/message';
 import type { Item, Progress } from '../notes/progress/read';
 
-/** Text from files and agents must not be able to drive the terminal. */
+/** Removes control characters, so that text from files and agents cannot control the terminal. */
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, '');
 }
 
-export function textOf(options: { json?: true }, data: object, lines: readonly Line[]): string {
+export function formatOutput(options: { json?: true }, data: object, lines: readonly Line[]): string {
   return options.json ? `${JSON.stringify(data, null, 2)}\n` : printable(joinLines(lines, localize));
 }
 
@@ -16,7 +16,7 @@ export function itemsJson(items: readonly Item[]): Pick<Item, 'text' | 'line' | 
   return items.map(({ text, line, file, written }) => ({ text, line, file, written }));
 }
 
-export function standingJson({ file, doing, next, stillOpen, issues }: Progress): object {
+export function openItemsJson({ file, doing, next, stillOpen, issues }: Progress): object {
   return {
     file,
     doing: itemsJson(doing),

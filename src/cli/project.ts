@@ -3,7 +3,7 @@ import { openProject, type Project } from '../git/project';
 import { findRoot } from '../notes/find-root';
 import { realFolder } from './real-folder';
 
-/** The project that `folder` lies in. State files that git ignores are recorded as the command finds them. */
+/** Opens the project that contains `folder`, and saves a version of the state files that git ignores. */
 export async function projectAt(folder: string): Promise<Project> {
   const project = await openProject(await findRoot(await realFolder(folder)));
   await recordNotes(project, 'guard');

@@ -1,12 +1,12 @@
 // `baton brief`, which `entry.ts` can serve without loading the other commands.
+import { readBrief } from '../brief/brief';
 import { sessionsOfThisShell } from '../context/agents';
-import { readBrief } from '../handoff/brief/brief';
 import { loadLanguage } from './language';
-import { textOf } from './output';
+import { formatOutput } from './output';
 import { projectAt } from './project';
 
 export async function briefText(folder: string, options: { json?: true }): Promise<string> {
   loadLanguage();
   const brief = await readBrief(await projectAt(folder), { sessions: sessionsOfThisShell() }, 'whole');
-  return textOf(options, { brief, bytes: Buffer.byteLength(brief) }, [brief.trimEnd()]);
+  return formatOutput(options, { brief, bytes: Buffer.byteLength(brief) }, [brief.trimEnd()]);
 }

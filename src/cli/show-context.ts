@@ -1,7 +1,8 @@
-// `baton context`. Status lines call it all day, so it is also a bundle of its own, which loads none of the commands.
+// `baton context`. Status lines call it very often, so it is a separate bundle that loads no other command.
 import path from 'node:path';
 import { DEFAULT_CONFIG, readConfig, type Config } from '../base/config';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
+import { commaList, msg, type Text } from '../base/message';
 import { localMinute } from '../base/text';
 import { AGENT_NAMES } from '../context/agents';
 import { levelOf, sessionJson, sessionName, shortCount, type Session } from '../context/session';
@@ -9,7 +10,7 @@ import { readSession, SessionFinder } from '../context/session-finder';
 import { findRoot } from '../notes/find-root';
 import type { Io } from './cli';
 import { loadLanguage } from './language';
-import { textOf } from './output';
+import { formatOutput } from './output';
 import { realFolder } from './real-folder';
 
 export async function contextText(
@@ -18,7 +19,7 @@ export async function contextText(
   io: Pick<Io, 'stderr'>,
 ): Promise<string> {
   loadLanguage();
-  const { start, root, config } = await locateMeter(folder, io);
+  const { start, root, config } = await readContextConfig(folder, io);
   const { transcript } = options;
   const sessions =
     transcript === undefined
@@ -26,17 +27,14 @@ export async function contextText(
       : [await readSession(path.resolve(start, transcript), config)].filter((session) => session !== undefined);
   const none =
     transcript === undefined
-      ? `No ${AGENT_NAMES} session was found for this folder. Another harness can use \`baton context report\`.`
-      : 'This transcript holds no session: it is empty, or a subagent’s.';
-  return textOf(
-    options,
-    { sessions: sessions.map(sessionJson) },
-    sessions.length === 0 ? [none] : sessions.flatMap((session) => sessionLines(session, config)),
-  );
+      ? msg`No ${AGENT_NAMES} session was found for this folder. Another harness can use \`baton context report\`.`
+      : msg`This transcript contains no session. It is empty, or belongs to a subagent.`;
+  const lines = sessions.length === 0 ? [none] : sessions.flatMap((session) => sessionLines(session, config));
+  return formatOutput(options, { sessions: sessions.map(sessionJson) }, lines);
 }
 
-/** The meter needs no git, which would cost more than all the rest. */
-export async function locateMeter(
+/** Does not open the project, because starting git would take longer than the rest of the command. */
+export async function readContextConfig(
   folder: string,
   io: Pick<Io, 'stderr'>,
 ): Promise<{ start: string; root: string; config: Config }> {
@@ -45,24 +43,25 @@ export async function locateMeter(
   const problems: Problem[] = [];
   const config = { ...DEFAULT_CONFIG, ...(await collectProblem(problems, () => readConfig({ root, boundary: root }))) };
   for (const problem of problems) {
-    io.stderr.write(textOf({}, {}, [`baton: ${describeProblem(problem)} The defaults are used.`]));
+    io.stderr.write(formatOutput({}, {}, [msg`baton: ${describeProblem(problem)} The defaults are used.`]));
   }
   return { start, root, config };
 }
 
-export function sessionLines(session: Session, config: Config): string[] {
-  const { tokens, window, percent, estimated, live } = session;
-  const use =
-    tokens === null
-      ? 'context use unknown'
-      : `${estimated ? 'about ' : ''}${percent === null ? '' : `${percent}%, `}${shortCount(tokens)} of ${window === null ? 'an unknown window' : shortCount(window)}`;
-  const remark = !live
-    ? `, last active ${localMinute(new Date(session.lastActive))}`
-    : levelOf(session, config) === 'calm'
-      ? ''
-      : ', time to hand off';
+export function sessionLines(session: Session, config: Config): Text[] {
+  const remark = session.live
+    ? levelOf(session, config) !== 'calm' && msg`time to hand off`
+    : msg`last active ${localMinute(new Date(session.lastActive))}`;
   return [
-    `${sessionName(session)}: ${use}${remark}`,
-    `  ${session.id}, ${session.model ?? 'model unknown'}; window: ${session.windowDetail}`,
+    msg`${sessionName(session)}: ${commaList([describeUsage(session), remark])}`,
+    msg`  ${session.id}, ${session.model ?? msg`model unknown`}; window: ${session.windowDetail}`,
   ];
+}
+
+function describeUsage({ tokens, window, percent, estimated }: Session): Text {
+  if (tokens === null) return msg`context use unknown`;
+  const used = shortCount(tokens);
+  const amount = window === null ? msg`${used} of an unknown window` : msg`${used} of ${shortCount(window)}`;
+  const usage = commaList([percent !== null && `${percent}%`, amount]);
+  return estimated ? msg`about ${usage}` : usage;
 }

@@ -1,8 +1,7 @@
 // `baton recall`, which `entry.ts` can serve without loading the other commands.
-import { recall } from '../handoff/recall/recall';
-import { recallLines } from '../handoff/recall/report';
+import { recall, recallLines } from '../recall/recall';
 import { loadLanguage } from './language';
-import { textOf } from './output';
+import { formatOutput } from './output';
 import { projectAt } from './project';
 
 export interface RecallOptions {
@@ -15,5 +14,9 @@ export async function recallText(folder: string, options: RecallOptions): Promis
   loadLanguage();
   const project = await projectAt(folder);
   const recalled = await recall(project, options.words.join(' '), options.limit);
-  return textOf(options, { ...recalled, hits: recalled.hits.map(({ old, ...hit }) => hit) }, recallLines(recalled));
+  return formatOutput(
+    options,
+    { ...recalled, hits: recalled.hits.map(({ old, ...hit }) => hit) },
+    recallLines(recalled),
+  );
 }

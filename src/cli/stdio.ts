@@ -4,7 +4,7 @@ import { hasCode } from '../base/errors';
 
 const CHUNK_BYTES = 64 * 1024;
 
-/** All of it, or nothing from a terminal. */
+/** Reads to the end of the input. Returns an empty string if the input is a terminal. */
 export function readStandardInput(): string {
   if (fstatSync(0).isCharacterDevice()) return '';
   const chunks: Buffer[] = [];
@@ -15,7 +15,7 @@ export function readStandardInput(): string {
       if (length === 0) break;
       chunks.push(chunk.subarray(0, length));
     } catch (error) {
-      // Windows reports a pipe's end as an error, and a pipe that does not block may be empty for a moment.
+      // Windows reports a pipe's end as an error, and a non-blocking pipe may be empty for a moment.
       if (hasCode(error, 'EOF')) break;
       if (!hasCode(error, 'EAGAIN')) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
@@ -32,7 +32,7 @@ export function printOnce(text: string): void {
     // A Windows console needs the stream, which converts for its code page.
     if (process.platform !== 'win32') written = writeSync(1, bytes);
   } catch (error) {
-    // The pipe is full or closed, and the stream knows what to do about either.
+    // The pipe is full or closed, and the stream below handles both cases.
     if (!hasCode(error, 'EAGAIN', 'EPIPE')) throw error;
   }
   if (written < bytes.length) process.stdout.on('error', () => undefined).write(bytes.subarray(written));

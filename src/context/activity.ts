@@ -1,29 +1,30 @@
-// What a session did, and when.
+// What a session did, and when it was busy.
 import { ifExists } from '../base/errors';
+import type { Agent } from './agent';
 import { AGENTS } from './agents';
 import { READ_BYTES, readDigest, type Digest } from './digest';
-import { findInHead } from './records';
+import { emptyReading } from './reading';
 import type { Session } from './session';
-import { timeOf, Timeline, type Turn } from './timeline';
+import { findInHead, timeOf } from './transcript-files';
 
 const CALL_LENGTH = 2000;
 
 export interface Activity {
   digest: Digest;
-  /** Files inside the project that the agent's edit tools changed. Edits made through its shell do not show. */
+  /** Project files that the agent's edit tools changed. Edits made through its shell are not included. */
   edited: string[];
-  /** Undefined where the transcript holds no conversation, and so does not tell. */
+  /** When the session started. Undefined if the transcript contains no conversation. */
   began: number | undefined;
-  turns: Turn[];
+  turns: TurnSpan[];
   /** The start of each tool call, not masked. */
   calls: string[];
 }
 
 export async function readActivity(session: Session, root: string): Promise<Activity> {
   const agent = AGENTS[session.agent];
-  const [timeline, narrate, calls] = [new Timeline(agent), agent.narrator?.(), [] as string[]];
+  const [timeline, passagesOf, calls] = [new TurnTimeline(agent), agent.passageReader?.(), [] as string[]];
   const visit = (record: unknown, isSubagent: boolean): void => {
-    const made = (narrate?.(record) ?? []).filter(({ kind }) => kind === 'call');
+    const made = (passagesOf?.(record) ?? []).filter(({ kind }) => kind === 'call');
     calls.push(...made.map(({ text }) => text.slice(0, CALL_LENGTH)));
     if (!isSubagent) timeline.add(record, made.length > 0);
   };
@@ -31,8 +32,47 @@ export async function readActivity(session: Session, root: string): Promise<Acti
   return {
     digest,
     edited: [...new Set([...digest.edits.map(({ file }) => file), ...digest.withdrawnEdits])],
-    began: narrate && (await ifExists(findInHead(session.transcript, READ_BYTES, timeOf))),
+    began: passagesOf && (await ifExists(findInHead(session.transcript, READ_BYTES, timeOf))),
     turns: timeline.close(Date.parse(session.lastActive)),
     calls,
   };
+}
+
+/** A turn with a longer gap was interrupted, and the later records belong to a resumed session. */
+const LONGEST_STEP_MS = 2 * 3_600_000;
+
+/** From a prompt to the agent's last reply to it, in milliseconds. */
+export interface TurnSpan {
+  from: number;
+  to: number;
+  /** Without a tool call, a turn has changed nothing. */
+  hasCalls: boolean;
+}
+
+class TurnTimeline {
+  readonly turns: TurnSpan[] = [];
+  private readonly reading = emptyReading();
+
+  constructor(private readonly agent: Agent) {}
+
+  add(record: unknown, isCall: boolean): void {
+    const { agent, reading } = this;
+    const wasBusy = reading.busy;
+    agent.meter(reading, record);
+    reading.busy ||= agent.promptOf(record) !== undefined;
+    const time = timeOf(record);
+    const last = this.turns.at(-1);
+    if (time === undefined) return;
+    if (wasBusy && last && time - last.to < LONGEST_STEP_MS) {
+      last.to = Math.max(last.to, time);
+      last.hasCalls ||= isCall;
+    } else if (reading.busy) this.turns.push({ from: time, to: time, hasCalls: isCall });
+  }
+
+  /** A turn that has not ended lasts until the file was last written. */
+  close(lastActive: number): TurnSpan[] {
+    const last = this.turns.at(-1);
+    if (last && this.reading.busy && lastActive - last.to < LONGEST_STEP_MS) last.to = Math.max(last.to, lastActive);
+    return this.turns;
+  }
 }

@@ -1,12 +1,11 @@
-// What Baton must know about an agent. Each agent is one such reader, listed in `agents.ts`.
-import type { Branches, Follower } from './branches';
-import type { SessionEvent } from './events';
-import type { Narrator } from './passage';
+// The interface for reading an agent's sessions. `agents.ts` lists the implementations.
+import type { Text } from '../base/message';
+import type { Branches, PassageReader, SessionEvent, TurnTracker } from './events';
 import type { Reading } from './reading';
 
 export type AgentId = 'claude-code' | 'codex' | 'gemini-cli' | 'reported';
 
-/** Folders that replace those which the environment names. */
+/** Overrides for the agents' home folders. They take precedence over the environment. */
 export type AgentHomes = Partial<Record<AgentId, string>>;
 
 /** What never changes about a transcript. */
@@ -14,21 +13,21 @@ export interface Identity {
   id: string;
   /** The folder that the session works in. */
   cwd: string;
-  /** The harness's name, where the reader serves many. */
+  /** The harness's name, if the reader supports several harnesses. */
   name?: string;
 }
 
 export interface WindowSize {
   size: number;
   source: 'reported' | 'setting' | 'model' | 'assumed';
-  /** Where the size came from, for people. */
-  detail: string;
-  /** The agent acts only after this size is passed, so the last replies may exceed it. */
+  /** Where the size came from. */
+  detail: Text;
+  /** The agent compacts only after this size is passed, so the last replies may exceed it. */
   isSoft?: boolean;
 }
 
-/** Short of `all`, a listing may leave out what was begun before yesterday; at `quick`, also what takes work to find. */
-export type Reach = 'quick' | 'recent' | 'all';
+/** `recent` may omit sessions that started before yesterday. `quick` may also omit those that are slow to find. */
+export type SearchScope = 'quick' | 'recent' | 'all';
 
 /** A transcript, up to an offset. */
 export interface Segment {
@@ -41,51 +40,51 @@ export type ProcessState = 'running' | 'gone' | 'unknown';
 export interface Agent {
   id: AgentId;
   name: string;
-  /** Its command, which takes an opening prompt as an argument: after `promptFlag`, if it has one. */
+  /** The agent's command. It takes a first prompt as an argument, after `promptFlag` if there is one. */
   command?: string;
   promptFlag?: string;
-  /** The variable that names its folder, and that folder's default name in the home folder. */
+  /** The environment variable for the agent's folder, and the folder's default name in the user's home. */
   home: { variable: string; folder: string };
-  /** The variable in which its shell commands find the session's id. */
+  /** The environment variable that gives the session's id to the agent's shell commands. */
   sessionVariable: string;
-  /** Any of these in the environment shows that a command was started by it. */
+  /** If any of these variables is set, the process was started by the agent. */
   shellVariables: string[];
   /** What the user types to compact, and whether that takes an instruction. */
   compactCommand?: string;
   compactTakesInstruction: boolean;
 
   /** Transcripts that may belong to `root`. */
-  listTranscripts(home: string, root: string, reach: Reach): Promise<string[]>;
-  /** `subagent` is final. Undefined means that the file is not this agent's, or does not say yet. */
+  listTranscripts(home: string, root: string, scope: SearchScope): Promise<string[]>;
+  /** Undefined if the file is not this agent's, or has no header yet. The result `subagent` never changes. */
   identify(file: string): Promise<Identity | 'subagent' | undefined>;
-  /** The transcripts of a session's subagents, whose edits are the session's. */
+  /** The transcripts of a session's subagents, whose edits count as the session's. */
   listSubagents(file: string): Promise<string[]>;
-  /** The earlier parts of a conversation that lie in other files, oldest first. */
+  /** The earlier parts of a conversation that are stored in other files, oldest first. */
   listBases?(file: string): Promise<Segment[]>;
-  /** Whether a session's process lives, for an agent that keeps a record of it. */
+  /** Whether a session's process is alive, if the agent records that. */
   processOf?(home: string, id: string): Promise<ProcessState>;
 
-  /** Advances the meter by one record. */
+  /** Updates the reading with one record. */
   meter(reading: Reading, record: unknown): void;
-  /** Starts to sort the records into turns, and to follow rewinds. */
-  follower?(branches: Branches): Follower;
-  /** What a record says has happened. `calls` keeps the tool calls whose result has not been read yet. */
+  /** Creates a function that assigns records to turns and tracks rewinds. */
+  turnTracker?(branches: Branches): TurnTracker;
+  /** The events in a record. `calls` collects the tool calls whose results have not been read yet. */
   eventsOf(record: unknown, calls: Map<string, unknown>): SessionEvent[];
-  /** What the user typed, if this record is that. */
+  /** What the user typed, if the record is a prompt. */
   promptOf(record: unknown): string | undefined;
-  /** Starts a reading of the conversation. Absent where the files hold none. */
-  narrator?(): Narrator;
-  /** Whether the session may only plan, for an agent whose hooks do not say. */
+  /** Creates a reader for the conversation. Absent if the agent's files contain no conversation. */
+  passageReader?(): PassageReader;
+  /** Whether the session is in plan mode, for an agent whose hooks do not report it. */
   isPlanning?(file: string): Promise<boolean>;
-  /** Bytes that every compaction record holds, to find one without parsing the rest. */
+  /** A string in every compaction record, used to find one without parsing the other records. */
   compactionMark: string;
-  /** The same for the rare records that state a title or a window, which hold long after they are written. */
-  lastingMarks?: string[];
+  /** Strings in the rare records that set a title or a window, which stay valid long after they are written. */
+  persistentMarks?: string[];
 
-  /** Sizes that the window may have, the most credible first. */
+  /** Possible window sizes, the most reliable first. */
   windows(reading: Reading, home: string, cwd: string): Promise<WindowSize[]>;
   /** The settings files on which those sizes depend. */
   windowFiles?(home: string, cwd: string): string[];
-  /** The share used, as the agent's own meter rounds it. */
+  /** The percentage used, rounded as the agent's own meter rounds it. */
   percent(tokens: number, window: number): number;
 }

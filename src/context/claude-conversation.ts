@@ -1,23 +1,29 @@
-// What was said and done, in the records of a Claude Code transcript.
+// Reads prompts, replies and tool calls from the records of a Claude Code transcript.
 import { arrayAt, at, isRecord, stringAt } from '../base/json';
-import type { Branches, Follower, TurnNode } from './branches';
-import { CONTROL_COMMAND, modelError, said, type SessionEvent } from './events';
-import { passage, toolCall, type Passage } from './passage';
+import {
+  CONTROL_COMMAND,
+  modelError,
+  passage,
+  textEvent,
+  toolCall,
+  type Branches,
+  type SessionEvent,
+  type TranscriptPassage,
+  type TurnNode,
+  type TurnTracker,
+} from './events';
 
 const EDIT_TOOLS = ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'];
 const SHELL_TOOLS = ['Bash', 'PowerShell'];
 /** Text that Claude Code itself sends in the user's name. */
 export const NOT_TYPED =
   /^(?:<(?:command-|local-command-|bash-|task-notification|system-reminder|ide_|user-prompt-submit-hook)|\[Request interrupted)/;
-/** The result of a call that was not let run, or not to its end. */
+/** The result of a tool call that was denied or interrupted. */
 const REFUSED =
   /^(?:<tool_use_error>|The user doesn't want|Permission (?:to|for) |Claude requested permissions|This (?:Bash )?command (?:requires|contains)|PreToolUse|(?:Exit code \d+\n)?\[Request interrupted)/;
 
-/**
- * Every record names its parent. Only turns are followed by it, since the results of calls that were made together hang
- * beside the chain.
- */
-export function follower(branches: Branches): Follower {
+/** Each record names its parent. Only turns are tracked, since results of parallel calls branch off the chain. */
+export function turnTracker(branches: Branches): TurnTracker {
   const turns = new Map<string, TurnNode>();
   let isLinked = false;
   return (record) => {
@@ -25,7 +31,7 @@ export function follower(branches: Branches): Follower {
     if (id === undefined || at(record, 'isSidechain') === true) return branches.head;
     if (turns.has(id)) return undefined;
     const isPrompt = promptOf(record) !== undefined;
-    // A prompt with no parent follows a rewind to the very start. A compaction has none either, but is no prompt.
+    // A prompt with no parent follows a rewind to the start. A compaction has no parent either, but is not a prompt.
     const isFirst = isPrompt && isLinked && at(record, 'parentUuid') === null;
     isLinked ||= parent !== undefined;
     const before = isFirst ? branches.root : (turns.get(parent ?? '') ?? branches.head);
@@ -50,10 +56,10 @@ export function eventsOf(record: unknown, calls: Map<string, unknown>): SessionE
     return eventsOfCall(call, result, at(record, 'toolUseResult'));
   });
   if (at(record, 'isSidechain') === true) return events.filter(({ kind }) => kind === 'edit');
-  if (stringAt(record, 'type') !== 'assistant') return [...events, ...said('prompt', promptOf(record))];
+  if (stringAt(record, 'type') !== 'assistant') return [...events, ...textEvent('prompt', promptOf(record))];
   const text = textsOf(record).at(-1);
-  if (!isError(record)) return said('reply', text);
-  // Claude Code also makes up a reply to close a turn that was cut off.
+  if (!isError(record)) return textEvent('reply', text);
+  // Claude Code also generates a placeholder reply to close an interrupted turn.
   return text === 'No response requested.' ? [] : [modelError(`${stringAt(record, 'error') ?? ''} ${text ?? ''}`)];
 }
 
@@ -61,9 +67,9 @@ function eventsOfCall(call: unknown, result: unknown, detail: unknown): SessionE
   const [name = '', input] = [stringAt(call, 'name'), at(call, 'input')];
   const failed = at(result, 'is_error') === true;
   const output = failed || SHELL_TOOLS.includes(name) ? textsOf({ message: result }).join('\n') : '';
-  // Whoever refuses a call may say what to do instead.
+  // A user who denies a call may say what to do instead.
   if (failed && REFUSED.test(output)) {
-    return said('prompt', /the user said:\s*([^]+?)(?:\n\nNote: |$)/.exec(output)?.[1]);
+    return textEvent('prompt', /the user said:\s*([^]+?)(?:\n\nNote: |$)/.exec(output)?.[1]);
   }
   if (SHELL_TOOLS.includes(name)) {
     const text = stringAt(input, 'command') ?? '';
@@ -86,14 +92,14 @@ function eventsOfCall(call: unknown, result: unknown, detail: unknown): SessionE
   }
   const answers = name === 'AskUserQuestion' ? at(detail, 'answers') : undefined;
   return Object.entries(isRecord(answers) ? answers : {}).flatMap(([question, answer]) =>
-    said('prompt', `${String(answer)} (asked: ${question})`),
+    textEvent('prompt', `${String(answer)} (asked: ${question})`),
   );
 }
 
-export function narrate(record: unknown): Passage[] {
+export function passagesOf(record: unknown): TranscriptPassage[] {
   if (at(record, 'isSidechain') === true || isError(record)) return [];
   if (at(record, 'isCompactSummary') === true) return passage('summary', textsOf(record).join('\n'));
-  // A result has the shape of a message: text, or blocks.
+  // A tool result has the same shape as a message: text, or blocks.
   const results = blocksOf(record, 'tool_result').map((message) => textsOf({ message }).join('\n'));
   return [
     ...results.flatMap((text) => passage('result', text)),
@@ -104,7 +110,7 @@ export function narrate(record: unknown): Passage[] {
 }
 
 export function promptOf(record: unknown): string | undefined {
-  // A message that is typed in mid-turn has no user record.
+  // A message typed in mid-turn is stored as an attachment, not as a user record.
   const queued = stringAt(record, 'attachment', 'type') === 'queued_command' ? at(record, 'attachment') : undefined;
   const isTyped = queued
     ? (stringAt(queued, 'commandMode') ?? 'prompt') === 'prompt' && at(queued, 'isMeta') !== true
@@ -116,7 +122,7 @@ export function promptOf(record: unknown): string | undefined {
   return texts.flatMap((text) => (NOT_TYPED.test(text) ? (slashCommandIn(text) ?? []) : text)).join('\n') || undefined;
 }
 
-/** A command that gives the model a task, as it was typed. Those that Claude Code runs itself begin with their name. */
+/** A slash command that gives the model a task, as typed. Records of built-in commands start with `<command-name>`. */
 function slashCommandIn(text: string): string | undefined {
   if (!text.startsWith('<command-')) return undefined;
   const name = /<command-name>\/?([^<]+)<\/command-name>/.exec(text)?.[1];

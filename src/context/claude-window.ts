@@ -1,8 +1,9 @@
-// The size that Claude Code's `/context` divides by. Its transcript rarely states it, so it is derived as Claude Code
-// derives it: from the model, then the auto-compact settings.
+// The window size that Claude Code's `/context` uses. The transcript rarely states it, so it is derived in the same way
+// as in Claude Code: from the model, then from the auto-compact settings.
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { at, isRecord, numberAt, tryParse } from '../base/json';
+import { msg } from '../base/message';
 import type { WindowSize } from './agent';
 import type { Reading } from './reading';
 
@@ -30,17 +31,17 @@ interface Settings {
 export async function claudeWindows(reading: Reading, home: string, cwd: string): Promise<WindowSize[]> {
   const settings = await readSettings(home, cwd);
   const model = reading.model ?? '';
-  const whole = modelWindow(model, settings);
-  const derived = autoCompactWindow(model, whole, settings);
-  const larger = [whole.size, LARGE].map((size): WindowSize => ({
+  const full = modelWindow(model, settings);
+  const derived = autoCompactWindow(model, full, settings);
+  const larger = [full.size, LARGE].map((size): WindowSize => ({
     size,
     source: 'assumed',
-    detail: 'assumed, since the session holds more than its usual window',
+    detail: msg`assumed, since the session exceeds its usual window`,
   }));
 
   const { reported } = reading;
   if (!reported || withoutSuffix(reported.model ?? '') !== withoutSuffix(model)) return [derived, ...larger];
-  const stated: WindowSize = { size: reported.size, source: 'reported', detail: 'reported by /context' };
+  const stated: WindowSize = { size: reported.size, source: 'reported', detail: msg`reported by /context` };
   // After resuming above 200k, `/context` shows a larger window for a while, but the session still compacts at 400k.
   const isInflated = COMPACTING_MODELS.test(model) && reported.tokens > SMALL && reported.size > derived.size;
   return isInflated ? [derived, stated, ...larger] : [stated, derived, ...larger];
@@ -52,42 +53,35 @@ function modelWindow(model: string, settings: Settings): WindowSize {
   if (!known && stated) return setBy('CLAUDE_CODE_MAX_CONTEXT_TOKENS', stated);
   if (isOn(settings.variable('CLAUDE_CODE_DISABLE_1M_CONTEXT'))) return setBy('CLAUDE_CODE_DISABLE_1M_CONTEXT', SMALL);
   if (!known) {
-    return {
-      size: LARGE,
-      source: 'assumed',
-      detail: 'assumed, as Claude Code assumes it for a model that it does not know',
-    };
+    return { size: LARGE, source: 'assumed', detail: msg`assumed, as Claude Code does for an unknown model` };
   }
-  return {
-    size: COMPACTING_MODELS.test(model) || model !== withoutSuffix(model) ? LARGE : SMALL,
-    source: 'model',
-    detail: 'the model’s window',
-  };
+  const size = COMPACTING_MODELS.test(model) || model !== withoutSuffix(model) ? LARGE : SMALL;
+  return { size, source: 'model', detail: msg`the model’s window` };
 }
 
-function autoCompactWindow(model: string, whole: WindowSize, settings: Settings): WindowSize {
+function autoCompactWindow(model: string, full: WindowSize, settings: Settings): WindowSize {
   const switchedOff =
     ['DISABLE_AUTO_COMPACT', 'DISABLE_COMPACT'].find((name) => isOn(settings.variable(name))) ??
     (settings.values.autoCompactEnabled === false ? 'autoCompactEnabled' : undefined);
-  if (switchedOff) return COMPACTING_MODELS.test(model) && whole.size === LARGE ? setBy(switchedOff, LARGE) : whole;
+  if (switchedOff) return COMPACTING_MODELS.test(model) && full.size === LARGE ? setBy(switchedOff, LARGE) : full;
 
-  // A variable that is too small is raised; a setting that is too small is ignored.
+  // Claude Code raises a variable that is too small to the minimum, but ignores a setting that is too small.
   const variable = parseTokens(settings.variable('CLAUDE_CODE_AUTO_COMPACT_WINDOW'));
   const setting = numberAt(settings.values, 'autoCompactWindow') ?? 0;
   let wanted: WindowSize | undefined;
   if (variable) wanted = setBy('CLAUDE_CODE_AUTO_COMPACT_WINDOW', Math.max(variable, LEAST_AUTO_COMPACT));
   else if (setting >= LEAST_AUTO_COMPACT) wanted = setBy('autoCompactWindow', setting);
   else if (COMPACTING_MODELS.test(model)) {
-    wanted = { size: AUTO_COMPACT, source: 'model', detail: 'the model’s auto-compact window' };
+    wanted = { size: AUTO_COMPACT, source: 'model', detail: msg`the model’s auto-compact window` };
   }
-  return wanted && wanted.size <= whole.size ? wanted : whole;
+  return wanted && wanted.size <= full.size ? wanted : full;
 }
 
 function setBy(name: string, size: number): WindowSize {
-  return { size, source: 'setting', detail: `set by Claude Code’s ${name}` };
+  return { size, source: 'setting', detail: msg`set by Claude Code’s ${name}` };
 }
 
-/** Later files win. */
+/** Later files take precedence. */
 export function claudeSettingsFiles(home: string, cwd: string): string[] {
   return [
     path.join(home, 'settings.json'),
@@ -97,18 +91,11 @@ export function claudeSettingsFiles(home: string, cwd: string): string[] {
   ];
 }
 
-/** The files' `env` wins over the environment. */
+/** `env` in the settings files takes precedence over the environment. */
 async function readSettings(home: string, cwd: string): Promise<Settings> {
-  const layers = (
-    await Promise.all(
-      claudeSettingsFiles(home, cwd).map((file) =>
-        readFile(file, 'utf8').then(
-          (text) => tryParse(text.trim()),
-          () => undefined,
-        ),
-      ),
-    )
-  ).filter(isRecord);
+  const files = claudeSettingsFiles(home, cwd);
+  const texts = await Promise.all(files.map((file) => readFile(file, 'utf8').catch(() => '')));
+  const layers = texts.map((text) => tryParse(text.trim())).filter(isRecord);
   return {
     values: Object.fromEntries(layers.flatMap((layer) => Object.entries(layer))),
     variable(name) {

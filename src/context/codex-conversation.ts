@@ -1,18 +1,25 @@
-// What was said and done, in the records of a Codex rollout.
+// Reads prompts, replies and tool calls from the records of a Codex rollout.
 import { arrayAt, at, isRecord, numberAt, stringAt, tryParse } from '../base/json';
-import type { Branches, Follower } from './branches';
-import { modelError, said, type SessionEvent } from './events';
-import { passage, toolCall, type Passage } from './passage';
+import {
+  modelError,
+  passage,
+  textEvent,
+  toolCall,
+  type Branches,
+  type SessionEvent,
+  type TranscriptPassage,
+  type TurnTracker,
+} from './events';
 
 const SHELL_TOOLS = ['shell', 'shell_command', 'exec_command'];
 
-/** An event's own type, or else the record's. */
+/** The payload's type for an event record, otherwise the record's type. */
 export function kindOf(record: unknown): string | undefined {
   return stringAt(record, 'type') === 'event_msg' ? stringAt(record, 'payload', 'type') : stringAt(record, 'type');
 }
 
-/** Older rollouts keep the turns that were rolled back, and then say how many they were. */
-export function follower(branches: Branches): Follower {
+/** Older rollouts keep rolled-back turns, followed by a record with their number. */
+export function turnTracker(branches: Branches): TurnTracker {
   return (record) => {
     const withdrawn = kindOf(record) === 'thread_rolled_back' ? (numberAt(record, 'payload', 'num_turns') ?? 0) : 0;
     for (let count = 0; count < withdrawn && branches.head.parent; count++) branches.head = branches.head.parent;
@@ -23,12 +30,12 @@ export function follower(branches: Branches): Follower {
 export function eventsOf(record: unknown, calls: Map<string, unknown>): SessionEvent[] {
   const payload = at(record, 'payload');
   if (stringAt(record, 'type') === 'response_item') return eventsOfCall(payload, calls);
-  // Newer rollouts have an item for what older ones have an event of its own for.
+  // Newer rollouts wrap an item in the event. Older ones have a separate event type for each kind of item.
   const item = at(payload, 'item') ?? payload;
   switch (stringAt(item, 'type') ?? '') {
     case 'AgentMessage':
     case 'agent_message':
-      return said('reply', textOf(item) ?? stringAt(item, 'message'));
+      return textEvent('reply', textOf(item) ?? stringAt(item, 'message'));
     case 'FileChange':
     case 'patch_apply_end':
       return stringAt(item, 'status') === 'completed' || at(item, 'success') === true ? edits(at(item, 'changes')) : [];
@@ -37,17 +44,17 @@ export function eventsOf(record: unknown, calls: Map<string, unknown>): SessionE
       calls.delete(stringAt(item, 'call_id') ?? stringAt(item, 'id') ?? '');
       return stringAt(item, 'status') === 'declined'
         ? []
-        : ran(at(item, 'command'), numberAt(item, 'exit_code'), stringAt(item, 'aggregated_output'));
+        : commandEvent(at(item, 'command'), numberAt(item, 'exit_code'), stringAt(item, 'aggregated_output'));
     case 'error':
       return failure(item);
     case 'task_complete':
       return failure(at(item, 'error'));
     default:
-      return said('prompt', promptOf(record));
+      return textEvent('prompt', promptOf(record));
   }
 }
 
-/** The oldest rollouts tell of commands and patches only in what the model was sent. */
+/** The oldest rollouts record commands and patches only in the items sent to the model. */
 function eventsOfCall(item: unknown, calls: Map<string, unknown>): SessionEvent[] {
   const id = stringAt(item, 'call_id') ?? '';
   if (!stringAt(item, 'type')?.endsWith('_call_output')) {
@@ -68,7 +75,7 @@ function eventsOfCall(item: unknown, calls: Map<string, unknown>): SessionEvent[
   }
   const stated = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];
   const code = stated === undefined ? numberAt(json, 'metadata', 'exit_code') : Number(stated);
-  return ran(at(call, 'cmd') ?? at(call, 'command'), code, text);
+  return commandEvent(at(call, 'cmd') ?? at(call, 'command'), code, text);
 }
 
 function edits(changes: unknown): SessionEvent[] {
@@ -77,8 +84,8 @@ function edits(changes: unknown): SessionEvent[] {
     .map((file) => ({ kind: 'edit', file }));
 }
 
-/** A command is a line, or a list of words: mostly a shell, its flag and the line. */
-function ran(command: unknown, code: number | undefined, output = ''): SessionEvent[] {
+/** `command` is a string or an argument list, which is usually a shell, its flag and the command line. */
+function commandEvent(command: unknown, code: number | undefined, output = ''): SessionEvent[] {
   const words = [command].flat().filter((word) => typeof word === 'string');
   const text = words.slice(words.findIndex((word) => /^-(?:l?c|Command)$/.test(word)) + 1).join(' ');
   return text && code !== undefined ? [{ kind: 'command', text, failed: code !== 0, output }] : [];
@@ -101,8 +108,8 @@ function planOf(payload: unknown): unknown[] {
   return Array.from(steps, ([, , step = '', status]) => ({ step: step.replace(/\\(["'`\\])/g, '$1'), status }));
 }
 
-/** The user's words are taken from events, since the items sent in their name include Codex's own instructions. */
-export function narrate(record: unknown): Passage[] {
+/** Prompts are read from events, because user-role items also include Codex's own instructions. */
+export function passagesOf(record: unknown): TranscriptPassage[] {
   if (stringAt(record, 'type') !== 'response_item') return passage('user', promptOf(record));
   const item = at(record, 'payload');
   const type = stringAt(item, 'type') ?? '';
@@ -117,7 +124,7 @@ export function narrate(record: unknown): Passage[] {
   return passage(at(record, 'metadata', 'compaction_output') === true ? 'summary' : 'agent', textOf(item));
 }
 
-/** Commands, patches and their output sit in string literals, whose escapes would hide a secret from masking. */
+/** Commands, patches and their output are in string literals, whose escapes would hide a secret from masking. */
 function unescaped(script: string): string {
   return script.replace(/\\([n"'\\])/g, (_, char: string) => (char === 'n' ? '\n' : char));
 }
@@ -126,15 +133,11 @@ export function promptOf(record: unknown): string | undefined {
   const item = at(record, 'payload', 'item');
   const older = kindOf(record) === 'user_message' ? stringAt(record, 'payload', 'message') : undefined;
   const text = stringAt(item, 'type') === 'UserMessage' ? textOf(item) : older;
-  // The editor extension puts the open files before what was typed.
+  // Codex's editor extension puts the list of open files before the prompt.
   return text?.replace(/^# Context from my IDE[\s\S]*?## My request for Codex:\s*/, '');
 }
 
 function textOf(item: unknown): string | undefined {
-  return (
-    arrayAt(item, 'content')
-      .map((part) => stringAt(part, 'text') ?? '')
-      .join('\n')
-      .trim() || undefined
-  );
+  const texts = arrayAt(item, 'content').map((part) => stringAt(part, 'text') ?? '');
+  return texts.join('\n').trim() || undefined;
 }

@@ -4,13 +4,14 @@ import path from 'node:path';
 import { DAY_MS } from '../base/duration';
 import { ifExists } from '../base/errors';
 import { at, numberAt, stringAt } from '../base/json';
+import { msg } from '../base/message';
 import { localDay } from '../base/text';
-import type { Agent, Identity, Reach, Segment } from './agent';
-import { eventsOf, follower, kindOf, narrate, promptOf } from './codex-conversation';
+import type { Agent, Identity, SearchScope, Segment, WindowSize } from './agent';
+import { eventsOf, kindOf, passagesOf, promptOf, turnTracker } from './codex-conversation';
 import { recordCompaction, recordReply, type Reading } from './reading';
-import { findInHead, findLast, visitRecords, withFile } from './records';
+import { findInHead, findLast, visitRecords, withFile } from './transcript-files';
 
-/** `/status` takes this much off both the tokens and the window, as the cost of an empty session. */
+/** `/status` subtracts this from both the tokens and the window, as the cost of an empty session. */
 const BASELINE = 12_000;
 
 export const codex: Agent = {
@@ -27,38 +28,32 @@ export const codex: Agent = {
   listSubagents: () => Promise.resolve([]),
   listBases,
   meter,
-  follower,
+  turnTracker,
   eventsOf,
   promptOf,
-  narrator: () => narrate,
+  passageReader: () => passagesOf,
   isPlanning,
   compactionMark: '"compacted"',
-  windows: ({ reported }) =>
-    Promise.resolve(
-      reported
-        ? [
-            {
-              size: reported.size,
-              source: 'reported',
-              detail: 'reported by Codex; like /status, the percentage leaves out the first 12k',
-            },
-          ]
-        : [],
-    ),
+  windows,
   percent,
 };
+
+function windows({ reported }: Reading): Promise<WindowSize[]> {
+  const detail = msg`reported by Codex; like /status, the percentage leaves out the first 12k`;
+  return Promise.resolve(reported ? [{ size: reported.size, source: 'reported', detail }] : []);
+}
 
 function percent(tokens: number, window: number): number {
   const used = window > BASELINE ? Math.max(0, tokens - BASELINE) / (window - BASELINE) : 1;
   return 100 - Math.round(100 * Math.max(0, 1 - used));
 }
 
-async function listTranscripts(home: string, _root: string, reach: Reach): Promise<string[]> {
+async function listTranscripts(home: string, _root: string, scope: SearchScope): Promise<string[]> {
   const sessions = path.join(home, 'sessions');
   const days = [-1, 0, 1].map((offset) =>
     path.join(sessions, ...localDay(new Date(Date.now() + offset * DAY_MS)).split('-')),
   );
-  return (await Promise.all((reach === 'all' ? [sessions] : days).map(rolloutsBelow))).flat();
+  return (await Promise.all((scope === 'all' ? [sessions] : days).map(rolloutsBelow))).flat();
 }
 
 async function rolloutsBelow(folder: string): Promise<string[]> {
@@ -83,7 +78,7 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
     : { id, cwd };
 }
 
-/** A fork, or the rollout that a revert begins, holds only a pointer to the rollout that it goes on from. */
+/** After a fork or a revert, the new rollout contains only a pointer to the earlier history. */
 async function listBases(transcript: string): Promise<Segment[]> {
   const bases: Segment[] = [];
   let rollouts: string[] | undefined;
@@ -132,13 +127,9 @@ function meter(reading: Reading, record: unknown): void {
   if (kind === 'task_complete' || kind === 'turn_aborted') reading.busy = false;
   if (kind === 'compacted') recordCompaction(reading, stringAt(record, 'timestamp') ?? 'compacted', null);
 
-  // Either record can be the fresher one. `total_token_usage` is a lifetime sum, not the context.
-  const usage =
-    kind === 'token_count'
-      ? at(payload, 'info', 'last_token_usage')
-      : kind === 'token_usage_record'
-        ? at(payload, 'usage')
-        : undefined;
+  // Either kind of record can be the newer one. `total_token_usage` is a lifetime sum, not the context size.
+  if (kind !== 'token_count' && kind !== 'token_usage_record') return;
+  const usage = kind === 'token_count' ? at(payload, 'info', 'last_token_usage') : at(payload, 'usage');
   const tokens = numberAt(usage, 'total_tokens');
   if (!tokens) return;
   if (numberAt(usage, 'input_tokens') === 0) Object.assign(reading, { tokens, estimated: true });

@@ -1,20 +1,66 @@
-// A session's conversation, in a form that may be sent to a model: masked, and of bounded size.
+// Reads a session's conversation as its user saw it: including the history of a fork, and without rewound turns.
+// `readConversation` also masks it and limits its size, so that it may be sent to a model.
+import { ifExists } from '../base/errors';
 import { maskSecrets } from '../base/secrets';
 import { clipMiddle, withoutColour } from '../base/text';
+import type { Agent } from './agent';
 import { AGENTS } from './agents';
-import type { Passage } from './passage';
+import { Branches, type TranscriptPassage, type TurnNode } from './events';
 import type { Session } from './session';
-import { readThread } from './thread';
 import { firstPromptIn } from './transcript';
+import { visitRecords, withFile } from './transcript-files';
+
+export interface ConversationThread<T> {
+  shown: T[];
+  /** The values from turns that were rewound or rolled back. */
+  withdrawn: T[];
+  /** The file in which the conversation starts, if that start was not read. */
+  unreadStart: string | undefined;
+}
+
+/** Collects what `pick` returns for each record in the last `bytes` bytes. `offset` is where the record ends. */
+export async function readThread<T>(
+  agent: Agent,
+  transcript: string,
+  bytes: number,
+  pick: (record: unknown, file: string, offset: number) => readonly T[],
+): Promise<ConversationThread<T>> {
+  const segments = [...((await agent.listBases?.(transcript)) ?? []), { file: transcript, end: Infinity }];
+  const ranges: { file: string; start: number; end: number }[] = [];
+  let room = bytes;
+  for (const segment of segments.toReversed()) {
+    const size = await ifExists(withFile(segment.file, async (handle) => (await handle.stat()).size));
+    const end = Math.min(segment.end, size ?? 0);
+    if (room > 0) ranges.unshift({ file: segment.file, start: Math.max(0, end - room), end });
+    room -= end;
+  }
+
+  const branches = new Branches();
+  const follow = agent.turnTracker?.(branches) ?? (() => branches.head);
+  const found: { turn: TurnNode; value: T }[] = [];
+  for (const { file, start, end } of ranges) {
+    const visit = (record: unknown, offset: number): void => {
+      const turn = follow(record);
+      if (turn) for (const value of pick(record, file, offset)) found.push({ turn, value });
+    };
+    await ifExists(withFile(file, (handle) => visitRecords(handle, start, end, visit)));
+  }
+  const shown = branches.shown();
+  return {
+    shown: found.filter(({ turn }) => shown.has(turn)).map(({ value }) => value),
+    withdrawn: found.filter(({ turn }) => !shown.has(turn)).map(({ value }) => value),
+    unreadStart: room < 0 ? segments[0]?.file : undefined,
+  };
+}
 
 const MB = 1024 * 1024;
-/** About what the largest window holds. */
+/** About the size of the largest context window. */
 const MOST_BYTES = 3 * MB;
-/** How far back to read. The next is tried while there is room for more. */
+/** How far back to read. The larger span is tried if the smaller one leaves room. */
 const SPANS = [8 * MB, 64 * MB];
 const HEAD_BYTES = 8 * MB;
-/** Reasons are in what was said. Of a tool's input and output, the two ends are enough. */
-const PASSAGE_BYTES: Record<Passage['kind'], number> = {
+/** Reasons are found in prompts and replies. For a tool's input and output, the start and the end are enough. */
+const PASSAGE_BYTES: Record<TranscriptPassage['kind'], number> = {
   user: 16_000,
   agent: 16_000,
   summary: 32_000,
@@ -26,54 +72,42 @@ const SECRET_LENGTH = 8000;
 
 type Mask = (text: string) => string;
 
-export interface Conversation {
-  /** The user's first request, where `passages` do not reach back to it. */
-  opening: Passage | undefined;
-  /** The newest, oldest first. */
-  passages: Passage[];
+export interface MaskedConversation {
+  /** The user's first request, if `passages` does not include it. */
+  opening: TranscriptPassage | undefined;
+  /** The most recent passages, oldest first. */
+  passages: TranscriptPassage[];
 }
 
 export async function readConversation(
   { agent: id, transcript }: Session,
   mask: Mask = maskSecrets,
-): Promise<Conversation> {
+): Promise<MaskedConversation> {
   const agent = AGENTS[id];
-  let [tail, unreadStart]: [Tail, string | undefined] = [new Tail(), undefined];
+  let passages: TranscriptPassage[] = [];
+  let unreadStart: string | undefined;
   for (const span of SPANS) {
-    const narrate = agent.narrator?.();
+    const passagesOf = agent.passageReader?.();
     const thread = await readThread(agent, transcript, span, (record) =>
-      (narrate?.(record) ?? []).map((passage) => sendable(passage, mask)),
+      (passagesOf?.(record) ?? []).map((passage) => sendable(passage, mask)),
     );
-    [tail, unreadStart] = [new Tail(), thread.unreadStart];
-    tail.add(thread.shown);
-    if (unreadStart === undefined || tail.isFull) break;
+    passages = newestThatFit(thread.shown);
+    unreadStart = thread.unreadStart;
+    if (passages.length < thread.shown.length) break;
+    if (unreadStart === undefined) return { opening: undefined, passages };
   }
-  const { passages } = tail;
-  if (unreadStart === undefined && !tail.isFull) return { opening: undefined, passages };
   const text = await firstPromptIn(agent, unreadStart ?? transcript, HEAD_BYTES);
   return { opening: text === undefined ? undefined : sendable({ kind: 'user', text }, mask), passages };
 }
 
-/** The newest passages that fit. */
-class Tail {
-  readonly passages: Passage[] = [];
-  isFull = false;
-  private bytes = 0;
-
-  add(passages: readonly Passage[]): void {
-    for (const passage of passages) {
-      this.passages.push(passage);
-      this.bytes += Buffer.byteLength(passage.text);
-    }
-    while (this.bytes > MOST_BYTES) {
-      this.bytes -= Buffer.byteLength(this.passages.shift()?.text ?? '');
-      this.isFull = true;
-    }
-  }
+function newestThatFit(passages: readonly TranscriptPassage[]): TranscriptPassage[] {
+  let bytes = 0;
+  const lastDropped = passages.findLastIndex(({ text }) => (bytes += Buffer.byteLength(text)) > MOST_BYTES);
+  return passages.slice(lastDropped + 1);
 }
 
-/** Masked before its last cut, since half a secret no longer looks like one. The first cut spares masking megabytes. */
-function sendable({ kind, text }: Passage, mask: Mask): Passage {
+/** Masks before the final clip, since half a secret is not recognized. The first clip avoids masking megabytes. */
+function sendable({ kind, text }: TranscriptPassage, mask: Mask): TranscriptPassage {
   const bytes = PASSAGE_BYTES[kind];
   const masked = mask(withoutColour(clipMiddle(text, bytes + 2 * SECRET_LENGTH)));
   return { kind, text: clipMiddle(masked, bytes) };

@@ -1,45 +1,43 @@
-// What a transcript says about the work, for a handoff and the brief. Its words are masked, and may be shown.
+// A summary of the work in a transcript, for a handoff and the brief. Secrets are masked, so its text may be shown.
 import path from 'node:path';
 import { ifExists } from '../base/errors';
 import { isInside, relativeName, resolveLinks } from '../base/paths';
 import { maskSecrets } from '../base/secrets';
 import { clipMiddle, withoutColour } from '../base/text';
 import { AGENTS } from './agents';
+import { readThread, type ConversationThread } from './conversation';
 import { CONTROL_COMMAND, FROM_BATON, type SessionEvent, type Task } from './events';
 import { bothEnds, excerpt } from './excerpt';
 import { emptyReading } from './reading';
-import { findInHead } from './records';
 import type { SessionFile } from './session';
-import { actionsOf, covers, failedInPipe } from './shell-commands';
-import { readThread, type Thread } from './thread';
-import { timeOf } from './timeline';
+import { findInHead, timeOf } from './transcript-files';
 
-/** Many windows' worth of work. */
+/** Enough for many full context windows. */
 export const READ_BYTES = 64 * 1024 * 1024;
 const HEAD_BYTES = 1024 * 1024;
 const KEPT = { requests: 60, requestBytes: 2000, commands: 200, commandBytes: 400, outputBytes: 16_000 };
 const FILLER_WORDS =
   /\b(?:ok(?:ay)?|yes|yep|yeah|no|sure|thanks?|you|please|great|good|fine|looks|sounds|lgtm|go|on|ahead|carry|keep|going|continue|proceed|do|try|again|retry|next|step|and|now|with|that|this|it|the|let's|lets|right|resume|pick|up|where|we|left|off|from|last|previous|session|brief|work|working)\b|好的?|可以|是的?|对|嗯|行|谢谢|謝謝|请|請|继续|繼續|没问题|沒問題|就这样|就這樣|做|下一步|吧/gi;
 
-/** When something happened, and how far into the session's own transcript, if it is recorded there. */
-export interface Moment {
+/** When an event happened, and its offset if it is in the session's own transcript. */
+export interface EventPosition {
   time: number;
   offset?: number | undefined;
 }
 
 export interface Digest {
-  /** What the user asked for and corrected, in order: the first, and the latest of the rest. */
+  /** The user's requests and corrections, in order: the first one, then the most recent ones. */
   requests: string[];
-  /** Some between the first and the second are missing. */
+  /** Requests were omitted between the first and the second. */
   hasGap: boolean;
   lastWords: string | null;
   openTasks: string[];
-  /** The project's files that edit tools changed, each with its last edit, the latest last. */
-  edits: (Moment & { file: string })[];
-  /** Files that rewound turns edited. A rewind need not have put them back. */
+  /** The project files that edit tools changed, each with its last edit, oldest first. */
+  edits: (EventPosition & { file: string })[];
+  /** Files that were edited in rewound turns. A rewind does not always restore them. */
   withdrawnEdits: string[];
-  /** The latest shell commands that did more than read. Each began at `from` or later. */
-  commands: (Moment & { text: string; failed: boolean; from: number })[];
+  /** The most recent shell commands that are not read-only. Each started at `from` or later. */
+  commands: (EventPosition & { text: string; failed: boolean; from: number })[];
   /** The last command that failed and has not passed since. */
   failure: { command: string; output: string } | null;
   ending: 'finished' | 'mid-turn' | 'limit' | 'error';
@@ -49,12 +47,12 @@ export interface Digest {
   bytes: number;
 }
 
-type Entry = SessionEvent & Moment & { from: number };
+type TimedEvent = SessionEvent & EventPosition & { from: number };
 
 interface DigestOptions {
   /** How far back to read. */
   bytes?: number;
-  /** Sees every record, those of rewound turns and subagents included. */
+  /** Called for every record, including those of rewound turns and subagents. */
   visit?: (record: unknown, isSubagent: boolean) => void;
 }
 
@@ -65,10 +63,10 @@ export async function readDigest(
 ): Promise<Digest> {
   const agent = AGENTS[session.agent];
   const reading = emptyReading();
-  const read = (transcript: string, isSubagent: boolean): Promise<Thread<Entry>> => {
+  const read = (transcript: string, isSubagent: boolean): Promise<ConversationThread<TimedEvent>> => {
     const calls = new Map<string, unknown>();
     let last = 0;
-    return readThread(agent, transcript, bytes, (record, file, end): Entry[] => {
+    return readThread(agent, transcript, bytes, (record, file, end): TimedEvent[] => {
       visit?.(record, isSubagent);
       if (!isSubagent) agent.meter(reading, record);
       const events = agent.eventsOf(record, calls).flatMap(essential);
@@ -84,8 +82,8 @@ export async function readDigest(
   const undone = withdrawn.filter((entry) => entry.kind === 'edit');
   for (const file of await agent.listSubagents(session.transcript)) {
     for (const entry of (await read(file, true)).shown) {
-      // It belongs to the turn that was under way.
-      const lastOf = (entries: Entry[]): number => entries.findLast(({ time }) => time <= entry.time)?.time ?? 0;
+      // A subagent's edit belongs to the turn that was in progress at that time.
+      const lastOf = (entries: TimedEvent[]): number => entries.findLast(({ time }) => time <= entry.time)?.time ?? 0;
       if (entry.kind === 'edit') (lastOf(withdrawn) > lastOf(shown) ? undone : edits).push(entry);
     }
   }
@@ -120,15 +118,15 @@ export async function readDigest(
   };
 }
 
-/** Drops the commands that only read, and the output of those that passed. */
+/** Drops read-only commands, and the output of commands that passed. */
 function essential(event: SessionEvent): SessionEvent[] {
   if (event.kind !== 'command') return [event];
-  if (actionsOf(event.text).length === 0) return [];
+  if (nonReadingParts(event.text).length === 0) return [];
   const failed = event.failed || failedInPipe(event.text, event.output);
   return [{ ...event, failed, output: failed ? event.output : '' }];
 }
 
-/** Those that were sent, and then those that still waited when the session ended. */
+/** The prompts that were sent, then those still queued when the session ended. */
 function promptsIn(events: readonly SessionEvent[]): string[] {
   const sent: string[] = [];
   let waiting: string[] = [];
@@ -162,7 +160,7 @@ function openTasks(events: readonly SessionEvent[]): string[] {
 function lastFailure(commands: readonly Extract<SessionEvent, { kind: 'command' }>[]): Digest['failure'] {
   const passed: string[] = [];
   for (const { text, failed, output } of commands.toReversed()) {
-    const actions = actionsOf(text);
+    const actions = nonReadingParts(text);
     if (!failed) passed.push(...actions);
     else if (!actions.every((action) => passed.some((later) => covers(later, action)))) {
       const masked = maskSecrets(withoutColour(clipMiddle(output, 4 * KEPT.outputBytes)));
@@ -185,4 +183,28 @@ async function inProject(edits: Digest['edits'], cwd: string, root: string): Pro
     ...edit,
     file: relativeName(root, edit.file),
   }));
+}
+
+const READERS =
+  /^(?:awk|cat|cd|command -v|cut|date|diff|du|echo|fd|file|find(?!.* -(?:delete|exec))|grep|head|jq|ls|nl|printf|pwd|rg|sed(?!.* -i)|sort|stat|tail|test|tr|tree|true|type|uniq|wc|which|\[|Get-\w+|Select-\w+|git (?:blame|branch|diff|grep|log|ls-files|rev-parse|show|status)|baton (?:brief|context|recall|status))(?:\s|$)/;
+/** The failure summaries of test runners and compilers. */
+const FAILED = /\b[1-9]\d* (?:failed|failing)\b|^(?:FAIL|FAILED)\b|^[#ℹ] fail [1-9]|\berror(?: TS\d+|\[E\d+\]):/m;
+
+/** The parts of a command line that may change or test something, unlike `cd` or `grep`. */
+export function nonReadingParts(command: string): string[] {
+  const parts: string[] | null = command
+    .replace(/\s*(?:[\d&]?>\s*\/dev\/null|\d>&\d)/g, '')
+    .match(/(?:"[^"]*"|'[^']*'|[^;&|\n])+/g);
+  const writes = (part: string): boolean => part.replace(/"[^"]*"|'[^']*'/g, '').includes('>');
+  return (parts ?? []).map((part) => part.trim()).filter((part) => part && (writes(part) || !READERS.test(part)));
+}
+
+/** After `npm test | tail`, the exit code is that of `tail`. */
+function failedInPipe(command: string, output: string): boolean {
+  return /\|\s*(?:grep|head|tail|tee)\b/.test(command) && FAILED.test(output.slice(-20_000));
+}
+
+/** `npm test` covers `npm test -- orders`. */
+export function covers(action: string, other: string): boolean {
+  return `${other} `.startsWith(`${action} `);
 }

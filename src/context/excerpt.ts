@@ -1,4 +1,4 @@
-// A transcript's words, on one line. They are masked before they are cut, since half a secret no longer looks like one.
+// One-line excerpts of a transcript. Text is masked before it is clipped, since half a secret is not recognized.
 import { maskSecrets } from '../base/secrets';
 import { clip, clipEnds, clipMiddle, oneLine } from '../base/text';
 

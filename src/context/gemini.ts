@@ -2,18 +2,26 @@
 // whenever it changes, and `$set`, `$patch` and `$rewindTo` lines amend what came before.
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { parse } from 'jsonc-parser';
 import { arrayAt, at, isRecord, numberAt, stringAt, tryParse } from '../base/json';
+import { msg } from '../base/message';
 import { isInside, resolveLinks } from '../base/paths';
-import type { Agent, Identity, Reach } from './agent';
-import type { Branches, Follower, TurnNode } from './branches';
-import { modelError, said, type SessionEvent } from './events';
-import { geminiSettingsFiles, geminiWindows } from './gemini-window';
-import { passage, toolCall, type Narrator } from './passage';
+import type { Agent, Identity, SearchScope, WindowSize } from './agent';
+import {
+  modelError,
+  passage,
+  textEvent,
+  toolCall,
+  type Branches,
+  type PassageReader,
+  type SessionEvent,
+  type TurnNode,
+  type TurnTracker,
+} from './events';
 import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
-import { findInHead } from './records';
-import { transcriptsIn } from './transcript-folders';
+import { findInHead, transcriptsIn } from './transcript-files';
 
-/** A compression has no record of its own. It writes the summary, this reply, and the messages that it keeps. */
+/** A compression has no record type. It writes the summary, then this reply, then the messages that it keeps. */
 const AFTER_SUMMARY = 'Got it. Thanks for the additional context!';
 const EDIT_TOOLS = ['write_file', 'replace'];
 /** What Gemini CLI puts around a command's output. */
@@ -27,7 +35,7 @@ export const gemini: Agent = {
   name: 'Gemini CLI',
   command: 'gemini',
   promptFlag: '--prompt-interactive',
-  // The variable stands in for the home folder, not for `.gemini` in it.
+  // The variable replaces the user's home folder, not `.gemini` inside it.
   home: { variable: 'GEMINI_CLI_HOME', folder: '' },
   sessionVariable: 'GEMINI_SESSION_ID',
   shellVariables: ['GEMINI_CLI'],
@@ -38,10 +46,10 @@ export const gemini: Agent = {
   identify,
   listSubagents,
   meter,
-  follower,
+  turnTracker,
   eventsOf,
   promptOf,
-  narrator,
+  passageReader: createPassageReader,
   windows: geminiWindows,
   windowFiles: geminiSettingsFiles,
   percent: (tokens, window) => Math.min(100, plainPercent(tokens, window)),
@@ -54,10 +62,10 @@ async function readProjects(geminiFolder: string): Promise<[string, unknown][]> 
   return Object.entries(isRecord(projects) ? projects : {});
 }
 
-async function listTranscripts(home: string, root: string, reach: Reach): Promise<string[]> {
+async function listTranscripts(home: string, root: string, scope: SearchScope): Promise<string[]> {
   const folder = path.join(home, '.gemini');
   const lists = (await readProjects(folder)).map(async ([cwd, slug]) =>
-    typeof slug === 'string' && isInside(root, reach === 'quick' ? cwd : await resolveLinks(cwd).catch(() => cwd))
+    typeof slug === 'string' && isInside(root, scope === 'quick' ? cwd : await resolveLinks(cwd).catch(() => cwd))
       ? transcriptsIn(path.join(folder, 'tmp', slug, 'chats'))
       : [],
   );
@@ -69,7 +77,7 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
   const id = stringAt(header, 'sessionId');
   if (id === undefined || stringAt(header, 'projectHash') === undefined) return undefined;
   if (stringAt(header, 'kind') === 'subagent') return 'subagent';
-  // The file holds only a hash of its folder, so one that was copied elsewhere no longer tells.
+  // The file contains only a hash of its project folder, so the project of a copied file cannot be determined.
   const own = path.resolve(file, '..', '..');
   const project = (await readProjects(path.resolve(own, '..', '..'))).find(([, slug]) => slug === path.basename(own));
   return { id, cwd: project?.[0] ?? path.dirname(file) };
@@ -90,21 +98,21 @@ function meter(reading: Reading, record: unknown): void {
   if (type !== 'gemini') return;
   reading.busy = arrayAt(record, 'toolCalls').length > 0;
   reading.model = stringAt(record, 'model') ?? reading.model;
-  // Input includes what was cached.
+  // The input count includes cached tokens.
   const tokens = numberAt(record, 'tokens', 'input');
   if (tokens) recordReply(reading, tokens);
   else if (isCompression(record)) recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
 }
 
-/** `$rewindTo` withdraws the message that it names, and all later ones. */
-function follower(branches: Branches): Follower {
-  // The last turn before each message, by its id; and before each prompt, by its text.
+/** `$rewindTo` removes the message that it names, and all later ones. */
+function turnTracker(branches: Branches): TurnTracker {
+  // The turn before each message, by message id, and the turn before each prompt, by prompt text.
   const [before, beforePrompt] = [new Map<string, TurnNode>(), new Map<string | undefined, TurnNode>()];
   let isReplaying = false;
   return (record) => {
     const [id, target, prompt] = [stringAt(record, 'id'), stringAt(record, '$rewindTo'), promptOf(record)];
     if (target !== undefined) branches.head = before.get(target) ?? branches.root;
-    // What a compression keeps is written again under new ids, up to the next amendment.
+    // A compression rewrites the messages that it keeps under new ids, until the next record that has no id.
     isReplaying = isCompression(record) || (isReplaying && id !== undefined);
     if (id === undefined || before.has(id)) return branches.head;
     before.set(id, (isReplaying ? beforePrompt.get(prompt) : undefined) ?? branches.head);
@@ -117,24 +125,21 @@ function follower(branches: Branches): Follower {
 function eventsOf(record: unknown): SessionEvent[] {
   if (stringAt(record, 'type') === 'error') return [modelError(textsOf(record).join(' '))];
   const calls = arrayAt(record, 'toolCalls').flatMap(eventsOfCall);
-  return [...said('prompt', promptOf(record)), ...said('reply', replyOf(record)), ...calls];
+  return [...textEvent('prompt', promptOf(record)), ...textEvent('reply', replyOf(record)), ...calls];
 }
 
 function eventsOfCall(call: unknown): SessionEvent[] {
-  const [name = '', status, file] = [
-    stringAt(call, 'name'),
-    stringAt(call, 'status'),
-    stringAt(call, 'args', 'file_path'),
-  ];
+  const [name = '', status] = [stringAt(call, 'name'), stringAt(call, 'status')];
   if (name === 'run_shell_command' && (status === 'success' || status === 'error')) {
     const [result] = resultsOf({ content: at(call, 'result') });
     const output = stringAt(result, 'output') ?? stringAt(result, 'error') ?? stringAt(call, 'resultDisplay') ?? '';
-    // The call succeeds whatever the command's exit code is.
+    // The call's status is `success` even if the command's exit code is not 0.
     const failed = status === 'error' || /^Exit Code: [1-9]/m.test(output);
     const text = stringAt(call, 'args', 'command') ?? '';
     return [{ kind: 'command', text, failed, output: output.replace(SHELL_LABELS, '') }];
   }
   if (status !== 'success') return [];
+  const file = stringAt(call, 'args', 'file_path');
   if (EDIT_TOOLS.includes(name) && file !== undefined) return [{ kind: 'edit', file }];
   const tasks = arrayAt(call, 'args', 'todos').map((todo) => ({
     text: stringAt(todo, 'description') ?? '',
@@ -143,9 +148,9 @@ function eventsOfCall(call: unknown): SessionEvent[] {
   return name === 'write_todos' ? [{ kind: 'tasks', tasks }] : [];
 }
 
-function narrator(): Narrator {
-  const told = new Set<string | undefined>();
-  const isNew = (item: unknown): boolean => told.size < told.add(stringAt(item, 'id')).size;
+function createPassageReader(): PassageReader {
+  const seen = new Set<string | undefined>();
+  const isNew = (item: unknown): boolean => seen.size < seen.add(stringAt(item, 'id')).size;
   return (record) => {
     const reply = replyOf(record);
     const [first = ''] = stringAt(record, 'type') === 'user' ? textsOf(record) : [];
@@ -165,14 +170,14 @@ function narrator(): Narrator {
 
 function promptOf(record: unknown): string | undefined {
   if (stringAt(record, 'type') !== 'user') return undefined;
-  // Where `@file` has pulled a file into the content, what was typed is kept beside it.
+  // If `@file` has inlined a file into `content`, the typed text is in `displayContent`.
   const typed = textsOf(record, at(record, 'displayContent') === undefined ? 'content' : 'displayContent')
     .map((text) => text.replace(/<hook_context>[\s\S]*?<\/hook_context>/g, '').trim())
     .filter((text) => text && !NOT_TYPED.test(text));
   return typed.join('\n') || undefined;
 }
 
-/** Replies that Gemini CLI makes up or repeats name no model. */
+/** Replies that Gemini CLI generates or repeats itself have no model. */
 function replyOf(record: unknown): string | undefined {
   const isReply = stringAt(record, 'type') === 'gemini' && stringAt(record, 'model') !== undefined;
   return (isReply && textsOf(record).join('\n')) || undefined;
@@ -191,4 +196,48 @@ function textsOf(record: unknown, key = 'content'): string[] {
   return [stringAt(record, key), ...parts.map((part) => stringAt(part, 'text'))]
     .map((text) => text?.trim() ?? '')
     .filter(Boolean);
+}
+
+const GEMINI_WINDOW = 1_048_576;
+const GEMMA_WINDOW = 256_000;
+const DEFAULT_THRESHOLD = 0.5;
+
+const SYSTEM_SETTINGS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/GeminiCli/settings.json',
+  win32: 'C:\\ProgramData\\gemini-cli\\settings.json',
+};
+
+/** Gemini CLI compresses long before the model's window is full, so Baton treats that point as the window. */
+async function geminiWindows({ model }: Reading, home: string, cwd: string): Promise<WindowSize[]> {
+  const full = model?.startsWith('gemma-4') ? GEMMA_WINDOW : GEMINI_WINDOW;
+  const thresholds = await Promise.all(geminiSettingsFiles(home, cwd).map(readThreshold));
+  const threshold = thresholds.findLast((value) => value !== undefined && value > 0);
+  const size = Math.ceil(full * Math.min(1, threshold ?? DEFAULT_THRESHOLD));
+  const detail = threshold
+    ? msg`where Gemini CLI compresses: set by its model.compressionThreshold`
+    : msg`where Gemini CLI compresses: half of the model’s window`;
+  return [
+    { size, source: threshold ? 'setting' : 'model', detail, isSoft: true },
+    { size: full, source: 'assumed', detail: msg`assumed, since the session was not compressed at the usual point` },
+  ];
+}
+
+/** Later files take precedence. */
+function geminiSettingsFiles(home: string, cwd: string): string[] {
+  const system =
+    process.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH ||
+    (SYSTEM_SETTINGS[process.platform] ?? '/etc/gemini-cli/settings.json');
+  return [
+    process.env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || path.join(path.dirname(system), 'system-defaults.json'),
+    path.join(home, '.gemini', 'settings.json'),
+    path.join(cwd, '.gemini', 'settings.json'),
+    system,
+  ];
+}
+
+async function readThreshold(file: string): Promise<number | undefined> {
+  const settings = await readFile(file, 'utf8')
+    .then<unknown>(parse)
+    .catch(() => undefined);
+  return numberAt(settings, 'model', 'compressionThreshold');
 }

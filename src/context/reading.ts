@@ -1,17 +1,17 @@
-// The state of a session's context, as its records change it.
+// The state of a session's context, updated record by record.
 
 export const KEPT_TURNS = 12;
 
 export interface Reading {
-  /** In context after the last reply. Null while that is unknown. */
+  /** The tokens in context after the last reply. Null if unknown. */
   tokens: number | null;
   estimated: boolean;
   model: string | null;
-  /** A window that the transcript states, and the tokens in use when it did. */
+  /** The window size that the transcript reports, and the tokens in use at that time. */
   reported: { size: number; tokens: number; model: string | null; isAssumed?: boolean } | null;
   /** Tokens after each of the latest replies since the last compaction. */
   turns: number[];
-  /** Names the last compaction among the records read. */
+  /** The id of the last compaction in the records read. */
   compaction: string | null;
   /** The agent is in mid-turn. */
   busy: boolean;
@@ -45,7 +45,7 @@ export function recordCompaction(reading: Reading, id: string, estimate: number 
   reading.compaction = id;
 }
 
-/** The mean growth of the latest replies. Null until there are enough of them to say. */
+/** The average growth per reply. Null until there are enough replies. */
 export function tokensPerTurn({ turns }: Reading): number | null {
   const growth = (turns.at(-1) ?? 0) - (turns[0] ?? 0);
   return turns.length >= 2 && growth > 0 ? Math.ceil(growth / (turns.length - 1)) : null;
@@ -55,7 +55,7 @@ export function plainPercent(tokens: number, window: number): number {
   return Math.round((100 * tokens) / window);
 }
 
-/** An agent's meter rounds, and so shows 60% a little early. The notice waits until that much is really used. */
-export function isPast(tokens: number, window: number, shown: number, handoffAt: number): boolean {
+/** An agent's meter rounds up to the threshold a little early, so the exact ratio must reach it too. */
+export function isPastThreshold(tokens: number, window: number, shown: number, handoffAt: number): boolean {
   return shown >= handoffAt && 100 * tokens >= handoffAt * window;
 }

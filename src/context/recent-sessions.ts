@@ -1,4 +1,4 @@
-// A folder's sessions and their digests, for a caller that needs only the newest few. It reads as little as it can.
+// Lists a folder's sessions with their digests, lazily, for a caller that needs only the newest few.
 import { statSync } from 'node:fs';
 import { writeAtomic } from '../base/atomic-file';
 import { BUILD, readCacheFile } from '../base/cache-file';
@@ -9,18 +9,18 @@ import { readDigest, type Digest } from './digest';
 import type { SessionFile } from './session';
 import { unlessUnreadable, worksIn } from './session-finder';
 
-/** Less than this is read in about the time that the cache would be written in. */
+/** Reading less than this takes about as long as writing the cache. */
 const WORTH_CACHING_BYTES = 256 * 1024;
-/** About what it takes to tell whose a transcript is. */
+/** About how much must be read to identify a transcript. */
 const HEADER_BYTES = 16 * 1024;
-/** A transcript that is still growing would be read anew by every look, so only its end is. */
+/** A growing transcript would be read again on every call, so only its end is read. */
 const GROWING = { ms: 60_000, bytes: 2 * 1024 * 1024 };
 const AT_ONCE = 16;
 const MOST_SESSIONS = 300;
 
 interface Cache {
   build: string;
-  /** By transcript. Null for one of another project or of a subagent. */
+  /** By transcript path. Null for another project's or a subagent's transcript. */
   identities: Record<string, Identity | null>;
   digests: Record<string, { stamp: string; digest: Digest }>;
 }
@@ -36,7 +36,7 @@ interface Listed {
 export type Digests = AsyncIterable<{ session: SessionFile; digest: Digest }>;
 
 export class RecentSessions {
-  /** What this look has used. The cache keeps no more. */
+  /** The cache entries that this instance has used. Only these are saved. */
   private readonly used = emptyCache();
   private bytesRead = 0;
   private files: Promise<Listed[]> | undefined;
@@ -56,10 +56,10 @@ export class RecentSessions {
     return new RecentSessions(root, homes, cacheFile, isUsable ? (stored as Cache) : emptyCache());
   }
 
-  /** The wanted sessions, the most recently active first, for as long as `isRecent` holds of that time. */
+  /** The wanted sessions, most recently active first. Stops at the first one that is not recent. */
   async *digests(isWanted: (id: string) => boolean, isRecent: (lastActive: number) => boolean): Digests {
     const files = await (this.files ??= this.list());
-    // After a revert, Codex goes on in a second file with the same id.
+    // After a revert, Codex continues in a second file with the same id.
     const seen = new Set<string>();
     for (const [index, { agent, file, time }] of files.entries()) {
       if (!isRecent(time) || seen.size === MOST_SESSIONS) return;
@@ -74,7 +74,7 @@ export class RecentSessions {
     }
   }
 
-  /** A cache that cannot be written costs only time. */
+  /** A failure to write the cache is ignored, since it only costs time. */
   async save(): Promise<void> {
     if (this.cacheFile === undefined || this.bytesRead < WORTH_CACHING_BYTES) return;
     await writeAtomic(this.cacheFile, JSON.stringify(this.used), 0o600).catch(() => undefined);
@@ -82,7 +82,7 @@ export class RecentSessions {
 
   private async list(): Promise<Listed[]> {
     const listed: Listed[] = [];
-    for (const agent of Object.values(AGENTS).filter((known) => 'narrator' in known)) {
+    for (const agent of Object.values(AGENTS).filter((known) => known.passageReader !== undefined)) {
       const files = await unlessUnreadable(agent.listTranscripts(homeOf(agent, this.homes), this.root, 'all'));
       for (const file of files ?? []) {
         if (this.cached.identities[file] === null) this.used.identities[file] = null;
@@ -96,12 +96,13 @@ export class RecentSessions {
     const known = this.cached.identities[file];
     if (!known) this.bytesRead += HEADER_BYTES;
     const identity = known ?? (await agent.identify(file).catch(() => undefined));
-    // It does not say yet whose it is.
+    // The file has no header yet, so the result is not cached.
     if (identity === undefined) return null;
-    return (this.used.identities[file] = identity !== 'subagent' && (await this.holds(identity.cwd)) ? identity : null);
+    const isOurs = identity !== 'subagent' && (await this.contains(identity.cwd));
+    return (this.used.identities[file] = isOurs ? identity : null);
   }
 
-  private holds(cwd: string): Promise<boolean> {
+  private contains(cwd: string): Promise<boolean> {
     const answer = this.isOurs.get(cwd) ?? worksIn(this.root, cwd).catch(() => false);
     this.isOurs.set(cwd, answer);
     return answer;

@@ -1,10 +1,10 @@
-// Sessions of any other harness, which states its own use. `report.ts` writes a small file for each, a line a report.
+// Sessions of any other harness, which reports its own usage. Each has a small file with one report per line.
 import path from 'node:path';
 import { at, numberAt, stringAt } from '../base/json';
+import { msg } from '../base/message';
 import type { Agent, Identity, WindowSize } from './agent';
 import { plainPercent, recordCompaction, recordReply, type Reading } from './reading';
-import { findInHead } from './records';
-import { transcriptsNamedAfter } from './transcript-folders';
+import { findInHead, transcriptsNamedAfter } from './transcript-files';
 
 export const REPORTS_FOLDER = 'reports';
 
@@ -43,6 +43,6 @@ function meter(reading: Reading, record: unknown): void {
 
 function windowOf({ size, isAssumed }: NonNullable<Reading['reported']>): WindowSize {
   return isAssumed
-    ? { size, source: 'assumed', detail: 'assumed: the Models API did not give it' }
-    : { size, source: 'reported', detail: 'reported by the harness' };
+    ? { size, source: 'assumed', detail: msg`assumed: the Models API did not give it` }
+    : { size, source: 'reported', detail: msg`reported by the harness` };
 }

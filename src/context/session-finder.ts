@@ -1,8 +1,9 @@
-// Finds the sessions that work in a folder, and keeps up with them cheaply.
+// Finds the sessions of a folder, and follows their transcripts incrementally.
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { DAY_MS } from '../base/duration';
 import { BatonError, hasCode, ifExists, isReadOnly } from '../base/errors';
+import { msg } from '../base/message';
 import { foldersUp, isInside, resolveLinks } from '../base/paths';
 import type { Agent, AgentHomes } from './agent';
 import { AGENT_NAMES, AGENTS, homeOf } from './agents';
@@ -30,8 +31,8 @@ export class SessionFinder {
   ) {}
 
   /**
-   * This folder's sessions, most recently active first. A call reads what followed transcripts have gained and looks for
-   * new files. Once a minute it also looks at this folder's old ones, which may have been resumed.
+   * This folder's sessions, most recently active first. Each call reads what was appended to followed transcripts and
+   * looks for new files. Once a minute it also checks the older transcripts, which may have been resumed.
    */
   async sessions(options: MeterOptions = {}): Promise<Session[]> {
     const sweep = Date.now() - this.sweptAt > SWEEP_MS;
@@ -47,7 +48,7 @@ export class SessionFinder {
     return Promise.all(this.followed.map((transcript) => this.describe(transcript, options)));
   }
 
-  /** A session's transcript says more than a report about it. After a revert, Codex goes on in a second file. */
+  /** A transcript supersedes a usage report of the same session. After a revert, Codex continues in a second file. */
   private isSuperseded({ agent, identity, file }: Transcript): boolean {
     return [...this.ours.values()].some(
       (other) =>
@@ -56,7 +57,7 @@ export class SessionFinder {
     );
   }
 
-  /** Describing reads the agent's settings files, so a session at rest is described again only now and then. */
+  /** `describeSession` reads the agent's settings files, so its result is cached while the transcript is unchanged. */
   private async describe(transcript: Transcript, options: MeterOptions): Promise<Session> {
     const last = this.described.get(transcript);
     const period = last?.session.live ? LIVE_DESCRIPTION_MS : SWEEP_MS;
@@ -66,7 +67,7 @@ export class SessionFinder {
     return session;
   }
 
-  /** Names the stretch of a session since its last compaction. */
+  /** Identifies the part of a session since its last compaction. */
   async epochOf(session: Session): Promise<string> {
     return (await this.ours.get(session.transcript)?.epoch()) ?? 'start';
   }
@@ -76,11 +77,11 @@ export class SessionFinder {
     const place = `${agent.id} ${home}`;
     const isUpToDate = Date.now() - (this.listedAt.get(place) ?? 0) < DAY_MS / 2;
     this.listedAt.set(place, Date.now());
-    const reach = isUpToDate ? (sweep ? 'recent' : 'quick') : 'all';
-    const listed = (await unlessUnreadable(agent.listTranscripts(home, this.root, reach))) ?? [];
-    const resting = sweep ? [...this.ours.values()].filter((transcript) => transcript.agent === agent) : [];
+    const scope = isUpToDate ? (sweep ? 'recent' : 'quick') : 'all';
+    const listed = (await unlessUnreadable(agent.listTranscripts(home, this.root, scope))) ?? [];
+    const known = sweep ? [...this.ours.values()].filter((transcript) => transcript.agent === agent) : [];
     const files = [
-      ...resting.map(({ file }) => file),
+      ...known.map(({ file }) => file),
       ...listed.filter((file) => !this.ours.has(file) && !this.foreign.has(file)),
     ];
     const dated = await Promise.all(
@@ -97,7 +98,7 @@ export class SessionFinder {
     return found.slice(0, this.most);
   }
 
-  /** Null if it is not ours; undefined if it does not say yet whose it is. */
+  /** Null for another project's or a subagent's file. Undefined if the file has no header yet. */
   private async examine(agent: Agent, file: string): Promise<Transcript | null | undefined> {
     const identity = await agent.identify(file);
     if (identity === undefined) return Date.now() - (await stat(file)).mtimeMs > SWEEP_MS ? null : undefined;
@@ -107,7 +108,7 @@ export class SessionFinder {
   }
 }
 
-/** A worktree has notes and a branch of its own, even when it lies inside the folder. */
+/** A worktree inside the folder is a separate project, since it has its own notes and branch. */
 export async function worksIn(root: string, cwd: string): Promise<boolean> {
   const real = await resolveLinks(cwd);
   if (!isInside(root, real) || /(?:^|[\\/])\.claude[\\/]worktrees[\\/]/.test(path.relative(root, real))) return false;
@@ -130,7 +131,7 @@ export async function unlessUnreadable<T>(operation: Promise<T>): Promise<T | un
   }
 }
 
-/** Names the stretch of a session since its last compaction, for a caller that follows no transcripts. */
+/** The same as `SessionFinder.epochOf`, for a caller that has no finder. */
 export async function readEpoch({ agent, transcript: file, id, cwd }: Session): Promise<string> {
   const transcript = new Transcript(AGENTS[agent], file, { id, cwd });
   await transcript.refresh();
@@ -144,13 +145,10 @@ export async function findSessionAnywhere(
   options: MeterOptions,
 ): Promise<Session | undefined> {
   for (const agent of Object.values(AGENTS)) {
-    const files = await unlessUnreadable(
-      agent.listTranscripts(homeOf(agent, options.homes), path.parse(root).root, 'all'),
-    );
-    for (const file of (files ?? [])
-      .filter((name) => path.basename(name).includes(id))
-      .sort()
-      .reverse()) {
+    const home = homeOf(agent, options.homes);
+    const files = (await unlessUnreadable(agent.listTranscripts(home, path.parse(root).root, 'all'))) ?? [];
+    const candidates = files.filter((name) => path.basename(name).includes(id));
+    for (const file of candidates.sort().reverse()) {
       const identity = await unlessUnreadable(agent.identify(file));
       if (typeof identity === 'object' && identity.id === id) return readSession(file, options);
     }
@@ -162,7 +160,7 @@ export async function findSessionAnywhere(
 export async function readSession(file: string, options: MeterOptions = {}): Promise<Session | undefined> {
   const stats = await ifExists(stat(file));
   if (!stats?.isFile()) {
-    throw new BatonError('usage', `There is no file at ${file}. Give the path of a session’s .jsonl transcript.`);
+    throw new BatonError('usage', msg`There is no file at ${file}. Give the path of a session’s .jsonl transcript.`);
   }
   for (const agent of Object.values(AGENTS)) {
     const identity = await agent.identify(file);
@@ -171,5 +169,5 @@ export async function readSession(file: string, options: MeterOptions = {}): Pro
     if (await transcript?.refresh()) return transcript && describeSession(transcript, options);
   }
   if (stats.size === 0) return undefined;
-  throw new BatonError('usage', `${file} is not a transcript of ${AGENT_NAMES}.`);
+  throw new BatonError('usage', msg`${file} is not a transcript of ${AGENT_NAMES}.`);
 }

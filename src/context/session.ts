@@ -1,8 +1,9 @@
 // A session as the meter shows it.
 import type { Config } from '../base/config';
-import { excerpt } from './excerpt';
+import { msg, type Text } from '../base/message';
 import type { Agent, AgentHomes, AgentId, Identity, WindowSize } from './agent';
 import { AGENTS, homeOf } from './agents';
+import { excerpt } from './excerpt';
 import { tokensPerTurn, type Reading } from './reading';
 import type { Transcript } from './transcript';
 
@@ -11,7 +12,7 @@ const OVERSHOOTING_TURNS = 2;
 
 export interface Session {
   agent: AgentId;
-  /** For people. A harness that reports its own use chooses it. */
+  /** The name to show. A harness that reports its own usage chooses it. */
   agentName: string;
   id: string;
   /** Its name or first prompt. */
@@ -20,9 +21,9 @@ export interface Session {
   tokens: number | null;
   window: number | null;
   windowSource: WindowSize['source'] | null;
-  windowDetail: string;
+  windowDetail: Text;
   percent: number | null;
-  /** The count is the agent's guess after a compaction, until its next reply. */
+  /** After a compaction, the token count is an estimate until the next reply. */
   estimated: boolean;
   tokensPerTurn: number | null;
   live: boolean;
@@ -60,8 +61,8 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
     windowDetail:
       window?.detail ??
       (candidates.length > 0
-        ? 'unknown: the session holds more than its stated window'
-        : 'unknown: the transcript does not state it'),
+        ? msg`unknown: the session exceeds its stated window`
+        : msg`unknown: the transcript does not state it`),
     percent: window && tokens !== null ? agent.percent(tokens, window.size) : null,
     estimated: reading.estimated,
     tokensPerTurn: tokensPerTurn(reading),
@@ -73,7 +74,7 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
   };
 }
 
-/** The most credible of the candidates that can hold what was read. */
+/** The most reliable window size that is large enough for the token counts read. */
 export async function windowOf(
   agent: Agent,
   { name, cwd }: Pick<Identity, 'name' | 'cwd'>,
@@ -84,10 +85,10 @@ export async function windowOf(
   const chosen =
     typeof contextWindow === 'object' ? (contextWindow[model ?? ''] ?? contextWindow[name ?? agent.id]) : contextWindow;
   const candidates = await agent.windows(reading, homeOf(agent, homes), cwd);
-  if (chosen) candidates.unshift({ size: chosen, source: 'setting', detail: 'set by your contextWindow' });
-  // A window smaller than what the session has held is wrong, whoever states it.
-  const held = (isSoft = false): number[] => (isSoft ? turns.slice(0, -OVERSHOOTING_TURNS) : [tokens ?? 0, ...turns]);
-  return { window: candidates.find(({ size, isSoft }) => held(isSoft).every((count) => count <= size)), candidates };
+  if (chosen) candidates.unshift({ size: chosen, source: 'setting', detail: msg`set by your contextWindow` });
+  // A window smaller than a token count of the session is wrong, whatever its source.
+  const counts = (isSoft = false): number[] => (isSoft ? turns.slice(0, -OVERSHOOTING_TURNS) : [tokens ?? 0, ...turns]);
+  return { window: candidates.find(({ size, isSoft }) => counts(isSoft).every((count) => count <= size)), candidates };
 }
 
 export function levelOf({ percent }: Session, { handoffAt, urgentAt }: Pick<Config, 'handoffAt' | 'urgentAt'>): Level {
@@ -98,7 +99,7 @@ export function levelOf({ percent }: Session, { handoffAt, urgentAt }: Pick<Conf
 /** About how many more replies fit below `percent`, at the recent pace. */
 export function turnsUntil({ agent, tokens, window, tokensPerTurn: pace }: Session, percent: number): number | null {
   if (tokens === null || window === null || pace === null) return null;
-  // Each agent has its own formula, but all are straight lines up to a full window.
+  // Each agent has its own formula, but all are linear up to a full window.
   const now = AGENTS[agent].percent(tokens, window);
   return now >= percent ? 0 : Math.ceil(((window - tokens) * (percent - now)) / (100 - now) / pace);
 }
@@ -108,7 +109,7 @@ export function sessionName({ agentName, id, title }: Pick<Session, 'agentName' 
   return `${agentName} ${title === null ? id.slice(0, 8) : `“${title}”`}`;
 }
 
-/** For other programs, to which a harness that reports its own use goes by the name that it gave. */
+/** In JSON output, `agent` is the name that a reporting harness gave. */
 export function sessionJson(session: Session): object {
   return session.agent === 'reported' ? { ...session, agent: session.agentName } : session;
 }

@@ -4,13 +4,13 @@ import { ifExists } from '../base/errors';
 import type { Agent, Identity } from './agent';
 import { FROM_BATON } from './events';
 import { emptyReading, KEPT_TURNS, type Reading } from './reading';
-import { findInHead, findLast, recordsMarked, visitRecords, withFile } from './records';
+import { findInHead, findLast, recordsMarked, visitRecords, withFile } from './transcript-files';
 
 const FIRST_BYTES = 128 * 1024;
-/** Further back than this, Baton looks only for a count and its model, not for the pace. */
+/** Beyond this, Baton looks only for a token count and its model, not for the pace. */
 const TAIL_BYTES = 512 * 1024;
-/** How far back a title or a stated window is looked for. */
-const LASTING_BYTES = 2 * 1024 * 1024;
+/** How far back to search for a title or a reported window. */
+const PERSISTENT_BYTES = 2 * 1024 * 1024;
 const HEAD_BYTES = 1024 * 1024;
 
 /** What the user first typed, apart from Baton's own prompts. */
@@ -25,7 +25,7 @@ export class Transcript {
   reading: Reading = emptyReading();
   /** When the file was last written. */
   activeAt = 0;
-  /** Counts the changes seen. */
+  /** Incremented whenever the file changes. */
   version = 0;
   private offset = 0;
   private seen = { size: -1, inode: -1 };
@@ -66,7 +66,7 @@ export class Transcript {
           const hasPace = turns.length === KEPT_TURNS || span >= TAIL_BYTES;
           if (span >= size || ((tokens ?? compaction) !== null && model !== null && hasPace)) break;
         }
-        if (!appended && size > FIRST_BYTES) await this.recallLasting(handle, size);
+        if (!appended && size > FIRST_BYTES) await this.readPersistentRecords(handle, size);
         if (this.firstPrompt === undefined && this.seen.size < HEAD_BYTES) {
           this.firstPrompt = await firstPromptIn(this.agent, this.file, HEAD_BYTES);
         }
@@ -79,18 +79,18 @@ export class Transcript {
     return read ?? false;
   }
 
-  private async recallLasting(handle: FileHandle, size: number): Promise<void> {
-    const { lastingMarks } = this.agent;
-    if (!lastingMarks) return;
+  private async readPersistentRecords(handle: FileHandle, size: number): Promise<void> {
+    const { persistentMarks } = this.agent;
+    if (!persistentMarks) return;
     const probe = emptyReading();
-    for (const record of await recordsMarked(handle, Math.max(0, size - LASTING_BYTES), size, lastingMarks)) {
+    for (const record of await recordsMarked(handle, Math.max(0, size - PERSISTENT_BYTES), size, persistentMarks)) {
       this.agent.meter(probe, record);
     }
     this.reading.reported ??= probe.reported;
     this.reading.title = probe.title ?? this.reading.title;
   }
 
-  /** Names the stretch since the last compaction. It may search far back, once, so ask only when it matters. */
+  /** Identifies the part since the last compaction. The first call may search the whole file, so it can be slow. */
   async epoch(): Promise<string> {
     if (this.reading.compaction === null && !this.compactionKnown) {
       const compactionIn = (record: unknown): string | undefined => {

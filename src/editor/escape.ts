@@ -1,4 +1,4 @@
-// Keeps text from files and agents from becoming a link or an icon.
+// Escapes text from files and agents, so that the editor does not render it as a link or an icon.
 import { oneLine } from '../base/text';
 
 /** Notifications and progress messages turn `[text](command:…)` into a link. */

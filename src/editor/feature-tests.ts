@@ -1,20 +1,21 @@
-// The features that have a command, in the editor's Testing view.
+// Shows the features that have a command in the editor's Testing view.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { BatonError, messageOf } from '../base/errors';
+import { BatonError, textOfError } from '../base/errors';
+import { localize } from '../base/localize';
+import type { Text } from '../base/message';
 import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
-import { listFeatures, NotRun, verifyFeature } from '../evidence/verify';
+import { listFeatures, NotRunError, verifyFeature } from '../evidence/verify';
 import { Cancelled } from './commands/input';
 import { checkTrust, requireSaved } from './commands/preconditions';
+import { signalOf } from './commands/progress';
 import { withoutIcons } from './escape';
 import type { Folder } from './folder';
-import { fromCore } from './language/core-words';
 import { notify } from './notify';
-import { signalOf } from './signal';
 import type { Workspace } from './workspace';
 
 export class FeatureTests implements vscode.Disposable {
-  /** Made only when there is something to show, since it adds an icon to the activity bar. */
+  /** Created only when there is a feature to show, because it adds an icon to the activity bar. */
   controller: vscode.TestController | undefined;
   private readonly features = new WeakMap<vscode.TestItem, { folder: Folder; key: string }>();
   private readonly subscription: vscode.Disposable;
@@ -48,16 +49,10 @@ export class FeatureTests implements vscode.Disposable {
     this.shown = shown;
     const controller = (this.controller ??= this.createController());
     const groups = lists.map(({ folder, file, runnable }) => {
-      const group = controller.createTestItem(
-        folder.key,
-        withoutIcons(lists.length > 1 ? folder.name : file),
-        folder.uriOf(file),
-      );
-      group.children.replace(
-        [...new Map(runnable.map((feature) => [feature.key, feature])).values()].map((feature) =>
-          this.itemOf(controller, folder, file, feature),
-        ),
-      );
+      const label = withoutIcons(lists.length > 1 ? folder.name : file);
+      const group = controller.createTestItem(folder.key, label, folder.uriOf(file));
+      const unique = [...new Map(runnable.map((feature) => [feature.key, feature])).values()];
+      group.children.replace(unique.map((feature) => this.itemOf(controller, folder, file, feature)));
       return group;
     });
     controller.items.replace(groups);
@@ -97,7 +92,7 @@ export class FeatureTests implements vscode.Disposable {
     const run = this.controller.createTestRun(request);
     const signal = signalOf(run.token);
     for (const item of items) run.enqueued(item);
-    const notRun: NotRun[] = [];
+    const notRun: NotRunError[] = [];
     try {
       for (const item of items) {
         const obstacle = signal.aborted ? undefined : await this.verify(run, item, signal);
@@ -109,38 +104,39 @@ export class FeatureTests implements vscode.Disposable {
       run.end();
     }
     if (notRun[0]) {
-      const cause = fromCore(notRun[0].reason);
-      notify('warning', t('{0} of {1} not run, and left as they were: {2}.', notRun.length, items.length, cause));
+      const cause = localize(notRun[0].reason);
+      notify('warning', t('{0} of {1} not run, and left unchanged: {2}.', notRun.length, items.length, cause));
     }
   }
 
-  private async verify(run: vscode.TestRun, item: vscode.TestItem, signal: AbortSignal): Promise<NotRun | undefined> {
+  private async verify(
+    run: vscode.TestRun,
+    item: vscode.TestItem,
+    signal: AbortSignal,
+  ): Promise<NotRunError | undefined> {
     const { folder, key } = this.features.get(item) ?? {};
     if (!folder) return undefined;
     await requireSaved(folder);
-    const print = (text: string): void => run.appendOutput(text.replace(/\r?\n/g, '\r\n'), undefined, item);
+    const print = (text: Text): void => run.appendOutput(localize(text).replace(/\r?\n/g, '\r\n'), undefined, item);
     run.started(item);
     try {
       const project = await folder.open();
       const feature = (await listFeatures(project)).find((candidate) => candidate.key === key);
-      if (!feature) throw new BatonError('usage', t('The list no longer has this feature in these words.'));
+      if (!feature) throw new BatonError('usage', t('This feature has been reworded or removed from the list.'));
       print(`$ ${feature.command ?? ''}\n`);
       const { receipt, output } = (await verifyFeature(project, feature, { signal, onOutput: print })) ?? {};
       if (!receipt) run.skipped(item);
       else if (receipt.outcome === 'passed') run.passed(item, receipt.durationMs);
       else {
-        run.failed(
-          item,
-          new vscode.TestMessage(`${fromCore(describeReceipt(receipt))}\n\n${output ?? ''}`),
-          receipt.durationMs,
-        );
+        const message = `${localize(describeReceipt(receipt))}\n\n${output ?? ''}`;
+        run.failed(item, new vscode.TestMessage(message), receipt.durationMs);
       }
     } catch (error) {
-      if (error instanceof NotRun) {
+      if (error instanceof NotRunError) {
         run.skipped(item);
         return error;
       }
-      run.errored(item, new vscode.TestMessage(fromCore(messageOf(error))));
+      run.errored(item, new vscode.TestMessage(localize(textOfError(error))));
     }
     return undefined;
   }

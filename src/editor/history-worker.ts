@@ -1,4 +1,4 @@
-// The thread in which `HistoryReader` reads. What it finds reaches the editor through the cache.
+// The worker thread of `HistoryReader`. Its results reach the editor through the cache.
 import { workerData } from 'node:worker_threads';
 import { readHistory, type HistoryPlace } from '../notes/history/read';
 

@@ -1,4 +1,4 @@
-// Every notification goes through here, so that none can carry a link.
+// All notifications go through here, so that none can contain a link.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { withoutIcons, withoutLinks } from './escape';
@@ -7,10 +7,10 @@ type Actions = Record<string, () => unknown>;
 
 const SHOW = { info: 'showInformationMessage', warning: 'showWarningMessage', error: 'showErrorMessage' } as const;
 
-/** The editor cuts a message without buttons off at about this width, and a remedy comes last. */
+/** The editor truncates a message without buttons at about this width, which would hide the remedy at its end. */
 const ONE_LINE_BYTES = 50;
 
-/** Returns at once: a command must not stay running until someone dismisses its message. */
+/** Does not wait, because a command must not keep running until the user dismisses its message. */
 export function notify(level: keyof typeof SHOW, message: string, actions: Actions = {}): void {
   const buttons = Object.keys(actions);
   if (buttons.length === 0 && Buffer.byteLength(message) > ONE_LINE_BYTES) buttons.push(t('OK'));
@@ -19,12 +19,12 @@ export function notify(level: keyof typeof SHOW, message: string, actions: Actio
   );
 }
 
-/** For a success that needs no attention. */
-export function mention(message: string): void {
+/** Shows a success that needs no attention in the status bar. */
+export function showSuccess(message: string): void {
   vscode.window.setStatusBarMessage(`$(check) ${withoutIcons(message)}`, 5000);
 }
 
-/** An action that runs a command, and so gets its error handling. */
-export function runs(command: string, ...args: unknown[]): () => unknown {
+/** A button's action that runs a command, and so gets the command's error handling. */
+export function commandAction(command: string, ...args: unknown[]): () => unknown {
   return () => vscode.commands.executeCommand(command, ...args);
 }

@@ -1,14 +1,14 @@
-// Shows damaged state files and the guard's violations in the Problems panel, with their remedies as quick fixes.
+// Shows damaged state files and the guard's violations in the Problems panel, with quick fixes.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Problem } from '../base/errors';
-import type { Status } from '../handoff/status';
-import { fromCore } from './language/core-words';
+import { localize } from '../base/localize';
+import type { Status } from '../status/status';
 import type { Workspace } from './workspace';
 
 const SOURCE = 'Baton';
 
-interface Remedy {
+interface QuickFix {
   file: string;
   line?: number | null;
   title: string;
@@ -34,7 +34,7 @@ export function showProblems(workspace: Workspace): vscode.Disposable {
     { diagnostics }: vscode.CodeActionContext,
   ): vscode.CodeAction[] =>
     workspace.folders.flatMap((folder) =>
-      (folder.status && diagnostics.some(({ source }) => source === SOURCE) ? remediesOf(folder.status) : [])
+      (folder.status && diagnostics.some(({ source }) => source === SOURCE) ? quickFixesOf(folder.status) : [])
         .filter(({ file }) => folder.uriOf(file).toString() === uri.toString())
         .map(({ file, line, title, command }) => {
           const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
@@ -60,7 +60,7 @@ function problemsOf({ problems, guard }: Status): Problem[] {
   return [...problems, ...(violations ?? [])];
 }
 
-function remediesOf({ problems, mergeable, guard }: Status): Remedy[] {
+function quickFixesOf({ problems, mergeable, guard }: Status): QuickFix[] {
   return [
     ...problems
       .filter(({ code }) => code === 'encoding')
@@ -69,7 +69,7 @@ function remediesOf({ problems, mergeable, guard }: Status): Remedy[] {
     ...(guard?.violations.length
       ? [
           { file: guard.file, title: t('Repair the Feature List'), command: 'baton.repair' },
-          { file: guard.file, title: t('Accept the Change as Meant'), command: 'baton.accept' },
+          { file: guard.file, title: t('Accept the Change'), command: 'baton.accept' },
         ]
       : []),
   ];
@@ -79,7 +79,7 @@ function diagnosticOf({ line, message, severity }: Problem): vscode.Diagnostic {
   const row = (line ?? 1) - 1;
   const diagnostic = new vscode.Diagnostic(
     new vscode.Range(row, 0, row, 1000),
-    fromCore(message),
+    localize(message),
     severity === 'error' ? vscode.DiagnosticSeverity.Error : vscode.DiagnosticSeverity.Warning,
   );
   diagnostic.source = SOURCE;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../base/errors';
 
-/** Runs `work` now, and again `pauseMs` after each run ends. A failure is logged once, not once a run. */
+/** Runs `work` now, and again `pauseMs` after each run ends. A repeated error is logged only once. */
 export function repeat(pauseMs: number, log: vscode.LogOutputChannel, work: () => Promise<void>): vscode.Disposable {
   let stopped = false;
   let lastFailure = '';

@@ -8,7 +8,7 @@ import type { Target } from './sidebar/row';
 import type { Sidebar } from './sidebar/sidebar';
 import type { Workspace } from './workspace';
 
-/** The long-lived parts of the extension, as commands get them. */
+/** The long-lived parts of the extension, which every command receives. */
 export interface Services {
   log: vscode.LogOutputChannel;
   workspace: Workspace;
@@ -18,8 +18,8 @@ export interface Services {
   documents: Documents;
   report: ReportPanel;
   tests: FeatureTests;
-  /** What the last check of a request log found. */
-  breaks: vscode.DiagnosticCollection;
+  /** The prefix breaks in the request log that was last checked. */
+  prefixDiagnostics: vscode.DiagnosticCollection;
   secrets: vscode.SecretStorage;
   /** The path of the `baton` launcher, once it is installed. */
   cli: Promise<string>;

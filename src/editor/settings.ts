@@ -21,7 +21,7 @@ export function agentHomes(): AgentHomes {
   };
 }
 
-/** Passes on to the agents the folders that a setting names. */
+/** The environment variables that give agents the folders from the user's settings. */
 export function agentVariables(agents: readonly Agent[]): Record<string, string> {
   const homes = agentHomes();
   return Object.fromEntries(

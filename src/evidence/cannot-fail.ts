@@ -1,25 +1,28 @@
-// Tells a shell command whose exit status is 0 whatever the code does. In doubt, a command can fail.
+// Detects shell commands that exit 0 whatever the code does. When in doubt, it assumes that a command can fail.
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
 import { parse, type Command } from 'unbash';
-import { innerScript, isNegated, type Runnable } from '../base/pipefail';
+import { stringAt, tryParse } from '../base/json';
+import { innerScript, isNegated, type Runnable } from '../base/rewrite-command';
 
-/** Commands travel between systems, so `rem` and `exit /b` are known everywhere. */
+/** A list may be shared between systems, so `rem` and `exit /b` are recognised on all of them. */
 const SUCCEEDS = /^(?::|true|echo|printf|pwd|date|whoami|set|export|unset|rem|cd \.$|wait$)(?: |$)/i;
 /** These could fail, but after a test they only hide its status, as in `npm test; rm -f out`. */
 const TIDIES = /^(?:sleep|touch|mkdir -p|rm -r?fr?)(?: |$)/;
 /** After `||`, these show what went wrong and then succeed, as in `node eval.js || cat eval.log`. */
 const SHOWS = /^(?:cat|tail|head|ls|git (?:status|log))(?: |$)/;
 const EXITS_WITH_0 = /^exit (?:\/b )?0$/i;
-/** Fed by a pipe, these succeed whatever comes through it. */
+/** In a pipe, these succeed whatever their input is. */
 const FILTERS = /^(?:cat|tee|tail|head|sort|uniq|wc|tr|cut|more|less|clip)(?:\.com|\.exe)?(?: |$)/i;
 const WRAPPERS = /^(?:(?:env|command|builtin|exec|time|\w+=\S*) )*(?:(?:\/usr)?\/bin\/)?/;
-/** With one of these anywhere, the text does not show how the shell ends. */
+/** These make the exit status impossible to determine from the text. */
 const OPAQUE = /^(?:trap|source|\.|eval|kill|return|break|continue)(?: |$)/;
 
 const CMD_SUCCEEDS =
   /^(?:echo[.:(]|(?:ver|cls|title|call|cd)$|title |type nul$|cmd(?:\.exe)? \/c "?exit (?:\/b )?0"?$)/i;
 const CMD_FILTERS = /^(?:findstr(?:\.exe)? (?:\/r )?"(?:\^|\.\*)"|find(?:\.exe)? (?:\/[vcn] )+"")$/i;
 
-/** How a part of a command may leave the shell: going on with status 0, or with another. Neither, if it exits. */
+/** The statuses with which a part of a command may continue: 0, or nonzero. Both are false if it exits the shell. */
 interface Ends {
   ok: boolean;
   fails: boolean;
@@ -33,9 +36,9 @@ interface Shell {
   stopsAtFailure: boolean;
   /** Shared with subshells. */
   history: { hasTested: boolean };
-  /** Knows the text of a script that a simple command runs. Undefined inside such a script. */
+  /** Looks up the package script that a simple command runs. Undefined inside such a script. */
   scriptOf?: ScriptOf;
-  /** A script runs as it is written, so that only the last stage of its pipes counts. */
+  /** A package script runs without `pipefail`, so only the last stage of a pipe counts. */
   isScript?: boolean;
 }
 
@@ -48,8 +51,8 @@ export function cannotFail(command: string, platform = process.platform): boolea
 }
 
 /**
- * Why exit 0 says nothing, if the scripts that the command runs are read too: it `hides` the status of a program, or is
- * `idle` and runs none. Undefined if it can fail.
+ * Why a command always exits 0, taking its package scripts into account: it `hides` a program's status, or is `idle`
+ * and runs no program. Undefined if it can fail.
  */
 export function whyAlwaysPasses(command: string, scriptOf: ScriptOf): 'hides' | 'idle' | undefined {
   const history = { hasTested: false };
@@ -162,14 +165,14 @@ function either(one: Ends, other: Ends): Ends {
   return { ok: one.ok || other.ok, fails: one.fails || other.fails };
 }
 
-/** A simple command's program and arguments, without what only wraps it. */
+/** A simple command's program and arguments, without wrappers such as `env`. */
 function wordsOf(node: Runnable): string {
   if (node.type !== 'Command' || !node.name) return '';
   const words = [node.name, ...node.args].map((word) => (word.type === 'Word' ? word.value : word.text));
   return words.join(' ').replace(WRAPPERS, '');
 }
 
-/** A POSIX command that ends as the line does in cmd.exe, where only the last stage of a pipe counts. */
+/** Converts a cmd.exe line to a POSIX command with the same exit status. In cmd.exe only a pipe's last stage counts. */
 function outlineOfCmd(line: string): string {
   const tokens: string[] = line.match(/&&|\|\||[&|()]|(?:"[^"]*"?|\^.?|[<>]&|[^&|()\n])+/g) ?? [];
   const outline: string[] = [];
@@ -193,7 +196,7 @@ function outlineOfCmd(line: string): string {
   return outline.join(' ').replaceAll('(', '{').replaceAll(')', '; }');
 }
 
-/** Where the stage before the last token begins, which may be a group in parentheses. */
+/** The index at which the pipe stage before the last token begins. The stage may be a group in parentheses. */
 function startOfStage(outline: readonly string[]): number {
   let [index, depth] = [outline.length - 1, 0];
   do {
@@ -201,4 +204,19 @@ function startOfStage(outline: readonly string[]): number {
     depth += Number(outline[index] === ')') - Number(outline[index] === '(');
   } while (depth > 0 && index > 0);
   return Math.max(0, index);
+}
+
+/** Allows no other flags or arguments, because they may select another package or change the script. */
+const RUNS_SCRIPT =
+  /^(?:(?:npm|pnpm|yarn|bun) run(?: -s| --silent)? |(?:npm|pnpm|yarn) (?=test\b)|(?:pnpm|yarn) (?=\S+:))(\w[\w:.-]*)(?: -s| --silent)?( --if-present)?$/;
+
+export async function packageScripts(root: string): Promise<ScriptOf> {
+  const manifest = tryParse(await readFile(path.join(root, 'package.json'), 'utf8').catch(() => ''));
+  const textOf = (name: string): string | undefined => stringAt(manifest, 'scripts', name);
+  return (words) => {
+    const [, name, ifPresent] = RUNS_SCRIPT.exec(words) ?? [];
+    if (name === undefined || manifest === undefined) return undefined;
+    if (textOf(`pre${name}`) !== undefined || textOf(`post${name}`) !== undefined) return undefined;
+    return textOf(name) ?? (ifPresent ? 'true' : undefined);
+  };
 }

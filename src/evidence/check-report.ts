@@ -4,9 +4,9 @@ import path from 'node:path';
 import { resolveInside } from '../base/paths';
 import { excludeReport } from '../git/exclude';
 import type { Project } from '../git/project';
-import { wherePossible } from './code';
+import { withWritableRepo } from './fingerprint';
 
-/** The report that Initialize asks for. */
+/** The report path that `baton init` puts in the check command. */
 export const OWN_REPORT = '.baton/junit.xml';
 
 export function reportPatterns({ config }: Project): string[] {
@@ -21,14 +21,14 @@ export async function reportFiles(project: Project): Promise<string[]> {
   return (await Promise.all(patterns.map((pattern) => findReports(project.root, pattern)))).flat();
 }
 
-/** Keeps it out of git's sight, also in a fresh clone, and makes its folder, which not every runner does. */
+/** Makes git ignore the report, even in a fresh clone, and creates its folder, because some runners do not. */
 export async function prepareOwnReport(project: Project, check = project.config.check): Promise<void> {
   if (!check?.includes(OWN_REPORT)) return;
   await mkdir(path.dirname(await resolveInside(project.boundary, project.root, OWN_REPORT)), { recursive: true });
-  await wherePossible(project, (repo) => excludeReport(repo, OWN_REPORT));
+  await withWritableRepo(project, (repo) => excludeReport(repo, OWN_REPORT));
 }
 
-/** The JUnit report that a command's flags ask for, if that is surely a path from the project's folder. */
+/** The JUnit report named in a command's flags, if the path is known to be relative to the project. */
 export function reportOf(command: string): string | undefined {
   if (/\bcd\s/.test(command)) return undefined;
   const flag =

@@ -1,24 +1,21 @@
-// Runs the project's check, and records what happened on which code.
+// Runs the project's check, and records the result with the code that it ran on.
 import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
-import type { Watching } from '../base/shell';
-import { currentBranch } from '../git/history';
+import { msg, type Text } from '../base/message';
+import type { ShellControls } from '../base/shell';
 import { requireValidConfig, type Project } from '../git/project';
-import type { CheckRecord } from '../journal/check-records';
+import type { CheckRecord } from '../journal/evidence-records';
 import { appendEvent, openJournalForWriting, type Journal } from '../journal/journal';
-import { readStateFiles } from '../notes/state-files';
-import { compareWithAccepted, expectedExtent, showsWhatRan } from './accepted';
-import { acceptedIn, checkFor, checkKey } from './check-lookup';
+import { compareWithAccepted, expectedExtent, showsWhatRan } from './accepted-failures';
 import { prepareOwnReport, reportPatterns } from './check-report';
-import { canAccept, checkResult, isHealthy } from './check-summary';
-import { codeFingerprint, testedCode } from './code';
-import { runTests } from './run-tests';
+import { acceptedIn, canAccept, checkFor, checkKey, checkResult, isHealthy } from './check-result';
+import { checkedOut, testedCode } from './fingerprint';
+import { runTests, writeTestLog } from './run-tests';
 import { autoSnapshot } from './snapshots';
-import { writeTestLog } from './test-log';
 
-const NO_CHECK = `no check is set; add "check" to ${CONFIG_FILE}`;
+const NO_CHECK = msg`no check is set; add "check" to ${CONFIG_FILE}`;
 
-export function notRun(command: string | undefined, reason: string): CheckRecord {
+export function notRun(command: string | undefined, reason: Text): CheckRecord {
   return {
     command: command ?? null,
     outcome: 'not-run',
@@ -35,14 +32,14 @@ export function notRun(command: string | undefined, reason: string): CheckRecord
   };
 }
 
-export async function runCheck(project: Project, options: Watching = {}): Promise<CheckRecord> {
+export async function runCheck(project: Project, options: ShellControls = {}): Promise<CheckRecord> {
   requireValidConfig(project);
   const { check: command, checkTimeoutMinutes } = project.config;
   if (command === undefined) return notRun(command, NO_CHECK);
   const journal = await openJournalForWriting(project);
   await prepareOwnReport(project);
   // Taken first: an edit made while the check runs has not been checked.
-  const snapshot = await autoSnapshot(project, 'Before a check');
+  const snapshot = await autoSnapshot(project, msg`Before a check`);
   const { code, branch } = await checkedOut(project);
   const timeoutMs = checkTimeoutMinutes * 60_000;
   const run = await runTests(command, { ...options, cwd: project.root, timeoutMs, reports: reportPatterns(project) });
@@ -50,7 +47,7 @@ export async function runCheck(project: Project, options: Watching = {}): Promis
   if (run.ending === 'cancelled') return notRun(command, 'cancelled');
 
   const { fingerprint, moved } = await testedCode(project, code, command, run.reports?.files);
-  // Code that was healthy before is not held to the tests that have been added since.
+  // Code that was healthy before does not have to run the tests that were added later.
   const earlier = journal
     .all('check')
     .find(({ data }) => code !== null && data.fingerprint === code && isHealthy(data));
@@ -78,7 +75,7 @@ export async function shownCheck(project: Project, journal: Journal): Promise<Ch
   return checkFor(journal, code, branch)?.data;
 }
 
-/** Takes a check's failing tests as old, so that only others are reported as new. By default it is the one shown. */
+/** Accepts a check's failing tests as old, so that only others count as new. Defaults to the check in the status. */
 export async function acceptFailures(project: Project, given?: CheckRecord): Promise<CheckRecord> {
   const journal = await openJournalForWriting(project);
   const last = given ?? (await shownCheck(project, journal));
@@ -86,13 +83,13 @@ export async function acceptFailures(project: Project, given?: CheckRecord): Pro
   if (!last || (last.failures.length === 0 && !canAccept(last))) {
     throw new BatonError(
       'failed',
-      'The check named no failing test, so there is nothing to accept: new failures could not be told from old ones.',
+      msg`The check did not name any failing test, so there is nothing to accept. Baton needs test names to recognise new failures.`,
     );
   }
   if (last.extent === null || (last.extent === undefined && last.reason !== null)) {
     throw new BatonError(
       'failed',
-      'Nothing was accepted, since the check does not show that the other tests ran. Use a command that runs and counts them all, also after a failure. In a chain with &&, put the tests last.',
+      msg`Nothing was accepted, because the check does not show that the other tests ran. Use a command that runs and counts all tests, even after a failure. In a chain with &&, put the tests last.`,
     );
   }
   const baseline = {
@@ -103,22 +100,11 @@ export async function acceptFailures(project: Project, given?: CheckRecord): Pro
   const verdict = journal.all('verdict').find(({ data }) => data.snapshot === last.snapshot);
   const accepted = { ...last, reason: null, accepted: last.failures, acceptedExitCode: last.exitCode, baseline };
   const passed = { ...accepted, outcome: 'passed', acceptedExitCode: null, baseline: undefined } as const;
-  return record(
-    project,
-    last.failures.length > 0 ? accepted : passed,
-    last.snapshot === null ? last.fingerprint : (verdict?.key ?? null),
-  );
+  const fingerprint = last.snapshot === null ? last.fingerprint : (verdict?.key ?? null);
+  return record(project, last.failures.length > 0 ? accepted : passed, fingerprint);
 }
 
-async function checkedOut(project: Project): Promise<{ code: string | null; branch: string | null }> {
-  const [code, branch] = await Promise.all([
-    readStateFiles(project).then((state) => codeFingerprint(project, state)),
-    project.repo && currentBranch(project.repo),
-  ]);
-  return { code, branch: branch ?? null };
-}
-
-/** The verdict lets a snapshot with this `fingerprint` show the result, and be found as the last green one. */
+/** The verdict lets a snapshot with this `fingerprint` show the result, and lets `--last-green` find it. */
 async function record(project: Project, check: CheckRecord, fingerprint: string | null): Promise<CheckRecord> {
   await appendEvent(project, 'check', check, checkKey(check));
   if (fingerprint !== null && check.outcome !== 'not-run') {

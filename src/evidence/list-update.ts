@@ -1,30 +1,32 @@
-// Brings the feature list into line with a receipt: the pass, and the command, which travels with the list by git.
+// Writes a feature's status and command to the list: after a receipt, or when a person changes the command.
 import { access, constants, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { BatonError } from '../base/errors';
 import { findKeys } from '../base/keys';
+import { msg, sentences, type Text } from '../base/message';
 import { maskSecrets, maskTokens } from '../base/secrets';
 import { mayWrite, type Project } from '../git/project';
+import type { ReceiptRecord } from '../journal/evidence-records';
 import { readJournal } from '../journal/journal';
-import type { ReceiptRecord } from '../journal/receipt-records';
 import { readStateFiles, type StateFiles } from '../notes/state-files';
 import { markFeature, recordCommands } from '../notes/write';
-import { pinCommand } from './guard/pin';
+import { approveCommand } from './guard/record';
+import { pinCommand } from './guard/start';
 import { judgeFeatures, type JudgedFeature } from './receipts';
 
-const NO_PLACE = 'The list cannot take the command, so it is remembered on this machine only.';
-const HAS_SECRET =
-  'The command holds a secret, so it is remembered on this machine only. Have it read the secret from the environment.';
+const NOT_SAVED = msg`The command cannot be saved in the list, so it is remembered on this machine only.`;
+const HAS_SECRET = msg`The command contains a secret, so it is remembered on this machine only. Make it read the secret from the environment.`;
+const TESTS_NOTHING = msg`The command is not saved in the list until it runs a test, so you can still use a different one.`;
 
-const TESTS_NOTHING = 'The command is not saved in the list until it runs a test, so another can still be given.';
 /** On a command line, what follows such a flag is the secret, even if it is a plain word. */
 const SECRET_FLAG =
   /\s--(?!no-|with|max-)(?:[a-z]+-)*(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret)-?key)[= ]['"]?(?![$`-])[^\s'"&|;<>]{4}/i;
 
 export interface ListUpdate {
-  /** Why the list was not brought into line with the receipt. */
-  unmarked?: string;
+  /** Why the status in the list was not updated. */
+  unmarked?: Text;
   /** Why a new command is not in the list. */
-  unlisted?: string;
+  unlisted?: Text;
   /** How many commands were written to the list. */
   listed: number;
 }
@@ -39,7 +41,7 @@ export async function updateList(
   const features = judgeFeatures(state.features?.items ?? [], await readJournal(project), null);
   const now = features.find((feature) => feature.key === key);
   if (!now) {
-    return { listed: 0, unmarked: `Feature ${id} was reworded or removed meanwhile, so the list was left as it is.` };
+    return { listed: 0, unmarked: msg`Feature ${id} was reworded or removed meanwhile, so the list was not changed.` };
   }
   const passes = outcome !== 'failed';
   const obstacle = await whyUnwritable(project, state);
@@ -47,8 +49,8 @@ export async function updateList(
   if (obstacle !== undefined) {
     return {
       listed: 0,
-      unmarked: now.marked === passes ? undefined : `${obstacle}, so set the status there.`,
-      unlisted: isNew ? NO_PLACE : undefined,
+      unmarked: now.marked === passes ? undefined : sentences(obstacle, msg`Set the status there.`),
+      unlisted: isNew ? NOT_SAVED : undefined,
     };
   }
 
@@ -57,35 +59,30 @@ export async function updateList(
   const commands = features.flatMap((feature) =>
     feature.verify === null &&
     feature.command !== null &&
-    // A mistyped name finds no test, and once in the list only a person could correct it.
+    // A mistyped test name runs no test. Once the command is in the list, only a person can correct it.
     (feature === now ? !noTestRan : isOld(feature)) &&
-    !holdsSecret(feature.command)
+    !containsSecret(feature.command)
       ? { feature, command: feature.command }
       : [],
   );
   if (now.marked !== passes) await markFeature(project, now, passes);
   const left = commands.length > 0 ? await recordCommands(project, commands) : [];
-  const unlisted = holdsSecret(command ?? '')
-    ? HAS_SECRET
-    : noTestRan
-      ? TESTS_NOTHING
-      : left.includes(now)
-        ? NO_PLACE
-        : undefined;
   const listed = commands.filter(({ feature }) => !left.includes(feature));
   for (const one of listed) await pinCommand(project, one.feature, one.command);
-  return { listed: listed.length, unlisted: isNew ? unlisted : undefined };
+  if (!isNew) return { listed: listed.length };
+  if (containsSecret(command ?? '')) return { listed: listed.length, unlisted: HAS_SECRET };
+  return { listed: listed.length, unlisted: noTestRan ? TESTS_NOTHING : left.includes(now) ? NOT_SAVED : undefined };
 }
 
-/** The start of a sentence. Undefined if Baton may write the list. */
-export async function whyUnwritable(project: Project, { sources }: StateFiles): Promise<string | undefined> {
+/** Undefined if Baton may write the list. */
+async function whyUnwritable(project: Project, { sources }: StateFiles): Promise<Text | undefined> {
   const { file = '', owner } = sources.features;
-  if (owner) return `${file} belongs to ${owner}`;
+  if (owner) return msg`${file} belongs to ${owner}.`;
   const isWritable = (await mayWrite(project, file)) && (await canWrite(path.resolve(project.root, file)));
-  return isWritable ? undefined : `${file} is read-only for Baton`;
+  return isWritable ? undefined : msg`${file} is read-only for Baton.`;
 }
 
-/** The mode counts even for root, whom nothing stops. */
+/** Also checks the mode, because `access` always succeeds for root. */
 async function canWrite(file: string): Promise<boolean> {
   try {
     await access(file, constants.W_OK);
@@ -95,8 +92,8 @@ async function canWrite(file: string): Promise<boolean> {
   }
 }
 
-/** One that reads it from a variable holds none. */
-export function holdsSecret(command: string): boolean {
+/** A command that reads its secret from a variable does not contain it. */
+export function containsSecret(command: string): boolean {
   const literal = command.replace(/\$\{?[A-Z_]\w*\}?|%[A-Z_]\w*%/g, 'x');
   return (
     SECRET_FLAG.test(literal) ||
@@ -104,4 +101,19 @@ export function holdsSecret(command: string): boolean {
     maskTokens(literal) !== literal ||
     findKeys(command).length > 0
   );
+}
+
+export const SECRET_IN_COMMAND = msg`This would put a secret into the list. Make the command read it from the environment.`;
+
+/** Returns the updated feature. A first command that cannot be saved in the list is remembered after it runs. */
+export async function changeCommand(project: Project, feature: JudgedFeature, command: string): Promise<JudgedFeature> {
+  if (command === feature.verify) return feature;
+  const obstacle = await whyUnwritable(project, await readStateFiles(project));
+  if (feature.verify === null && (obstacle !== undefined || containsSecret(command))) return feature;
+  if (obstacle !== undefined) throw new BatonError('usage', sentences(obstacle, msg`Change the command there.`));
+  if (containsSecret(command)) throw new BatonError('usage', SECRET_IN_COMMAND);
+  const left = await recordCommands(project, [{ feature, command }]);
+  if (left.length > 0) return feature;
+  await approveCommand(project, feature, command);
+  return { ...feature, verify: command, command };
 }

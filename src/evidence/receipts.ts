@@ -1,37 +1,40 @@
-// Which receipt belongs to which feature, and what it shows.
+// Matches receipts to features, and derives each feature's verification status.
+import { groupBy } from '../base/aggregate';
 import { describeDuration } from '../base/duration';
+import { commaList, msg, type Text } from '../base/message';
 import { shortHash } from '../git/repository';
-import type { ReceiptRecord } from '../journal/receipt-records';
 import type { JournalEvent } from '../journal/events';
+import type { ReceiptRecord } from '../journal/evidence-records';
 import type { Journal } from '../journal/journal';
 import { countPassing, wordingOfFeature, type Feature } from '../notes/features/feature';
-import { isSameCode } from './code';
+import { describeExit } from './check-result';
+import { isSameCode } from './fingerprint';
+import { countRun } from './results/results';
 
 export type Evidence = 'none' | 'current' | 'older' | 'failed' | 'confirmed';
 
-/** What the list and the evidence say together. */
-export type Standing = 'not-passing' | 'claimed' | 'current' | 'older' | 'confirmed' | 'failed' | 'regressed';
+/** The status in the list, combined with the evidence. */
+export type VerificationStatus = 'not-passing' | 'claimed' | 'current' | 'older' | 'confirmed' | 'failed' | 'regressed';
 
 export interface Receipt extends ReceiptRecord {
   id: string;
   time: string;
-  /** Whether it is of the code as it is now. Null if that cannot be told. */
+  /** Whether the receipt is for the current code. Null if that is unknown. */
   current: boolean | null;
 }
 
 export interface JudgedFeature extends Feature {
-  /** What the list says. `passes` differs from it where a receipt knows better. */
+  /** The status in the list. `passes` differs from it when a receipt overrides it. */
   marked: boolean;
-  /** Stands for its wording. */
+  /** A hash of the feature's wording. */
   key: string;
   /** Its own `verify`, else the command that is remembered. */
   command: string | null;
   receipt: Receipt | undefined;
   evidence: Evidence;
-  standing: Standing;
+  standing: VerificationStatus;
 }
 
-/** From where the receipts are read. */
 export interface Checkout {
   worktree: string;
   /** Null on a detached HEAD and without git. */
@@ -40,7 +43,7 @@ export interface Checkout {
 
 type ReceiptEvent = JournalEvent<'receipt'>;
 
-/** `code` is the present fingerprint. Without `checkout`, every receipt counts as made there. */
+/** `code` is the current fingerprint. Without `checkout`, all receipts are treated as made in this checkout. */
 export function judgeFeatures(
   features: readonly (Feature & { standing?: never })[],
   journal: Pick<Journal, 'all'> | undefined,
@@ -48,19 +51,19 @@ export function judgeFeatures(
   checkout?: Checkout,
 ): JudgedFeature[] {
   const keys = keysOf(features);
-  const receipts = receiptsByKey(journal);
+  const receipts = groupBy(journal?.all('receipt') ?? [], ({ key }) => key);
   const isOwn = ({ worktree, data: { branch } }: ReceiptEvent): boolean =>
     !checkout || (typeof branch === 'string' ? branch === checkout.branch : worktree === checkout.worktree);
   return features.map((feature, index) => {
     const key = keys[index] ?? '';
     const all = receipts.get(key) ?? [];
-    // Work in another worktree lends its command only once it has arrived here.
+    // A command from another worktree is used only after that work has been merged here.
     const isHere = (event: ReceiptEvent): boolean =>
       event.worktree === checkout?.worktree || feature.passes || isSameCode(code, event.data.fingerprint) === true;
     const command = feature.verify ?? (all.find(isOwn) ?? all.find(isHere))?.data.command ?? null;
     // A receipt for another command says nothing about this one.
     const relevant = all.filter(({ data }) => data.byHand || data.command === command);
-    const event = telling(relevant, feature.passes, code, isOwn);
+    const event = decidingReceipt(relevant, feature.passes, code, isOwn);
     const receipt = event && {
       ...event.data,
       id: event.id,
@@ -71,12 +74,12 @@ export function judgeFeatures(
         (event.data.regressed || relevant.some((other) => isOwn(other) && other.data.outcome !== 'failed')),
     };
     const evidence = evidenceOf(receipt);
-    // A failure set the list back, and the code has since returned to where it passed.
+    // A failure reset the status in the list, and the code has since returned to a version that passed.
     const isBack =
       receipt?.current === true &&
       relevant.slice(0, event && relevant.indexOf(event)).some(({ data }) => data.outcome === 'failed');
     const passes = evidence !== 'failed' && (feature.passes || isBack);
-    const standing = standingOf(passes, evidence, receipt);
+    const standing = statusOf(passes, evidence, receipt);
     // V8 copies many times faster into a literal that has its own fields first.
     const judged = { key, command, receipt, evidence, standing, marked: feature.passes, ...feature };
     judged.passes = passes;
@@ -84,22 +87,11 @@ export function judgeFeatures(
   });
 }
 
-/** Each feature's, newest first. */
-function receiptsByKey(journal: Pick<Journal, 'all'> | undefined): Map<string | undefined, ReceiptEvent[]> {
-  const byKey = new Map<string | undefined, ReceiptEvent[]>();
-  for (const event of journal?.all('receipt') ?? []) {
-    const known = byKey.get(event.key);
-    if (known) known.push(event);
-    else byKey.set(event.key, [event]);
-  }
-  return byKey;
-}
-
 /**
- * The newest receipt of this very code, wherever it was made. Else the newest that was made on this branch; a pass from
- * another counts too if the list here has that pass, as it does after a merge.
+ * The newest receipt for exactly this code, from any branch. Otherwise the newest from this branch. A pass from another
+ * branch also counts if this list marks the feature as passing, as it does after a merge.
  */
-function telling(
+function decidingReceipt(
   receipts: readonly ReceiptEvent[],
   isMarked: boolean,
   code: string | null,
@@ -111,7 +103,7 @@ function telling(
   );
 }
 
-/** Entries of the same wording are told apart by their category, and then by their id. */
+/** Entries with the same wording are distinguished by category, then by id. */
 function keysOf(features: readonly Feature[]): string[] {
   let names = features.map(wordingOfFeature);
   for (const more of [({ category }: Feature) => category ?? '', ({ id }: Feature) => id]) {
@@ -132,7 +124,7 @@ function evidenceOf(receipt: Receipt | undefined): Evidence {
   return receipt.current ? 'current' : 'older';
 }
 
-function standingOf(passes: boolean, evidence: Evidence, receipt: Receipt | undefined): Standing {
+function statusOf(passes: boolean, evidence: Evidence, receipt: Receipt | undefined): VerificationStatus {
   if (evidence === 'failed') return receipt?.regressed ? 'regressed' : 'failed';
   if (!passes) return 'not-passing';
   return evidence === 'none' ? 'claimed' : evidence;
@@ -142,43 +134,39 @@ export function isVerified({ standing }: JudgedFeature): boolean {
   return standing === 'current' || standing === 'older' || standing === 'confirmed';
 }
 
-/** Verified on the code as it is now, by its command or by a person. */
+/** Verified on the current code, by its command or by a person. */
 export function isVerifiedNow(feature: JudgedFeature): boolean {
   return isVerified(feature) && feature.receipt?.current === true;
 }
 
-/** Marked as passing, with nothing to show for it or against it. */
+/** Marked as passing, without a receipt. */
 export function isOnlyClaimed({ standing }: JudgedFeature): boolean {
   return standing === 'claimed';
 }
 
-/** "passed, 3 tests, 1.2 s" */
-export function describeReceipt({ outcome, byHand, reason, exitCode, tests, durationMs }: ReceiptRecord): string {
-  if (byHand) return outcome === 'confirmed' ? 'confirmed by a person' : `failed for a person: ${reason ?? ''}`;
-  const ran = tests ? tests.passed + tests.failed : 0;
-  return [
-    outcome,
-    reason ?? `exit ${exitCode ?? 'unknown'}`,
-    tests && ran > 0 && `${tests.passed} of ${ran} tests pass`,
+/** "passed, exit 0, 3 of 3 tests pass, 1.2 s" */
+export function describeReceipt({ outcome, byHand, reason, exitCode, tests, durationMs }: ReceiptRecord): Text {
+  if (byHand) return outcome === 'confirmed' ? msg`confirmed by a person` : msg`failed a manual test: ${reason ?? ''}`;
+  const ran = countRun(tests);
+  return commaList([
+    outcome === 'passed' ? msg`passed` : msg`failed`,
+    reason ?? describeExit(exitCode),
+    tests && ran > 0 && msg`${tests.passed} of ${ran} tests pass`,
     describeDuration(durationMs),
-  ]
-    .filter(Boolean)
-    .join(', ');
+  ]);
 }
 
 /** "113 of 202 pass, 72 of them only claimed, 30 verified on older code" */
-export function describePasses(features: readonly JudgedFeature[]): string {
+export function describePasses(features: readonly JudgedFeature[]): Text {
   const [passing, claimed] = [countPassing(features), features.filter(isOnlyClaimed).length];
   const verified = (current: boolean | null): number =>
     features.filter((feature) => isVerified(feature) && feature.receipt?.current === current).length;
   const [now, older, unknown] = [verified(true), verified(false), verified(null)];
-  return [
-    `${passing} of ${features.length} pass`,
-    passing > 0 && now === passing && 'all verified',
-    claimed > 0 && `${claimed} of them only claimed`,
-    older > 0 && `${older} verified on older code`,
-    unknown > 0 && `${unknown} verified on unknown code`,
-  ]
-    .filter(Boolean)
-    .join(', ');
+  return commaList([
+    msg`${passing} of ${features.length} pass`,
+    passing > 0 && now === passing && msg`all verified`,
+    claimed > 0 && msg`${claimed} of them only claimed`,
+    older > 0 && msg`${older} verified on older code`,
+    unknown > 0 && msg`${unknown} verified on unknown code`,
+  ]);
 }

@@ -1,8 +1,10 @@
-// What a restore can go back to.
+// Finds the snapshot, commit or version of the notes to restore.
 import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
+import { msg, type Text } from '../base/message';
 import { oneLine } from '../base/text';
+import { listPaths } from '../git/exec';
 import {
   currentBranch,
   readCommits,
@@ -13,53 +15,52 @@ import {
   type Commit,
 } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
-import type { Start } from '../git/restore/arrivals';
-import type { Request } from '../git/restore/plan';
 import { toProject, type Repository } from '../git/repository';
-import { listPaths } from '../git/run';
+import type { RestoreOrigin } from '../git/restore/incoming';
+import type { RestoreRequest } from '../git/restore/plan';
 import { listSnapshots, shortSnapshotId, type Snapshot } from '../git/snapshot';
-import { storeAlone } from '../git/store';
+import { inStoreOnly } from '../git/store';
 import { readRecordedVersion } from '../git/version-record';
+import type { RestoreRecord, RestoreUndo } from '../journal/evidence-records';
 import { readJournal, type Journal } from '../journal/journal';
-import type { RestoreRecord, Undoable } from '../journal/restore-records';
 import { readStateFiles } from '../notes/state-files';
-import { notCode } from './code';
+import { nonCodeFiles } from './fingerprint';
 import { greenVerdicts } from './snapshots';
 
 export const SETTINGS_FOLDER = path.posix.dirname(CONFIG_FILE);
 
 const SHORTEST_ID = 4;
 
-export interface RestorePoint extends Pick<Request, 'source' | 'undoes' | 'spares' | 'named'> {
+export interface RestorePoint extends Pick<RestoreRequest, 'source' | 'undoes' | 'spares' | 'named'> {
   id: string;
-  /** For people: its id and label. */
-  name: string;
+  /** The id and label, for display. */
+  name: Text;
   /** The commit that it builds on. */
   base: string | null;
-  /** Where HEAD stood at that time. */
-  start?: Start;
-  /** What pulls and merges have brought in since then stays. */
+  /** Where HEAD was at that time. */
+  start?: RestoreOrigin;
+  /** Keeps the changes that pulls and merges have brought in since then. */
   keepsArrivals?: boolean;
   /** The restore that this one undoes. */
-  undoing?: Undoable;
+  undoing?: RestoreUndo;
   /** Files and folders that stay as they are. */
   except?: readonly string[];
   /** If set, nothing else is restored. */
   only?: readonly string[];
 }
 
-/** A snapshot or a version of the ignored state files by the start of its id, or a commit by any name that git knows. */
-export async function pointNamed(project: Project, name: string): Promise<RestorePoint> {
+/** Finds a snapshot or a version of the ignored state files by id prefix, or a commit by any git revision. */
+export async function findRestorePoint(project: Project, name: string): Promise<RestorePoint> {
   const repo = requireRepository(project);
   const all = name.length >= SHORTEST_ID ? await listSnapshots(repo) : [];
   const [snapshot, ...others] = all.filter(({ id }) => id.startsWith(name));
   if (others.some(({ id }) => id !== snapshot?.id)) {
-    throw new BatonError('usage', `Several snapshots have an id that starts with ${name}. Give more of it.`);
+    throw new BatonError('usage', msg`Several snapshots have an id that starts with ${name}. Use a longer prefix.`);
   }
   if (snapshot) {
     const last = (await readJournal(project)).latest('restore')?.data;
     const undone = [last?.rest, last].find((record) => record?.safety === snapshot.id);
-    // A snapshot that was reused names the commit of its first time.
+    // A reused snapshot still names the commit at which it was first taken.
     const point = snapshotPoint({ ...snapshot, head: undone?.head ?? snapshot.head });
     return { ...point, undoes: undone && new Set(undone.files) };
   }
@@ -70,43 +71,43 @@ export async function pointNamed(project: Project, name: string): Promise<Restor
   if (version) return versionPoint(repo, version);
   throw new BatonError(
     'usage',
-    `There is no snapshot or commit “${oneLine(name)}” here. \`baton snapshots\` lists those that can be restored.`,
+    msg`There is no snapshot or commit “${oneLine(name)}” here. Run \`baton snapshots\` to see what can be restored.`,
   );
 }
 
-/** The state before the last restore, for the files that it changed. After the undo of some of them, for the rest. */
+/** The files that the last restore changed, as they were before it. After a partial undo, only the remaining files. */
 export async function undoPoint(project: Project): Promise<RestorePoint> {
   const last = (await readJournal(project)).latest('restore')?.data;
-  if (!last) throw new BatonError('failed', 'Nothing has been restored here, so there is nothing to undo.');
+  if (!last) throw new BatonError('failed', msg`Nothing has been restored here, so there is nothing to undo.`);
   const undoing = nextToUndo(last);
   await requireSameBranch(project, undoing);
-  return { ...(await pointNamed(project, undoing.safety)), only: undoing.files, keepsArrivals: true, undoing };
+  return { ...(await findRestorePoint(project, undoing.safety)), only: undoing.files, keepsArrivals: true, undoing };
 }
 
-function nextToUndo(last: RestoreRecord): Undoable {
+function nextToUndo(last: RestoreRecord): RestoreUndo {
   const { safety, files, branch, head } = (last.process === null ? last.rest : undefined) ?? last;
   return { safety, files, branch, head };
 }
 
-async function requireSameBranch(project: Project, { branch }: Undoable): Promise<void> {
+async function requireSameBranch(project: Project, { branch }: RestoreUndo): Promise<void> {
   const now = (await currentBranch(requireRepository(project))) ?? null;
   if (branch === undefined || branch === now) return;
   throw new BatonError(
     'failed',
     branch === null
-      ? 'That restore was made on a detached HEAD, and a branch is checked out now, so nothing was changed. `baton snapshots` lists what can be restored.'
-      : `That restore was made on branch ${branch}, so nothing was changed here. Switch to ${branch} first.`,
+      ? msg`That restore was made on a detached HEAD, and a branch is checked out now, so nothing was changed. Run \`baton snapshots\` to see what can be restored.`
+      : msg`That restore was made on branch ${branch}, so nothing was changed here. Switch to ${branch} first.`,
   );
 }
 
 /** What an interrupted restore still has to do. */
 export async function resumePoint(project: Project): Promise<RestorePoint> {
   const last = (await readJournal(project)).latest('restore')?.data;
-  if (!last?.process) throw new BatonError('failed', 'No restore was interrupted here.');
+  if (!last?.process) throw new BatonError('failed', msg`No restore was interrupted here.`);
   await requireSameBranch(project, last);
   const merged = new Set(last.merged);
   return {
-    ...(await pointNamed(project, last.target)),
+    ...(await findRestorePoint(project, last.target)),
     only: last.files,
     undoes: new Set(last.files),
     keepsArrivals: true,
@@ -115,8 +116,8 @@ export async function resumePoint(project: Project): Promise<RestorePoint> {
 }
 
 /**
- * The newest code on which the check had no new failures; another branch's only if this one has none. The state files
- * stay: they know what has happened since.
+ * The newest code on which the check had no new failures, from another branch only if this one has none. The state
+ * files are not restored, because they record what has happened since.
  */
 export async function lastGreen(project: Project): Promise<RestorePoint> {
   const repo = requireRepository(project);
@@ -129,16 +130,19 @@ export async function lastGreen(project: Project): Promise<RestorePoint> {
   // A fresh clone has no journal, but checkpoints carry their check.
   const commits = here || !(await resolveCommit(repo, 'HEAD')) ? [] : await recentCommits(repo);
   const commit = commits.find(({ trailers }) => /^(?:passed \d+\/\d+|no-tests)$/.test(trailers.Check ?? ''));
-  const [other] = green.map((found) => ({ ...found, name: `${found.name} of branch ${found.elsewhere ?? ''}` }));
+  const [other] = green.map((found) => ({ ...found, name: msg`${found.name} of branch ${found.elsewhere ?? ''}` }));
   const point = here ?? (commit ? commitPoint(commit) : other);
-  if (point) return { ...point, except: await notCode(project, await readStateFiles(project)) };
+  if (point) return { ...point, except: await nonCodeFiles(project, await readStateFiles(project)) };
+  const remedy = project.config.autoSnapshots
+    ? msg`Run the check while the code works, and Baton keeps that code.`
+    : msg`Run the check while the code works, and take a snapshot.`;
   throw new BatonError(
     'failed',
-    `No snapshot or checkpoint is known on which the check had no new failures. Run the check while the code works, and ${project.config.autoSnapshots ? 'Baton keeps that code' : 'take a snapshot'}.`,
+    msg`No snapshot or checkpoint is known on which the check had no new failures. ${remedy}`,
   );
 }
 
-/** What the check said of the code in a snapshot, in the words of the `Baton-Check` trailer. */
+/** The check result for a snapshot's code, in the format of the `Baton-Check` trailer. */
 export function checkOf({ fingerprint }: Snapshot, journal: Journal | undefined): string | null {
   return (fingerprint === null ? undefined : journal?.latest('verdict', fingerprint)?.data.result) ?? null;
 }
@@ -146,7 +150,7 @@ export function checkOf({ fingerprint }: Snapshot, journal: Journal | undefined)
 function snapshotPoint(snapshot: Snapshot): RestorePoint {
   return {
     id: snapshot.id,
-    name: `snapshot ${shortSnapshotId(snapshot.id)} (${snapshot.label})`,
+    name: msg`snapshot ${shortSnapshotId(snapshot.id)} (${snapshot.label})`,
     base: snapshot.head,
     start: { commit: snapshot.head, time: snapshot.time },
     source: snapshot,
@@ -154,24 +158,13 @@ function snapshotPoint(snapshot: Snapshot): RestorePoint {
 }
 
 async function versionPoint(repo: Repository, { id }: Commit): Promise<RestorePoint> {
-  const files = await listPaths(['ls-tree', '-r', '-z', '--name-only', id], storeAlone(repo));
+  const files = await listPaths(['ls-tree', '-r', '-z', '--name-only', id], inStoreOnly(repo));
   const only = files.map((file) => toProject(repo, file));
-  return {
-    id,
-    name: `version ${shortId(id)} of the notes`,
-    base: null,
-    source: { tree: id, skipped: [] },
-    only,
-    named: only,
-  };
+  const name = msg`version ${shortId(id)} of the notes`;
+  return { id, name, base: null, source: { tree: id, skipped: [] }, only, named: only };
 }
 
 function commitPoint({ id, parents, subject, time }: Commit): RestorePoint {
-  return {
-    id,
-    name: `commit ${shortId(id)} (${subject})`,
-    base: parents[0] ?? null,
-    start: { commit: id, time },
-    source: { commit: id },
-  };
+  const name = msg`commit ${shortId(id)} (${subject})`;
+  return { id, name, base: parents[0] ?? null, start: { commit: id, time }, source: { commit: id } };
 }

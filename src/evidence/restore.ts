@@ -1,52 +1,56 @@
-// Puts files back as a snapshot or a commit holds them. It moves no branch, and leaves the index alone.
+// Restores files from a snapshot or a commit, without changing any branch or the index.
 import { BatonError } from '../base/errors';
+import { msg } from '../base/message';
 import { entryAt, isWithin } from '../base/paths';
 import { identityOf } from '../base/process';
+import { unusualPermissions } from '../git/capture';
+import { git, tryGit } from '../git/exec';
 import { currentBranch, resolveCommit } from '../git/history';
-import { unusualPermissions } from '../git/permissions';
 import { requireRepository, type Project } from '../git/project';
 import { fromProject, scope, toProject, type Repository } from '../git/repository';
 import { applyPlan } from '../git/restore/apply';
-import { planRestore, type Plan, type Request } from '../git/restore/plan';
+import { planRestore, type RestorePlan, type RestoreRequest } from '../git/restore/plan';
 import { withStage } from '../git/restore/stage';
-import { ask, git } from '../git/run';
-import type { Skipped } from '../git/screen';
+import type { SkippedFile } from '../git/screen';
 import { SAFETY_LABEL } from '../git/snapshot';
-import { seeingStore } from '../git/store';
+import { inProjectWithStore } from '../git/store';
 import { diffTrees, emptyTree, type Difference } from '../git/trees';
+import type { RestoreUndo } from '../journal/evidence-records';
 import { appendEvent, openJournalForWriting } from '../journal/journal';
-import type { Undoable } from '../journal/restore-records';
 import { SETTINGS_FOLDER, type RestorePoint } from './restore-points';
 import { takeSnapshot } from './snapshots';
 
-export const INTERRUPTED =
-  'A restore was interrupted, so some files are old and some new. Finish it with `baton restore --continue`, or undo it with `baton restore --undo`.';
+export const RESTORE_INTERRUPTED = msg`A restore was interrupted, so some files are old and some new. Finish it with \`baton restore --continue\`, or undo it with \`baton restore --undo\`.`;
 
 export interface FileChange extends Omit<Difference, 'name'> {
   path: string;
   action: 'create' | 'overwrite' | 'delete';
 }
 
-export interface Restoration {
+export interface RestorePreview {
   changes: FileChange[];
-  /** What differs, and stays as it is. */
-  left: Skipped[];
-  /** What stays too, unless it is named. */
-  spared: (FileChange & Skipped)[];
-  /** The files among the changes that keep what a pull or merge brought in. */
+  /** Files that differ but cannot be restored. */
+  left: SkippedFile[];
+  /** Files that are restored only if the user names them. */
+  spared: (FileChange & SkippedFile)[];
+  /** The changed files that keep what a pull or merge brought in. */
   merged: string[];
 }
 
-/** Narrows a restore to files and folders that the user named. A file is then restored exactly; a folder only narrows. */
-export async function narrowed(project: Project, point: RestorePoint, names: readonly string[]): Promise<RestorePoint> {
+/** Limits a restore to the named files and folders. A named file is restored exactly, but a folder is only a filter. */
+export async function narrowRestore(
+  project: Project,
+  point: RestorePoint,
+  names: readonly string[],
+): Promise<RestorePoint> {
   const repo = requireRepository(project);
   for (const name of names) {
     const inRepo = fromProject(repo, name);
     const isKnown =
       !/^\.\.(?:\/|$)/.test(name) &&
-      (entryAt(repo.top, inRepo) ?? (await ask(['cat-file', '-e', `${point.id}:${inRepo}`], seeingStore(repo)))) !==
-        undefined;
-    if (!isKnown) throw new BatonError('usage', `${name} is neither in the project nor in ${point.name}.`);
+      (entryAt(repo.top, inRepo) ??
+        (await tryGit(['cat-file', '-e', `${point.id}:${inRepo}`], inProjectWithStore(repo)))) !== undefined;
+    if (!isKnown) throw new BatonError('usage', msg`${name} is neither in the project nor in ${point.name}.`);
   }
   if (names.length === 0 || names.includes('')) return point;
   // An undo must not reach files that its restore did not change.
@@ -59,31 +63,31 @@ export async function narrowed(project: Project, point: RestorePoint, names: rea
 
 async function isFolder(repo: Repository, { id }: RestorePoint, name: string): Promise<boolean> {
   const inRepo = fromProject(repo, name);
-  const type = await ask(['cat-file', '-t', `${id}:${inRepo}`], seeingStore(repo));
+  const type = await tryGit(['cat-file', '-t', `${id}:${inRepo}`], inProjectWithStore(repo));
   return type === undefined ? entryAt(repo.top, inRepo)?.isDirectory() === true : type === 'tree';
 }
 
-export async function previewRestore(project: Project, point: RestorePoint): Promise<Restoration> {
+export async function previewRestore(project: Project, point: RestorePoint): Promise<RestorePreview> {
   const repo = requireRepository(project);
   await openJournalForWriting(project);
   return withStage(repo, async (stage) => describe(repo, await planRestore(stage, requestOf(point))));
 }
 
-export interface Restored extends Restoration {
-  /** The snapshot that undoes it; null if there was nothing to do. */
+export interface RestoreOutcome extends RestorePreview {
+  /** The snapshot that undoes the restore. Null if there was nothing to do. */
   safety: string | null;
-  /** For the undo of some files: those that are still to be undone. */
+  /** After a partial undo, the files that can still be undone. */
   rest: string[];
 }
 
-export async function restore(project: Project, point: RestorePoint): Promise<Restored> {
+export async function restoreFiles(project: Project, point: RestorePoint): Promise<RestoreOutcome> {
   const repo = requireRepository(project);
   await openJournalForWriting(project);
   return withStage(repo, async (stage) => {
     const last = (await openJournalForWriting(project)).latest('restore')?.data;
     const plan = await planRestore(stage, requestOf(point));
     const files = plan.changes.map(({ name }) => toProject(repo, name));
-    // Finishing an interrupted restore must not make its half-way state the thing that an undo returns to.
+    // When an interrupted restore is resumed, an undo must return to the state before it first began.
     const earlier = new Set(last?.files);
     const resumed = last?.process && last.target === point.id && files.every((name) => earlier.has(name)) && last;
     if (files.length === 0) {
@@ -111,7 +115,7 @@ export async function restore(project: Project, point: RestorePoint): Promise<Re
 async function takeSafetySnapshot(
   project: Project,
   point: RestorePoint,
-  { now, changes }: Plan,
+  { now, changes }: RestorePlan,
   head: string | null,
 ): Promise<string> {
   const repo = requireRepository(project);
@@ -126,8 +130,12 @@ async function takeSafetySnapshot(
   return id;
 }
 
-/** What an undo does not put back this time. */
-async function restOf(repo: Repository, { id, undoing }: RestorePoint, plan: Plan): Promise<Undoable | undefined> {
+/** The files that a partial undo leaves for later. */
+async function restOf(
+  repo: Repository,
+  { id, undoing }: RestorePoint,
+  plan: RestorePlan,
+): Promise<RestoreUndo | undefined> {
   if (!undoing) return undefined;
   const planned = new Set(plan.changes.map(({ name }) => name));
   const differing = (await diffTrees(repo, plan.now.tree, id, scope(repo))).filter(({ name }) => !planned.has(name));
@@ -146,14 +154,22 @@ export async function changesIn(project: Project, { id, base, source }: RestoreP
     .filter(({ path }) => !isWithin(path, skipped));
 }
 
-/** How a snapshot differs from a commit. */
 export async function patchOf(project: Project, id: string, commit = 'HEAD'): Promise<string> {
   const repo = requireRepository(project);
   const from = (await resolveCommit(repo, commit)) ?? (await emptyTree(repo));
-  return git(['diff-tree', '--patch', `${from}^{tree}`, `${id}^{tree}`, ...scope(repo)], seeingStore(repo));
+  return git(['diff-tree', '--patch', `${from}^{tree}`, `${id}^{tree}`, ...scope(repo)], inProjectWithStore(repo));
 }
 
-function requestOf({ source, undoes, only, except, start, keepsArrivals, spares, named }: RestorePoint): Request {
+function requestOf({
+  source,
+  undoes,
+  only,
+  except,
+  start,
+  keepsArrivals,
+  spares,
+  named,
+}: RestorePoint): RestoreRequest {
   const [wanted, unwanted] = [only && new Set(only), new Set(except)];
   return {
     source,
@@ -165,7 +181,7 @@ function requestOf({ source, undoes, only, except, start, keepsArrivals, spares,
   };
 }
 
-function describe(repo: Repository, { changes, left, spared, merged }: Plan): Restoration {
+function describe(repo: Repository, { changes, left, spared, merged }: RestorePlan): RestorePreview {
   return {
     changes: changes.map((change) => fileChangeOf(repo, change)),
     left,

@@ -1,34 +1,36 @@
-// Runs a command that tests something, and judges the run. The check and a feature's command are judged alike.
+// Runs the check or a feature's command, determines the outcome, and writes the log. The same rules apply to both.
 import { existsSync } from 'node:fs';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { markLastCommand } from '../base/chain';
 import { describeDuration } from '../base/duration';
-import { withPipefail } from '../base/pipefail';
-import { runShell, type ShellOptions, type ShellResult, type Watching } from '../base/shell';
-import { whyAlwaysPasses } from './cannot-fail';
-import { packageScripts } from './package-scripts';
+import { msg, type Text } from '../base/message';
+import { markLastCommand, withPipefail } from '../base/rewrite-command';
+import { runShell, type ShellControls, type ShellOptions, type ShellResult } from '../base/shell';
+import type { Project } from '../git/project';
+import { writeLog } from '../journal/logs';
+import { packageScripts, whyAlwaysPasses } from './cannot-fail';
+import { findCauses, type Cause, type FailureNames } from './results/causes';
 import { missingTool } from './results/missing-tool';
 import { watchReports, type Reports } from './results/reports';
 import { countRun, mergeResults, type TestResults } from './results/results';
-import { readTestOutput, saysNoTestRan, type TestOutput } from './test-output';
+import { readTestOutput, saysNoTestRan, type TestOutput } from './results/test-output';
 
-const HIDES_STATUS = 'it exits 0 whatever the code does, and showed no test results';
+const HIDES_STATUS = msg`it exits 0 whatever the code does, and showed no test results`;
 
-export interface TestRunOptions extends Watching {
+export interface TestRunOptions extends ShellControls {
   cwd: string;
   timeoutMs: number;
   /** Added to the environment. */
   env?: NodeJS.ProcessEnv;
   /** Paths or globs of the JUnit XML that the command writes. */
   reports?: readonly string[];
-  /** The command need not write them. */
+  /** A missing report is not a failure. */
   mayNotReport?: boolean;
 }
 
 interface WatchedRun extends ShellResult {
-  /** The last command of an `&&` chain that stopped before it. */
+  /** The last command of an `&&` chain, if the chain stopped before reaching it. */
   unreached?: string;
 }
 
@@ -36,10 +38,10 @@ export interface TestRun extends WatchedRun, TestResults {
   /** `not-run` says nothing about the code: it was cancelled, lacks a tool, or hides its own status. */
   outcome: 'passed' | 'failed' | 'not-run';
   /** Why it was not run, or what is wrong besides failing tests and an exit code. */
-  reason: string | null;
+  reason: Text | null;
   /** A test runner ran and found nothing to do. Its exit code may still be 0. */
   noTestRan: boolean;
-  /** How much ran: the tests, or without a count the packages or lines that report a result. */
+  /** The number of tests that ran. Without a count, the number of packages or lines that report a result. */
   extent: number;
   reports: Reports | undefined;
 }
@@ -54,14 +56,14 @@ export async function runTests(
   const result = await runWatched(command, { ...options, env: { CI: process.env.CI || 'true', ...options.env } });
   const written = await readReports?.(result.exitCode === 0);
   const reports = written && mayNotReport ? { ...written, missing: undefined } : written;
-  // A test has the same name in every worktree.
+  // Removing the root gives a test the same name in every worktree.
   const shown = readTestOutput(result.output.replaceAll(root + path.sep, ''));
   const results = reports?.results ? mergeResults(reports.results, shown) : shown;
   const verdict = judge(result, results, shown, reports, options.timeoutMs);
   const couldBeMissing = result.ending === 'exited' && result.exitCode !== null && result.exitCode !== 0;
   const missing = couldBeMissing && missingTool(command, result, shown.hasSummary || results.tests !== null, root);
   const extent = countRun(results.tests) + (reports?.results ? 0 : shown.resultLines);
-  // Where no test shows its result, the exit code is all the evidence that there is.
+  // Without test results, the exit code is the only evidence.
   const showsTests = extent > 0 && (shown.hasSummary || results.tests !== null);
   const always = verdict.outcome === 'passed' && !showsTests && whyAlwaysPasses(command, await packageScripts(root));
   const obstacle = always === 'hides' ? HIDES_STATUS : missing;
@@ -99,17 +101,37 @@ function judge(
   reports: Reports | undefined,
   timeoutMs: number,
 ): Pick<TestRun, 'outcome' | 'reason'> {
-  const failed = (reason: string | null): Pick<TestRun, 'outcome' | 'reason'> => ({ outcome: 'failed', reason });
+  const failed = (reason: Text | null): Pick<TestRun, 'outcome' | 'reason'> => ({ outcome: 'failed', reason });
   if (ending === 'cancelled') return { outcome: 'not-run', reason: 'cancelled' };
-  if (ending === 'timed-out') return failed(`timed out after ${describeDuration(timeoutMs)}`);
-  if (exitCode === null) return failed('it was killed');
-  if (reports?.broken !== undefined) return failed(`the report ${reports.broken} is not well-formed XML`);
+  if (ending === 'timed-out') return failed(msg`timed out after ${describeDuration(timeoutMs)}`);
+  if (exitCode === null) return failed(msg`it was killed`);
+  if (reports?.broken !== undefined) return failed(msg`the report ${reports.broken} is not well-formed XML`);
   if (exitCode === 0 && reports?.missing !== undefined && !shown.hasSummary) {
-    return failed(`it wrote no report at ${reports.missing}`);
+    return failed(msg`it wrote no report at ${reports.missing}`);
   }
   // A script's own pipe or `|| true` can hide the runner's exit code.
   const hidesFailure =
     Boolean(tests?.failed) || (shown.hasSummary && failures.some(({ isSuite }) => isSuite || !tests));
   if (exitCode === 0 && !hidesFailure) return { outcome: 'passed', reason: null };
-  return failed(shown.brokeOff ? 'the tests broke off before their end' : null);
+  return failed(shown.endedEarly ? msg`the test run ended early` : null);
+}
+
+const CAUSES_KEPT = 5;
+const MESSAGES_KEPT = 20;
+
+/** The log of a failed run keeps the lines that explain it. `failing` lists the failures by their recorded names. */
+export function writeTestLog(
+  project: Project,
+  { outcome, output, failures, reports }: TestRun,
+  failing: FailureNames = { failures: failures.map(({ title }) => title), accepted: [] },
+): Promise<string | null> {
+  if (outcome !== 'failed') return writeLog(project, output);
+  const causesIn = (text: string): Cause[] => findCauses(text, project.root, failing);
+  // A runner that writes a report may print nothing.
+  const reported = causesIn(output).some(({ failure }) => failure)
+    ? []
+    : (reports?.messages.slice(0, MESSAGES_KEPT) ?? []);
+  const whole = [output, ...reported].join('\n');
+  const excerpts = causesIn(whole).map(({ excerpt }) => excerpt);
+  return writeLog(project, whole, excerpts.slice(0, CAUSES_KEPT).join('\n\n'));
 }

@@ -1,16 +1,16 @@
-// Takes snapshots with what is known of the code in them, and keeps their number down.
+// Takes snapshots, with their code's fingerprint and feature count, and decides which old ones to keep.
 import { DAY_MS } from '../base/duration';
 import { collectProblem } from '../base/errors';
+import type { Text } from '../base/message';
 import { captureTree, type Capture } from '../git/capture';
 import { requireRepository, requireWritableData, type Project } from '../git/project';
 import { fromProject } from '../git/repository';
-import { pinTree, type Kept, type Retention, type Snapshot, type Subject } from '../git/snapshot';
+import { saveSnapshot, type KeepReason, type Retention, type Snapshot, type SnapshotInput } from '../git/snapshot';
 import type { JournalEvent } from '../journal/events';
 import { readJournal, type Journal } from '../journal/journal';
 import { passRatio } from '../notes/features/feature';
-import { ignoredStateFiles } from '../notes/ignored-files';
-import { readStateFiles } from '../notes/state-files';
-import { fingerprintOf, wherePossible } from './code';
+import { ignoredStateFiles, readStateFiles } from '../notes/state-files';
+import { fingerprintOf, withWritableRepo } from './fingerprint';
 
 interface Options {
   /** The work tree, if the caller has just stored it. */
@@ -18,45 +18,38 @@ interface Options {
   /** Snapshots that must not be pruned now. */
   inUse?: readonly string[];
   relabel?: boolean;
-  kept?: Kept | null;
+  kept?: KeepReason | null;
 }
 
 export async function takeSnapshot(
   project: Project,
-  label: string,
+  label: Text,
   { capture, inUse = [], relabel = false, kept }: Options = {},
 ): Promise<Snapshot & { isNew: boolean }> {
   const repo = requireRepository(project);
   await requireWritableData(project);
   const retention = await retentionOf(project, inUse);
-  const store = async (): Promise<Subject> => {
+  const store = async (): Promise<SnapshotInput> => {
     const ignored = capture ? [] : (await ignoredStateFiles(project, repo)).map((name) => fromProject(repo, name));
-    const [held, state] = await Promise.all([capture ?? captureTree(repo, ignored), readStateFiles(project)]);
-    const fingerprint = await fingerprintOf(project, repo, state, held);
-    return {
-      tree: held.tree,
-      skipped: held.skipped,
-      permissions: held.permissions,
-      kept,
-      label,
-      fingerprint,
-      features: passRatio(state.features?.items),
-    };
+    const [captured, state] = await Promise.all([capture ?? captureTree(repo, ignored), readStateFiles(project)]);
+    const { tree, skipped, permissions } = captured;
+    const fingerprint = await fingerprintOf(project, repo, state, captured);
+    return { tree, skipped, permissions, kept, label, fingerprint, features: passRatio(state.features?.items) };
   };
-  return pinTree(repo, store(), retention, relabel);
+  return saveSnapshot(repo, store(), retention, relabel);
 }
 
-/** For one that must be found by its label, even if the same tree was kept a moment ago. */
-export function keepAs(project: Project, label: string): Promise<Snapshot> {
+/** Takes a snapshot that can be found by its label, even if the same tree already has a snapshot. */
+export function takeLabelledSnapshot(project: Project, label: Text): Promise<Snapshot> {
   return takeSnapshot(project, label, { relabel: true });
 }
 
-/** One that nobody asked for. Null if the user has turned those off, or it cannot be taken. */
-export async function autoSnapshot(project: Project, label: string): Promise<Snapshot | null> {
-  return project.config.autoSnapshots ? wherePossible(project, () => takeSnapshot(project, label)) : null;
+/** Null if the user has turned automatic snapshots off, or the snapshot cannot be taken. */
+export async function autoSnapshot(project: Project, label: Text): Promise<Snapshot | null> {
+  return project.config.autoSnapshots ? withWritableRepo(project, () => takeSnapshot(project, label)) : null;
 }
 
-/** Undefined where the config or the journal cannot be read: nothing is pruned on a guess. */
+/** Undefined if the config or the journal cannot be read, so that nothing is pruned by mistake. */
 export async function retentionOf(project: Project, inUse: readonly string[] = []): Promise<Retention | undefined> {
   const journal = await collectProblem([], () => readJournal(project));
   if (!journal || project.problems.length > 0) return undefined;

@@ -4,17 +4,24 @@
 // `index.lock`.
 import path from 'node:path';
 import { BatonError } from '../base/errors';
+import { msg } from '../base/message';
 import { identityOf } from '../base/process';
 import { commitObstacle, explainRejection, indexLock, lockedBy } from './commit-obstacle';
+import { git, GitError, joinPaths } from './exec';
 import { filesChanged } from './history';
-import { withIndexCopy } from './index-copy';
-import { forgetPending, markPending, recover, updateIndex, withCommitLock, type PendingCommit } from './pending-commit';
-import { fromProject, scope, toProject, type Repository } from './repository';
-import { git, GitError, joinPaths, listPaths } from './run';
-import type { Skipped } from './screen';
-import { screenFiles } from './screen-changes';
-import { pinTree } from './snapshot';
-import { readTreeStatus, type Change } from './status';
+import {
+  forgetPending,
+  markPending,
+  recoverPendingCommit,
+  updateIndex,
+  withCommitLock,
+  type PendingCommit,
+} from './pending-commit';
+import { fromProject, listProjectPaths, scope, type Repository } from './repository';
+import { screenFiles, type SkippedFile } from './screen';
+import { saveSnapshot } from './snapshot';
+import { readTreeStatus, type WorkTreeChange } from './status';
+import { withIndexCopy } from './store';
 
 const UNSPLIT = ['-c', 'core.splitIndex=false'];
 
@@ -22,16 +29,16 @@ export interface Checkpoint {
   /** Null if there was nothing to commit. */
   id: string | null;
   files: string[];
-  skipped: Skipped[];
-  /** Files whose staged version differed from the one that was committed, and the snapshot that keeps those. */
+  skipped: SkippedFile[];
+  /** Files whose staged version differed from the committed one, and the snapshot that keeps the staged versions. */
   replaced?: { files: string[]; snapshot: string };
 }
 
 export interface CommitRequest {
   paths: ReadonlySet<string>;
-  /** Given the files that pass the screening. */
+  /** Receives the files that pass the screening. */
   message(files: readonly string[]): Promise<string>;
-  /** The branch that the commit is meant for. */
+  /** The branch that must be checked out. */
   branch?: string | null;
   evenIfEmpty?: boolean;
 }
@@ -47,7 +54,7 @@ export function commitChanges(repo: Repository, request: CommitRequest): Promise
     const nothing = { id: null, files: [], skipped };
     if (changes.length === 0 && !request.evenIfEmpty) return nothing;
 
-    // The removal of a file that `git rm --cached` has taken out stays staged, unless the commit changes that file.
+    // A removal by `git rm --cached` stays staged, unless the commit changes that file.
     const removals = await stagedRemovals(repo);
     const paths = changes
       .filter(({ kind, path: name }) => kind === 'deleted' || !removals.has(name))
@@ -64,8 +71,7 @@ export function commitChanges(repo: Repository, request: CommitRequest): Promise
 
 async function stagedRemovals(repo: Repository): Promise<Set<string>> {
   const flags = ['--cached', '-z', '--name-only', '--no-renames', '--no-relative', '--diff-filter=D'];
-  const names = await listPaths(['diff', ...flags, ...scope(repo)], { cwd: repo.top });
-  return new Set(names.map((name) => toProject(repo, name)));
+  return new Set(await listProjectPaths(repo, ['diff', ...flags, ...scope(repo)]));
 }
 
 function onIndex(repo: Repository, index: string, args: string[], input?: string): Promise<string> {
@@ -75,40 +81,31 @@ function onIndex(repo: Repository, index: string, args: string[], input?: string
 async function keepStaged(
   repo: Repository,
   index: string,
-  changes: readonly Change[],
+  changes: readonly WorkTreeChange[],
 ): Promise<Checkpoint['replaced']> {
   const files = changes.filter((change) => change.stagedApart).map((change) => change.path);
   if (files.length === 0) return undefined;
-  const staged = { tree: (await onIndex(repo, index, ['write-tree'])).trim(), skipped: [] };
-  const { id } = await pinTree(repo, {
-    ...staged,
-    label: 'Staged before a checkpoint',
-    fingerprint: null,
-    features: null,
-  });
+  const tree = (await onIndex(repo, index, ['write-tree'])).trim();
+  const label = msg`Staged before a checkpoint`;
+  const { id } = await saveSnapshot(repo, { tree, skipped: [], label, fingerprint: null, features: null });
   return { files, snapshot: id };
 }
 
-/** Makes the index copy hold HEAD plus the changes. False if that is just HEAD again. */
+/** Sets the index copy to HEAD plus the changes. Returns false if the result equals HEAD. */
 async function stage(
   repo: Repository,
   index: string,
   head: string | null,
-  changes: readonly Change[],
+  changes: readonly WorkTreeChange[],
 ): Promise<boolean> {
   const run = (args: string[], input?: string): Promise<string> => onIndex(repo, index, args, input);
-  const paths = (wanted: (change: Change) => boolean): string =>
+  const paths = (wanted: (change: WorkTreeChange) => boolean): string =>
     joinPaths(changes.filter(wanted).map((change) => fromProject(repo, change.path)));
+  const [deleted, written] = [paths(({ kind }) => kind === 'deleted'), paths(({ kind }) => kind !== 'deleted')];
 
   await run(head ? ['read-tree', '--reset', head] : ['read-tree', '--empty']);
-  await run(
-    ['update-index', '--force-remove', '-z', '--stdin'],
-    paths((change) => change.kind === 'deleted'),
-  );
-  await run(
-    ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'],
-    paths((change) => change.kind !== 'deleted'),
-  );
+  await run(['update-index', '--force-remove', '-z', '--stdin'], deleted);
+  await run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], written);
   return (await run(['diff', '--cached', '--name-only', '--no-renames', '--ignore-submodules=none'])) !== '';
 }
 
@@ -125,12 +122,12 @@ async function commit(
       env: { GIT_INDEX_FILE: index },
       input: message,
       withHooks: true,
-      // Git commits nothing before it has its message.
+      // Git cannot commit before it has read the message, so the marker is always written first.
       beforeInput: (pid) => markPending(repo, { ...pending, process: identityOf(pid) }),
     });
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    await recover(repo);
+    await recoverPendingCommit(repo);
     throw await explainRejection(repo, branch, error);
   }
   // A hook may have amended the commit, or made another.

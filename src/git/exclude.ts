@@ -1,26 +1,22 @@
-// Keeps files out of commits through `info/exclude`, which is itself never committed. Each of Baton's patterns follows a
-// comment that says why it is there.
+// Keeps files out of commits through `info/exclude`, which is itself never committed. Each pattern that Baton adds
+// follows a comment that gives the reason.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
 import { resolveLinks } from '../base/paths';
+import { joinPaths, listPaths, tryGit } from './exec';
 import { fromProject, toProject, type Repository } from './repository';
-import { ask, joinPaths, listPaths } from './run';
 
-/** Private mode holds for all worktrees. They share the file, so each signs the lines of its own connections. */
+/** All worktrees share the file. Private mode applies to all of them, but a connection's lines name their worktree. */
 type Reason = 'connection' | 'private';
 
-async function isTracked(repo: Repository, name: string): Promise<boolean> {
-  return (
-    (await listPaths(['ls-files', '-z', '--', `:(literal)${fromProject(repo, name)}`], { cwd: repo.top })).length > 0
-  );
-}
-
-/** Not a tracked file, nor one that a `.gitignore` asks for with `!`, since those rules come first. */
+/** False for a tracked file, and for one that a `.gitignore` includes with `!`, because those rules take precedence. */
 export async function canExclude(repo: Repository, name: string): Promise<boolean> {
-  if (await isTracked(repo, name)) return false;
-  const input = joinPaths([fromProject(repo, name)]);
-  const match = await ask(['check-ignore', '--verbose', '-z', '--stdin'], { cwd: repo.top, input });
+  const file = fromProject(repo, name);
+  const tracked = await listPaths(['ls-files', '-z', '--', `:(literal)${file}`], { cwd: repo.top });
+  if (tracked.length > 0) return false;
+  const input = joinPaths([file]);
+  const match = await tryGit(['check-ignore', '--verbose', '-z', '--stdin'], { cwd: repo.top, input });
   const [source = '', , pattern = ''] = match?.split('\0') ?? [];
   return !(pattern.startsWith('!') && path.basename(source) === '.gitignore');
 }
@@ -36,7 +32,7 @@ export function excludedNames(repo: Repository, reason?: Reason): string[] {
     .map((name) => toProject(repo, name));
 }
 
-/** The same for the whole repository, from its top. */
+/** Like `excludedNames`, for the whole repository and relative to its top. */
 export function patternsOf(repo: Repository, reason?: Reason): string[] {
   const text = Buffer.from(readExclusions(repo), 'latin1').toString();
   return Array.from(text.matchAll(/^# Baton(: private mode| \(.+\): .+?)\r?\n\/(.+?)\r?$/gm))
@@ -52,12 +48,12 @@ export async function setExcluded(repo: Repository, reason: Reason, name: string
   await setLines(repo, `${comment}\n/${fromProject(repo, name).replace(/[\\*?[]/g, '\\$&')}\n`, excluded);
 }
 
-/** The test report that Initialize has a check write. */
+/** Excludes the test report that Initialize adds to the check. */
 export function excludeReport(repo: Repository, name: string): Promise<void> {
   return setLines(repo, `# Baton: the check's report\n**/${name}\n`, true);
 }
 
-/** Those that a file is written to before it is renamed. */
+/** Excludes the temporary files of atomic writes. */
 export function excludeTemporaryFiles(repo: Repository): Promise<void> {
   return setLines(repo, '# Baton: private mode\n*.baton-*.tmp\n', true);
 }
@@ -69,7 +65,7 @@ async function setLines(repo: Repository, text: string, arePresent: boolean): Pr
   await writeAtomic(await resolveLinks(excludeFile(repo)), Buffer.from(changed, 'latin1'));
 }
 
-/** As bytes, one character each, since the user's own lines may be in any encoding. */
+/** Read as latin1 to preserve every byte, because the user's own lines may be in any encoding. */
 function readExclusions(repo: Repository): string {
   return existsSync(excludeFile(repo)) ? readFileSync(excludeFile(repo), 'latin1') : '';
 }

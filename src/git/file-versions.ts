@@ -1,29 +1,29 @@
-// Lists and reads the committed versions of one file. Paths here are from the top of the work tree.
-// Every brief asks for them, and has no time to load simple-git.
-import { ask, git, listPaths, type GitOptions } from './run';
+// Lists and reads the committed versions of one file. Paths here are from the top of the work tree. Every brief needs
+// these, and loading simple-git would slow it down.
+import { git, listPaths, tryGit, type GitOptions } from './exec';
 import { readBlobs } from './trees';
 
 export interface FileVersion {
   commit: string;
-  /** The nearest commits before it that changed the file. */
+  /** The nearest earlier commits that changed the file. */
   parents: string[];
-  /** When its author made it, which a rebase keeps. */
+  /** The author date, which a rebase does not change. */
   time: string;
   path: string;
 }
 
-export interface StoredVersion extends FileVersion {
-  /** Undefined where the commit deleted the file, or a partial clone lacks it. */
+export interface BlobVersion extends FileVersion {
+  /** Undefined if the commit deleted the file, or a partial clone lacks it. */
   blob: string | undefined;
   size: number;
 }
 
 /** The id of the file's content at `ref`. */
 export function blobAt(options: GitOptions, ref: string, path: string): Promise<string | undefined> {
-  return ask(['rev-parse', '-q', '--verify', `${ref}:${path}`], options);
+  return tryGit(['rev-parse', '-q', '--verify', `${ref}:${path}`], options);
 }
 
-/** Newest first, and on through renames. */
+/** Newest first. Follows renames. */
 export async function listVersions(
   options: GitOptions,
   range: readonly string[],
@@ -54,7 +54,7 @@ async function renamedFrom(options: GitOptions, { commit, path }: FileVersion): 
   return fields.find((_, index) => index % 3 === 1 && fields[index + 1] === path);
 }
 
-export async function withBlobs(options: GitOptions, versions: readonly FileVersion[]): Promise<StoredVersion[]> {
+export async function withBlobs(options: GitOptions, versions: readonly FileVersion[]): Promise<BlobVersion[]> {
   const input = versions.map(({ commit, path }) => `${commit}:${path}\n`).join('');
   const answers = (await git(['cat-file', '--batch-check'], { ...options, input })).split('\n');
   return versions.map((version, index) => {
@@ -67,12 +67,12 @@ const BATCH_BYTES = 4 * 1024 * 1024;
 /** Enough for the id, type and size that git prints before a blob, and the line end after it. */
 const FRAME_BYTES = 100;
 
-/** Each version with its content. All are read into one buffer, so a content is valid only until the next is taken. */
+/** Yields each version with its content. The buffer is reused, so a content is valid only until the next one. */
 export async function* readVersions(
   options: GitOptions,
-  versions: readonly StoredVersion[],
-): AsyncGenerator<[StoredVersion, Buffer]> {
-  const batches: StoredVersion[][] = [];
+  versions: readonly BlobVersion[],
+): AsyncGenerator<[BlobVersion, Buffer]> {
+  const batches: BlobVersion[][] = [];
   let room = 0;
   for (const version of versions) {
     if (version.size + FRAME_BYTES > room || batches.length === 0) {

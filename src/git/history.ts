@@ -1,16 +1,16 @@
-// Recent commits, with what Baton recorded in their trailers.
+// Reads history: recent commits with Baton's trailers, and the reflog.
+// What every status needs is read without simple-git, because loading that would slow the status down.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../base/errors';
-import { gitSignal } from './cancel';
+import { git, GitError, gitProgram, gitSignal, tryGit } from './exec';
 import type { DatedCommit } from './porcelain';
-import { fromProject, scope, toProject, type Repository } from './repository';
-import { ask, git, GitError, gitProgram, listPaths } from './run';
+import { fromProject, listProjectPaths, scope, toProject, type Repository } from './repository';
 
 /** Only this many commits are ever read, so that the cost does not grow with history. */
-export const DEPTH = 200;
+export const HISTORY_DEPTH = 200;
 
-/** Undoes the settings that would change what `git log` prints. */
+/** Overrides the user's settings that would change the output of `git log`. */
 export const PLAIN_LOG = ['--no-show-signature', '--encoding=UTF-8', '--no-color', '--no-relative'];
 
 export const LOG_FORMAT = '--format=%H %P%n%cI%n%s%n%(trailers:only,unfold)';
@@ -20,13 +20,13 @@ export interface Commit {
   parents: string[];
   time: string;
   subject: string;
-  /** The `Baton-…` trailers, by the rest of their name. */
+  /** The `Baton-…` trailers, keyed by their names without that prefix. */
   trailers: Record<string, string>;
 }
 
 /** Newest first. */
 export function recentCommits(repo: Repository): Promise<Commit[]> {
-  return readCommits(repo, [`--max-count=${DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
+  return readCommits(repo, [`--max-count=${HISTORY_DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
 }
 
 /** The commits that `git log` lists for these arguments. */
@@ -35,7 +35,7 @@ export async function readCommits(repo: Repository, selection: string[], paths: 
   return parseCommits(await git(args, { cwd: repo.top }));
 }
 
-/** HEAD and its first parents, oldest first. With `names`, from the top of the work tree, those that changed one. */
+/** HEAD and its first parents, oldest first. With `names` (from the top), only commits that changed one of them. */
 export async function firstParentCommits(repo: Repository, names: string[] = []): Promise<readonly DatedCommit[]> {
   const [{ logDates }, binary] = await Promise.all([import('./porcelain'), gitProgram()]);
   const paths = names.map((name) => `:(literal)${name}`);
@@ -50,7 +50,7 @@ export function isHandoff({ trailers }: Commit): boolean {
   return trailers.Checkpoint === 'handoff';
 }
 
-/** Reads `git log -z` with `LOG_FORMAT`. In simple-git's log, a subject with “ ò ” in it hides or forges trailers. */
+/** Parses `git log -z` with `LOG_FORMAT`. With simple-git, a subject containing “ ò ” could hide or forge trailers. */
 export function parseCommits(log: string): Commit[] {
   return log
     .split('\0')
@@ -66,19 +66,19 @@ export function parseCommits(log: string): Commit[] {
     });
 }
 
-/** The full id of the commit that `name` stands for. */
+/** Resolves a revision to a full commit id. */
 export function resolveCommit(repo: Repository, name: string): Promise<string | undefined> {
-  return ask(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`], { cwd: repo.top });
+  return tryGit(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`], { cwd: repo.top });
 }
 
 export function currentBranch(repo: Repository): Promise<string | undefined> {
-  return ask(['symbolic-ref', '-q', '--short', 'HEAD'], { cwd: repo.top });
+  return tryGit(['symbolic-ref', '-q', '--short', 'HEAD'], { cwd: repo.top });
 }
 
 /** The local branches that have commits which HEAD lacks. */
 export async function unmergedBranches(repo: Repository): Promise<string[]> {
   const flags = ['--no-merged=HEAD', '--format=%(refname:lstrip=2)'];
-  return (await ask(['for-each-ref', ...flags, 'refs/heads'], { cwd: repo.top }))?.split('\n').filter(Boolean) ?? [];
+  return (await tryGit(['for-each-ref', ...flags, 'refs/heads'], { cwd: repo.top }))?.split('\n').filter(Boolean) ?? [];
 }
 
 export function isShallow(repo: Repository): boolean {
@@ -86,32 +86,20 @@ export function isShallow(repo: Repository): boolean {
 }
 
 export async function isAncestor(repo: Repository, commit: string, of: string): Promise<boolean> {
-  return (await ask(['merge-base', '--is-ancestor', commit, of], { cwd: repo.top })) !== undefined;
+  return (await tryGit(['merge-base', '--is-ancestor', commit, of], { cwd: repo.top })) !== undefined;
 }
 
 /** The files that differ between two commits; without `from`, those that `to` changed. */
-export async function filesChanged(repo: Repository, to: string, from?: string): Promise<string[]> {
+export function filesChanged(repo: Repository, to: string, from?: string): Promise<string[]> {
   const range = from ? [from, to] : ['--root', to];
-  const names = await listPaths(['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', ...range, ...scope(repo)], {
-    cwd: repo.top,
-  });
-  return names.map((name) => toProject(repo, name));
+  return listProjectPaths(repo, ['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', ...range, ...scope(repo)]);
 }
 
-/** The newest commits of a range, merges aside, with the project's files that each changed. */
+/** The newest non-merge commits of a range, with the project's files that each changed. */
 export async function commitsWithFiles(repo: Repository, range: string[]): Promise<{ id: string; files: string[] }[]> {
-  const flags = [
-    '-z',
-    '--name-only',
-    '--no-renames',
-    '--no-merges',
-    '--root',
-    '--format=%x01%H',
-    `--max-count=${DEPTH}`,
-  ];
-  const log = await git(['log', ...PLAIN_LOG, ...flags, ...range, ...(repo.prefix ? scope(repo) : ['--'])], {
-    cwd: repo.top,
-  });
+  const format = ['-z', '--name-only', '--no-renames', '--root', '--format=%x01%H'];
+  const selection = ['--no-merges', `--max-count=${HISTORY_DEPTH}`, ...range, ...(repo.prefix ? scope(repo) : ['--'])];
+  const log = await git(['log', ...PLAIN_LOG, ...format, ...selection], { cwd: repo.top });
   return log
     .split('\x01')
     .filter(Boolean)
@@ -122,15 +110,47 @@ export async function commitsWithFiles(repo: Repository, range: string[]): Promi
 }
 
 /** The files at or under `names` that one of the last thousand commits deleted or moved away. */
-export async function deletedLately(repo: Repository, names: readonly string[]): Promise<string[]> {
+export function recentlyDeleted(repo: Repository, names: readonly string[]): Promise<string[]> {
   const flags = ['-z', '--name-only', '--no-renames', '--diff-filter=D', '--format=', '--ignore-missing'];
   const paths = names.map((name) => `:(literal)${fromProject(repo, name)}`);
-  const files = await listPaths(['log', ...PLAIN_LOG, ...flags, 'HEAD', '^HEAD~1000', '--', ...paths], {
-    cwd: repo.top,
-  });
-  return files.map((name) => toProject(repo, name));
+  return listProjectPaths(repo, ['log', ...PLAIN_LOG, ...flags, 'HEAD', '^HEAD~1000', '--', ...paths]);
 }
 
 export function shortId(id: string): string {
   return id.slice(0, 7);
+}
+
+export interface ReflogEntry {
+  /** Where the ref was before. Undefined for the oldest entry that git still has. */
+  from: string | undefined;
+  to: string;
+  /** The parents of `to`. */
+  parents: string[];
+  /** When the ref moved, in milliseconds, to the second. */
+  time: number;
+  /** As git wrote it: "commit (amend): Fix", "pull --rebase (start): checkout 3f2a91c", "merge topic: Fast-forward". */
+  message: string;
+  /** The message's first word: "commit", "pull", "merge", "rebase", "checkout", "reset" and so on. */
+  command: string;
+}
+
+/** Whichever of these files exists changes whenever HEAD moves, even if it moves back. */
+export function headLogFiles(gitDir: string): string[] {
+  return ['logs/HEAD', 'reftable/tables.list'].map((file) => path.join(gitDir, file));
+}
+
+/** The newest `count` entries, newest first. Asks git, because with reftable the reflog is not a text file. */
+export async function readReflog({ top }: Repository, count: number, ref = 'HEAD'): Promise<ReflogEntry[]> {
+  const flags = ['--walk-reflogs', '-z', '--date=unix', '--format=%H %P%n%gd%n%gs', `--max-count=${count + 1}`];
+  const log = await tryGit(['log', ...PLAIN_LOG, ...flags, '--end-of-options', ref, '--'], { cwd: top });
+  const entries = (log ?? '')
+    .split('\0')
+    .filter(Boolean)
+    .map((record) => {
+      const [ids = '', selector = '', message = ''] = record.split('\n');
+      const [to = '', ...parents] = ids.trim().split(' ');
+      const time = Number(/\{(\d+)\}$/.exec(selector)?.[1] ?? 0) * 1000;
+      return { to, parents, time, message, command: /^[\w-]*/.exec(message)?.[0] ?? '' };
+    });
+  return entries.slice(0, count).map((entry, index) => ({ ...entry, from: entries[index + 1]?.to }));
 }

@@ -1,26 +1,25 @@
-// Where a project's records are.
+// Where a project's records are stored.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { batonHome } from '../base/paths';
-import { readGitFolders } from './folders';
-import { scopedTo, shortHash, type Repository } from './repository';
+import { readGitFolders, scopedTo, shortHash, type Repository } from './repository';
 
 export const JOURNAL = 'journal.jsonl';
 
-export interface DataPlace {
-  /** Holds the journal. */
+export interface DataLocation {
+  /** The folder of the journal. */
   dataDir: string;
   worktree: string;
-  /** In a run's worktree: that of the project from which the run was started. */
+  /** In a run's worktree: the `worktree` of the project that started the run. */
   owner?: string;
 }
 
-/** For what the user has granted a project, which must not lie where the project could write it. */
+/** The folder for the user's grants to a project, which the project itself must not be able to write. */
 export function projectHome(root: string): string {
   return path.join(batonHome(), 'projects', shortHash(root));
 }
 
-export function dataPlace(root: string, repo: Repository | undefined): DataPlace {
+export function dataLocation(root: string, repo: Repository | undefined): DataLocation {
   return repo
     ? { dataDir: path.join(repo.commonDir, 'baton'), worktree: repo.worktree, owner: ownerOf(repo) }
     : { dataDir: projectHome(root), worktree: 'main' };
@@ -35,7 +34,7 @@ function ownerOf(repo: Repository): string | undefined {
   return existsSync(ownerFile(repo)) ? readFileSync(ownerFile(repo), 'utf8') : undefined;
 }
 
-/** Without running git. `folder` is a real path. */
+/** Finds the repository without running git. `folder` is a real path. */
 export function readLayout(folder: string): Repository | undefined {
   const folders = readGitFolders(folder);
   return folders && scopedTo(folders, folder);

@@ -1,4 +1,4 @@
-// A commit that is staged in a copy of the index is not finished until the real index has caught up: before that, the
+// A commit that was staged in a copy of the index is finished only when the real index is updated. Until then, the
 // user's next commit would revert it. A marker file lets the next command finish the job after a kill.
 import { existsSync } from 'node:fs';
 import { readFile, rm, stat } from 'node:fs/promises';
@@ -8,21 +8,22 @@ import { writeAtomic } from '../base/atomic-file';
 import { BatonError, ifExists, isReadOnly } from '../base/errors';
 import { arrayAt, stringAt, tryParse } from '../base/json';
 import { withLock } from '../base/lock';
+import { msg } from '../base/message';
 import { runningPid } from '../base/process';
 import { indexLock, refLocks } from './commit-obstacle';
+import { GitError, gitWithLockRetry, joinPaths, tryGit } from './exec';
 import { filesChanged } from './history';
 import { fromProject, type Repository } from './repository';
-import { ask, GitError, gitPatiently, joinPaths } from './run';
 
-const PATIENCE_MS = 30_000;
-/** A git that is alive holds the lock of a ref for much less. */
+const TIMEOUT_MS = 30_000;
+/** A live git holds a ref lock for much less time than this. */
 const STALE_LOCK_MS = 1000;
 
 export interface PendingCommit {
   before: string | null;
   branch: string;
   paths: string[];
-  /** The `git commit`, which outlives a Baton that is killed alone. */
+  /** The `git commit` process, which keeps running if only Baton is killed. */
   process: string;
 }
 
@@ -34,16 +35,16 @@ export function forgetPending(repo: Repository): Promise<void> {
   return rm(markerOf(repo), { force: true });
 }
 
-/** Commits take turns, and each first finishes one that was killed. */
-export function withCommitLock<T>(repo: Repository, work: () => Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+/** Serializes commits. Each first finishes an earlier commit that was interrupted. */
+export function withCommitLock<T>(repo: Repository, work: () => Promise<T>, timeoutMs = TIMEOUT_MS): Promise<T> {
   const recoverAndWork = async (): Promise<T> => {
-    await recover(repo, patienceMs);
+    await recoverPendingCommit(repo, timeoutMs);
     return work();
   };
-  return withLock(path.join(repo.privateDir, 'checkpoint.lock'), recoverAndWork, patienceMs);
+  return withLock(path.join(repo.privateDir, 'checkpoint.lock'), recoverAndWork, timeoutMs);
 }
 
-/** It leaves a commit that is still running alone. */
+/** Does nothing while the commit is still running. */
 export async function finishInterruptedCommit(repo: Repository): Promise<void> {
   if (!existsSync(markerOf(repo))) return;
   try {
@@ -54,14 +55,15 @@ export async function finishInterruptedCommit(repo: Repository): Promise<void> {
 }
 
 /** The caller holds the lock. */
-export async function recover(repo: Repository, patienceMs = PATIENCE_MS): Promise<void> {
+export async function recoverPendingCommit(repo: Repository, timeoutMs = TIMEOUT_MS): Promise<void> {
   const marker = tryParse((await ifExists(readFile(markerOf(repo), 'utf8'))) ?? '');
   if (marker === undefined) return;
-  const deadline = Date.now() + patienceMs;
+  const deadline = Date.now() + timeoutMs;
   const committer = stringAt(marker, 'process') ?? '';
   for (let pid = runningPid(committer); pid !== undefined; pid = runningPid(committer)) {
     if (Date.now() >= deadline) {
-      throw new BatonError('blocked', `An earlier commit is still running, as process ${pid}. Wait for it, or end it.`);
+      const message = msg`An earlier commit is still running, as process ${pid}. Wait for it, or end it.`;
+      throw new BatonError('blocked', message);
     }
     await sleep(50);
   }
@@ -70,13 +72,13 @@ export async function recover(repo: Repository, patienceMs = PATIENCE_MS): Promi
   if (id !== null && !(await updateIndex(repo, id, arrayAt(marker, 'paths').map(String)))) {
     throw new BatonError(
       'blocked',
-      `The checkpoint is committed, but git’s index is locked. When no git is running, delete ${indexLock(repo)}; the next Baton command then brings the index up to date.`,
+      msg`The checkpoint is committed, but git’s index is locked. When no git is running, delete ${indexLock(repo)}; the next Baton command then brings the index up to date.`,
     );
   }
   await forgetPending(repo);
 }
 
-/** A lock that appeared after the marker, and that nobody lets go of, was left by the git that is dead. */
+/** A lock that is newer than the marker and is not released was left by the killed git. */
 async function removeOwnLocks(repo: Repository, branch: string): Promise<void> {
   const began = (await stat(markerOf(repo))).mtimeMs;
   for (const lock of refLocks(repo, branch)) {
@@ -87,29 +89,24 @@ async function removeOwnLocks(repo: Repository, branch: string): Promise<void> {
   }
 }
 
-/** HEAD, if it is the commit that follows `before`. */
+/** HEAD, if its parent is `before`. */
 async function commitAfter({ top }: Repository, before: string | null): Promise<string | null> {
   const [head = null, parent = null] = await Promise.all(
-    ['HEAD', 'HEAD^'].map((name) => ask(['rev-parse', '-q', '--verify', name], { cwd: top })),
+    ['HEAD', 'HEAD^'].map((name) => tryGit(['rev-parse', '-q', '--verify', name], { cwd: top })),
   );
   return parent === before ? head : null;
 }
 
-/** Resets what the commit changed in the real index. False if that is locked. */
+/** Updates the real index for the files that the commit changed. Returns false if the index is locked. */
 export async function updateIndex(repo: Repository, id: string, paths: readonly string[]): Promise<boolean> {
   // A hook may have added files of its own.
   const names = new Set([...paths, ...(await filesChanged(repo, id))]);
   // With no paths, git would reset them all.
   if (names.size === 0) return true;
+  const args = ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', id];
+  const input = joinPaths([...names].map((name) => fromProject(repo, name)));
   try {
-    await gitPatiently(
-      ['--literal-pathspecs', 'reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', id],
-      {
-        cwd: repo.top,
-        input: joinPaths([...names].map((name) => fromProject(repo, name))),
-        unkillable: true,
-      },
-    );
+    await gitWithLockRetry(args, { cwd: repo.top, input, unkillable: true });
     return true;
   } catch (error) {
     if (error instanceof GitError && error.output.includes('.lock')) return false;

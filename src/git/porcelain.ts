@@ -1,13 +1,13 @@
-// The one module that knows simple-git. It is a bundle of its own, which loads on first use.
+// The only module that uses simple-git. It is a separate bundle that loads on first use.
 import { simpleGit } from 'simple-git';
-import { gitEnvironment, QUIET_CONFIG } from './environment';
+import { gitEnvironment, NO_HOOKS_CONFIG } from './environment';
 
 export interface DatedCommit {
   id: string;
   time: string;
 }
 
-/** The format must hold no text that people write, since that could contain simple-git's separators. */
+/** The format must not include text that people write, because that could contain simple-git's separators. */
 export async function logDates(
   binary: string,
   top: string,
@@ -18,11 +18,11 @@ export async function logDates(
     baseDir: top,
     binary,
     abort,
-    config: QUIET_CONFIG,
+    config: NO_HOOKS_CONFIG,
     allowConfig: ['core.hooksPath', 'core.fsmonitor'],
     // By default it drops every GIT_* variable, through which the user may have marked the repository as safe.
     allowEnvironment: Object.keys(gitEnvironment()),
-    // Its own check refuses the brackets of “Program Files (x86)”. The path is from the PATH, and no shell sees it.
+    // simple-git's check rejects the brackets of “Program Files (x86)”. The path is from the PATH, and no shell runs.
     unsafe: { allowUnsafeCustomBinary: true },
     // By default a timer outlives each git by 50 ms, and a command would wait for it.
     completion: { onClose: true, onExit: false },

@@ -1,24 +1,25 @@
-// In private mode git sees no file that Baton writes. The mode is the very line of `info/exclude` that hides `.baton/`, so
-// no clean, checkout or pull can end it, and no commit can begin it.
+// In private mode git sees no file that Baton writes. The mode is stored as the line of `info/exclude` that hides
+// `.baton/`, so a clean, checkout or pull cannot turn it off, and a commit cannot turn it on.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
 import { BatonError, isReadOnly } from '../base/errors';
+import { msg } from '../base/message';
 import { resolveInside } from '../base/paths';
 import { canExclude, excludedNames, excludeTemporaryFiles, patternsOf, setExcluded } from './exclude';
 import { fromProject, type Repository } from './repository';
 import { ignoredAmong, isIgnored } from './status';
 
 const OWN_FOLDER = '.baton/';
-/** Holds a private copy of each state file that git tracks. */
+/** Contains a private copy of each state file that git tracks. */
 export const PRIVATE_FOLDER = `${OWN_FOLDER}private`;
 
-/** The mode holds for every project and worktree of the repository. */
+/** The mode applies to every project and worktree of the repository. */
 export function isPrivate(repo: Repository | undefined): boolean {
   return repo !== undefined && patternsOf(repo, 'private').some((name) => `/${name}`.endsWith(`/${OWN_FOLDER}`));
 }
 
-/** Whether `init --private` was run for this very folder. */
+/** Whether `init --private` was run for exactly this folder. */
 export function isPrivateProject(repo: Repository): boolean {
   return excludedNames(repo, 'private').includes(OWN_FOLDER);
 }
@@ -27,7 +28,7 @@ export function isPrivateProject(repo: Repository): boolean {
 export async function beginPrivateMode(repo: Repository, names: readonly string[]): Promise<void> {
   await excludeTemporaryFiles(repo);
   for (const name of [OWN_FOLDER, ...names]) await setExcluded(repo, 'private', name, true);
-  // A `.gitignore` with `!*/` outweighs those lines. Only one that is nearer outweighs that.
+  // A `.gitignore` with `!*/` overrides those lines, and only a nearer `.gitignore` overrides that.
   const probes = [`${PRIVATE_FOLDER}/notes.md`, `${PRIVATE_FOLDER}/notes.txt`, `${OWN_FOLDER}settings.json`];
   const rules = `${OWN_FOLDER}.gitignore`;
   const file = path.join(repo.top, fromProject(repo, rules));
@@ -36,12 +37,12 @@ export async function beginPrivateMode(repo: Repository, names: readonly string[
   await writeAtomic(await resolveInside(repo.top, repo.top, fromProject(repo, rules)), '*\n');
 }
 
-/** For a file that is about to be written. It throws if git would see that. */
+/** Hides a file that is about to be written. Throws if git would still see it. */
 export async function hideFile(repo: Repository, name: string): Promise<void> {
   if (!(await canExclude(repo, name))) {
     throw new BatonError(
       'blocked',
-      `This project is in private mode, and git would see a change to ${name}, so nothing was written. Run \`baton init --private\` to go on with a private copy.`,
+      msg`This project is in private mode, and git would see a change to ${name}, so nothing was written. Run \`baton init --private\` to continue with a private copy.`,
     );
   }
   if (excludedNames(repo).includes(name)) return;

@@ -1,31 +1,32 @@
-// A project: one folder, its config, and the repository that holds it, if any.
+// A project: one folder, its config, and the repository that contains it, if any.
 import { existsSync } from 'node:fs';
-import { access, constants, mkdir, realpath } from 'node:fs/promises';
+import { access, constants, mkdir, readdir, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { isTemporary } from '../base/atomic-file';
 import { CONFIG_FILE, DEFAULT_CONFIG, LOCAL_CONFIG_FILE, readConfig, type Config } from '../base/config';
 import { BatonError, collectProblem, describeProblem, isReadOnly, type Problem } from '../base/errors';
 import { withEitherLock, withLock } from '../base/lock';
+import { msg, type Text } from '../base/message';
 import { realName } from '../base/paths';
-import type { Place } from '../base/text-file';
-import { adoptRecords } from './adopt';
+import type { ProjectLocation } from '../base/text-file';
 import { canExclude } from './exclude';
-import { dataPlace, readLayout, type DataPlace } from './layout';
-import { removeLeftovers } from './leftovers';
-import { migrateSnapshots } from './migrate-snapshots';
+import { listPaths } from './exec';
+import { dataLocation, readLayout, type DataLocation } from './layout';
+import { adoptRecords, migrateSnapshots } from './migrations';
 import { finishInterruptedCommit } from './pending-commit';
+import { restoreCleanedFiles, updateBackups } from './private-backups';
 import { hideFile, isPrivate } from './private-mode';
-import { findRepository, shortHash, type Repository } from './repository';
-import { restoreCleanedFiles, updateSpareCopies } from './spare-copies';
+import { findRepository, scope, shortHash, type Repository } from './repository';
 
-export interface Project extends Place, DataPlace {
+export interface Project extends ProjectLocation, DataLocation {
   config: Config;
-  /** What is wrong with the config. The defaults then stand in for reading, and writers stop. */
+  /** The config's problems. If there are any, readers use the defaults and writers stop. */
   problems: Problem[];
   repo: Repository | undefined;
   /** Why there is no repository, with the remedy. */
-  withoutGit: string;
-  /** If not, nothing may be run or written. */
+  withoutGit: Text;
+  /** In an untrusted folder, nothing may be run or written. */
   trusted: boolean;
   /** Git sees none of Baton's files, and a handoff makes no commit. */
   isPrivate: boolean;
@@ -34,7 +35,7 @@ export interface Project extends Place, DataPlace {
 export interface OpenOptions {
   /** Personal settings, which the project's config overrides. */
   defaults?: Partial<Config>;
-  /** In a folder that is not trusted not even git runs, since a repository's own config can make it run programs. */
+  /** In an untrusted folder not even git runs, because a repository's config can make git run programs. */
   trusted?: boolean;
 }
 
@@ -42,17 +43,17 @@ export async function openProject(folder: string, { defaults, trusted = true }: 
   const root = await realpath(folder);
   const { repo, withoutGit } = trusted
     ? await locate(root)
-    : { repo: undefined, withoutGit: 'This folder is not trusted, so git does not run.' };
+    : { repo: undefined, withoutGit: msg`This folder is not trusted, so git does not run.` };
   if (repo) {
     await Promise.all([
       finishInterruptedCommit(repo),
-      adoptRecords(root, dataPlace(root, repo)),
+      adoptRecords(root, dataLocation(root, repo)),
       migrateSnapshots(repo),
     ]);
   }
   if (repo && isPrivate(repo)) {
     await restoreCleanedFiles(repo, root);
-    await updateSpareCopies(repo, root);
+    await updateBackups(repo, root);
   }
   const place = { root, boundary: repo?.top ?? root };
   const problems: Problem[] = [];
@@ -70,7 +71,7 @@ export async function openProject(folder: string, { defaults, trusted = true }: 
     beforeWrite: async (name) => {
       if (repo && isPrivate(repo)) await hideFile(repo, await realName(root, name));
     },
-    ...dataPlace(root, layout),
+    ...dataLocation(root, layout),
   };
 }
 
@@ -79,7 +80,7 @@ export function makesCommits({ isPrivate, config }: Project): boolean {
   return !isPrivate && config.commit;
 }
 
-/** In private mode, not a file that git would see. */
+/** In private mode, false for a file that git would see. */
 export async function mayWrite({ root, repo, isPrivate }: Project, file: string): Promise<boolean> {
   return !repo || !isPrivate || canExclude(repo, await realName(root, file));
 }
@@ -95,11 +96,11 @@ async function locate(root: string): Promise<Pick<Project, 'repo' | 'withoutGit'
   try {
     return {
       repo: await findRepository(root),
-      withoutGit: 'This folder is not in a git repository. Run `git init` to get checkpoints and snapshots.',
+      withoutGit: msg`This folder is not in a git repository. Run \`git init\` to get checkpoints and snapshots.`,
     };
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
-    return { repo: undefined, withoutGit: error.output || error.message };
+    return { repo: undefined, withoutGit: error.output || error.text };
   }
 }
 
@@ -113,7 +114,7 @@ export function requireValidConfig({ problems: [problem] }: Project): void {
   if (problem) throw new BatonError('usage', describeProblem(problem));
 }
 
-/** Stops a writer before it acts, where it could not record what it did. */
+/** Stops a writer before it acts, if it could not record what it did. */
 export async function requireWritableData(project: Project): Promise<void> {
   try {
     await mkdir(project.dataDir, { recursive: true, mode: 0o700 });
@@ -123,32 +124,45 @@ export async function requireWritableData(project: Project): Promise<void> {
     const folder = project.repo?.commonDir ?? project.dataDir;
     throw new BatonError(
       'blocked',
-      `${folder} is read-only here, so nothing was done. Run this outside the agent’s sandbox, or start Codex with \`--add-dir ${folder}\`. \`baton note\` and \`baton decide\` still work.`,
+      msg`${folder} is read-only here, so nothing was done. Run this outside the agent’s sandbox, or start Codex with \`--add-dir ${folder}\`. \`baton note\` and \`baton decide\` still work.`,
     );
   }
 }
 
-/** Makes edits to the project's files take turns. */
+/** Serializes edits to the project's files. */
 export async function withFilesLock<T>(project: Project, work: () => Promise<T>): Promise<T> {
   requireValidConfig(project);
   // The temporary folder is the one place that sandboxed agents and the editor can all write.
   const shared = path.join(os.tmpdir(), `baton-${process.getuid?.() ?? 'user'}-${shortHash(project.root)}.lock`);
-  // Its path depends on the environment, so those who can write git's directory meet there as well.
+  // That path depends on the environment, so processes that can write git's directory also lock there.
   const writable = await requireWritableData(project).then(
     () => true,
     () => false,
   );
-  const tidyAndWork = async (wasAbandoned: boolean): Promise<T> => {
+  const cleanUpAndWork = async (wasAbandoned: boolean): Promise<T> => {
     if (wasAbandoned) await removeLeftovers(project.root, project.repo).catch(() => undefined);
     const result = await work();
-    if (project.repo && isPrivate(project.repo)) await updateSpareCopies(project.repo, project.root);
+    if (project.repo && isPrivate(project.repo)) await updateBackups(project.repo, project.root);
     return result;
   };
-  // A sandbox may have a temporary folder of its own too, and then shares nothing but the project.
-  const usual = path.join(project.dataDir, `${project.worktree}.lock`);
-  const spare = path.join(project.root, '.baton.lock');
-  const takes = writable && project.repo ? 'usual' : 'spare';
+  // A sandbox may also have its own temporary folder, and then shares only the project folder.
+  const primary = path.join(project.dataDir, `${project.worktree}.lock`);
+  const fallback = path.join(project.root, '.baton.lock');
+  const takes = writable && project.repo ? 'primary' : 'fallback';
   return withLock(shared, (wasAbandoned) =>
-    withEitherLock({ usual, spare, takes }, (too) => tidyAndWork(wasAbandoned || too)),
+    withEitherLock({ primary, fallback, takes }, (alsoAbandoned) => cleanUpAndWork(wasAbandoned || alsoAbandoned)),
   );
+}
+
+/** Removes the temporary files of killed writers. The caller holds the files lock, so no live writer has any. */
+async function removeLeftovers(root: string, repo: Repository | undefined): Promise<void> {
+  // Ignored files are listed too, but not the contents of ignored folders.
+  const list = async ({ top }: Repository, ...flags: string[]): Promise<string[]> =>
+    (await listPaths(['ls-files', '-z', '--others', '--exclude-standard', ...flags], { cwd: top })).map((name) =>
+      path.join(top, name),
+    );
+  const files = repo
+    ? [...(await list(repo, ...scope(repo))), ...(await list(repo, '--ignored', '--directory', ...scope(repo)))]
+    : (await readdir(root)).map((name) => path.join(root, name));
+  for (const file of files.filter(isTemporary)) await rm(file, { force: true });
 }

@@ -1,15 +1,46 @@
+// Finds the repository that contains a project, and converts paths between the two.
 import { createHash } from 'node:crypto';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { relativeName } from '../base/paths';
-import type { GitFolders } from './folders';
-import { git, GitError } from './run';
+import { foldersUp, relativeName } from '../base/paths';
+import { git, GitError, listPaths } from './exec';
 
-/** A project's place in a git work tree. Paths that leave this folder's modules are relative to the project. */
+export interface GitFolders {
+  top: string;
+  gitDir: string;
+  commonDir: string;
+}
+
+/** Does not run git. `folder` is a real path. An empty `.git`, which a killed Codex sandbox leaves, is ignored. */
+export function readGitFolders(folder: string): GitFolders | undefined {
+  try {
+    for (const top of foldersUp(folder)) {
+      const dotGit = path.join(top, '.git');
+      const stats = statSync(dotGit, { throwIfNoEntry: false });
+      if (!stats) continue;
+      const gitDir = stats.isDirectory() ? realpathSync(dotGit) : follow(dotGit);
+      if (!statSync(path.join(gitDir, 'HEAD'), { throwIfNoEntry: false })) continue;
+      const pointer = path.join(gitDir, 'commondir');
+      const commonDir = statSync(pointer, { throwIfNoEntry: false }) ? follow(pointer) : gitDir;
+      return { top, gitDir, commonDir };
+    }
+  } catch {
+    // Git could not open this repository either.
+  }
+  return undefined;
+}
+
+function follow(pointer: string): string {
+  const target = statSync(pointer).isFile() ? readFileSync(pointer, 'utf8').replace(/^gitdir: /, '') : '';
+  return realpathSync(path.resolve(path.dirname(pointer), target.trim()));
+}
+
+/** A project's location in a git work tree. Paths given to other layers are relative to the project. */
 export interface Repository extends GitFolders {
   /** The project's folder below `top`, ending in a slash; empty if they are the same. */
   prefix: string;
-  /** Tells this project's records from those of other worktrees and other folders. Safe in a ref or file name. */
+  /** Distinguishes this project's records from those of other worktrees and folders. Safe in a ref or file name. */
   worktree: string;
   /** Baton's own files for this project: the snapshot index and locks. */
   privateDir: string;
@@ -53,6 +84,11 @@ export function shortHash(text: string): string {
 /** Limits a command that runs at the top of the work tree to the project's folder. */
 export function scope(repo: Repository): string[] {
   return repo.prefix ? ['--', `:(literal)${repo.prefix}`] : [];
+}
+
+/** Runs a command that lists paths with `-z`, and makes them relative to the project. */
+export async function listProjectPaths(repo: Repository, args: readonly string[]): Promise<string[]> {
+  return (await listPaths(args, { cwd: repo.top })).map((name) => toProject(repo, name));
 }
 
 export function fromProject(repo: Repository, name: string): string {

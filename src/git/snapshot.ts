@@ -1,27 +1,28 @@
-// A snapshot is a tag object on a tree, in Baton's store. The tag carries its label and skipped files, and the name of
-// its ref holds its time.
+// A snapshot is a tag object on a tree, in Baton's store. The tag's message has the label and the skipped files, and
+// the ref's name has the time.
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { arrayAt, at, isRecord, stringAt, tryParse } from '../base/json';
+import { editText, english, msg, type Text } from '../base/message';
+import { restoreMessages, withTemplates } from '../base/stored-messages';
 import { oneLine } from '../base/text';
-import { recapture, type Capture } from './capture';
-import type { Permissions } from './permissions';
+import { recapture, type Capture, type Permissions } from './capture';
+import { git, GitError, tryGit } from './exec';
 import type { Repository } from './repository';
-import { ask, git, GitError } from './run';
-import type { Skipped } from './screen';
-import { compactStore, copyIntoStore, createStore, inStore, storeAlone, storeOf } from './store';
+import type { SkippedFile } from './screen';
+import { compactStore, copyIntoStore, createStore, inStore, inStoreOnly, storeOf } from './store';
 
-export const SAFETY_LABEL = 'Before a restore';
+export const SAFETY_LABEL = msg`Before a restore`;
 
 const FORMAT = 1;
-/** Moving a ref rewrites `packed-refs`, which is not worth doing for the sake of a few minutes. */
+/** A snapshot this recent is not moved to the front, because moving a ref rewrites `packed-refs`. */
 const FRESH_MS = 3_600_000;
 
-/** The labels that release 0.1.0 gave by itself. It did not record why a snapshot was taken. */
+/** The labels of automatic snapshots in release 0.1.0, which did not record why a snapshot was taken. */
 const AUTOMATIC_LABELS =
   /^(?:Snapshot|After a turn|Before a (?:check|compaction|handoff|repair)|Before the review of feature .*|Staged before a checkpoint|A handoff without a commit|A failed (?:attempt at|clean-up,) .*)$/;
 
-export interface Snapshot extends Subject {
+export interface Snapshot extends SnapshotInput {
   id: string;
   /** When the work tree was last seen like this. */
   time: string;
@@ -29,65 +30,73 @@ export interface Snapshot extends Subject {
   head: string | null;
 }
 
-/** What a snapshot is taken of. */
-export interface Subject extends Capture {
-  label: string;
-  /** The code in it. */
+export interface SnapshotInput extends Capture {
+  label: Text;
+  /** The fingerprint of the code. */
   fingerprint: string | null;
-  /** Passing and listed, as in "113/202". */
+  /** Passing and total features, as in "113/202". */
   features: string | null;
-  /** Why no age or count prunes it. */
-  kept?: Kept | null;
+  /** Why the snapshot is never pruned automatically. */
+  kept?: KeepReason | null;
 }
 
-/** A person asked for it, or it holds the only copy of something that a restore removed. */
-export type Kept = 'named' | 'only-copy';
+/** `named`: a person asked for it. `only-copy`: it has the only copy of something that a restore removed. */
+export type KeepReason = 'named' | 'only-copy';
 
 export interface Retention {
   count: number;
-  /** Older ones go. */
+  /** Snapshots older than this are pruned. */
   since: number;
-  /** These stay whatever their age. */
+  /** These ids are never pruned. */
   spared: readonly (string | null | undefined)[];
 }
 
 /**
- * If a snapshot of the same tree exists, that one is brought to the front instead, or with `relabel` replaced.
- * Those that exist are listed while `subject` is still being stored.
+ * If an identical snapshot exists, it is moved to the front instead, or replaced if `relabel` is set. `input` may be a
+ * promise, so that the existing snapshots are listed while the tree is being stored.
  */
-export async function pinTree(
+export async function saveSnapshot(
   repo: Repository,
-  subject: Subject | Promise<Subject>,
+  input: SnapshotInput | Promise<SnapshotInput>,
   retention?: Retention,
   relabel = false,
 ): Promise<Snapshot & { isNew: boolean }> {
   const [{ tree, skipped, permissions = {}, kept = null, ...description }, all, head = null] = await Promise.all([
-    subject,
+    input,
     listSnapshots(repo),
-    ask(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: repo.top }),
+    tryGit(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: repo.top }),
   ]);
-  const label = oneLine(description.label);
-  const twin = all.find(
+  const label = editText(description.label, oneLine);
+  const duplicate = all.find(
     (old) =>
       old.tree === tree &&
-      isDeepStrictEqual([old.skipped, old.permissions], [skipped, permissions]) &&
-      (kept === null ? !(relabel && old.kept) : old.kept === kept && old.label === label),
+      isDeepStrictEqual([inEnglish(old.skipped), old.permissions], [inEnglish(skipped), permissions]) &&
+      (kept === null ? !(relabel && old.kept) : old.kept === kept && english(old.label) === english(label)),
   );
-  const reused = relabel && retention?.spared.includes(twin?.id) === false ? undefined : twin;
-  if (twin && reused === all[0] && Date.now() - Date.parse(twin.time) < FRESH_MS) return { ...twin, isNew: false };
+  const reused = relabel && retention?.spared.includes(duplicate?.id) === false ? undefined : duplicate;
+  if (duplicate && reused === all[0] && Date.now() - Date.parse(duplicate.time) < FRESH_MS) {
+    return { ...duplicate, isNew: false };
+  }
 
   const time = new Date().toISOString();
   const details = { ...description, time, label, head, skipped, permissions, kept };
   const snapshot = reused ? { ...reused, time } : { id: await makeTag(repo, tree, details), tree, ...details };
-  await git(['update-ref', refOf(repo, snapshot), snapshot.id], { ...storeAlone(repo), unkillable: true });
-  const others = all.filter((old) => old !== twin);
-  const outdated = [...(twin ? [twin] : []), ...(retention ? expired([snapshot, ...others], retention) : [])];
+  await git(['update-ref', refOf(repo, snapshot), snapshot.id], { ...inStoreOnly(repo), unkillable: true });
+  const others = all.filter((old) => old !== duplicate);
+  const outdated = [
+    ...(duplicate ? [duplicate] : []),
+    ...(retention ? expiredSnapshots([snapshot, ...others], retention) : []),
+  ];
   // Another git may hold `packed-refs`. The next snapshot tries again.
   await deleteSnapshots(repo, outdated).catch((error: unknown) => {
     if (!(error instanceof GitError)) throw error;
   });
   await compactStore(repo, 'due');
-  return { ...snapshot, isNew: !twin };
+  return { ...snapshot, isNew: !duplicate };
+}
+
+function inEnglish(skipped: readonly SkippedFile[]): SkippedFile[] {
+  return skipped.map(({ path, reason }) => ({ path, reason: english(reason) }));
 }
 
 async function makeTag(repo: Repository, tree: string, details: object): Promise<string> {
@@ -97,7 +106,7 @@ async function makeTag(repo: Repository, tree: string, details: object): Promise
     'tag baton-snapshot',
     `tagger Baton <baton@localhost> ${Math.floor(Date.now() / 1000)} +0000`,
     '',
-    JSON.stringify({ v: FORMAT, ...details }),
+    JSON.stringify(withTemplates({ v: FORMAT, ...details })),
     '',
   ];
   await createStore(repo);
@@ -110,8 +119,8 @@ async function makeTag(repo: Repository, tree: string, details: object): Promise
   return id;
 }
 
-/** `all` is newest first. Those that are kept do not count. */
-export function expired(all: readonly Snapshot[], { count, since, spared }: Retention): Snapshot[] {
+/** `all` is newest first. Snapshots with `kept` do not count toward the limit. */
+export function expiredSnapshots(all: readonly Snapshot[], { count, since, spared }: Retention): Snapshot[] {
   return all
     .filter(({ kept }) => !kept)
     .filter(({ id, time }, index) => !spared.includes(id) && (index >= count || Date.parse(time) < since));
@@ -120,7 +129,7 @@ export function expired(all: readonly Snapshot[], { count, since, spared }: Rete
 export async function deleteSnapshots(repo: Repository, snapshots: readonly Snapshot[]): Promise<void> {
   if (snapshots.length === 0) return;
   const input = snapshots.map((snapshot) => `delete ${refOf(repo, snapshot)}\n`).join('');
-  await git(['update-ref', '--stdin'], { ...storeAlone(repo), input, unkillable: true });
+  await git(['update-ref', '--stdin'], { ...inStoreOnly(repo), input, unkillable: true });
 }
 
 /** Newest first. */
@@ -133,25 +142,23 @@ export async function listSnapshots(repo: Repository): Promise<Snapshot[]> {
     const label = stringAt(details, 'label');
     if (label === undefined) return [];
     const text = (key: string): string | null => stringAt(details, key) ?? null;
-    const skipped = arrayAt(details, 'skipped').map((entry): Skipped => ({
+    const skipped = arrayAt(details, 'skipped').map((entry): SkippedFile => ({
       path: stringAt(entry, 'path') ?? '',
       reason: stringAt(entry, 'reason') ?? '',
     }));
-    const time = new Date(Number(ms)).toISOString();
-    return [
-      {
-        id,
-        tree,
-        time,
-        label,
-        head: text('head'),
-        fingerprint: text('fingerprint'),
-        features: text('features'),
-        skipped,
-        permissions: permissionsIn(at(details, 'permissions')),
-        kept: keptOf(at(details, 'kept'), label),
-      },
-    ];
+    return restoreMessages({
+      id,
+      tree,
+      time: new Date(Number(ms)).toISOString(),
+      label,
+      head: text('head'),
+      fingerprint: text('fingerprint'),
+      features: text('features'),
+      skipped,
+      permissions: permissionsIn(at(details, 'permissions')),
+      kept: keptOf(at(details, 'kept'), label),
+      templates: at(details, 'templates'),
+    });
   });
 }
 
@@ -160,23 +167,22 @@ function permissionsIn(stored: unknown): Permissions {
   return Object.fromEntries(entries.flatMap(([name, mode]) => (typeof mode === 'number' ? [[name, mode]] : [])));
 }
 
-function keptOf(stored: unknown, label: string): Kept | null {
+function keptOf(stored: unknown, label: string): KeepReason | null {
   if (stored !== undefined) return stored === 'named' || stored === 'only-copy' ? stored : null;
-  if (label === SAFETY_LABEL) return 'only-copy';
+  if (label === english(SAFETY_LABEL)) return 'only-copy';
   return AUTOMATIC_LABELS.test(label) ? null : 'named';
 }
 
-/** The repository as each worktree that has snapshots names them. Only for listing and deleting those. */
+/** One `Repository` for each worktree that has snapshots. Use these only to list and delete snapshots. */
 export async function worktreesWithSnapshots(repo: Repository): Promise<Repository[]> {
   const refs = await listRefs(repo, ['--format=%(refname:lstrip=2)', 'refs/baton']);
   return [...new Set(refs.match(/^[^/\n]+/gm))].map((worktree) => ({ ...repo, worktree }));
 }
 
 async function listRefs(repo: Repository, selection: string[]): Promise<string> {
-  return existsSync(storeOf(repo)) ? git(['for-each-ref', ...selection], storeAlone(repo)) : '';
+  return existsSync(storeOf(repo)) ? git(['for-each-ref', ...selection], inStoreOnly(repo)) : '';
 }
 
-/** Long enough to name one to a person. */
 export function shortSnapshotId(id: string): string {
   return id.slice(0, 12);
 }

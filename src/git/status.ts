@@ -1,19 +1,20 @@
-// What the work tree holds now.
+// Reads the status of the work tree.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
-import { headLogFiles } from './reflog';
+import { STATUS_FLAGS } from './environment';
+import { git, joinPaths, listPaths, tryGit } from './exec';
+import { headLogFiles } from './history';
 import { findRepository, fromProject, scope, toProject, type Repository } from './repository';
-import { ask, git, joinPaths, listPaths } from './run';
 
-export interface Change {
+export interface WorkTreeChange {
   path: string;
   kind: 'added' | 'modified' | 'deleted' | 'conflicted';
-  /** The index holds a version that is in neither HEAD nor the work tree. */
+  /** The index has a version that differs from both HEAD and the work tree. */
   stagedApart: boolean;
   /** The id of HEAD's version, if git tracks the file. */
   committed?: string;
-  /** It has become executable, or is so no longer. */
+  /** The executable bit has changed. */
   hasNewMode?: boolean;
   isSubmodule: boolean;
 }
@@ -23,8 +24,8 @@ export interface TreeStatus {
   branch: string | null;
   /** Null before the first commit. */
   head: string | null;
-  changes: Change[];
-  /** Uncommitted files inside submodules, which no commit of this repository can take. */
+  changes: WorkTreeChange[];
+  /** Uncommitted files inside submodules, which a commit of this repository cannot include. */
   inSubmodules: string[];
   operation: Operation | null;
 }
@@ -39,29 +40,20 @@ const OPERATIONS = {
 } as const;
 export type Operation = (typeof OPERATIONS)[keyof typeof OPERATIONS];
 
-/** How many fields stand before the path in each kind of porcelain record. */
+/** How many fields precede the path in each kind of porcelain record. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
-/** Read directly rather than through simple-git, whose parser trims file names: these paths get committed. */
+/** Does not use simple-git, whose parser trims file names: these paths must be exact, because they get committed. */
 export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
-  const flags = [
-    '--porcelain=v2',
-    '-z',
-    '--branch',
-    '--no-ahead-behind',
-    '--no-renames',
-    '--untracked-files=all',
-    '--ignore-submodules=none',
-  ];
   const [records, operation] = await Promise.all([
-    listPaths(['status', ...flags, ...scope(repo)], { cwd: repo.top }),
+    listPaths(['status', ...STATUS_FLAGS, '--ignore-submodules=none', ...scope(repo)], { cwd: repo.top }),
     operationIn(repo),
   ]);
   const header = (name: string, absent: string): string | null => {
     const value = records.find((record) => record.startsWith(`# ${name} `))?.slice(name.length + 3);
     return value === undefined || value === absent ? null : value;
   };
-  const changes = new Map<string, Change>();
+  const changes = new Map<string, WorkTreeChange>();
   const inSubmodules: string[] = [];
   for (const record of records) {
     const fields = record.split(' ');
@@ -72,10 +64,10 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     if (isTemporary(name)) continue;
     if (type === '1' && /^S.(?:M.|.U)$/.test(submodule)) {
       inSubmodules.push(...(await changesInside(repo, name)));
-      // Its commit is the one that HEAD names.
+      // The submodule is still at the commit that HEAD records.
       if (letters === '.M' && submodule[1] !== 'C') continue;
     }
-    // A file taken out of the index and left on disk is listed twice. It is screened as a new one.
+    // A file that was removed from the index but is still on disk is listed twice. It is screened as a new file.
     const kind = changes.has(name) ? 'added' : kindOf(type, letters);
     const isSubmodule = type === '1' && submodule.startsWith('S');
     const stagedApart = type === '1' && !letters.includes('.') && !isSubmodule;
@@ -91,7 +83,7 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
   };
 }
 
-/** With reftable, these markers are refs in its tables, and no files. */
+/** With reftable, these markers are refs in its tables, not files. */
 const REF_MARKERS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 
 async function operationIn({ top, gitDir, commonDir }: Repository): Promise<Operation | null> {
@@ -104,7 +96,7 @@ async function operationIn({ top, gitDir, commonDir }: Repository): Promise<Oper
   return Object.entries(OPERATIONS).find(([marker]) => isSet(marker))?.[1] ?? null;
 }
 
-/** The files and folders of which one changes when HEAD moves, or an operation begins or ends. */
+/** The paths to watch: one of them changes when HEAD moves, or an operation begins or ends. */
 export function headInputs({ gitDir }: Repository): string[] {
   return [...headLogFiles(gitDir), ...['HEAD', ...Object.keys(OPERATIONS)].map((name) => path.join(gitDir, name))];
 }
@@ -119,24 +111,24 @@ export function uncommitted({ changes, inSubmodules }: TreeStatus): string[] {
   return [...changes.map((change) => change.path), ...inSubmodules];
 }
 
-function kindOf(type: string, letters: string): Change['kind'] {
+function kindOf(type: string, letters: string): WorkTreeChange['kind'] {
   if (type === 'u') return 'conflicted';
   if (type === '?') return 'added';
   if (letters.includes('D')) return 'deleted';
   return letters.includes('A') ? 'added' : 'modified';
 }
 
-/** A conflicted file as it was before the branches parted, and on each of them. */
-export interface Stages {
+/** The versions of a conflicted file: at the merge base, and on each branch. */
+export interface ConflictStages {
   base: string;
   ours: string;
   theirs: string;
 }
 
 /** Undefined unless the file is in conflict now. */
-export async function conflictStages(repo: Repository, name: string): Promise<Stages | undefined> {
+export async function conflictStages(repo: Repository, name: string): Promise<ConflictStages | undefined> {
   const [base = '', ours, theirs] = await Promise.all(
-    [1, 2, 3].map((stage) => ask(['cat-file', 'blob', `:${stage}:${fromProject(repo, name)}`], { cwd: repo.top })),
+    [1, 2, 3].map((stage) => tryGit(['cat-file', 'blob', `:${stage}:${fromProject(repo, name)}`], { cwd: repo.top })),
   );
   return ours === undefined || theirs === undefined ? undefined : { base, ours, theirs };
 }
@@ -155,6 +147,6 @@ export async function isIgnored(repo: Repository, name: string): Promise<boolean
 /** A tracked file is never ignored. The files need not exist. */
 export async function ignoredAmong(repo: Repository, names: readonly string[]): Promise<string[]> {
   const input = joinPaths(names.map((name) => fromProject(repo, name)));
-  const ignored = await ask(['check-ignore', '-z', '--stdin'], { cwd: repo.top, input });
+  const ignored = await tryGit(['check-ignore', '-z', '--stdin'], { cwd: repo.top, input });
   return (ignored ?? '').split('\0').flatMap((name) => (name ? [toProject(repo, name)] : []));
 }

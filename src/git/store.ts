@@ -1,24 +1,24 @@
-// Baton's own git repository, inside the project's git directory. The project's refs do not reach it, so no push, fetch
-// or clone sends what it holds, and the project's gc does not prune it.
+// The store is Baton's own git repository, inside the project's git directory. No ref of the project points into it, so
+// a push, fetch or clone never sends its contents, and the project's gc does not prune them.
 //
 // It has its own indexes, so sparse, split and assume-unchanged entries cannot hide an edit, and its own attributes, so
-// no filter or line-end conversion runs. A tree is first written with objects borrowed from the project, which is
-// quick. Before a ref names it, those are copied in.
+// no filter or line-end conversion runs. For speed, a tree is first written with objects borrowed from the project (as
+// git alternates). They are copied into the store before a ref points to the tree.
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { temporaryName } from '../base/atomic-file';
-import { hasCode } from '../base/errors';
-import type { GitFolders } from './folders';
-import { ask, git, joinPaths, type GitOptions } from './run';
+import { hasCode, ifExists } from '../base/errors';
+import { git, joinPaths, tryGit, type GitOptions } from './exec';
+import type { GitFolders, Repository } from './repository';
 
-/** For an index that is not the user's. */
-export const PRIVATELY = [
+/** Settings for an index that is not the user's. */
+export const PRIVATE_INDEX_ARGS = [
   ...['splitIndex', 'sparseCheckout', 'ignoreStat', 'safecrlf', 'untrackedCache'].map((key) => `core.${key}=false`),
   'core.longpaths=true',
 ].flatMap((setting) => ['-c', setting]);
 
-/** The store reads none of the user's git config, which can name hooks. */
+/** The store ignores the user's git config, which can define hooks. */
 const OWN_CONFIG = {
   GIT_CONFIG_GLOBAL: '/dev/null',
   GIT_CONFIG_NOSYSTEM: '1',
@@ -45,56 +45,56 @@ export async function createStore(repo: GitFolders): Promise<void> {
     await rename(draft, store);
   } catch (error) {
     await rm(draft, { recursive: true, force: true });
-    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) throw error; // Those mean that another process made it first.
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'EPERM')) throw error; // Another process created it first.
   }
 }
 
-/** Runs git in the store, which must exist, with nothing borrowed. */
-export function storeAlone(repo: GitFolders): GitOptions {
+/** Options to run git in the store, which must exist, without the project's objects. */
+export function inStoreOnly(repo: GitFolders): GitOptions {
   return { cwd: repo.top, env: { GIT_DIR: storeOf(repo), ...OWN_CONFIG } };
 }
 
-/** Runs git in the store, which must exist, with the project's objects at hand. */
+/** Options to run git in the store, which must exist, with the project's objects available. */
 export function inStore(repo: GitFolders, index?: string, workTree = repo.top): GitOptions {
   const files = index === undefined ? {} : { GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index };
-  return { cwd: workTree, env: { GIT_DIR: storeOf(repo), ...OWN_CONFIG, ...borrowing(repo.commonDir), ...files } };
+  return { cwd: workTree, env: { GIT_DIR: storeOf(repo), ...OWN_CONFIG, ...alternates(repo.commonDir), ...files } };
 }
 
-/** Runs git in the project, able to read what the store holds. */
-export function seeingStore(repo: GitFolders): GitOptions {
-  return { cwd: repo.top, env: existsSync(storeOf(repo)) ? borrowing(storeOf(repo)) : {} };
+/** Options to run git in the project, with the store's objects available. */
+export function inProjectWithStore(repo: GitFolders): GitOptions {
+  return { cwd: repo.top, env: existsSync(storeOf(repo)) ? alternates(storeOf(repo)) : {} };
 }
 
 /** The variable is a list, so a path with its separator in it must be quoted. */
-function borrowing(gitDir: string): NodeJS.ProcessEnv {
+function alternates(gitDir: string): NodeJS.ProcessEnv {
   return { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${path.join(gitDir, 'objects').replace(/["\\]/g, '\\$&')}"` };
 }
 
-/** Copies in all that these objects borrow. What the newest refs hold is there already. */
+/** Copies the borrowed objects that `ids` need into the store, except those that the newest refs already have. */
 export async function copyIntoStore(repo: GitFolders, ids: readonly string[]): Promise<void> {
-  const held = await git(
+  const present = await git(
     ['for-each-ref', '--sort=-creatordate', '--count=10', '--format=^%(objectname)'],
-    storeAlone(repo),
+    inStoreOnly(repo),
   );
   await git(['pack-objects', '--revs', '--quiet', '--window=0', path.join(storeOf(repo), 'objects', 'pack', 'pack')], {
     ...inStore(repo),
-    input: `${ids.join('\n')}\n${held}`,
+    input: `${ids.join('\n')}\n${present}`,
   });
 }
 
-/** Frees the room of what no ref names: when git finds it due, or `now`. Another process may be writing, so an hour's objects stay. */
+/** Prunes unreferenced objects, when git finds it due or `now`. The last hour's stay: another process may need them. */
 export async function compactStore(repo: GitFolders, when: 'due' | 'now'): Promise<void> {
   const settings = ['gc.autoDetach=false', 'gc.auto=6700', 'gc.writeCommitGraph=false', 'repack.writeBitmaps=false'];
   const flags = ['--quiet', '--prune=1.hour.ago', ...(when === 'due' ? ['--auto'] : [])];
-  await ask([...settings.flatMap((setting) => ['-c', setting]), 'gc', ...flags], {
-    ...storeAlone(repo),
+  await tryGit([...settings.flatMap((setting) => ['-c', setting]), 'gc', ...flags], {
+    ...inStoreOnly(repo),
     unkillable: true,
   });
 }
 
 export async function addPaths(names: readonly string[], options: GitOptions): Promise<void> {
   if (names.length === 0) return;
-  await git([...PRIVATELY, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+  await git([...PRIVATE_INDEX_ARGS, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
     ...options,
     input: joinPaths(names),
   });
@@ -102,9 +102,33 @@ export async function addPaths(names: readonly string[], options: GitOptions): P
 
 export async function removePaths(names: readonly string[], options: GitOptions): Promise<void> {
   if (names.length === 0) return;
-  await git([...PRIVATELY, 'update-index', '--force-remove', '-z', '--stdin'], { ...options, input: joinPaths(names) });
+  await git([...PRIVATE_INDEX_ARGS, 'update-index', '--force-remove', '-z', '--stdin'], {
+    ...options,
+    input: joinPaths(names),
+  });
 }
 
 export async function writeTree(options: GitOptions): Promise<string> {
-  return (await git([...PRIVATELY, 'write-tree'], options)).trim();
+  return (await git([...PRIVATE_INDEX_ARGS, 'write-tree'], options)).trim();
+}
+
+/** Runs `work` on a temporary copy of an index. If `source` is missing, so is the copy: git rejects an empty file. */
+export async function withIndexCopy<T>(
+  repo: Repository,
+  source: string,
+  work: (copy: string) => Promise<T>,
+): Promise<T> {
+  const copy = temporaryName(path.join(repo.privateDir, 'index'));
+  await mkdir(repo.privateDir, { recursive: true, mode: 0o700 });
+  try {
+    const stats = await ifExists(stat(source));
+    if (stats) {
+      await ifExists(copyFile(source, copy));
+      // Git rehashes files that are not older than the index. A newer time would hide an edit made in the same second.
+      await ifExists(utimes(copy, stats.atime, Math.floor(stats.mtimeMs / 1000)));
+    }
+    return await work(copy);
+  } finally {
+    await rm(copy, { force: true });
+  }
 }

@@ -1,21 +1,19 @@
-// Tells whether a work tree has changed, for the price of one `git status`. A hook has no time to load simple-git.
+// Detects whether a work tree has changed, with one `git status`. Loading simple-git would slow the hook down.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { stampNow } from '../base/stamp';
-import { gitEnvironment, QUIETLY } from './environment';
+import { stampSync } from '../base/stamp';
+import { gitEnvironment, NO_HOOKS_ARGS, STATUS_FLAGS } from './environment';
 
-const FLAGS = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--no-renames', '--untracked-files=all'];
 const CHANGED = /^(?:\? |1 (?:\S+ ){7}|u (?:\S+ ){9})(.+)$/s;
 
 export interface TreeStamp {
   value: number;
-  /** Something is uncommitted. */
   isDirty: boolean;
 }
 
-/** `top` is the top of the work tree, and `root` the folder in it that counts. Undefined if git fails. */
+/** `top` is the top of the work tree, and `root` the project's folder in it. Undefined if git fails. */
 export function stampTree(top: string, root: string): TreeStamp | undefined {
-  const { status, stdout } = spawnSync('git', ['-C', root, ...QUIETLY, 'status', ...FLAGS, '--', '.'], {
+  const { status, stdout } = spawnSync('git', ['-C', root, ...NO_HOOKS_ARGS, 'status', ...STATUS_FLAGS, '--', '.'], {
     // Windows looks for a program in the working folder first, so that must not be the repository.
     cwd: path.dirname(process.execPath),
     env: gitEnvironment(),
@@ -25,10 +23,10 @@ export function stampTree(top: string, root: string): TreeStamp | undefined {
     windowsHide: true,
   });
   if (status !== 0) return undefined;
-  // A file that was changed already is listed the same after a second change, so its own time counts too.
+  // A second change to a modified file does not change the status output, so the files' times are included.
   const changed = stdout.split('\0').flatMap((record) => CHANGED.exec(record)?.[1] ?? []);
   return {
-    value: checksum(stdout + stampNow(changed.map((name) => path.join(top, name)))),
+    value: checksum(stdout + stampSync(changed.map((name) => path.join(top, name)))),
     isDirty: changed.length > 0,
   };
 }

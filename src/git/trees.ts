@@ -1,19 +1,19 @@
 // Reads and compares stored trees. Paths here are from the top of the work tree.
+import { git, gitBytes, GitError, joinPaths, listPaths, type GitOptions } from './exec';
 import type { Repository } from './repository';
-import { git, gitBytes, GitError, joinPaths, listPaths, type GitOptions } from './run';
-import { inStore, seeingStore } from './store';
+import { inProjectWithStore, inStore } from './store';
 
 export const MODES = { executable: '100755', link: '120000', submodule: '160000' };
 
-export interface Stored {
+export interface TreeEntry {
   mode: string;
   id: string;
 }
 
 export interface Difference {
   name: string;
-  before: Stored | undefined;
-  after: Stored | undefined;
+  before: TreeEntry | undefined;
+  after: TreeEntry | undefined;
 }
 
 /** `from` and `to` are anything that names a tree. */
@@ -26,14 +26,18 @@ export async function diffTrees(
   const flags = ['-r', '-z', '--raw', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
   const fields = await listPaths(
     ['diff-tree', ...flags, `${from}^{tree}`, `${to}^{tree}`, ...scope],
-    seeingStore(repo),
+    inProjectWithStore(repo),
   );
-  const stored = (mode = '', id = ''): Stored | undefined => (/^0+$/.test(mode) ? undefined : { mode, id });
+  const stored = (mode = '', id = ''): TreeEntry | undefined => (/^0+$/.test(mode) ? undefined : { mode, id });
   return fields.flatMap((field, index) => {
     if (index % 2 === 1) return [];
     const [oldMode, newMode, oldId, newId] = field.slice(1).split(' ');
     return [{ name: fields[index + 1] ?? '', before: stored(oldMode, oldId), after: stored(newMode, newId) }];
   });
+}
+
+export function namesOf(differences: readonly Difference[]): string[] {
+  return differences.map(({ name }) => name);
 }
 
 export function namesIn(repo: Repository, tree: string): Promise<string[]> {
@@ -47,14 +51,14 @@ export async function emptyTree(repo: Repository): Promise<string> {
 /** Undefined if `object` names no file. */
 export async function readBlob(repo: Repository, object: string): Promise<Buffer | undefined> {
   try {
-    return await gitBytes(['cat-file', 'blob', object], seeingStore(repo));
+    return await gitBytes(['cat-file', 'blob', object], inProjectWithStore(repo));
   } catch (error) {
     if (error instanceof GitError) return undefined;
     throw error;
   }
 }
 
-/** The same for several, through one git. `buffer` takes git's output in place of new memory, and must have room. */
+/** Reads several blobs with one git process. `buffer`, if given, receives git's output and must be large enough. */
 export async function readBlobs(
   options: GitOptions,
   objects: readonly string[],
@@ -74,7 +78,7 @@ export async function readBlobs(
   });
 }
 
-/** A captured tree less some files or folders. Only the folders on the way to them are read. */
+/** A captured tree without some files or folders. Only their parent folders are read. */
 export async function treeWithout(repo: Repository, tree: string, names: readonly string[]): Promise<string> {
   return (await prune(repo, tree, names)) ?? emptyTree(repo);
 }

@@ -1,11 +1,11 @@
-// Keeps a reader from waiting for ever on a git that hangs.
+// Keeps a reader from waiting forever for a git that hangs.
 //
-// No clock can tell a hung git from one in a huge repository. So a slow reading is left to run, and the same is tried
-// again beside it. Only when that one overtakes it is it known to hang, and ended.
-import { cancellingGit } from './cancel';
+// A timeout cannot distinguish a hung git from a slow one in a huge repository. So a slow read keeps running, and a
+// retry starts in parallel. The first read is ended only if the retry finishes before it.
+import { cancellingGit } from './exec';
 
-const PATIENCE_MS = 10_000;
-/** The longest wait for a repository that is known to be slow, and between two tries, as multiples of the patience. */
+const TIMEOUT_MS = 10_000;
+/** The longest wait for a slow repository, and the longest pause between retries, as multiples of the timeout. */
 const [LONGEST_WAIT, LONGEST_PAUSE] = [30, 6];
 
 interface Stall {
@@ -23,23 +23,23 @@ export class Watchdog {
   /** `onAnswer` is called when git answers again after a stall. */
   constructor(
     private readonly onAnswer: () => void,
-    private readonly patienceMs = PATIENCE_MS,
+    private readonly timeoutMs = TIMEOUT_MS,
   ) {}
 
-  /** Undefined while git does not answer. `work` may be run twice at once, and calls must take turns. */
+  /** Undefined while git does not answer. `work` may run twice in parallel. Calls to `read` must not overlap. */
   async read<T extends object>(work: () => Promise<T>): Promise<T | undefined> {
     if (this.stall) {
-      if (Date.now() - this.stall.retriedAt > this.patienceMs) this.retry(this.stall, work, this.patienceMs);
+      if (Date.now() - this.stall.retriedAt > this.timeoutMs) this.retry(this.stall, work, this.timeoutMs);
       return undefined;
     }
     const first = new AbortController();
     const reading = this.start(first, work);
-    const waitMs = Math.min(Math.max(this.patienceMs, 2 * this.lastDurationMs), LONGEST_WAIT * this.patienceMs);
+    const waitMs = Math.min(Math.max(this.timeoutMs, 2 * this.lastDurationMs), LONGEST_WAIT * this.timeoutMs);
     let timer: NodeJS.Timeout | undefined;
     const stalled = new Promise<undefined>((resolve) => {
       timer = setTimeout(() => {
         this.stall = { first, retriedAt: 0 };
-        this.retry(this.stall, work, this.patienceMs);
+        this.retry(this.stall, work, this.timeoutMs);
         resolve(undefined);
       }, waitMs);
     });
@@ -51,16 +51,16 @@ export class Watchdog {
     this.disposed.abort();
   }
 
-  /** Each try ends the one before, so no more than two readings ever run. */
+  /** Each retry ends the previous one, so at most two reads run at once. */
   private retry(stall: Stall, work: () => Promise<unknown>, pauseMs: number): void {
     if (this.disposed.signal.aborted) return;
     clearTimeout(stall.timer);
     stall.retry?.abort();
     stall.retry = new AbortController();
     stall.retriedAt = Date.now();
-    // Its failure is met again by the reading that follows.
+    // If the retry fails, the next read reports the same error.
     this.start(stall.retry, work).catch(() => undefined);
-    const nextMs = Math.min(2 * pauseMs, LONGEST_PAUSE * this.patienceMs);
+    const nextMs = Math.min(2 * pauseMs, LONGEST_PAUSE * this.timeoutMs);
     stall.timer = setTimeout(() => this.retry(stall, work, nextMs), pauseMs);
   }
 

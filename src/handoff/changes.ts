@@ -1,78 +1,82 @@
-// Which of the uncommitted changes a handoff or a checkpoint takes.
+// Decides which uncommitted changes a handoff or a checkpoint commits.
 import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
 import { BatonError } from '../base/errors';
+import { msg, type Text } from '../base/message';
 import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
-import { notCode } from '../evidence/code';
-import { readOutputs } from '../evidence/outputs';
+import { nonCodeFiles, readOutputs } from '../evidence/fingerprint';
 import { filesChanged, isHandoff } from '../git/history';
 import type { Project } from '../git/project';
-import { REASONS, type Skipped } from '../git/screen';
-import { screenChanges } from '../git/screen-changes';
-import { readTreeStatus, type Change } from '../git/status';
-import { setupFiles } from './init/setup-files';
-import { foreignChanges, type Scene, type Worker } from './session-work';
-import type { Status } from './status';
+import { screenChanges, SKIP_REASONS, type SkippedFile } from '../git/screen';
+import { readTreeStatus, type WorkTreeChange } from '../git/status';
+import { setupFiles } from '../init/setup-files';
+import { foreignChanges, type Author, type ChangeScope } from '../sessions/session-work';
+import type { Status } from '../status/status';
 
-/** What overrides the session's work. Each names a file or folder from the project's folder. */
+export const EXCLUDED = msg`excluded`;
+
+/** The user's overrides. Each path is a file or folder, relative to the project's folder. */
 export interface Selection {
   include?: readonly string[];
   exclude?: readonly string[];
   all?: boolean;
 }
 
-/** From paths as they were typed in the folder `start`. */
-export async function selectionOf(
-  root: string,
-  start: string,
-  { include = [], exclude = [], all }: Selection,
-): Promise<Selection> {
+/** Resolves paths that the user typed in the folder `start`. */
+export async function selectionOf(root: string, start: string, selection: Selection): Promise<Selection> {
+  const { include = [], exclude = [], all } = selection;
   const nameOf = async (typed: string): Promise<string> => {
-    if (typed === '') throw new BatonError('usage', 'A path to include or exclude is empty, so nothing was done.');
+    if (typed === '') throw new BatonError('usage', msg`A path to include or exclude is empty, so nothing was done.`);
     const file = path.resolve(start, typed);
     return relativeName(root, path.join(await resolveLinks(path.dirname(file)), path.basename(file)));
   };
   return { include: await Promise.all(include.map(nameOf)), exclude: await Promise.all(exclude.map(nameOf)), all };
 }
 
-export interface ProposedChange extends Change {
-  /** Why it stays uncommitted, unless the user includes it. */
-  leftOut: string | undefined;
+export interface ProposedChange extends WorkTreeChange {
+  /** Why the change stays uncommitted, unless the user includes it. */
+  leftOut: Text | undefined;
 }
 
-export interface Proposal {
+export interface ChangeProposal {
   changes: ProposedChange[];
-  /** What is never committed. */
-  skipped: Skipped[];
+  /** Files that are never committed. */
+  skipped: SkippedFile[];
 }
 
-/** Without a session every change is taken. So it is in a run, whose worktree nobody else works in. */
+/** Includes every change if there is no session, and also in a run, which has a worktree to itself. */
 export async function proposeChanges(
   status: Status,
-  own: Worker | undefined,
-  sessions: Scene['others'],
+  own: Author | undefined,
+  sessions: ChangeScope['others'],
   selection: Selection,
-): Promise<Proposal> {
+): Promise<ChangeProposal> {
   const { project, git, journal } = status;
   const { repo } = project;
   if (!repo || !git) return { changes: [], skipped: [] };
   const screened = await screenChanges(repo, git, own?.activity.edited);
   const outputs = new Set((await readOutputs(repo)).files);
-  const isOutput = ({ path, kind }: Change): boolean =>
+  const isOutput = ({ path, kind }: WorkTreeChange): boolean =>
     kind === 'added' && outputs.has(path) && choiceFor(path, selection) !== 'include';
   const changes = screened.changes.filter((change) => !isOutput(change));
-  const reports = screened.changes.filter(isOutput).map(({ path }) => ({ path, reason: 'written by a test command' }));
+  const reports = screened.changes
+    .filter(isOutput)
+    .map(({ path }) => ({ path, reason: msg`written by a test command` }));
   const skipped = [...screened.skipped, ...reports];
-  const batons = new Set([CONFIG_FILE, ...(await notCode(project, status)), ...(await setupFiles(project, journal))]);
-  const code = changes.filter(({ path }) => !isWithin(path, batons));
+  const ownFiles = new Set([
+    CONFIG_FILE,
+    ...(await nonCodeFiles(project, status)),
+    ...(await setupFiles(project, journal)),
+  ]);
+  const code = changes.filter(({ path }) => !isWithin(path, ownFiles));
   const others = sessions.filter(({ id }) => id !== own?.session.id);
   const foreign =
     own && !selection.all && project.owner === undefined
       ? await foreignChanges({ project, repo, journal, others }, own, code)
       : undefined;
-  const reasonFor = (name: string): string | undefined => {
+  const reasonFor = (name: string): Text | undefined => {
     const choice = choiceFor(name, selection);
-    return choice === undefined ? foreign?.get(name) : choice === 'exclude' ? 'excluded' : undefined;
+    return choice === undefined ? foreign?.get(name) : choice === 'exclude' ? EXCLUDED : undefined;
   };
   return { changes: changes.map((change) => ({ ...change, leftOut: reasonFor(change.path) })), skipped };
 }
@@ -83,38 +87,31 @@ export function choiceFor(name: string, { include = [], exclude = [] }: Selectio
   return named === undefined ? undefined : exclude.includes(named) ? 'exclude' : 'include';
 }
 
-/** A mistyped `--exclude` would commit the very file that was meant to stay. */
-export async function requireKnownPaths(
-  { root, repo }: Project,
-  { include = [], exclude = [] }: Selection,
-): Promise<void> {
-  const named = [...include, ...exclude];
+/** A mistyped `--exclude` would commit the file that the user wanted to leave out. */
+export async function requireKnownPaths({ root, repo }: Project, { include, exclude }: Selection): Promise<void> {
+  const named = [...(include ?? []), ...(exclude ?? [])];
   if (!repo || named.length === 0) return;
   const changed = new Set((await readTreeStatus(repo)).changes.flatMap(({ path }) => [...parentsOf(path), path]));
   const unknown = named.find((name) => /^\.\.(?:\/|$)/.test(name) || !(changed.has(name) || entryAt(root, name)));
   if (unknown !== undefined) {
-    throw new BatonError('usage', `${unknown} is not a file or folder of this project, so nothing was done.`);
+    throw new BatonError('usage', msg`${unknown} is not a file or folder of this project, so nothing was done.`);
   }
 }
 
-export function takenPaths(changes: readonly ProposedChange[]): string[] {
+export function includedPaths(changes: readonly ProposedChange[]): string[] {
   return changes.filter(({ leftOut }) => leftOut === undefined).map(({ path }) => path);
 }
 
-/** Whether source that a check has seen is among what is never committed. */
-export function holdsBackCode(skipped: readonly Skipped[]): boolean {
-  return skipped.some(({ reason }) => reason === REASONS.key || reason === REASONS.submodule);
+/** Whether the skipped files include source code that the check has run on. */
+export function skipsCheckedCode(skipped: readonly SkippedFile[]): boolean {
+  return skipped.some(({ reason }) => reason === SKIP_REASONS.key || reason === SKIP_REASONS.submodule);
 }
 
-/** What stays uncommitted, and why. */
-export function leftOutOf({ changes, skipped }: Proposal): Skipped[] {
-  return [
-    ...skipped,
-    ...changes.flatMap(({ path, leftOut }) => (leftOut === undefined ? [] : [{ path, reason: leftOut }])),
-  ];
+export function leftOutOf({ changes, skipped }: ChangeProposal): SkippedFile[] {
+  const unselected = changes.flatMap(({ path, leftOut }) => (leftOut === undefined ? [] : [{ path, reason: leftOut }]));
+  return [...skipped, ...unselected];
 }
 
-/** The files of the commits since the last handoff on this branch. */
 export async function committedSinceHandoff({ project: { repo }, git }: Status): Promise<string[]> {
   const last = git?.commits.find(isHandoff);
   return repo && git?.head && last ? filesChanged(repo, git.head, last.id) : [];

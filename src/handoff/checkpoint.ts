@@ -1,8 +1,9 @@
 // A checkpoint: one commit that says what and why, and carries what Baton measured in its trailers.
 import { BatonError } from '../base/errors';
+import { english, msg, sentences } from '../base/message';
 import { realName } from '../base/paths';
 import { oneLine } from '../base/text';
-import { checkResult, describeCheck } from '../evidence/check-summary';
+import { checkResult, describeCheck } from '../evidence/check-result';
 import { guardTrailer } from '../evidence/guard/baseline';
 import { isClean, type Guard } from '../evidence/guard/guard';
 import { waiverTrailer } from '../evidence/guard/waivers';
@@ -11,32 +12,40 @@ import { commitChanges, type Checkpoint } from '../git/checkpoint';
 import { requireRepository, requireValidConfig, requireWritableData, type Project } from '../git/project';
 import { shortSnapshotId } from '../git/snapshot';
 import { isIgnored } from '../git/status';
-import type { CheckRecord } from '../journal/check-records';
+import type { CheckRecord } from '../journal/evidence-records';
 import { passRatio } from '../notes/features/feature';
-import { holdsBackCode, leftOutOf, proposeChanges, requireKnownPaths, takenPaths, type Selection } from './changes';
-import type { Sessions } from './choose-session';
+import type { Sessions } from '../sessions/choose-session';
+import { readAuthor } from '../sessions/session-work';
+import { readStatus, type Status } from '../status/status';
+import {
+  includedPaths,
+  leftOutOf,
+  proposeChanges,
+  requireKnownPaths,
+  skipsCheckedCode,
+  type Selection,
+} from './changes';
 import { composeMessage, type MessageText } from './commit-message';
-import { readWorker } from './session-work';
-import { readStatus, type Status } from './status';
 
-export interface Message extends MessageText {
+export interface CheckpointMessage extends MessageText {
   kind: 'checkpoint' | 'handoff' | 'accept' | 'run';
   check: CheckRecord | undefined;
   /** The check did not run on exactly the code that is being committed. */
   onOtherCode?: boolean;
   /** The id of the feature that a run has verified with this commit. */
   verified?: string;
-  /** The commit says something even if it changes nothing. */
+  /** Makes the commit even if no file has changed. */
   evenIfEmpty?: boolean;
-  /** The branch that it is meant for. */
+  /** The branch that must still be checked out. */
   branch?: string | null;
 }
 
-/** In private mode the message holds only the words that were given for it. */
-export function commitWith(status: Status, message: Message, paths: Iterable<string>): Promise<Checkpoint> {
+/** In private mode the message contains only the given subject and reason. */
+export function commitWith(status: Status, message: CheckpointMessage, paths: Iterable<string>): Promise<Checkpoint> {
   const { project, progress } = status;
   const { kind, subject, why, check, remarks = [], branch, evenIfEmpty = kind === 'accept' } = message;
-  const checked = check && `Check${check.command === null ? '' : ` \`${check.command}\``}: ${describeCheck(check)}`;
+  const checked =
+    check && `Check${check.command === null ? '' : ` \`${check.command}\``}: ${english(describeCheck(check))}`;
   return commitChanges(requireRepository(project), {
     paths: new Set(paths),
     message: async (files) =>
@@ -52,22 +61,22 @@ export function commitWith(status: Status, message: Message, paths: Iterable<str
   });
 }
 
-async function trailersOf(status: Status, message: Message, files: readonly string[]): Promise<string[]> {
+async function trailersOf(status: Status, message: CheckpointMessage, files: readonly string[]): Promise<string[]> {
   const { kind, check, onOtherCode, verified } = message;
   const features = passRatio(status.features?.items);
   const verdict = await verdictOnList(status, files);
-  const untold = status.guard?.untold ?? [];
+  const pendingWaivers = status.guard?.pendingWaivers ?? [];
   return [
     `Baton-Checkpoint: ${kind}`,
     `Baton-Check: ${checkResult(check)}${onOtherCode ? ' on-other-code' : ''}`,
-    (verdict !== undefined || untold.length > 0) && waiverTrailer(untold),
+    (verdict !== undefined || pendingWaivers.length > 0) && waiverTrailer(pendingWaivers),
     features && `Baton-Features: ${features}`,
     verified && `Baton-Verified: ${oneLine(verified)}`,
     verdict,
   ].flatMap((line) => line || []);
 }
 
-/** The guard has judged the work tree's list, so its verdict holds only for a commit that has that very list. */
+/** The guard checked the working tree's feature list, so its verdict applies only to a commit of that same list. */
 async function verdictOnList({ project, guard, git }: Status, files: readonly string[]): Promise<string | undefined> {
   if (!guard || !project.repo) return undefined;
   const file = await realName(project.root, guard.file);
@@ -88,23 +97,23 @@ export async function createCheckpoint(
   project: Project,
   { subject, why, session, sessions = [], ...selection }: CheckpointRequest,
 ): Promise<Checkpoint & { guard: Guard | undefined }> {
-  if (!subject.trim()) throw new BatonError('usage', 'A checkpoint needs a subject that says what changed.');
+  if (!subject.trim()) throw new BatonError('usage', msg`A checkpoint needs a subject that says what changed.`);
   await requireKnownPaths(project, selection);
   const status = await readyToCommit(project);
-  const own = session && (await readWorker(project, session));
+  const own = session && (await readAuthor(project, session));
   const proposal = await proposeChanges(status, own, sessions, selection);
-  const taken = takenPaths(proposal.changes);
+  const taken = includedPaths(proposal.changes);
   const check = status.check?.current ? status.check : undefined;
   const onOtherCode =
-    check !== undefined && (taken.length < proposal.changes.length || holdsBackCode(proposal.skipped));
+    check !== undefined && (taken.length < proposal.changes.length || skipsCheckedCode(proposal.skipped));
   try {
     const checkpoint = await commitWith(status, { kind: 'checkpoint', subject, why, check, onOtherCode }, taken);
     return { ...checkpoint, skipped: [...leftOutOf(proposal), ...checkpoint.skipped], guard: status.guard };
   } catch (error) {
     if (!(error instanceof BatonError)) throw error;
     const { id } = await takeSnapshot(project, subject);
-    const saved = `Then try again. Your files and staging are intact, and saved as snapshot ${shortSnapshotId(id)}.`;
-    throw new BatonError(error.kind, `${error.message} ${saved}`, error.output);
+    const saved = msg`Then try again. Your files and staging are intact, and saved as snapshot ${shortSnapshotId(id)}.`;
+    throw new BatonError(error.kind, sentences(error.text, saved), error.output);
   }
 }
 

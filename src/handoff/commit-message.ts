@@ -1,4 +1,5 @@
 // The text of Baton's commits.
+import { english, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { oneLine, splitLines } from '../base/text';
 import type { Commit } from '../git/history';
@@ -6,7 +7,7 @@ import { OPEN_KINDS } from '../notes/progress/match';
 import type { Progress } from '../notes/progress/read';
 
 const ISSUE = String.raw`(?:(?:[\w.-]+(?:/[\w.-]+)*)?#|\bGH-|https?://\S+?/issues/)\d+`;
-/** What GitHub, GitLab and Gitea take as an order to close issues. */
+/** The keywords that make GitHub, GitLab and Gitea close issues. */
 const CLOSING = new RegExp(
   String.raw`\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):?)\s*((?:issues? +)?${ISSUE}(?:(?: *,? +and +| *, *| +)${ISSUE})*)`,
   'gi',
@@ -14,13 +15,13 @@ const CLOSING = new RegExp(
 
 export interface MessageText {
   subject: string;
-  /** What the agent or the user says of the work. */
+  /** The agent's or the user's description of the work. */
   why?: string;
   done?: readonly string[];
-  /** The work stops half-way, so no issue is finished unless `done` names it. */
+  /** The work is unfinished, so the commit may close only the issues that `done` names. */
   hasStepsLeft?: boolean;
-  /** What Baton adds. */
-  remarks?: readonly (string | undefined)[];
+  /** Paragraphs that Baton adds. */
+  remarks?: readonly (Text | undefined)[];
 }
 
 export function composeMessage(
@@ -41,13 +42,13 @@ export function composeMessage(
       .filter((item) => done.length > 1 || !subject.includes(item))
       .map((item) => `- ${said(oneLine(item))}`)
       .join('\n'),
-    ...remarks.map((text = '') => safeText(oneLine(text), () => true)),
+    ...remarks.map((text = '') => safeText(oneLine(english(text)), () => true)),
     trailers.join('\n'),
   ];
   return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
 
-/** “Fix (#43)” links the issue, and does not close it. No line can pass for one of Baton's trailers, or end the message. */
+/** Writes “Fix (#43)” so that an open issue stays open. Quotes lines that look like trailers or end the message. */
 function safeText(text: string, isOpen: (issue: string) => boolean): string {
   return splitLines(maskTokens(text).trim())
     .map((line) => (/^ */.exec(line)?.[0] ?? '') + oneLine(line))
@@ -62,8 +63,8 @@ function issueNumbers(text: string): string[] {
   return Array.from(text.matchAll(/(?:#|\bGH-|\/issues\/|\bissue )(\d+)/gi), ([, number = '']) => number);
 }
 
-/** A project that writes conventional commits is likely to have a hook that insists on them. */
-export function inHouseStyle(subject: string, commits: readonly Commit[] = []): string {
+/** Follows Conventional Commits if the project does, since a git hook probably enforces them. */
+export function inCommitStyle(subject: string, commits: readonly Commit[] = []): string {
   const recent = commits.filter(({ parents }) => parents.length < 2).slice(0, 10);
   const conventional = recent.filter((commit) => /^[a-z]+(?:\(.+\))?!?: /.test(commit.subject));
   if (conventional.length * 2 <= recent.length) return subject;

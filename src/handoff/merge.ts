@@ -1,22 +1,21 @@
-// A three-way merge for notes. It has no conflicts: a line stays unless a side removed it, and every line that a side
-// wrote is kept, so a line that both reworded is there in both wordings.
-import { diffIndices } from 'node-diff3';
+// Line diffs, and a three-way merge for notes. The merge never conflicts: a line stays unless a side removed it, and
+// every added line is kept, so a line that both sides reworded appears in both wordings.
+import { diffComm, diffIndices } from 'node-diff3';
 import { commonEnds, lineEndOf, splitLines } from '../base/text';
-import { renumberMerged, withoutNumber } from './merge-numbers';
 
-/** What one side made of the base. Each list is by the index of a base line. */
+/** One side's changes. Each array is indexed by the line of the base. */
 interface Side {
-  /** The line as this side has it, with its own number and line end. Undefined if it is gone. */
+  /** This side's version of the line, with its own number and line end. Undefined if the side removed it. */
   kept: (string | undefined)[];
   /** New lines above the base line. */
   above: (string[] | undefined)[];
-  /** New lines in place of the run of base lines that starts here. */
+  /** New lines that replace the base lines which start here. */
   instead: (string[] | undefined)[];
 }
 
 const HEADING = /^#{1,6}\s/;
 
-/** Both sets of changes to `base`. Where both add to one place, `ours` comes first. */
+/** Applies both sets of changes to `base`. Where both add lines at one place, `ours` comes first. */
 export function mergeTexts(base: string, ours: string, theirs: string): string {
   if (base === ours) return theirs;
   if (base === theirs || ours === theirs) return ours;
@@ -38,9 +37,9 @@ export function mergeTexts(base: string, ours: string, theirs: string): string {
     .join('');
 }
 
-/** A step is the same step under another number. */
+/** Ignores a step's number, so that renumbering does not count as an edit. */
 function keyOf(line: string): string {
-  // The diff keeps lines as the keys of an object, where "constructor" is taken.
+  // node-diff3 uses lines as object keys, so the space keeps "constructor" from matching an inherited property.
   return ` ${withoutNumber(line).replace(/[\r\n]+$/, '')}`;
 }
 
@@ -64,7 +63,7 @@ function compare(base: readonly string[], lines: readonly string[]): Side {
   return side;
 }
 
-/** Without its heading, a line that `writer` added to a section that `remover` deleted would join the section above. */
+/** Keeps a heading that `remover` deleted if `writer` added a line below it, so that the line stays in its section. */
 function keepHeadings(base: readonly string[], remover: Side, writer: Side): void {
   let deleted: number | undefined;
   let isRenaming = false;
@@ -82,12 +81,90 @@ function keepHeadings(base: readonly string[], remover: Side, writer: Side): voi
   }
 }
 
-/** What the two sides wrote in one place. What both begin with, such as the heading of a new section, is there once. */
+/** Joins what the two sides added at one place. A common start, such as a new heading, appears once. */
 function both(ours: readonly string[] = [], theirs: readonly string[] = []): string[] {
   const common = commonEnds(ours.map(keyOf), theirs.map(keyOf)).head;
   const shared = ours.slice(0, common).some((line) => line.trim()) ? common : 0;
   const [a, b] = [ours.slice(shared), theirs.slice(shared)];
-  // Lines that go on with a list come before a block that ends it.
+  // Lines that continue a list come before a block that ends it.
   const endsList = ([first]: readonly string[]): boolean => first?.trim() === '' || HEADING.test(first ?? '');
   return [...ours.slice(0, shared), ...(endsList(a) && !endsList(b) ? [...b, ...a] : [...a, ...b])];
+}
+
+const NUMBERED = /^(\s*)(\d{1,9})(?=[.)]\s|、)/;
+
+interface Item {
+  at: number;
+  line: string;
+  number: number;
+}
+
+function withoutNumber(line: string): string {
+  return line.replace(NUMBERED, (_, indent: string) => `${indent}0`);
+}
+
+/** Renumbers only lists with consecutive numbers: "1, 1, 1" is a style, and "12, 15, 31" are ids. */
+function renumberMerged(merged: readonly string[], ours: string, theirs: string): string[] {
+  const sides = [theirs, ours].flatMap((text) => listsIn(splitLines(text)));
+  const textOf = (list: readonly Item[]): string => list.map(({ line }) => line).join('');
+  const asWritten = new Set(sides.map(textOf));
+  const counting = new Map(sides.filter(countsUp).flatMap((list) => list.map(({ line }) => [line, list] as const)));
+  const lines = [...merged];
+  for (const list of listsIn(merged).filter((items) => !asWritten.has(textOf(items)))) {
+    const origins = list.flatMap(({ line }) => (counting.has(line) ? [counting.get(line) ?? []] : []));
+    if (origins.length < list.length && !origins.some((origin) => origin.length > 1)) continue;
+    const start = Math.min(...origins.map(([first]) => first?.number ?? 1));
+    numberFrom(start, list, lines);
+  }
+  return lines;
+}
+
+/** Renumbers each list that is consecutive in `model`, since people insert a step without renumbering the rest. */
+export function renumberLike(model: string, text: string): string {
+  const starts = new Map(
+    listsIn(splitLines(model))
+      .filter((list) => list.length > 1 && countsUp(list))
+      .flatMap((list) => list.map(({ line }) => [withoutNumber(line), list[0]?.number] as const)),
+  );
+  const lines = splitLines(text);
+  for (const list of listsIn(lines)) {
+    const [start] = list.flatMap(({ line }) => starts.get(withoutNumber(line)) ?? []);
+    if (start !== undefined) numberFrom(start, list, lines);
+  }
+  return lines.join('');
+}
+
+function numberFrom(start: number, list: readonly Item[], lines: string[]): void {
+  for (const [index, { at, line }] of list.entries()) lines[at] = line.replace(/\d+/, String(start + index));
+}
+
+function countsUp(list: readonly Item[]): boolean {
+  return list.every(({ number }, index) => number - index === list[0]?.number);
+}
+
+/** A list continues across blank lines and the lines indented below its items. */
+function listsIn(lines: readonly string[]): Item[][] {
+  const lists: Item[][] = [];
+  const open = new Map<number, Item[]>();
+  for (const [at, line] of lines.entries()) {
+    const indent = line.search(/\S/);
+    if (indent < 0) continue;
+    const number = NUMBERED.exec(line)?.[2];
+    for (const depth of open.keys()) if (depth > indent || (depth === indent && !number)) open.delete(depth);
+    if (!number) continue;
+    const list = open.get(indent) ?? [];
+    if (list.length === 0) lists.push(list);
+    open.set(indent, list);
+    list.push({ at, line, number: Number(number) });
+  }
+  return lists;
+}
+
+/** The removed and added lines, marked as in a diff. */
+export function changedLines(before: string, after: string): string[] {
+  return diffComm(splitLines(before), splitLines(after)).flatMap((part) =>
+    'common' in part
+      ? []
+      : [...part.buffer1.map((line) => `- ${line.trimEnd()}`), ...part.buffer2.map((line) => `+ ${line.trimEnd()}`)],
+  );
 }

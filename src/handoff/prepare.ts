@@ -1,10 +1,11 @@
 // The first half of a handoff: snapshot, check and draft. It changes none of the user's files.
 import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../base/errors';
+import { english, listSome, msg, type Text } from '../base/message';
 import { realName } from '../base/paths';
 import { maskTokens } from '../base/secrets';
-import type { Watching } from '../base/shell';
-import { clip, listSome, oneLine } from '../base/text';
+import type { ShellControls } from '../base/shell';
+import { clip, oneLine } from '../base/text';
 import { readStateText } from '../base/text-file';
 import type { Session } from '../context/session';
 import { notRun, runCheck } from '../evidence/check';
@@ -16,29 +17,29 @@ import { currentBranch } from '../git/history';
 import { requireValidConfig, type Project } from '../git/project';
 import type { Snapshot } from '../git/snapshot';
 import { isIgnored } from '../git/status';
-import type { CheckRecord } from '../journal/check-records';
 import type { HandoffRecord } from '../journal/events';
+import type { CheckRecord } from '../journal/evidence-records';
 import { openJournalForWriting, readJournal } from '../journal/journal';
 import { editNotes, withStepsNamed, type Note, type Outcome } from '../notes/progress/edit';
-import { readProgress, type Surroundings } from '../notes/progress/read';
-import { readStateFiles, surroundingsOf, withoutStateFiles, type StateFiles } from '../notes/state-files';
-import { checkedNote, startOf, whyNotMainNotes, writableFile } from '../notes/write';
+import { readProgress, type NotesContext } from '../notes/progress/read';
+import { notesContextOf, readStateFiles, withoutStateFiles, type StateFiles } from '../notes/state-files';
+import { checkedNote, initialTextOf, whyNotMainNotes, writableFile } from '../notes/write';
+import type { Sessions } from '../sessions/choose-session';
+import { readAuthor, type Author } from '../sessions/session-work';
+import { readStatus, type Status } from '../status/status';
 import {
   committedSinceHandoff,
+  includedPaths,
   proposeChanges,
   requireKnownPaths,
-  takenPaths,
-  type Proposal,
+  type ChangeProposal,
   type Selection,
 } from './changes';
-import type { Sessions } from './choose-session';
-import type { DraftedDecisions } from './claude/decisions';
-import { inHouseStyle } from './commit-message';
-import { draftNotes, orStart, type Facts } from './draft';
-import { readWorker, type Worker } from './session-work';
-import { readStatus, type Status } from './status';
+import { inCommitStyle } from './commit-message';
+import { draftNotes, orStart, type DraftFacts } from './draft';
+import type { DraftedDecisions } from './drafted-items';
 
-export interface HandoffRequest extends Watching, Sessions, Selection {
+export interface HandoffRequest extends ShellControls, Sessions, Selection {
   note?: Note;
   subject?: string;
   why?: string;
@@ -49,35 +50,35 @@ export interface HandoffRequest extends Watching, Sessions, Selection {
   onStep?: (step: 'snapshot' | 'check' | 'draft') => void;
 }
 
-/** Its `changes` are those apart from the notes. */
-export interface HandoffDraft extends Proposal {
+/** `changes` does not include the notes. */
+export interface HandoffDraft extends ChangeProposal {
   request: HandoffRequest;
-  worker: Worker | undefined;
+  author: Author | undefined;
   file: string;
   /** Undefined if there are no notes yet. */
   before: string | undefined;
-  /** What they begin as in that case. */
+  /** The template for new notes. */
   start: string;
   /** Why `file` is not the main notes. */
-  elsewhere: string | undefined;
+  elsewhere: Text | undefined;
   after: string;
   subject: string;
   why: string;
   check: CheckRecord;
   snapshot: Snapshot | null;
-  /** Where the handoff began. Null on a detached HEAD, and without git. */
+  /** The branch on which the handoff began. Null on a detached HEAD, and without git. */
   branch: string | null;
   /** Why no commit is wanted. */
-  skipsCommit: string | undefined;
+  skipsCommit: Text | undefined;
   /** Why no commit can be made, with the remedy. */
-  obstacle: string | undefined;
-  /** What the session has committed itself since the last handoff. */
+  obstacle: Text | undefined;
+  /** The files that the session has committed itself since the last handoff. */
   committed: string[];
-  facts: Facts;
+  facts: DraftFacts;
   outcomes: Outcome[];
   problems: Problem[];
   guard: Guard | undefined;
-  /** Only a draft by Claude has any. */
+  /** Set only in a draft by Claude. */
   decisions?: DraftedDecisions;
 }
 
@@ -92,40 +93,33 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const state = await readStateFiles(project);
   const early = await readNotes(project, state);
   const last = (await (dryRun ? readJournal(project) : openJournalForWriting(project))).latest('handoff')?.data;
-  // A number means a step as it was listed before the check ran, and says nothing in a commit.
+  // A number refers to the list as it was before the check ran, and would mean nothing in a commit message.
   const note = withStepsNamed(last?.refused ? repeated(given, last) : given, state.current);
   const { outcomes } = editNotes(early.file, early.text, note, early.around);
 
   onStep?.('snapshot');
-  const snapshot = dryRun ? null : await autoSnapshot(project, 'Before a handoff');
+  const snapshot = dryRun ? null : await autoSnapshot(project, msg`Before a handoff`);
   onStep?.('check');
   const check =
     dryRun || request.skipCheck
-      ? notRun(project.config.check, dryRun ? 'a dry run' : 'skipped')
+      ? notRun(project.config.check, dryRun ? msg`a dry run` : msg`skipped`)
       : await runCheck(project, request);
 
   onStep?.('draft');
   const status = await readStatus(project);
   const { file, before, start, text, around } = await readNotes(project, status);
-  const worker = session && (await readWorker(project, session));
-  const { changes, skipped } = await proposeBesideNotes(status, file, worker, request);
+  const author = session && (await readAuthor(project, session));
+  const { changes, skipped } = await proposeBesideNotes(status, file, author, request);
   const committed = await committedSinceHandoff(status);
-  const changed = withoutStateFiles(status, [...takenPaths(changes), ...committed]);
+  const changed = withoutStateFiles(status, [...includedPaths(changes), ...committed]);
   const why = request.why?.trim() ? maskTokens(request.why) : undefined;
   const skipsCommit = whyNoCommit(project, request);
-  const known = {
-    note,
-    around,
-    why,
-    check,
-    head: status.git?.commits[0],
-    changed,
-  };
+  const known = { note, around, why, check, head: status.git?.commits[0], changed };
   const drafted = draftNotes(file, text, { ...known, outdated: [] });
   const facts = { ...known, outdated: await outdatedClaims(status, readProgress(file, drafted, around.history)) };
   return {
     request,
-    worker,
+    author,
     file,
     before,
     start,
@@ -149,30 +143,30 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   };
 }
 
-/** Lists the changes anew, for a review that has been open for a while. */
+/** Lists the changes again, for a review that has been open for a while. */
 export async function refreshChanges(project: Project, draft: HandoffDraft): Promise<HandoffDraft> {
-  const session = draft.worker?.session;
-  const worker = session && (await readWorker(project, session));
+  const session = draft.author?.session;
+  const author = session && (await readAuthor(project, session));
   const status = await readStatus(project);
   const repo = draft.skipsCommit === undefined ? project.repo : undefined;
   return {
     ...draft,
-    worker,
+    author,
     obstacle: repo && status.git && (await commitObstacle(repo, status.git, draft.branch)),
-    ...(await proposeBesideNotes(status, draft.file, worker, draft.request)),
+    ...(await proposeBesideNotes(status, draft.file, author, draft.request)),
   };
 }
 
 async function proposeBesideNotes(
   status: Status,
   file: string,
-  worker: Worker | undefined,
+  author: Author | undefined,
   request: HandoffRequest,
-): Promise<Proposal> {
+): Promise<ChangeProposal> {
   const { repo, root } = status.project;
-  const { changes, skipped } = await proposeChanges(status, worker, request.sessions, request);
+  const { changes, skipped } = await proposeChanges(status, author, request.sessions, request);
   const notes = [file, await realName(root, file)];
-  const ignored = repo && (await isIgnored(repo, file)) ? [{ path: file, reason: 'ignored by git' }] : [];
+  const ignored = repo && (await isIgnored(repo, file)) ? [{ path: file, reason: msg`ignored by git` }] : [];
   return {
     changes: changes.filter(({ path }) => !notes.includes(path)),
     // The notes are screened when they have been written.
@@ -180,17 +174,14 @@ async function proposeBesideNotes(
   };
 }
 
-function whyNoCommit(
-  { repo, withoutGit, isPrivate, config }: Project,
-  { skipCommit }: HandoffRequest,
-): string | undefined {
+function whyNoCommit({ repo, withoutGit, isPrivate, config }: Project, request: HandoffRequest): Text | undefined {
   if (!repo) return withoutGit;
-  if (isPrivate) return 'This project is in private mode.';
-  if (!config.commit) return 'The config has "commit": false.';
-  return skipCommit ? 'You asked for none.' : undefined;
+  if (isPrivate) return msg`This project is in private mode.`;
+  if (!config.commit) return msg`The config has "commit": false.`;
+  return request.skipCommit ? msg`You chose not to commit.` : undefined;
 }
 
-/** A handoff whose commit was refused has written its notes. Run again, it must not drop or finish anything else. */
+/** A handoff whose commit failed has already written its notes. A retry must not drop or finish other steps. */
 function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
   return {
     ...note,
@@ -199,24 +190,26 @@ function repeated(note: Note, { dropped, done }: HandoffRecord): Note {
   };
 }
 
-/** The notes that Baton writes, as an edit starts from them. */
+/** The file of notes that Baton writes to, with all that an edit needs. */
 export async function readNotes(
   project: Project,
   state: StateFiles,
-): Promise<{ file: string; before: string | undefined; start: string; text: string; around: Surroundings }> {
+): Promise<{ file: string; before: string | undefined; start: string; text: string; around: NotesContext }> {
   const file = writableFile(state, 'progress');
   const before = (await readStateText(project, file))?.text;
-  const start = startOf(state, 'progress');
-  return { file, before, start, text: orStart(before, start), around: surroundingsOf(state, file) };
+  const start = initialTextOf(state, 'progress');
+  return { file, before, start, text: orStart(before, start), around: notesContextOf(state, file) };
 }
 
-/** Only of what is done: the words of a step that is under way would read as a claim. */
-export function defaultSubject({ git }: Status, { note: { done: [done] = [] }, changed }: Facts): string {
-  const topic = done ?? (changed.length > 0 ? `work on ${listSome(changed, 2)}` : 'update the notes');
-  return clip(oneLine(inHouseStyle(`Hand off: ${topic}`, git?.commits)), 72);
+/** Names only a finished step, since a step in progress would read as if it were done. */
+export function defaultSubject({ git }: Status, { note: { done: [done] = [] }, changed }: DraftFacts): string {
+  const topic = done ?? (changed.length > 0 ? `work on ${english(listSome(changed, 2))}` : 'update the notes');
+  return clip(oneLine(inCommitStyle(`Hand off: ${topic}`, git?.commits)), 72);
 }
 
 function defaultReason(session: Session | undefined, file: string): string {
-  const used = session?.percent == null ? '' : ` at ${session.percent}% of its context window`;
-  return `${session ? `${/^[aeiou]/i.test(session.agentName) ? 'An' : 'A'} ${session.agentName} session handed off${used}. ` : ''}The next session continues from ${file}.`;
+  const next = `The next session continues from ${file}.`;
+  if (!session) return next;
+  const used = session.percent === null ? '' : ` at ${session.percent}% of its context window`;
+  return `${/^[aeiou]/i.test(session.agentName) ? 'An' : 'A'} ${session.agentName} session handed off${used}. ${next}`;
 }

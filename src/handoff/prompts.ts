@@ -1,8 +1,9 @@
 // Prompts for the user to give their agent.
 import { STATE_KINDS } from '../base/config';
+import { atMost, joinLines } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { shellQuote } from '../base/shell';
-import { atMost, clip, fill, oneLine } from '../base/text';
+import { clip, fillTemplate, oneLine } from '../base/text';
 import { AGENTS } from '../context/agents';
 import type { Session } from '../context/session';
 import { makesCommits, type Project } from '../git/project';
@@ -21,38 +22,38 @@ function fileNames(state: StateFiles): Record<string, string> {
 
 /** `baton` is shell text that runs the command line on this project. */
 export function askHandoffPrompt(project: Project, state: StateFiles, session: Session, baton: string): string {
-  return fill(askHandoff, { ...handoffFields(project, state, session.id), baton });
+  return fillTemplate(askHandoff, { ...handoffFields(project, state, session.id), baton });
 }
 
-/** What each request for a handoff says of this project. */
+/** The template values that every request for a handoff uses. */
 export function handoffFields(project: Project, state: StateFiles, session: string): Record<string, string> {
   const steps = numberedSteps(state.current).map(
     ({ text }, index) => `[${index + 1}] ${clip(oneLine(maskTokens(text)), 120)}`,
   );
-  const settle =
-    'These steps are open in the notes. Settle them in that handoff: give the number of each finished one as `done` and of each obsolete one as `drop`, or give the whole new list as `next` with `--replace-next`.';
+  const instruction =
+    'These steps are open in the notes. Update them in that handoff: give the number of each finished one as `done` and of each obsolete one as `drop`, or give the whole new list as `next` with `--replace-next`.';
   return {
     ...fileNames(state),
     session: shellQuote(session),
     commit: makesCommits(project) ? 'commits your work' : 'makes no commit',
-    steps: steps.length > 0 ? `\n${settle}\n${atMost(steps, STEPS_LISTED).join('\n')}\n` : '',
+    steps: steps.length > 0 ? `\n${instruction}\n${joinLines(atMost(steps, STEPS_LISTED))}` : '',
   };
 }
 
 export function expandGoalPrompt(project: Project, state: StateFiles, goal: string, baton: string): string {
   const commit = makesCommits(project) ? `, and commit with \`${baton} checkpoint -m "Plan the features"\`` : '';
-  return fill(expandGoal, { ...fileNames(state), baton, goal, commit });
+  return fillTemplate(expandGoal, { ...fileNames(state), baton, goal, commit });
 }
 
 export function proposeCommandsPrompt(state: StateFiles, baton: string): string {
-  return fill(proposeCommands, { ...fileNames(state), baton });
+  return fillTemplate(proposeCommands, { ...fileNames(state), baton });
 }
 
 export function compactInstruction(state: StateFiles): string {
-  return oneLine(fill(compact, fileNames(state)));
+  return oneLine(fillTemplate(compact, fileNames(state)));
 }
 
-/** Where `/compact` takes no instruction, this is a message to send just before it. */
+/** If the agent's `/compact` takes no instruction, returns a message to send just before that command. */
 export function compactPrompt(state: StateFiles, session: Session): string {
   const instruction = compactInstruction(state);
   return AGENTS[session.agent].compactTakesInstruction

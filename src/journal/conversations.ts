@@ -8,7 +8,7 @@ export function conversationsFolder({ dataDir, owner, worktree }: Project, run =
   return path.join(dataDir, 'conversations', owner ?? worktree, run);
 }
 
-/** Removes those of the project's runs that began their last session before `since`. `latest` can still be resumed. */
+/** Removes the conversations of runs whose last session began before `since`, except `latest`, which can be resumed. */
 export async function pruneConversations(project: Project, since: number, latest: string | undefined): Promise<void> {
   for (const run of (await ifExists(readdir(conversationsFolder(project)))) ?? []) {
     const folder = conversationsFolder(project, run);

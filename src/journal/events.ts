@@ -1,31 +1,29 @@
-// The journal's record types. What is stored here must open in every later release.
-import type { CheckRecord, VerdictRecord } from './check-records';
-import type { ReceiptRecord } from './receipt-records';
-import type { RestoreRecord } from './restore-records';
-import type { DirectionRecord, PlanRecord, RunRecord, WishRecord } from './run-records';
-import type { ActionRecord, DeliverableRecord, MatterRecord, ToldRecord } from './work-records';
+// The journal's record types. Every later release must be able to read them.
+import type { CheckRecord, ReceiptRecord, RestoreRecord, VerdictRecord } from './evidence-records';
+import type { DirectionRecord, PlanRecord, RunRecord, StopRequestRecord } from './run-records';
+import type { ActionRecord, DeliverableRecord, NotifiedRecord, PendingItemRecord } from './work-records';
 
 export const JOURNAL_FORMAT = 1;
 
-/** Its key is the session. */
+/** Key: the session. */
 export interface HandoffRecord {
   session: string | null;
-  /** Names the session's stretch since its last compaction. */
+  /** Identifies the part of the session since its last compaction. */
   epoch: string | null;
   /** How much of its transcript the handoff covers. */
   transcript?: { file: string; bytes: number } | undefined;
-  /** How full the session was. */
+  /** How full the context window was. */
   tokens: number | null;
   percent: number | null;
-  /** A person reviewed it in the editor. */
+  /** A person reviewed the handoff in the editor. */
   reviewed: boolean;
-  /** Its commit could not be made. */
+  /** The commit could not be made. */
   refused: boolean;
-  /** The items that it was told to drop. */
+  /** The items that the caller asked to drop. */
   dropped: readonly string[];
-  /** The changes that it was told to leave out. */
+  /** The changes that the caller asked to leave out. */
   excluded?: readonly string[];
-  /** What it was told is done, and the same with each number replaced by its step. */
+  /** The completed steps as the caller gave them, and with each step number resolved to its text. */
   done?: { given: readonly string[]; meant: readonly string[] };
   commit: string | null;
   snapshot: string | null;
@@ -33,34 +31,34 @@ export interface HandoffRecord {
   files: string[];
 }
 
-/** An agent has really called Baton's hook. Its key is the session. */
+/** Proof that an agent has called Baton's hook. Key: the session. */
 export interface HookRecord {
   agent: string;
   event: string;
 }
 
-/** What was uncommitted when a hook saw a session begin. Its key is the session. */
+/** The uncommitted files when a hook saw a session start. Key: the session. */
 export interface StartRecord {
   /** Each with the id of its content; null for a deletion, a link or a large file. */
   uncommitted: { path: string; id: string | null }[];
 }
 
-/** Initialize wrote a file, which held no other uncommitted change. Its key is the file. */
+/** Initialize wrote a file that had no other uncommitted change. Key: the file. */
 export interface SetupRecord {
-  /** Of the text that it left. */
+  /** The hash of the written text. */
   hash: string;
 }
 
-/** An agent was asked whether it has finished a step. Its key stands for the session and the step. */
+/** An agent was asked whether it has finished a step. Key: the session and the step. */
 export type ReminderRecord = Record<string, never>;
 
-/** A session was told to hand off. Its key names the session, its stretch since a compaction, and the occasion. */
+/** A session was asked to hand off. Key: the session, its epoch and the reason. */
 export interface NoticeRecord {
   percent: number | null;
 }
 
-/** The user wants a session to hand off. Its key is the session. */
-export interface RequestRecord {
+/** The user wants a session to hand off. Key: the session. */
+export interface HandoffRequestRecord {
   delivered: boolean;
 }
 
@@ -75,14 +73,14 @@ export interface EventData {
   setup: SetupRecord;
   reminder: ReminderRecord;
   notice: NoticeRecord;
-  request: RequestRecord;
-  matter: MatterRecord;
+  request: HandoffRequestRecord;
+  matter: PendingItemRecord;
   action: ActionRecord;
   deliverable: DeliverableRecord;
-  told: ToldRecord;
+  told: NotifiedRecord;
   plan: PlanRecord;
   run: RunRecord;
-  wish: WishRecord;
+  wish: StopRequestRecord;
   direction: DirectionRecord;
 }
 
@@ -94,7 +92,7 @@ export interface JournalEvent<T extends EventType = EventType> {
   time: string;
   worktree: string;
   type: T;
-  /** A newer event of the same type and key takes its place. */
+  /** A newer event of the same type and key replaces this one. */
   key?: string;
   data: EventData[T];
 }

@@ -2,22 +2,22 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { appendRecord } from '../base/append-record';
 import { ifExists, type Problem } from '../base/errors';
+import { msg } from '../base/message';
+import { withTemplates } from '../base/stored-messages';
 import { JOURNAL } from '../git/layout';
 import { requireWritableData, type Project } from '../git/project';
 import { JOURNAL_FORMAT, type EventData, type EventType, type JournalEvent } from './events';
-import { readLine } from './lines';
-import { scopeOf, type Shelves } from './shelves';
-import { summarize } from './summary';
+import { scopeOf, summarizeJournal, type JournalIndex } from './journal-index';
+import { appendRecord, readLine, type JournalLine } from './lines';
 
 export interface Journal {
-  /** The worktree's newest event of a type; with `key`, of those that have it. */
+  /** The worktree's newest event of a type, optionally only among those with `key`. */
   latest<T extends EventType>(type: T, key?: string): JournalEvent<T> | undefined;
-  /** The newest event for each key that is at hand: the open ones and then the others, each newest first. */
+  /** The newest event for each key in the index: open ones first, then the others, each newest first. */
   all<T extends EventType>(type: T): JournalEvent<T>[];
   problems: Problem[];
-  /** Held by the process that advances the project's run. */
+  /** The lock that the process of the project's run holds. */
   runLock: string;
 }
 
@@ -31,28 +31,26 @@ export function runLockOf({ dataDir, owner, worktree }: Project): string {
 
 export async function readJournal(project: Project): Promise<Journal> {
   const file = journalFile(project);
-  const { shelves, damagedLine } = await summarize(file, project.trusted);
-  const message = 'This line of the journal is damaged and was skipped, so a record may be missing.';
+  const { index, damagedLine } = await summarizeJournal(file, project.trusted);
+  const message = msg`This line of the journal is damaged and was skipped, so a record may be missing.`;
   return {
-    ...viewOf(project, shelves),
+    ...viewOf(project, index),
     runLock: runLockOf(project),
     problems: damagedLine === null ? [] : [{ file, line: damagedLine, message, severity: 'warning' }],
   };
 }
 
-/** What the events on some shelves say about one project. */
-export function viewOf(project: Project, shelves: Shelves): Pick<Journal, 'latest' | 'all'> {
+/** The events of an index that belong to one project. */
+export function viewOf(project: Project, index: JournalIndex): Pick<Journal, 'latest' | 'all'> {
   return {
     latest: (type, key) =>
-      key === undefined
-        ? shelves.list(scopeOf(project, type), type)[0]
-        : shelves.get(scopeOf(project, type), type, key),
-    all: (type) => shelves.list(scopeOf(project, type), type),
+      key === undefined ? index.list(scopeOf(project, type), type)[0] : index.get(scopeOf(project, type), type, key),
+    all: (type) => index.list(scopeOf(project, type), type),
   };
 }
 
-/** What each line of the journal is, from the first. Unlike `readJournal`, this costs more as the journal grows. */
-export async function readEveryLine(project: Project): Promise<ReturnType<typeof readLine>[]> {
+/** Reads the whole journal. Unlike `readJournal`, this gets slower as the journal grows. */
+export async function readEveryLine(project: Project): Promise<JournalLine[]> {
   const file = journalFile(project);
   const text = (await ifExists(readFile(file, 'utf8'))) ?? '';
   return text.split('\n').map((line, index) => readLine(line, index + 1, file));
@@ -81,6 +79,6 @@ export async function appendEvent<T extends EventType>(
     key,
     data,
   };
-  await appendRecord(file, event);
+  await appendRecord(file, withTemplates(event));
   return event;
 }

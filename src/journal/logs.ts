@@ -1,10 +1,11 @@
-// Commands' output. It stands beside the journal, so that it can be pruned while the record of the command stays.
+// The output of commands. It is stored beside the journal, so that it can be pruned while the record stays.
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
 import { DAY_MS } from '../base/duration';
 import { ifExists } from '../base/errors';
+import { msg, type Text } from '../base/message';
 import { maskSecrets } from '../base/secrets';
 import { withoutColour } from '../base/text';
 import type { Project } from '../git/project';
@@ -15,7 +16,7 @@ const CUT = '[…]\n';
 
 /** The end of the output, with secrets masked. */
 export function keptOutput(output: string): string {
-  // Masked before the last cut, which could otherwise take the word that gives a secret away.
+  // Mask before the final cut, which could remove the word that identifies a secret.
   const masked = maskSecrets(withoutColour(output.slice(-2 * KEPT_CHARACTERS)));
   return masked.length > KEPT_CHARACTERS ? CUT + masked.slice(-KEPT_CHARACTERS) : masked;
 }
@@ -24,7 +25,7 @@ export function logsFolder({ dataDir }: Pick<Project, 'dataDir'>): string {
   return path.join(dataDir, 'logs');
 }
 
-/** Returns the log's name; null if there was no output. Where the output is cut, `excerpt` is kept before its end. */
+/** Returns the log's name, or null if there was no output. If the output is cut, `excerpt` is kept before it. */
 export async function writeLog(project: Project, output: string, excerpt = ''): Promise<string | null> {
   if (!output.trim()) return null;
   const name = `${randomUUID()}.log`;
@@ -37,8 +38,8 @@ export async function writeLog(project: Project, output: string, excerpt = ''): 
   return name;
 }
 
-export async function readLog(project: Project, name: string | null): Promise<string> {
-  return name === null ? '' : ((await findLog(project, name)) ?? '(The output has been pruned.)\n');
+export async function readLog(project: Project, name: string | null): Promise<Text> {
+  return name === null ? '' : ((await findLog(project, name)) ?? msg`(The output has been pruned.)\n`);
 }
 
 /** Undefined if there was no output, or it has been pruned. */
@@ -58,7 +59,7 @@ export async function pruneLogs(project: Project, since: number): Promise<number
   return removed;
 }
 
-/** With a damaged config the retention is unknown, and nothing is pruned on a guess. */
+/** If the config is invalid, the retention is unknown, so nothing is pruned. */
 async function pruneDaily(project: Project): Promise<void> {
   const marker = path.join(project.dataDir, 'pruned');
   if (project.problems.length > 0 || Date.now() - ((await ifExists(stat(marker)))?.mtimeMs ?? 0) < DAY_MS) return;

@@ -1,5 +1,6 @@
-// The journal's records of a run. Their key is the run's id.
+// The journal's records of a run. The key is the run's id, unless stated otherwise.
 import type { Config } from '../base/config';
+import type { Text } from '../base/message';
 
 export const ROLES = ['initializer', 'coder', 'repairer', 'reviewer', 'cleaner'] as const;
 export type Role = (typeof ROLES)[number];
@@ -18,7 +19,7 @@ export interface Limits {
 /** What the user asked for, and what an agent must not be able to change. */
 export interface PlanRecord {
   engine: EngineId;
-  /** For the API engine. `approved` are whole commands that the user has allowed since the start. */
+  /** For the API engine. `approved` lists the exact commands that the user has allowed since the start. */
   api?: { baseUrl: string; threads: boolean; approved: string[] };
   model: string | null;
   goal: string | null;
@@ -37,7 +38,7 @@ export interface PlanRecord {
 }
 
 export interface FeatureName {
-  /** Stands for its wording. */
+  /** A hash of the feature's wording. */
   key: string;
   id: string;
   title: string;
@@ -48,11 +49,11 @@ export interface Step {
   role: Role;
   feature: FeatureName | null;
   began: string;
-  /** HEAD and the code's fingerprint when it began. */
+  /** HEAD and the code's fingerprint when the session began. */
   head: string;
   code: string | null;
   session: string | null;
-  /** Null until the session is over. One that was `cut-short` has not had its chance, and is carried on. */
+  /** Null until the session ends. A `cut-short` session does not count as an attempt, and is continued. */
   ending: 'finished' | 'cut-short' | null;
   /** The agent's last message. */
   said: string;
@@ -64,28 +65,28 @@ export type RunState = 'working' | 'waiting-for-result' | 'waiting-for-user' | '
 
 export interface RunRecord {
   state: RunState;
-  reason: string;
-  /** The process that advances it. */
+  reason: Text;
+  /** The process that drives the run. */
   runner: string | null;
-  /** The leaders of the process groups that it has started. */
+  /** The leaders of the process groups that the runner has started. */
   processes: string[];
   hasWorktree: boolean;
-  /** The last commit that Baton judged good: the guard's baseline, and the last green. Null until there is a list. */
+  /** The last commit that passed, which is also the guard's baseline. Null until there is a feature list. */
   base: string | null;
-  /** How many tests the check ran there. */
+  /** How many tests the check ran at `base`. */
   tests: number;
   step: Step | null;
-  /** If the code must go back to `base` before anything else: why. */
-  rollback: string | null;
-  /** What the next session is told of the last, and the feature or role that this is about. */
-  feedback: { about: string; text: string; carriesOn: boolean } | null;
+  /** Why the code must first be rolled back to `base`. Null if no rollback is due. */
+  rollback: Text | null;
+  /** Feedback for the next session, and the feature or role that it is about. */
+  feedback: { about: string; text: Text; carriesOn: boolean } | null;
   /** Failed attempts, by feature key or role. */
   attempts: Record<string, number>;
   /** The keys of the features that have their `Baton-Verified` commit. */
   verified: string[];
-  aside: (FeatureName & { reason: string; matter: string })[];
+  aside: (FeatureName & { reason: Text; matter: string })[];
   sinceCleanup: number;
-  /** Sessions in a row that changed no code, and that brought no step forward. */
+  /** Consecutive sessions that changed no code (`unchanged`), or made no progress (`fruitless`). */
   unchanged: number;
   fruitless: number;
   sessions: number;
@@ -94,19 +95,19 @@ export interface RunRecord {
   percent: number | null;
   features: { verified: number; total: number };
   denials: string[];
-  /** The thinking blocks that the service has dropped, by its reason. */
+  /** The number of thinking blocks that the service has dropped, by reason. */
   dropped?: Record<string, number>;
   merged: boolean;
 }
 
 /** The user wants the runner to pause or stop. */
-export interface WishRecord {
+export interface StopRequestRecord {
   wish: 'pause' | 'stop';
-  /** It is meant for this process, and not for one that resumes the run later. */
+  /** The request applies only to this process, not to one that resumes the run later. */
   runner: string;
 }
 
-/** What the user has told a run. Its key is unique. */
+/** An instruction from the user to a run. Key: a unique id. */
 export interface DirectionRecord {
   run: string;
   text: string;

@@ -1,13 +1,14 @@
-// The journal's records of work that waits. Each event holds its subject's whole state, so the newest one says it all.
+// The journal's records of pending work. Each event contains the whole state, so only the newest one matters.
+import type { Text } from '../base/message';
 
-/** A question for the user, an outside result that is awaited, or a missing precondition. Its key is its id. */
-export interface MatterRecord {
+/** A question for the user, an awaited outside result, or a missing precondition. Key: the item's id. */
+export interface PendingItemRecord {
   kind: 'question' | 'wait' | 'block';
-  text: string;
-  options: string[];
-  /** A shell command that exits 0 once the result is there. */
+  text: Text;
+  options: Text[];
+  /** A shell command that exits 0 once the result is available. */
   until: string | null;
-  /** It asks whether a run may use a command. The run reads the answer itself, so that is news to no session. */
+  /** The question asks whether a run may use a command. The run reads the answer, so no session is notified. */
   isApproval?: true;
   opened: string;
   /** Null while it is open. */
@@ -18,31 +19,31 @@ export type ActionState = 'awaiting-approval' | 'running' | 'unconfirmed' | 'not
 
 /** The processes of one attempt at an action. */
 export interface Attempt {
-  /** Baton's own, until it has recorded the end, and the command's first. */
+  /** Baton's process, until it has recorded the result, and the command's first process. */
   processes: string[];
-  /** In the environment of all that the command starts. */
+  /** A unique id in the environment of every process that the command starts. */
   mark: string;
-  /** Names the set of processes that these are among. From another, as in a container, they cannot be seen. */
+  /** The PID namespace of these processes. They are not visible from another one, such as a container's. */
   namespace: string;
 }
 
-/** Its key is the action's, and holds for all of a repository's worktrees. */
+/** Key: the action's key, shared by all worktrees of the repository. */
 export interface ActionRecord {
   state: ActionState;
   /**
-   * As shell text with secrets masked, a hash of its exact words, and its folder from the top of the repository. Null if
-   * a person settled a key whose record is lost.
+   * The shell text with secrets masked, a hash of the exact arguments, and the folder from the top of the repository.
+   * Null if a person resolved a key whose record is lost.
    */
   command: { text: string; hash: string; folder: string } | null;
-  /** The project from which it was last asked for. */
+  /** The project that last requested the action. */
   root: string;
   wasStarted: boolean;
   needsApproval: boolean;
   /** The fingerprint of the code when approval was asked for or given. */
   code: string | null;
   approval: { until: string | null } | null;
-  /** How it came to this state, for people. */
-  reason: string | null;
+  /** Why the action is in this state. */
+  reason: Text | null;
   settledBy: 'probe' | 'person' | null;
   attempt: Attempt | null;
   exitCode: number | null;
@@ -50,10 +51,10 @@ export interface ActionRecord {
   stderr: string | null;
 }
 
-/** Its key is its id, which stands for the path. */
+/** Key: the deliverable's id, which is derived from its path. */
 export interface DeliverableRecord {
   path: string;
-  /** The project that holds it, if that is a run's. */
+  /** The project that contains the file, if that is a run's worktree. */
   root?: string;
   title: string;
   draft: boolean;
@@ -64,7 +65,7 @@ export interface DeliverableRecord {
   withdrawn: boolean;
 }
 
-/** The events that a session has heard of. Its key is the session. */
-export interface ToldRecord {
+/** The events that a session has been notified of. Key: the session. */
+export interface NotifiedRecord {
   events: string[];
 }

@@ -1,18 +1,18 @@
-// The brief reads very long notes as if they had been archived. It remembers their old part, with what it needs of that,
-// and does not parse it again for as long as it stays the same.
+// Speeds up the brief for very long notes. The old part is summarized in a cache, and is not parsed again until it
+// changes.
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { BUILD, readCacheFile, writeCacheFile } from '../base/cache-file';
 import { lineEndOf, splitLines } from '../base/text';
 import { shortHash } from '../git/repository';
+import type { CachePlace } from './cache';
 import { removableSpans, type Span } from './old-spans';
-import type { CachePlace } from './parse-cache';
+import { lessonsOf, type Lesson } from './progress/current';
 import { pastKindOf } from './progress/item';
-import { lessonsOf, type Lesson } from './progress/lessons';
-import { readBlanked, type Progress, type Skipped } from './progress/read';
+import { readBlanked, type Progress, type SkippedLines } from './progress/read';
 
-/** Its lessons' lines count from its own first. */
-interface Run extends Omit<Skipped, 'line'> {
+/** A range of old lines. Its lessons' line numbers are relative to its first line. */
+interface OldRange extends Omit<SkippedLines, 'line'> {
   start: string;
   length: number;
   lineCount: number;
@@ -20,25 +20,25 @@ interface Run extends Omit<Skipped, 'line'> {
 }
 
 const LONG_TEXT = 200_000;
-/** Several briefs could be filled from what is kept. */
+/** Enough recent text to fill several briefs. */
 const KEPT_CHARACTERS = 30_000;
-const KEPT = { leastEntries: 10, done: 300, lessons: 150 };
-const MOST_RUNS = 20;
-const MOST_TRIALS = 20;
+const KEPT = { minEntries: 10, done: 300, lessons: 150 };
+const MAX_RANGES = 20;
+const MAX_TRIALS = 20;
 const START_LENGTH = 400;
 
-/** The text with its old lines left blank. Undefined if none are known, or too few. */
+/** The text with its cached old lines blanked. Undefined if the cache is missing or out of date. */
 export async function abridge(
   place: CachePlace,
   file: string,
   text: string,
-): Promise<{ text: string; skipped: Skipped[] } | undefined> {
+): Promise<{ text: string; skipped: SkippedLines[] } | undefined> {
   const cache = cacheFile(place, file, text);
-  const kept = cache && ((await readCacheFile(cache)) as Remembered | undefined);
+  const kept = cache && ((await readCacheFile(cache)) as OldPartCache | undefined);
   if (!kept || kept.build !== BUILD || text.length - kept.length > KEPT_CHARACTERS) return undefined;
-  const skipped: Skipped[] = [];
+  const skipped: SkippedLines[] = [];
   let [rest, offset, line] = ['', 0, 0];
-  for (const { start, length, lineCount, hash, lessons, counts } of kept.runs) {
+  for (const { start, length, lineCount, hash, lessons, counts } of kept.ranges) {
     const at = text.indexOf(start, offset);
     if (at < 0 || hashOf(text.slice(at, at + length)) !== hash) return undefined;
     line += splitLines(text.slice(offset, at)).length;
@@ -50,52 +50,57 @@ export async function abridge(
   return { text: rest + text.slice(offset), skipped };
 }
 
-interface Remembered {
+interface OldPartCache {
   build: string;
-  /** Of the whole text at that time. */
+  /** The length of the full text when it was cached. */
   length: number;
-  runs: Run[];
+  ranges: OldRange[];
 }
 
-/** `progress` is the whole of `text`. */
-export async function rememberOldPart(place: CachePlace, progress: Progress, text: string): Promise<void> {
+/** `progress` must be parsed from the full `text`, not an abridged one. */
+export async function cacheOldPart(place: CachePlace, progress: Progress, text: string): Promise<void> {
   const cache = cacheFile(place, progress.file, text);
   if (cache === undefined) return;
   const lines = splitLines(text);
-  const entries = Math.max(KEPT.leastEntries, Math.ceil((progress.log.entries.length * KEPT_CHARACTERS) / text.length));
+  const entries = Math.max(KEPT.minEntries, Math.ceil((progress.log.entries.length * KEPT_CHARACTERS) / text.length));
   const isFresh = ({ first, last }: Span): boolean => {
     for (let line = first; line <= last; line++) if (progress.ageAt(line).age === 0) return true;
     return false;
   };
-  // A correction to an old entry is news. A commit that wrote most of them is not.
-  const runsOf = (spans: readonly Span[]): Span[] => {
+  // Keep an old entry that the last session corrected, unless that session wrote most of the entries.
+  const rangesOf = (spans: readonly Span[]): Span[] => {
     const old = spans.filter((span) => !isFresh(span));
-    return longestRuns(old.length * 2 > spans.length ? old : spans);
+    return longestRanges(old.length * 2 > spans.length ? old : spans);
   };
   const readWithout = (spans: readonly Span[]): Progress => {
     const left = [...lines];
-    for (const { first, last } of runsOf(spans)) left.fill(lineEndOf(text), first, last + 1);
+    for (const { first, last } of rangesOf(spans)) left.fill(lineEndOf(text), first, last + 1);
     return readBlanked(progress, left.join(''));
   };
-  const spans = runsOf(removableSpans(progress, { entries, done: KEPT.done }, MOST_TRIALS, readWithout));
+  const spans = rangesOf(removableSpans(progress, { entries, done: KEPT.done }, MAX_TRIALS, readWithout));
   const lessons = lessonsOf(progress);
-  const runs = spans.map((span) => runOf(progress, lines, lessons, span));
-  await writeCacheFile(cache, JSON.stringify({ build: BUILD, length: text.length, runs } satisfies Remembered));
+  const ranges = spans.map((span) => summarize(progress, lines, lessons, span));
+  await writeCacheFile(cache, JSON.stringify({ build: BUILD, length: text.length, ranges } satisfies OldPartCache));
 }
 
-/** Spans that touch are joined. The result is in file order. */
-function longestRuns(spans: readonly Span[]): Span[] {
-  const runs: Span[] = [];
+/** Joins adjacent spans and returns the longest results, in file order. */
+function longestRanges(spans: readonly Span[]): Span[] {
+  const ranges: Span[] = [];
   for (const { first, last } of spans) {
-    const above = runs.at(-1);
+    const above = ranges.at(-1);
     if (above && first <= above.last + 1) above.last = Math.max(above.last, last);
-    else runs.push({ first, last });
+    else ranges.push({ first, last });
   }
-  const longest = new Set(runs.toSorted((a, b) => b.last - b.first - (a.last - a.first)).slice(0, MOST_RUNS));
-  return runs.filter((run) => longest.has(run));
+  const longest = new Set(ranges.toSorted((a, b) => b.last - b.first - (a.last - a.first)).slice(0, MAX_RANGES));
+  return ranges.filter((range) => longest.has(range));
 }
 
-function runOf({ items }: Progress, lines: readonly string[], all: readonly Lesson[], { first, last }: Span): Run {
+function summarize(
+  { items }: Progress,
+  lines: readonly string[],
+  all: readonly Lesson[],
+  { first, last }: Span,
+): OldRange {
   const isInside = ({ line }: { line: number }): boolean => first < line && line <= last + 1;
   const inside = all.filter(isInside);
   const distinct = [...new Map(inside.toReversed().map((lesson) => [lesson.raw, lesson])).values()];
@@ -117,7 +122,7 @@ function runOf({ items }: Progress, lines: readonly string[], all: readonly Less
   };
 }
 
-/** Undefined for notes that are read whole. */
+/** Undefined for notes that are too short to abridge. */
 function cacheFile({ repo }: CachePlace, file: string, text: string): string | undefined {
   return repo && text.length > LONG_TEXT ? path.join(repo.privateDir, `old-part-${shortHash(file)}.cache`) : undefined;
 }

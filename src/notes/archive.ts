@@ -1,18 +1,18 @@
-// Moves the old part of long progress notes, word for word, to a file beside them.
+// Moves the old part of long progress notes, unchanged, to an archive file beside them.
 import path from 'node:path';
 import { lineEndOf, splitLines } from '../base/text';
 import { readStateText, writeStateText } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
-import { archiveName } from './candidates';
+import { archiveName } from './file-names';
 import type { FileHistory } from './history/read';
 import { oldSpans, removableSpans, type Span } from './old-spans';
 import { readProgress, type Progress } from './progress/read';
-import { readStateFiles, surroundingsOf } from './state-files';
+import { notesContextOf, readStateFiles } from './state-files';
 import { writableFile } from './write';
 
 const LONG_BYTES = 20 * 1024;
 const KEPT = { entries: 3, done: 10 };
-const MOST_TRIALS = 100;
+const MAX_TRIALS = 100;
 
 interface Split {
   notes: string;
@@ -21,21 +21,15 @@ interface Split {
 }
 
 export function isWorthArchiving(progress: Progress): boolean {
-  return (
-    progress.outline.lines.reduce((bytes, line) => bytes + Buffer.byteLength(line) + 1, 0) > LONG_BYTES &&
-    oldSpans(progress, KEPT).length > 0
-  );
+  const size = progress.outline.lines.reduce((bytes, line) => bytes + Buffer.byteLength(line) + 1, 0);
+  return size > LONG_BYTES && oldSpans(progress, KEPT).length > 0;
 }
 
 function splitNotes(file: string, text: string, history: FileHistory | undefined): Split {
   const progress = readProgress(file, text, history);
-  return without(
-    removableSpans(progress, KEPT, MOST_TRIALS, (spans) =>
-      readProgress(file, without(spans, file, text).notes, history),
-    ),
-    file,
-    text,
-  );
+  const readWithout = (spans: readonly Span[]): Progress =>
+    readProgress(file, without(spans, file, text).notes, history);
+  return without(removableSpans(progress, KEPT, MAX_TRIALS, readWithout), file, text);
 }
 
 function without(spans: readonly Span[], file: string, text: string): Split {
@@ -55,9 +49,9 @@ export function archiveNotes(project: Project): Promise<{ file: string; archive:
     const file = writableFile(state, 'progress');
     const archive = archiveName(file);
     const [source, old] = await Promise.all([readStateText(project, file), readStateText(project, archive)]);
-    const { notes, moved, count } = splitNotes(file, source?.text ?? '', surroundingsOf(state, file).history);
+    const { notes, moved, count } = splitNotes(file, source?.text ?? '', notesContextOf(state, file).history);
     if (count > 0) {
-      // The archive comes first, so a kill between the two writes leaves a copy too many, which the next run notices.
+      // Write the archive first: a kill between the writes then leaves a duplicate, which the next run detects.
       const end = lineEndOf(old?.text ?? moved);
       if (!old?.text.endsWith(moved)) {
         await writeStateText(project, archive, old, (old?.text ? old.text + end : '') + moved);

@@ -1,9 +1,9 @@
 // Lessons and rules do not age, so the brief takes them from the notes' archives too.
 import { collectProblem } from '../base/errors';
-import { readStateText, type Place } from '../base/text-file';
-import { archiveName } from './candidates';
-import { parseOnce, type CachePlace } from './parse-cache';
-import { lessonsOf, type Lesson } from './progress/lessons';
+import { readStateText, type ProjectLocation } from '../base/text-file';
+import { parseOnce, type CachePlace } from './cache';
+import { archiveName } from './file-names';
+import { lessonsOf, type Lesson } from './progress/current';
 import { readProgress } from './progress/read';
 import { notesInUse, type StateFiles } from './state-files';
 
@@ -13,10 +13,13 @@ export interface ArchivedLessons {
   lessons: Lesson[];
 }
 
-export async function readArchivedLessons(place: Place & CachePlace, state: StateFiles): Promise<ArchivedLessons[]> {
+export async function readArchivedLessons(
+  place: ProjectLocation & CachePlace,
+  state: StateFiles,
+): Promise<ArchivedLessons[]> {
   const archives = notesInUse(state).map(async (notes) => {
     const file = archiveName(notes.file);
-    // An archive that cannot be read must not cost the brief.
+    // An unreadable archive must not make the brief fail.
     const lessons = await collectProblem([], async () => {
       const text = (await readStateText(place, file))?.text;
       return text === undefined

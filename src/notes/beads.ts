@@ -1,14 +1,15 @@
-// Reads the issues of the Beads tracker as progress notes. Each item keeps its issue's line.
+// Reads the issues of the Beads tracker as progress notes. Each item points to its issue's line in the file.
 import { FileError, type Problem } from '../base/errors';
 import { arrayAt, numberAt, stringAt, tryParse } from '../base/json';
+import { msg } from '../base/message';
 import { linesOf, oneLine } from '../base/text';
-import { inert } from './outline/inline';
+import { escapeLine } from './outline/inline';
 import { makeNode } from './outline/node';
-import type { Group, Listed, ParsedNotes } from './progress/item';
+import type { Group, ParsedItem, ParsedNotes } from './progress/item';
 import { parseNotes, withCurrent, type Progress } from './progress/read';
 
 interface Issue {
-  /** Counted from 0. */
+  /** The line in the file, from 0. */
   index: number;
   id: string;
   title: string;
@@ -33,18 +34,18 @@ const LISTS = {
 type List = keyof typeof LISTS;
 
 const DEFAULT_PRIORITY = 2;
-/** Records that Beads keeps for its own workflows, and leaves out of `bd ready` too. */
+/** Issue types that Beads uses for its own workflows. `bd ready` omits them too. */
 const NOT_WORK = /^(?:merge-request|gate|molecule|message|agent|role|rig|convoy|event)$/;
 
-/** A line that is no issue is a warning, unless all are. */
+/** An invalid line is a warning. A file with only invalid lines is an error. */
 export function parseBeads(file: string, text: string, problems: Problem[]): ParsedNotes {
   const lines = linesOf(text);
   const records = lines.map((line, index) => issueOf(tryParse(line), index));
   const issues = records.filter((issue) => issue !== undefined);
   const broken = lines.findIndex((line, index) => line.trim() !== '' && records[index] === undefined);
   if (broken >= 0) {
-    const message = 'This line is not a Beads issue, so it was skipped.';
-    if (issues.length === 0) throw new FileError(file, null, 'This file holds no Beads issues.');
+    const message = msg`This line is not a Beads issue, so it was skipped.`;
+    if (issues.length === 0) throw new FileError(file, null, msg`This file contains no Beads issues.`);
     problems.push({ file, line: broken + 1, message, severity: 'warning' });
   }
 
@@ -52,17 +53,13 @@ export function parseBeads(file: string, text: string, problems: Problem[]): Par
   const root = { ...makeNode('root', -1, -1), end: lines.length - 1 };
   const groups: Group[] = [];
   const sorted = sortIssues(issues);
-  const list = (kind: List): Listed[] => {
+  const list = (kind: List): ParsedItem[] => {
     const { heading, ...meaning } = LISTS[kind];
-    const group: Group = {
-      kind,
-      node: makeNode('heading', -1, -1, heading, { rank: 2 }),
-      entry: undefined,
-      members: [],
-    };
+    const node = makeNode('heading', -1, -1, heading, { rank: 2 });
+    const group: Group = { kind, node, entry: undefined, members: [] };
     const box = kind === 'done' ? 'x' : ' ';
     const listed = sorted[kind].map(({ index, id, title, description }) => {
-      const raw = inert(`${title} (${id})`);
+      const raw = escapeLine(`${title} (${id})`);
       shown[index] = `- [${box}] ${raw}`;
       const hasDetail = (kind === 'doing' || kind === 'next') && description.trim() !== '';
       const children = hasDetail ? [makeNode('text', index, index, oneLine(description))] : [];
@@ -82,16 +79,10 @@ export function parseBeads(file: string, text: string, problems: Problem[]): Par
   const items = (['doing', 'next', 'issues', 'other', 'done'] as const).flatMap(list);
   root.children = groups.flatMap(({ members }) => members).sort((a, b) => a.first - b.first);
   const counts = { checked: sorted.done.length, unchecked: items.length - sorted.done.length };
-  return {
-    ...parseNotes(file, ''),
-    ...counts,
-    items,
-    groups,
-    outline: { root, lines: shown },
-  };
+  return { ...parseNotes(file, ''), ...counts, items, groups, outline: { root, lines: shown } };
 }
 
-/** One commit often closes many issues. History cannot tell which of them came last, but Beads has recorded it. */
+/** Orders closed issues by Beads' timestamps, because one commit often closes many of them. */
 export function inClosingOrder(progress: Progress): Progress {
   let later = Infinity;
   for (const item of progress.done) later = item.order = Math.min(item.order, later - 1);
@@ -123,7 +114,7 @@ function issueOf(record: unknown, index: number): Issue | undefined {
 }
 
 function sortIssues(records: readonly Issue[]): Record<List, Issue[]> {
-  // A merge can leave an issue on two lines.
+  // A merge can duplicate an issue. The latest copy wins.
   const byId = new Map(records.toSorted((a, b) => a.updated - b.updated).map((issue) => [issue.id, issue]));
   const isOpen = (id: string): boolean => !/^(?:closed|tombstone)$/.test(byId.get(id)?.status ?? 'closed');
   const isBlocked = (issue: Issue): boolean => {
@@ -139,10 +130,10 @@ function sortIssues(records: readonly Issue[]): Record<List, Issue[]> {
   const blocked = waiting.filter(isBlocked).map((issue) => ({ ...issue, title: `Blocked: ${issue.title}` }));
   return {
     doing: work.filter(({ status }) => status === 'in_progress' || status === 'hooked'),
-    // An epic is worked on through its tasks.
+    // Epics go last, because the work is done in their tasks.
     next: [...ready.filter(({ type }) => type !== 'epic'), ...ready.filter(({ type }) => type === 'epic')],
     issues: blocked.filter(({ status }) => status === 'blocked'),
-    // To wait for another issue is the order of the work, and no problem.
+    // Waiting for another issue is normal, so it is not listed as a known issue.
     other: blocked.filter(({ status }) => status !== 'blocked'),
     done: work.filter(({ status }) => status === 'closed').sort((a, b) => b.updated - a.updated),
   };

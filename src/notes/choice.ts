@@ -1,49 +1,50 @@
-// Chooses one state file among those that the config names and those under the usual names.
+// Chooses one state file from the configured file and the files with default names.
 import path from 'node:path';
 import type { Config, StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
+import type { Text } from '../base/message';
 import type { HistoryPlace } from './history/read';
 
 export type ConfiguredPlace = HistoryPlace & {
   config: Config;
-  /** It is read for the brief, which needs little of the old part of very long notes. */
+  /** Skip the old part of very long notes. Set for the brief, which needs little of it. */
   abridges?: boolean;
 };
 
 export interface Content<T> {
-  /** Undefined if it is foreign. */
+  /** Undefined if `isForeign` is set. */
   value: T | undefined;
-  /** It holds no more than a template would. */
+  /** The file contains no more than a template. */
   isEmpty: boolean;
   /** The tool that owns the file, which Baton therefore only reads. */
-  owner?: string;
-  /** It has the name of this kind of file and holds something else, so it is never written. */
+  owner?: Text;
+  /** The file has a state file's name but unrelated content, so it is never written. */
   isForeign?: boolean;
 }
 
-/** It adds warnings to `problems`, and throws a `FileError` for a file that cannot be read. */
+/** Adds warnings to `problems`, and throws a `FileError` if the file cannot be read. */
 export type Reader<T> = (place: ConfiguredPlace, file: string, problems: Problem[]) => Promise<Content<T> | undefined>;
 
-export interface Source {
+export interface StateFileSource {
   /** The file or folder in use, even if it cannot be read. Undefined if the project has none. */
   file: string | undefined;
-  /** The other files that could be meant. */
+  /** The candidates that were not chosen. */
   others: string[];
   /** The tool that owns the file, which Baton therefore only reads. */
-  owner?: string;
-  /** The file has the name of this kind, and holds something else. */
+  owner?: Text;
+  /** The file has a state file's name but unrelated content. */
   isForeign?: boolean;
 }
 
 export interface Found<T> {
   file: string;
-  /** Undefined if the file is damaged, or is the config's and absent. */
+  /** Undefined if the file is damaged, or is configured but missing. */
   content: Content<T> | undefined;
   problems: Problem[];
 }
 
 export interface Choice<T> {
-  source: Source;
+  source: StateFileSource;
   value: T | undefined;
   problems: Problem[];
 }
@@ -58,7 +59,7 @@ export async function readCandidate<T>(place: ConfiguredPlace, file: string, rea
   return { file, content: await collectProblem(problems, () => read(place, file, problems)), problems };
 }
 
-/** The config's file, and then the candidates that are of this kind or are damaged. */
+/** Reads the configured file, then the candidates. Omits candidates that are missing or unrelated. */
 export async function readCandidates<T>(
   place: ConfiguredPlace,
   configured: string | undefined,
@@ -73,12 +74,12 @@ export async function readCandidates<T>(
   );
 }
 
-/** The config's choice; else the first that has something in it or is damaged; else the first. */
+/** The configured file, else the first that is non-empty or damaged, else the first. */
 export function firstChoice<T>(found: readonly Found<T>[], configured: string | undefined): Found<T> | undefined {
   return found.find(({ file, content }) => file === configured || !content?.isEmpty) ?? found[0];
 }
 
-export async function choose<T>(
+export async function chooseStateFile<T>(
   place: ConfiguredPlace,
   kind: StateKind,
   candidates: readonly string[],

@@ -1,4 +1,4 @@
-// Dates as notes spell them.
+// Finds dates and session numbers in the formats that notes use.
 import { localMinute } from '../base/text';
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
@@ -10,21 +10,21 @@ const FORMS = [
   `${MONTH} (?<d>\\d\\d?)(?:st|nd|rd|th)?,? (?<y>\\d{4})`,
   `(?<d>\\d\\d?) ${MONTH},? (?<y>\\d{4})`,
 ].map((form) => new RegExp(`(?<![\\d.])${form}${TIME}`, 'i'));
-/** A quick test that most lines fail. */
+/** A cheap pre-check that rejects most lines. */
 const MAY_LEAD = new RegExp(`^[^a-z\\d]{0,200}(?:\\d|${MONTHS.join('|')})`, 'i');
 
 export interface FoundDate {
   /** YYYY-MM-DD */
   day: string;
-  /** Both orders of day and month give a date, and nothing says which was meant. */
+  /** The day and month could be swapped, as in 03/04/2026. */
   ambiguous: boolean;
   index: number;
   length: number;
-  /** Another moment, spelled as this one is. */
+  /** Formats another time in the same style as this date. */
   respell(time: Date): string;
 }
 
-/** The first date near the start of the text. Numbers with the year last are month first, unless `dayFirst` or impossible. */
+/** The first date near the start of the text. 03/04/2026 is read month first, unless `dayFirst` is set. */
 export function findDate(text: string, dayFirst = false): FoundDate | undefined {
   const head = text.slice(0, 200);
   if (!/\d{4}/.test(head)) return undefined;
@@ -61,13 +61,13 @@ export function findDate(text: string, dayFirst = false): FoundDate | undefined 
   };
 }
 
-/** The date, if nothing but decoration stands before it. */
+/** The date that starts the text, ignoring leading punctuation and emoji. */
 export function leadingDate(text: string, dayFirst = false): FoundDate | undefined {
   const date = MAY_LEAD.test(text) ? findDate(text, dayFirst) : undefined;
   return date && !/[\p{L}\p{N}]/u.test(text.slice(0, date.index)) ? date : undefined;
 }
 
-/** Whether a file's dates such as 03/04/2026 put the day first; undefined if none of them shows it. */
+/** Whether dates such as 03/04/2026 put the day first. Undefined if no date in the text decides it. */
 export function putsDayFirst(text: string): boolean | undefined {
   for (const [, first, second] of text.matchAll(/(?<![\d.])(\d\d?)[/-](\d\d?)[/-]\d{4}/g)) {
     if (Number(first) > 12 !== Number(second) > 12) return Number(first) > 12;
@@ -78,17 +78,12 @@ export function putsDayFirst(text: string): boolean | undefined {
 const SESSION =
   /(?:\b(?:session|iteration|round|run|day|entry)|会话|會話|迭代|セッション) ?#?(\d{1,6})(?![\d/]|-\d\d-|\.\d)|第 ?(\d{1,6}) ?(?:次|[轮輪]|回|天)(?:会话|會話)?/i;
 
-/** "Session 3" and its like. */
+/** Finds "Session 3", "Iteration #3", "第 3 轮" and similar. */
 export function findSessionNumber(
   text: string,
 ): { number: number; index: number; text: string; leading: boolean } | undefined {
   const match = SESSION.exec(text.slice(0, 200));
-  return match
-    ? {
-        number: Number(match[1] ?? match[2]),
-        index: match.index,
-        text: match[0],
-        leading: !/[\p{L}\p{N}]/u.test(text.slice(0, match.index)),
-      }
-    : undefined;
+  if (!match) return undefined;
+  const leading = !/[\p{L}\p{N}]/u.test(text.slice(0, match.index));
+  return { number: Number(match[1] ?? match[2]), index: match.index, text: match[0], leading };
 }

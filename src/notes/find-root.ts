@@ -1,15 +1,14 @@
-// Finds the project that a folder is in.
+// Finds the root of the project that contains a folder.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE } from '../base/config';
 import { foldersUp, relativeName } from '../base/paths';
-import { readGitFolders, type GitFolders } from '../git/folders';
 import { isPrivateProject } from '../git/private-mode';
-import { scopedTo } from '../git/repository';
-import { findCandidates, FOLDERS } from './candidates';
+import { readGitFolders, scopedTo, type GitFolders } from '../git/repository';
+import { findCandidates, FOLDERS } from './file-names';
 import { RALPH_FOLDERS } from './find/names';
 
-/** A submodule that is no project of its own is a part of the project around it, if there is one. */
+/** A submodule without notes or config of its own belongs to the enclosing project, if there is one. */
 export async function findRoot(start: string): Promise<string> {
   const repo = readGitFolders(start);
   const own = await nearestProject(start, repo);
@@ -31,28 +30,28 @@ export async function findRootInRepository(start: string): Promise<string> {
 async function nearestProject(start: string, repo: GitFolders | undefined): Promise<string | undefined> {
   for (const folder of foldersUp(start, repo?.top)) {
     if (isSetUp(folder, repo)) return folder;
-    // Without git nothing marks where the project ends, so stray notes further up must not claim it.
-    if (holdsOnlyNotes(folder, repo) || (!repo && folder !== start)) continue;
+    // Without git the project has no known boundary, so ignore notes in parent folders.
+    if (isNotesFolder(folder, repo) || (!repo && folder !== start)) continue;
     const { progress, decisions, features } = await findCandidates(folder);
     if (progress.length + decisions.length > 0 || features.some((name) => /feature[-_]list/i.test(name))) return folder;
   }
   return undefined;
 }
 
-/** Such as `docs/` or `scripts/ralph/`, whose notes are those of the project around it. */
-function holdsOnlyNotes(folder: string, repo: GitFolders | undefined): boolean {
+/** A folder such as `docs/` or `scripts/ralph/`, whose notes belong to the enclosing project. */
+function isNotesFolder(folder: string, repo: GitFolders | undefined): boolean {
   return (
     FOLDERS.includes(path.basename(folder)) ||
     (repo !== undefined && RALPH_FOLDERS.includes(relativeName(repo.top, folder)))
   );
 }
 
-/** A private project is one even after `git clean` has taken its files. */
+/** A private project stays set up even after `git clean` removes its files. */
 function isSetUp(folder: string, repo: GitFolders | undefined): boolean {
   return existsSync(path.join(folder, CONFIG_FILE)) || (repo !== undefined && isPrivateProject(scopedTo(repo, folder)));
 }
 
-/** A library may well have a log of decisions, which does not make it the project that an agent works on. */
+/** A decision log alone does not count: a library in a submodule often has one. */
 async function hasOwnNotes(folder: string): Promise<boolean> {
   return isSetUp(folder, readGitFolders(folder)) || (await findCandidates(folder)).progress.length > 0;
 }

@@ -1,5 +1,5 @@
-// Finds the part of long notes that can be taken out with no change to what is open.
-import { decisionsInNotes } from './decisions/in-notes';
+// Finds the parts of long notes that can be removed without changing which items are open.
+import { decisionsInNotes } from './decisions/read';
 import { lastEntries } from './progress/current';
 import { OPEN_KINDS } from './progress/match';
 import type { Item, Progress } from './progress/read';
@@ -10,14 +10,14 @@ export interface Span {
   last: number;
 }
 
-/** How many of the newest entries and of the latest completed items. */
-export interface Kept {
+/** How many of the newest entries and completed items to keep. */
+export interface KeepCounts {
   entries: number;
   done: number;
 }
 
 /** All but the newest entries and the latest completed items, in file order. Open work and decisions stay. */
-export function oldSpans(progress: Progress, kept: Kept): Span[] {
+export function oldSpans(progress: Progress, kept: KeepCounts): Span[] {
   const { log, outline, done, lessons, rules } = progress;
   const last = lastEntries(progress);
   const entries = [...log.places.keys()]
@@ -29,24 +29,17 @@ export function oldSpans(progress: Progress, kept: Kept): Span[] {
     .slice(0, -kept.done)
     .map(({ node }) => ({ first: node.first, last: node.end }));
 
+  const timeless = [...lessons, ...rules].filter(({ entry }) => !entry);
   const staying = new Set(
-    [
-      ...openItems(progress),
-      ...[...lessons, ...rules].filter(({ entry }) => !entry),
-      ...decisionsInNotes(progress),
-    ].map(({ line }) => line - 1),
+    [...openItems(progress), ...timeless, ...decisionsInNotes(progress)].map(({ line }) => line - 1),
   );
   const isFree = ({ first, last }: Span): boolean =>
     !outline.lines.slice(first, last + 1).some((_, index) => staying.has(first + index));
-  // An entry takes the gap and the rule below it along.
+  // An entry includes the blank lines and the horizontal rule below it.
+  const isGap = (line = 'end'): boolean => /^(?:\s*|[-*_=]{3,}\s*)$/.test(line) && !/^={4}/.test(line);
   const withGap = ({ first, last }: Span): Span => {
     let end = last;
-    while (
-      /^(?:\s*|[-*_=]{3,}\s*)$/.test(outline.lines[end + 1] ?? 'end') &&
-      !/^={4}/.test(outline.lines[end + 1] ?? '')
-    ) {
-      end++;
-    }
+    while (isGap(outline.lines[end + 1])) end++;
     return { first, last: end };
   };
   return [...entries.filter(isFree).map(withGap), ...items.filter(isFree)].sort((a, b) => a.first - b.first);
@@ -57,12 +50,12 @@ function openItems(progress: Progress): Item[] {
 }
 
 /**
- * What has closed an item that stays must stay too, or the item would be open again. Bisection finds it. Each trial
- * reads the notes again, without some spans.
+ * The old spans that are safe to remove. A span that closes a remaining item must stay, or the item would reopen.
+ * Bisection finds such spans: each trial parses the notes again without some of them.
  */
 export function removableSpans(
   progress: Progress,
-  kept: Kept,
+  kept: KeepCounts,
   trials: number,
   readWithout: (spans: readonly Span[]) => Progress,
 ): Span[] {

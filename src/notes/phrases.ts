@@ -1,11 +1,10 @@
-// The headings and labels under which people keep each kind of thing. A synonym is one line here.
-//
-// A phrase is a lower-case pattern for the whole heading, after words such as "current" or "key". One that ends in `*`
-// may go on. The first kind that matches wins.
+// The headings and labels that people use for each kind of section and field. To add a synonym, add a line.
+// A phrase is a lower-case pattern for the entire heading, ignoring a leading word such as "current" or "key". A phrase
+// that ends in `*` matches as a prefix. The first kind that matches wins.
 
 /**
- * `later` is work that waits behind `next`. `rules` are standing rules and how to run things. `history` is kept but no
- * longer true. `other` is known to be none of these, and so ends the section above it.
+ * `later` is work that comes after `next`. `rules` are permanent rules and how to run things. `history` is kept but no
+ * longer true. `other` is a known heading of none of these kinds, which ends the section above it.
  */
 export type SectionKind =
   | 'goal'
@@ -357,7 +356,7 @@ export const FIELDS: Record<FieldKind, string[]> = {
   ],
 };
 
-/** What a line may say of itself, as in "Slow search (resolved)". These are patterns for whole words. */
+/** Whole-word patterns for a status tag in a line, as in "Slow search (resolved)". */
 export const STATUSES = {
   done: [
     '(?:all |now |already )?(?:resolved|fixed|solved|closed|done|completed)',

@@ -1,6 +1,6 @@
-// Regroups the syntax tree where only the words can tell: a bare "Completed" is a heading, and "Next:" ends the list above it.
+// Regroups the syntax tree by vocabulary: a bare "Completed" is a heading, and "Next:" ends the list above it.
 import { findSessionNumber, leadingDate } from './dates';
-import { fieldOf, hashed, indentOf, isBare, isItem, rescan, unquoted } from './outline/blocks';
+import { fieldOf, hashHeading, indentOf, isBare, isItem, rescan, unquoted } from './outline/blocks';
 import { labelOf, LOOSE, LOOSE_ENTRY, makeNode, PLAIN_ENTRY, type Node, type Outline } from './outline/node';
 import { nest, parseBlocks } from './outline/parse';
 import { fieldKindOf, sectionKindOf } from './vocabulary';
@@ -12,7 +12,7 @@ export function readOutline(file: string, text: string): Outline {
   return { root: nest(file, blocks, new Set(blocks.filter(opensTopic))), lines };
 }
 
-/** The loop has a function of its own, or one long text would make V8 deoptimize `readOutline` at every later call. */
+/** A separate function, because otherwise one long text makes V8 deoptimize `readOutline` for all later calls. */
 function regrouped(scanned: readonly Node[], lines: readonly string[]): Node[] {
   const blocks: Node[] = [];
   for (const block of scanned) {
@@ -23,7 +23,7 @@ function regrouped(scanned: readonly Node[], lines: readonly string[]): Node[] {
   return blocks;
 }
 
-/** Adds an item or a paragraph to `blocks`, cut at each of its lines that is a heading or begins with a known label. */
+/** Adds an item or paragraph to `blocks`, split at each line that is a heading or starts with a known label. */
 function splitAtLabels(block: Node, lines: readonly string[], blocks: Node[]): void {
   const hasMarker = block.box !== undefined || block.marker.trim() !== '';
   if (hasMarker && block.last === block.first) {
@@ -41,7 +41,7 @@ function splitAtLabels(block: Node, lines: readonly string[], blocks: Node[]): v
     const rank =
       isIndented || indentOf(line) >= 2
         ? undefined
-        : rankOfWords(text, index === start && standsApart(index, blocks.at(-1)), lines[index + 1] ?? '');
+        : rankOfWords(text, index === start && startsBlock(index, blocks.at(-1)), lines[index + 1] ?? '');
     if (rank) {
       addUpTo(index - 1);
       blocks.push(makeNode('heading', index, index, text, { rank, field: fieldOf(text) }));
@@ -65,21 +65,21 @@ function opensSession(text: string): boolean {
   return findSessionNumber(text)?.leading === true && !/[.。]$/.test(text);
 }
 
-function standsApart(line: number, above: Node | undefined): boolean {
+function startsBlock(line: number, above: Node | undefined): boolean {
   return above?.last !== line - 1 || (above.type !== 'item' && above.type !== 'text');
 }
 
-/** Any known label starts an indented line of its own, and one for next steps does so anywhere. */
+/** Whether a line starts a new block: "Next:" always does, and other known labels do when indented. */
 function isLabelled(text: string, isIndented: boolean): boolean {
   const field = fieldOf(text);
   const kind = field && sectionKindOf(field.label, true);
   return kind === 'next' || (kind !== undefined && isIndented && field?.value !== '');
 }
 
-/** Dashes frame both sessions and their sections, and so does bold type. */
+/** `--- Title ---` and `**Title**` are used for both sessions and their sections, so the words decide the rank. */
 function ranked(heading: Node, lines: readonly string[], above: Node | undefined): Node {
   const { raw, first, last, rank } = heading;
-  if (rank === LOOSE && standsApart(first, above) && opensSession(raw)) heading.rank = LOOSE_ENTRY;
+  if (rank === LOOSE && startsBlock(first, above) && opensSession(raw)) heading.rank = LOOSE_ENTRY;
   else if (rank === 2 && last === first && /^\s*-/.test(lines[first] ?? '') && sectionKindOf(raw)) heading.rank = 3;
   else if (rank === 3 && last > first && !sectionKindOf(raw) && (leadingDate(raw) ?? findSessionNumber(raw))) {
     heading.rank = 2;
@@ -87,9 +87,9 @@ function ranked(heading: Node, lines: readonly string[], above: Node | undefined
   return heading;
 }
 
-/** In plain text, a `#` line among comments is a heading if it names a section or a session. */
+/** In plain text, a `#` comment line is a heading if it names a section or a session. */
 function uncommented(code: Node, lines: readonly string[]): Node {
-  const heading = hashed(lines[code.first] ?? '', code.first);
+  const heading = hashHeading(lines[code.first] ?? '', code.first);
   if (!heading || code.table) return code;
   const { raw } = heading;
   heading.field = fieldOf(raw);
@@ -97,7 +97,7 @@ function uncommented(code: Node, lines: readonly string[]): Node {
   return isSection || leadingDate(raw) || findSessionNumber(raw)?.leading ? heading : code;
 }
 
-/** Where "Session 1" comes before any underlined or framed section, such sections are parts of the sessions. */
+/** If a plain "Session 1" line precedes all underlined or framed headings, those headings nest under sessions. */
 function promoteEntries(blocks: readonly Node[], lines: readonly string[]): void {
   const isSection = ({ rank, raw }: Node): boolean => rank > 1 && rank <= LOOSE_ENTRY && sectionKindOf(raw) !== 'goal';
   if (blocks.find(isSection)?.rank !== LOOSE_ENTRY) return;

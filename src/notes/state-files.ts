@@ -1,36 +1,41 @@
-// Chooses and reads a project's state files. One that cannot be read is a problem, and the others are still read.
-import type { StateKind } from '../base/config';
+// Chooses and reads a project's state files. An unreadable file is reported as a problem, and the rest are still read.
+import { STATE_KINDS, type StateKind } from '../base/config';
 import { collectProblem, type Problem } from '../base/errors';
-import { archiveName, defaultName, findCandidates } from './candidates';
-import { choose, type Choice, type ConfiguredPlace, type Source } from './choice';
+import { entryAt, realName } from '../base/paths';
+import type { Project } from '../git/project';
+import type { Repository } from '../git/repository';
+import { ignoredAmong } from '../git/status';
+import { chooseStateFile, type Choice, type ConfiguredPlace, type StateFileSource } from './choice';
 import { adrFolders } from './decisions/adr';
 import { runsNewestFirst } from './decisions/append';
-import { decisionsInNotes } from './decisions/in-notes';
-import type { Decision } from './decisions/read';
+import { decisionsInNotes, type Decision } from './decisions/read';
 import type { Feature } from './features/feature';
 import { RALPH_FILES, specKitFiles, TASKMASTER_FILE } from './features/other-tools';
+import { archiveName, defaultName, findCandidates } from './file-names';
 import { chooseNotes, type OwnNotes } from './find/choose';
+import { toolOf } from './find/names';
+import { notesInUsualFolders } from './find/search';
 import type { Depth } from './history/read';
 import type { Current } from './progress/current';
-import { currentAmong, type Progress, type Surroundings } from './progress/read';
+import { currentAmong, type NotesContext, type Progress } from './progress/read';
 import { readDecisionFile, readFeatureFile, type DecisionList } from './readers';
 
 export interface StateFiles {
-  /** The main notes, which Baton may only have guessed at. */
+  /** The main notes. Baton may have guessed the file. */
   progress: Progress | undefined;
-  /** The further notes that the project keeps. */
+  /** The other notes in use. */
   otherNotes: Progress[];
   /** The notes that Baton writes. */
   ownNotes: OwnNotes;
   /** What is current in all the notes together. */
   current: Current;
-  /** `items` are in file order, and `newestFirst` has the same ones by age. */
+  /** `items` are in file order. `newestFirst` has the same decisions sorted by age. */
   decisions: { file: string; items: Decision[]; newestFirst: Decision[] } | undefined;
   features: { file: string; items: Feature[] } | undefined;
-  sources: Record<StateKind, Source>;
-  /** Every file of notes, in use or not. */
+  sources: Record<StateKind, StateFileSource>;
+  /** Every notes file, in use or not. */
   notesFound: string[];
-  /** The files and folders in which a change may change which notes are in use. */
+  /** The paths to watch: a change to one can change which notes are in use. */
   searched: string[];
   problems: Problem[];
 }
@@ -42,8 +47,8 @@ export async function readStateFiles(place: ConfiguredPlace, depth: Depth = 'rec
   const specs = (await collectProblem(problems, () => specKitFiles(place))) ?? [];
   const [progress, decisions, features] = await Promise.all([
     chooseNotes(place, named.progress, depth),
-    choose(place, 'decisions', [...named.decisions, ...records], readDecisionFile),
-    choose(place, 'features', [...named.features, TASKMASTER_FILE, ...specs, ...RALPH_FILES], readFeatureFile),
+    chooseStateFile(place, 'decisions', [...named.decisions, ...records], readDecisionFile),
+    chooseStateFile(place, 'features', [...named.features, TASKMASTER_FILE, ...specs, ...RALPH_FILES], readFeatureFile),
   ]);
   const { file } = features.source;
   const notes = { progress: progress.value, otherNotes: progress.further, ownNotes: progress.own };
@@ -59,7 +64,7 @@ export async function readStateFiles(place: ConfiguredPlace, depth: Depth = 'rec
   };
 }
 
-/** The log's decisions, and those that the notes hold. A log that cannot be read gives none, rather than too few. */
+/** Decisions from the log and the notes. Undefined if the log is unreadable, since the list would be partial. */
 function allDecisions(
   { source, value }: Choice<DecisionList>,
   notes: readonly (Progress | undefined)[],
@@ -82,8 +87,8 @@ function newerFirst(one: Decision, other: Decision): number {
   return Number(a < b) - Number(a > b);
 }
 
-/** What an edit to the notes in `file` must know of the project. */
-export function surroundingsOf(state: StateFiles, file: string): Surroundings {
+/** The project context needed to edit the notes in `file`. */
+export function notesContextOf(state: StateFiles, file: string): NotesContext {
   const all = notesInUse(state);
   return {
     history: [...all, state.ownNotes.progress].find((notes) => notes?.file === file)?.history,
@@ -92,19 +97,19 @@ export function surroundingsOf(state: StateFiles, file: string): Surroundings {
   };
 }
 
-/** Each name once. */
+/** Also removes duplicates. */
 export function withoutStateFiles(state: StateFiles, names: Iterable<string>): string[] {
   const own = stateFileNames(state);
   return [...new Set(names)].filter((name) => !own.includes(name));
 }
 
-/** The files whose changes are not changes to the code. All notes count, so that none is code by falling out of use. */
+/** The files that do not count as code. Unused notes are included, so that a file never turns into code. */
 export function stateFileNames({ sources, ownNotes, notesFound }: StateFiles): string[] {
   const notes = notesFound.length === 0 ? [] : [...notesFound, ownNotes.file, archiveName(ownNotes.file)];
   return [...new Set([...Object.values(sources).flatMap(({ file }) => file ?? []), ...notes])];
 }
 
-/** The file of this kind that Baton and agents are to write, whether or not it exists. */
+/** The file of this kind that Baton and agents write. It may not exist yet. */
 export function fileFor({ sources, ownNotes }: StateFiles, kind: StateKind): string {
   return kind === 'progress' ? ownNotes.file : (sources[kind].file ?? defaultName(kind));
 }
@@ -112,4 +117,24 @@ export function fileFor({ sources, ownNotes }: StateFiles, kind: StateKind): str
 /** The notes in use, the main ones first. */
 export function notesInUse({ progress, otherNotes }: Pick<StateFiles, 'progress' | 'otherNotes'>): Progress[] {
   return [...(progress ? [progress] : []), ...otherNotes];
+}
+
+/** The state files that git ignores. No file is read, so this is fast when there are none. */
+export async function ignoredStateFiles(
+  project: Project,
+  repo: Repository,
+  more: readonly string[] = [],
+): Promise<string[]> {
+  const { root, config } = project;
+  const found = await findCandidates(root);
+  const names = STATE_KINDS.flatMap((kind) => [config.files[kind]?.replaceAll('\\', '/') ?? [], found[kind]].flat());
+  const real = await Promise.all([...names, ...names.map(archiveName), ...more].map((name) => realName(root, name)));
+  const files = [...new Set(real)].filter((name) => !name.startsWith('../') && entryAt(root, name)?.isFile());
+  return files.length > 0 ? ignoredAmong(repo, files) : [];
+}
+
+/** Also includes guessed notes, which get their line ages from Baton's record but are in no snapshot. */
+export async function filesToRecord(project: Project, repo: Repository): Promise<string[]> {
+  const guesses = (await notesInUsualFolders(project.root)).filter((file) => toolOf(file) === undefined);
+  return ignoredStateFiles(project, repo, guesses);
 }

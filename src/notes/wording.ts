@@ -57,26 +57,26 @@ const WORDS = {
   constraint: ['Constraint', '约束', '約束', '制約'],
 } as const;
 
-export type Word = keyof typeof WORDS;
-export type Wording = (word: Word) => string;
+export type WordingKey = keyof typeof WORDS;
+export type Wording = (word: WordingKey) => string;
 
 export function wordingOf(language: Language): Wording {
   const column = ({ en: 0, 'zh-cn': 1, 'zh-tw': 2, ja: 3 } as const)[language];
   return (word) => WORDS[word][column];
 }
 
-export function translationsOf(word: Word): readonly string[] {
+export function translationsOf(word: WordingKey): readonly string[] {
   return WORDS[word];
 }
 
-/** The language of a file's headings, which in Chinese files are often English. The body settles which Chinese. */
+/** The language of the headings, since Chinese notes often have English ones. The body decides the script. */
 export function languageOf(headings: readonly string[], body: string): Language {
   const sample = body.slice(0, 50_000);
-  const isEastern =
+  const isCjk =
     headings.length > 0
       ? headings.filter((heading) => /^[^A-Za-z]*[ぁ-ヶ一-鿿]/.test(heading)).length * 3 > headings.length
       : countMatches(sample, /[ぁ-ヶ一-鿿]/g) * 4 > countMatches(sample, /[A-Za-z]/g);
-  if (!isEastern) return 'en';
+  if (!isCjk) return 'en';
   if (countMatches(sample, /[ぁ-ヶ]/g) * 10 > countMatches(sample, /[一-鿿]/g)) return 'ja';
   return countMatches(sample, /[進項標當狀態問題決設計測試為個這與錄記檔開實現]/g) >
     countMatches(sample, /[进项标当状态问题决设计测试为个这与录记档开实现]/g)

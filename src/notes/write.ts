@@ -4,49 +4,48 @@ import path from 'node:path';
 import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
 import { namedEncoding, OTHER_FILES, type Encoding } from '../base/encoding';
 import { BatonError, FileError, type Problem } from '../base/errors';
-import { formattingOf, withProjectsLineEnds } from '../base/formatting';
+import { formattingOf, withProjectLineEnds } from '../base/formatting';
+import { msg, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { readStateText, readTextFile, writeStateText, writeTextFile } from '../base/text-file';
 import { mayWrite, settingsFile, withFilesLock, type Project } from '../git/project';
 import { refuseConflicts } from './conflicts';
 import { appendDecision, type NewDecision } from './decisions/append';
-import { decisionsInNotes } from './decisions/in-notes';
-import { readDecisions, type DecisionLog } from './decisions/read';
+import { decisionsInNotes, readDecisions, type DecisionLog } from './decisions/read';
 import { addFeature, setCommand, setPasses, type NewFeature } from './features/edit';
-import type { Feature, Naming } from './features/feature';
-import { withLinkTo } from './find/link';
+import type { Feature, FeatureRef } from './features/feature';
 import { toolOf } from './find/names';
 import { editNotes, withStepsNamed, type Note, type Outcome } from './progress/edit';
-import { readAmong, readProgress, type Progress, type Surroundings } from './progress/read';
-import { fileFor, notesInUse, readStateFiles, surroundingsOf, type StateFiles } from './state-files';
-import { templateOf } from './templates';
+import { readProgress, readWithOtherNotes, type NotesContext, type Progress } from './progress/read';
+import { fileFor, notesContextOf, notesInUse, readStateFiles, type StateFiles } from './state-files';
+import { templateOf, withLinkTo } from './templates';
 import type { Language } from './wording';
 
 export interface Written {
   file: string;
   text: string;
   changed: boolean;
-  /** Such as that a date in the file is ambiguous. */
+  /** Problems in the file, such as an ambiguous date. */
   warnings: Problem[];
 }
 
-/** The file that a write of this kind goes to. It throws where that file must not be written. */
+/** The file to write for this kind. Throws if it is damaged, unrelated or owned by another tool. */
 export function writableFile(state: StateFiles, kind: StateKind): string {
   const file = fileFor(state, kind);
   const { owner, isForeign } = state.sources[kind].file === file ? state.sources[kind] : {};
   if (owner) {
     throw new BatonError(
       'usage',
-      `${file} belongs to ${owner}, so Baton only reads it. Make the change there, or name another file under "files" in ${CONFIG_FILE}.`,
+      msg`${file} belongs to ${owner}, so Baton only reads it. Make the change there, or name another file under "files" in ${CONFIG_FILE}.`,
     );
   }
   const damage = state.problems.find((problem) => problem.file === file && (problem.severity === 'error' || isForeign));
-  if (damage) throw new FileError(file, damage.line, `${damage.message} Nothing was written.`, damage.code);
+  if (damage) throw new FileError(file, damage.line, msg`${damage.message} Nothing was written.`, damage.code);
   return file;
 }
 
-/** What a new file of this kind holds. */
-export function startOf(
+/** The content of a new file of this kind. */
+export function initialTextOf(
   state: StateFiles,
   kind: StateKind,
   language: Language | undefined = state.progress?.language,
@@ -58,16 +57,16 @@ export function startOf(
   return kind === 'progress' ? withLinkTo(found, template) : template;
 }
 
-/** Says why the main notes are not the ones that Baton writes, unless the user has chosen so. */
-export function whyNotMainNotes({ config }: Project, { sources, ownNotes }: StateFiles): string | undefined {
+/** Explains why Baton writes to a file other than the main notes. Undefined if the config chose that file. */
+export function whyNotMainNotes({ config }: Project, { sources, ownNotes }: StateFiles): Text | undefined {
   const { file, owner } = sources.progress;
   if (file === undefined || file === ownNotes.file || config.files.progress !== undefined) return undefined;
   return owner
-    ? `${file} belongs to ${owner}, so Baton only reads it, and writes to ${ownNotes.file}.`
-    : `Baton only reads ${file}. To have it write there and not to ${ownNotes.file}, set "files.progress" to "${file}" in ${CONFIG_FILE}.`;
+    ? msg`${file} belongs to ${owner}, so Baton only reads it, and writes to ${ownNotes.file}.`
+    : msg`Baton only reads ${file}. To write to it instead of ${ownNotes.file}, set "files.progress" to "${file}" in ${CONFIG_FILE}.`;
 }
 
-/** The notes that the user should be asked about, before Baton begins a file of its own beside them. */
+/** Existing notes to offer as the file to write, before Baton creates its own file beside them. */
 export async function notesToOffer(project: Project, state: StateFiles): Promise<string | undefined> {
   if (project.config.files.progress !== undefined || existsSync(path.join(project.root, state.ownNotes.file))) {
     return undefined;
@@ -88,15 +87,11 @@ export function editStateFile(
     const file = writableFile(state, kind);
     const old = await readStateText(project, file);
     refuseConflicts(file, old?.text ?? '');
-    const start = old?.text.trim() ? old.text : await withProjectsLineEnds(project, file, startOf(state, kind));
+    const start = old?.text.trim() ? old.text : await withProjectLineEnds(project, file, initialTextOf(state, kind));
     const text = await change(start, file, state);
-    if (text !== old?.text) await writeStateText(project, file, old, text);
-    return {
-      file,
-      text,
-      changed: text !== old?.text,
-      warnings: state.problems.filter((problem) => problem.file === file),
-    };
+    const changed = text !== old?.text;
+    if (changed) await writeStateText(project, file, old, text);
+    return { file, text, changed, warnings: state.problems.filter((problem) => problem.file === file) };
   });
 }
 
@@ -104,10 +99,10 @@ function textsOf({ goal, done, doing, next, issues, lessons, drop }: Note): stri
   return [goal, done, doing, next, issues, lessons, drop].flat().filter((text) => text !== undefined);
 }
 
-/** The note as it may be written: with its tokens masked. It throws for an empty text. */
+/** Masks the tokens in a note. Throws if any of its texts is empty. */
 export function checkedNote(note: Note): Note {
   if (textsOf(note).some((text) => text.trim() === '')) {
-    throw new BatonError('usage', 'A note’s text is empty, so nothing was changed. Say what to record.');
+    throw new BatonError('usage', msg`A note’s text is empty, so nothing was changed. Enter the text to record.`);
   }
   const lists = (['done', 'doing', 'next', 'issues', 'lessons', 'drop'] as const).map(
     (kind) => [kind, note[kind]?.map(maskTokens)] as const,
@@ -118,58 +113,52 @@ export function checkedNote(note: Note): Note {
 export async function recordNote(
   project: Project,
   given: Note,
-): Promise<Written & { progress: Progress; outcomes: Outcome[]; elsewhere: string | undefined }> {
+): Promise<Written & { progress: Progress; outcomes: Outcome[]; elsewhere: Text | undefined }> {
   const note = checkedNote(given);
   if (textsOf(note).length === 0 && !note.replaceNext) {
     throw new BatonError(
       'usage',
-      'There is nothing to note. Give at least one of --goal, --done, --doing, --next, --issue, --lesson and --drop.',
+      msg`There is nothing to note. Give at least one of --goal, --done, --doing, --next, --issue, --lesson and --drop.`,
     );
   }
   let outcomes: Outcome[] = [];
-  let around: Surroundings = {};
-  let elsewhere: string | undefined;
+  let around: NotesContext = {};
+  let elsewhere: Text | undefined;
   const written = await editStateFile(project, 'progress', (old, name, state) => {
-    around = surroundingsOf(state, name);
+    around = notesContextOf(state, name);
     elsewhere = whyNotMainNotes(project, state);
     const edit = editNotes(name, old, withStepsNamed(note, state.current), around);
     outcomes = edit.outcomes;
     return edit.text;
   });
-  return { ...written, progress: await asShown(project, written, around), outcomes, elsewhere };
+  return { ...written, progress: await readBackNotes(project, written, around), outcomes, elsewhere };
 }
 
-/** The notes just written, with the steps and numbers that `status` now shows. A write can change which notes lead. */
-export async function asShown(
+/** The notes just written, with the step numbers that `status` now shows. A write can change the main file. */
+export async function readBackNotes(
   project: Project,
   { file, text }: Pick<Written, 'file' | 'text'>,
-  around: Surroundings = {},
+  around: NotesContext = {},
 ): Promise<Progress> {
-  const progress = readAmong(file, text, around);
+  const progress = readWithOtherNotes(file, text, around);
   return around.others?.length ? { ...progress, ...(await readStateFiles(project)).current } : progress;
 }
 
-/** Where decisions go: the decision log, or the notes if the project keeps a list of them there and has no log. */
-export function decisionHome({ sources, ownNotes: { progress } }: StateFiles): StateKind {
+/** The decision log, or the notes if they have a decisions section and the project has no log. */
+export function decisionTarget({ sources, ownNotes: { progress } }: StateFiles): StateKind {
   const isKeptInNotes =
     sources.decisions.file === undefined &&
     progress?.groups.some(({ kind, entry }) => kind === 'decisions' && !entry) === true &&
-    standingDecisions(progress).items.length > 0;
+    sectionDecisions(progress).items.length > 0;
   return isKeptInNotes ? 'progress' : 'decisions';
 }
 
-function standingDecisions(progress: Progress): DecisionLog {
-  return {
-    file: progress.file,
-    outline: progress.outline,
-    items: decisionsInNotes({
-      ...progress,
-      groups: progress.groups.filter(({ entry, node }) => !entry && !node.field?.value),
-    }),
-  };
+function sectionDecisions(progress: Progress): DecisionLog {
+  const groups = progress.groups.filter(({ entry, node }) => !entry && !node.field?.value);
+  return { file: progress.file, outline: progress.outline, items: decisionsInNotes({ ...progress, groups }) };
 }
 
-/** The `id` is the log's own for the new entry, else its position from 1. */
+/** The returned `id` is the entry's id in the log, else its position from 1. */
 export async function recordDecision(
   project: Project,
   decision: NewDecision,
@@ -177,7 +166,7 @@ export async function recordDecision(
   if (!decision.title.trim() || !decision.why.trim()) {
     throw new BatonError(
       'usage',
-      'A decision needs a title and a reason. The reason is what keeps the next session from reversing it.',
+      msg`A decision needs a title and a reason. The reason is what keeps the next session from reversing it.`,
     );
   }
   const filled = (values: readonly string[] = []): string[] => values.filter((value) => value.trim()).map(maskTokens);
@@ -189,9 +178,9 @@ export async function recordDecision(
     constraints: filled(decision.constraints),
   };
   let added = { id: '', line: 1 };
-  const written = await editStateFile(project, decisionHome, (text, name, state) => {
+  const written = await editStateFile(project, decisionTarget, (text, name, state) => {
     const read = (source: string): DecisionLog =>
-      decisionHome(state) === 'progress' ? standingDecisions(readProgress(name, source)) : readDecisions(name, source);
+      decisionTarget(state) === 'progress' ? sectionDecisions(readProgress(name, source)) : readDecisions(name, source);
     const result = appendDecision(text, read, complete);
     added = result;
     return result.text;
@@ -200,19 +189,19 @@ export async function recordDecision(
 }
 
 export async function recordFeature(project: Project, feature: NewFeature): Promise<Written> {
-  if (!feature.title.trim()) throw new BatonError('usage', 'A feature needs a description.');
+  if (!feature.title.trim()) throw new BatonError('usage', msg`A feature needs a description.`);
   return editStateFile(project, 'features', async (text, file) =>
     addFeature(file, text, feature, await formattingOf(project, file)),
   );
 }
 
-export function markFeature(project: Project, feature: Naming, passes: boolean): Promise<Written> {
+export function markFeature(project: Project, feature: FeatureRef, passes: boolean): Promise<Written> {
   return editStateFile(project, 'features', async (text, file) =>
     setPasses(file, text, feature, passes, await formattingOf(project, file)),
   );
 }
 
-/** Writes each feature's `verify`. Returns those whose field holds something else, and was left alone. */
+/** Writes each feature's `verify` field. Returns the features skipped because that field is not a command. */
 export async function recordCommands(
   project: Project,
   commands: readonly { feature: Feature; command: string }[],
@@ -221,7 +210,7 @@ export async function recordCommands(
   await editStateFile(project, 'features', async (old, file) => {
     const formatting = await formattingOf(project, file);
     let text = old;
-    // From the end, so that each entry is still on its line.
+    // Edit from the bottom up, so that the remaining line numbers stay valid.
     for (const { feature, command } of commands.toSorted((a, b) => b.feature.line - a.feature.line)) {
       const changed = setCommand(file, text, feature, command, formatting);
       if (changed === undefined) left.push(feature);
@@ -232,7 +221,7 @@ export async function recordCommands(
   return left;
 }
 
-/** Sets one value in the project's config, which the editor, the command line and agents all follow. */
+/** Sets one value in the project's config. */
 export function saveSetting(project: Project, key: [string, string?], value: unknown): Promise<void> {
   return withFilesLock(project, async () => {
     const file = await settingsFile(project);

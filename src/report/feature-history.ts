@@ -1,31 +1,31 @@
 // How many features passed, and how many of those were verified, along the branch's history.
-import { namesOfList, readList } from '../evidence/guard/past-lists';
+import { namesOfList, readList } from '../evidence/guard/history';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../evidence/receipts';
 import { firstParentCommits } from '../git/history';
 import type { DatedCommit } from '../git/porcelain';
-import type { Status } from '../handoff/status';
 import type { JournalEvent } from '../journal/events';
 import { viewOf } from '../journal/journal';
-import { folderOf, Shelves } from '../journal/shelves';
+import { folderOf, JournalIndex } from '../journal/journal-index';
 import { countPassing, type Feature } from '../notes/features/feature';
+import type { Status } from '../status/status';
 
-/** Each costs two calls of git, and a chart has no room for more. */
-const MOST_COMMITS = 100;
+/** Each commit costs two git calls, and a chart has no room for more. */
+const MAX_COMMITS = 100;
 /** Git keeps whole seconds. */
 const COMMIT_SLACK_MS = 999;
 
-export interface Tally {
+export interface FeatureCounts {
   /** Null for the work tree as it is now. */
   commit: string | null;
   time: string;
   total: number;
   passing: number;
-  /** By the receipts that this clone had at the time. Null before its first. */
+  /** According to the receipts that this clone had at the time. Null before its first receipt. */
   verified: number | null;
 }
 
 /** Oldest first. `events` are the whole journal's. */
-export async function readFeatureHistory(status: Status, events: readonly JournalEvent[]): Promise<Tally[]> {
+export async function readFeatureHistory(status: Status, events: readonly JournalEvent[]): Promise<FeatureCounts[]> {
   const { project, features, sources, git } = status;
   const { file } = sources.features;
   if (file === undefined) return [];
@@ -34,18 +34,18 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
     ({ type, worktree }) => type === 'receipt' && folderOf(worktree) === folderOf(project.worktree),
   );
   const checkout = { worktree: project.worktree, branch: git?.branch ?? null };
-  const shelves = new Shelves();
-  let shelved = 0;
-  const tally = (commit: string | null, time: number, list: readonly Feature[]): Tally => {
-    for (let next = receipts[shelved]; next && isBy(next, time); next = receipts[++shelved]) shelves.add(next);
-    return count(commit, time, judgeFeatures(list, viewOf(project, shelves), null, checkout), shelved > 0);
+  const index = new JournalIndex();
+  let indexed = 0;
+  const tally = (commit: string | null, time: number, list: readonly Feature[]): FeatureCounts => {
+    for (let next = receipts[indexed]; next && isBy(next, time); next = receipts[++indexed]) index.add(next);
+    return count(commit, time, judgeFeatures(list, viewOf(project, index), null, checkout), indexed > 0);
   };
 
-  const tallies: Tally[] = [];
+  const tallies: FeatureCounts[] = [];
   if (repo && git?.head) {
     const names = await namesOfList(project, repo, file);
     const [all, editing] = await Promise.all([firstParentCommits(repo), firstParentCommits(repo, names)]);
-    for (const { id, time } of spread(telling(all, editing, receipts), MOST_COMMITS)) {
+    for (const { id, time } of spread(relevantCommits(all, editing, receipts), MAX_COMMITS)) {
       const list = await readList(project, repo, file, id, names);
       if (list?.length) tallies.push(tally(id, Date.parse(time), list));
     }
@@ -53,7 +53,12 @@ export async function readFeatureHistory(status: Status, events: readonly Journa
   return features?.items.length ? [...tallies, count(null, Date.now(), features.items, receipts.length > 0)] : tallies;
 }
 
-function count(commit: string | null, time: number, list: readonly JudgedFeature[], hasReceipts: boolean): Tally {
+function count(
+  commit: string | null,
+  time: number,
+  list: readonly JudgedFeature[],
+  hasReceipts: boolean,
+): FeatureCounts {
   const verified = hasReceipts ? list.filter(isVerified).length : null;
   return { commit, time: new Date(time).toISOString(), total: list.length, passing: countPassing(list), verified };
 }
@@ -63,7 +68,7 @@ function isBy(receipt: JournalEvent, time: number): boolean {
 }
 
 /** The commits that changed the list, and the first after each receipt. */
-function telling(
+function relevantCommits(
   all: readonly DatedCommit[],
   editing: readonly DatedCommit[],
   receipts: readonly JournalEvent[],

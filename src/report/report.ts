@@ -6,46 +6,45 @@ import { isInside, isWithin, relativeName, resolveLinks } from '../base/paths';
 import type { AgentHomes } from '../context/agent';
 import type { Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
-import { notCode } from '../evidence/code';
+import { nonCodeFiles } from '../evidence/fingerprint';
 import type { Project } from '../git/project';
 import { ignoredPaths } from '../git/status';
-import { readStatus } from '../handoff/status';
 import type { JournalEvent } from '../journal/events';
 import { readEveryLine } from '../journal/journal';
-import { readCourse, type Course } from './course';
-import { readFeatureHistory, type Tally } from './feature-history';
-import { usualCost, type UsualCost } from './rebuild';
+import { readStatus } from '../status/status';
+import { readFeatureHistory, type FeatureCounts } from './feature-history';
+import { medianCost, readSessionTimeline, type MedianCost, type SessionTimeline } from './session-timeline';
 
-/** Each is read from its first byte. */
-const MOST_SESSIONS = 50;
-/** An agent writes its plans and instructions here. */
-const NO_WORK = ['.git', '.baton', '.claude', '.codex', '.gemini', 'AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
+/** Each transcript is read in full. */
+const MAX_SESSIONS = 50;
+/** Edits here are an agent's plans and instructions, not code. */
+const NOT_CODE = ['.git', '.baton', '.claude', '.codex', '.gemini', 'AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
 
 export interface SessionReport
-  extends Pick<Session, 'agent' | 'agentName' | 'id' | 'title' | 'window' | 'windowSource'>, Course {
+  extends Pick<Session, 'agent' | 'agentName' | 'id' | 'title' | 'window' | 'windowSource'>, SessionTimeline {
   handoffs: { time: string; percent: number | null; commit: string | null }[];
 }
 
-export interface Report {
+export interface TaskReport {
   handoffAt: number;
   /** Most recently active first. */
   sessions: SessionReport[];
-  rebuild: { withBrief: UsualCost; withoutBrief: UsualCost };
-  features: Tally[];
+  rebuild: { withBrief: MedianCost; withoutBrief: MedianCost };
+  features: FeatureCounts[];
   problems: Problem[];
 }
 
-export async function readReport(project: Project, homes?: AgentHomes): Promise<Report> {
+export async function readReport(project: Project, homes?: AgentHomes): Promise<TaskReport> {
   const status = await readStatus(project);
   const events = status.journal ? (await readEveryLine(project)).filter((line) => typeof line === 'object') : [];
   const handoffs = events.filter((event): event is JournalEvent<'handoff'> => event.type === 'handoff');
   const ignored = project.repo && status.git ? await ignoredPaths(project.repo) : [];
-  const aside = new Set([...NO_WORK, ...ignored, ...(await notCode(project, status))]);
+  const aside = new Set([...NOT_CODE, ...ignored, ...(await nonCodeFiles(project, status))]);
   const { contextWindow, handoffAt } = project.config;
 
   const found: { session: Session; root: string }[] = [];
   for (const root of [project.root, status.run?.plan.root].filter((folder) => folder !== undefined)) {
-    const sessions = await new SessionFinder(await resolveLinks(root), MOST_SESSIONS).sessions({
+    const sessions = await new SessionFinder(await resolveLinks(root), MAX_SESSIONS).sessions({
       homes,
       contextWindow,
     });
@@ -54,7 +53,7 @@ export async function readReport(project: Project, homes?: AgentHomes): Promise<
   found.sort((a, b) => b.session.lastActive.localeCompare(a.session.lastActive));
 
   const sessions: SessionReport[] = [];
-  for (const { session, root } of found.slice(0, MOST_SESSIONS)) {
+  for (const { session, root } of found.slice(0, MAX_SESSIONS)) {
     const { agent, agentName, id, title, window, windowSource, cwd } = session;
     const isCode = (name: string): boolean => {
       const file = realLocation(path.resolve(cwd, name));
@@ -62,15 +61,15 @@ export async function readReport(project: Project, homes?: AgentHomes): Promise<
     };
     sessions.push({
       ...{ agent, agentName, id, title, window, windowSource },
-      ...(await readCourse(session, isCode, { homes, contextWindow })),
+      ...(await readSessionTimeline(session, isCode, { homes, contextWindow })),
       handoffs: handoffs
         .filter(({ data }) => data.session === id && !data.refused)
         .map(({ time, data: { percent, commit } }) => ({ time, percent, commit })),
     });
   }
   discountForks(sessions);
-  const usual = (isBriefed: boolean): UsualCost =>
-    usualCost(sessions.flatMap(({ briefed, rebuild }) => (rebuild && briefed === isBriefed ? [rebuild] : [])));
+  const usual = (isBriefed: boolean): MedianCost =>
+    medianCost(sessions.flatMap(({ briefed, rebuild }) => (rebuild && briefed === isBriefed ? [rebuild] : [])));
   return {
     handoffAt,
     sessions,
@@ -80,7 +79,7 @@ export async function readReport(project: Project, homes?: AgentHomes): Promise<
   };
 }
 
-/** A fork begins with a copy of another session's records, and that start was paid for once. */
+/** A fork begins with a copy of another session's records, so that start is counted only once. */
 function discountForks(sessions: readonly SessionReport[]): void {
   const starts = new Set<string>();
   for (const session of sessions.toReversed()) {
@@ -90,7 +89,7 @@ function discountForks(sessions: readonly SessionReport[]): void {
   }
 }
 
-/** A session may have been started through a link, and what it edited may be gone. */
+/** Like `realpath`, but also for a file that was deleted. A session may have been started through a symbolic link. */
 function realLocation(file: string): string {
   const folder = path.dirname(file);
   if (existsSync(file)) return realpathSync.native(file);

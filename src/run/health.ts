@@ -1,43 +1,51 @@
-// Runs the project's own commands for a run, and says in words for an agent what is wrong.
+// Runs init.sh, the check and verify commands for a run. A "fault" describes what failed, for the agent and the user.
 import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { BatonError } from '../base/errors';
 import { canExecute, findExecutable } from '../base/executable';
+import { english, msg, multiline, type Text } from '../base/message';
 import { commandLine, runShell } from '../base/shell';
 import { runCheck } from '../evidence/check';
-import { describeCheck, isHealthy, testsRun } from '../evidence/check-summary';
+import { describeCheck, describeExit, isHealthy, testsRun } from '../evidence/check-result';
 import { describeReceipt, type JudgedFeature } from '../evidence/receipts';
-import { NotRun, verifyFeature } from '../evidence/verify';
+import { NotRunError, verifyFeature } from '../evidence/verify';
 import { readJournal } from '../journal/journal';
 import { readLog } from '../journal/logs';
 import { markFeature } from '../notes/write';
-import type { Run } from './run';
+import type { Run } from './active-run';
 
 const INIT_TIMEOUT_MS = 10 * 60_000;
 const QUOTED_CHARACTERS = 2000;
 
-/** Quoted, since it is the project's text and not Baton's. */
-export function withOutput(run: Run, sentence: string, output: string): string {
+/** Appends the end of `output` as a quotation, because it is the project's text and not Baton's. */
+export function withOutput(run: Run, sentence: Text, output: string): Text {
   const tail = run
-    .masked(output.slice(-2 * QUOTED_CHARACTERS))
+    .mask(output.slice(-2 * QUOTED_CHARACTERS))
     .trim()
     .slice(-QUOTED_CHARACTERS);
-  return tail ? `${sentence}\n${tail.replace(/^/gm, '> ')}` : sentence;
+  return multiline([sentence, tail && tail.replace(/^/gm, '> ')]);
 }
 
-/** Ends what runs, so that no server has old code, and runs `init.sh`. Undefined if all is well. */
-export async function setUp(run: Run): Promise<string | undefined> {
+/** Splits a fault where `multiline` joined it, so that each line can still be translated. */
+export function faultLines(fault: Text): Text[] {
+  if (typeof fault === 'object' && fault.template === '{0}\n{1}') return (fault.args as Text[]).flatMap(faultLines);
+  const lines = english(fault).split('\n');
+  return lines.length > 1 ? lines : [fault];
+}
+
+/** Ends the run's processes, so that no server keeps old code, then runs `init.sh`. Returns the fault, if any. */
+export async function setUp(run: Run): Promise<Text | undefined> {
   await run.endProcesses();
   const { root, dataDir, config } = run.project;
   if (!existsSync(path.join(root, 'init.sh'))) return undefined;
-  // A server that it leaves running keeps its output, and a closed pipe would kill it.
+  // The output goes to a file: a server that init.sh leaves running would be killed by a closed pipe.
   const file = path.join(dataDir, `init-${run.id}.out`);
   const isProgram = process.platform !== 'win32' && (await canExecute('./init.sh', root));
   const script = isProgram ? './init.sh' : commandLine([(await findExecutable('bash')) ?? 'bash', 'init.sh']);
   const timeoutMs = Math.min(INIT_TIMEOUT_MS, config.checkTimeoutMinutes * 60_000);
   const { ending, exitCode } = await runShell(`${script} > ${commandLine([file])} 2>&1`, {
-    ...run.watching,
+    ...run.shellControls,
     cwd: root,
     timeoutMs,
   });
@@ -45,47 +53,47 @@ export async function setUp(run: Run): Promise<string | undefined> {
   await rm(file, { force: true }).catch(() => undefined);
   run.requireNotHalted();
   if (ending === 'exited' && exitCode === 0) return undefined;
-  const how =
+  const fault =
     ending === 'timed-out'
-      ? 'did not end. It must put a server in the background, and exit'
-      : `failed with exit ${exitCode ?? 'unknown'}`;
-  return withOutput(run, `init.sh ${how}.`, output);
+      ? msg`init.sh did not end. It must put a server in the background, and exit.`
+      : msg`init.sh failed with ${describeExit(exitCode)}.`;
+  return withOutput(run, fault, output);
 }
 
 /** Undefined if the check has no new failure, or there is no check. */
-export async function checkFault(run: Run): Promise<string | undefined> {
-  const check = await runCheck(run.project, run.watching);
+export async function checkFault(run: Run): Promise<Text | undefined> {
+  const check = await runCheck(run.project, run.shellControls);
   run.requireNotHalted();
   if (check.command === null) return undefined;
-  run.log(`Check: ${describeCheck(check)}`);
-  return isHealthy(check)
-    ? undefined
-    : withOutput(run, `The check \`${check.command}\`: ${describeCheck(check)}`, await readLog(run.project, check.log));
+  run.log(msg`Check: ${describeCheck(check)}`);
+  if (isHealthy(check)) return undefined;
+  const output = english(await readLog(run.project, check.log));
+  return withOutput(run, msg`The check \`${check.command}\`: ${describeCheck(check)}`, output);
 }
 
-export async function healthFault(run: Run): Promise<string | undefined> {
+export async function healthFault(run: Run): Promise<Text | undefined> {
   return (await setUp(run)) ?? checkFault(run);
 }
 
-/** Sets the feature to passing, or back. Undefined if it passes. */
-export async function featureFault(run: Run, feature: JudgedFeature): Promise<string | undefined> {
+/** Verifies the feature, which marks it as passing or failing. Returns undefined if it passes. */
+export async function featureFault(run: Run, feature: JudgedFeature): Promise<Text | undefined> {
   try {
-    // A command that is only remembered is not pinned: an agent can give another.
-    if (feature.verify === null) throw new BatonError('usage', `Feature ${feature.id} has no "verify" command.`);
-    const verification = await verifyFeature(run.project, feature, run.watching);
+    // Only a command in the list is trusted, because an agent can replace one that the journal remembers.
+    if (feature.verify === null) throw new BatonError('usage', msg`Feature ${feature.id} has no "verify" command.`);
+    const verification = await verifyFeature(run.project, feature, run.shellControls);
     run.requireNotHalted();
-    if (!verification) return 'Its command was cancelled.';
+    if (!verification) return msg`Its command was cancelled.`;
     const { receipt, output, unmarked } = verification;
     if (unmarked !== undefined) throw new BatonError('failed', unmarked);
-    run.log(`Feature ${feature.id}: ${describeReceipt(receipt)}`);
+    run.log(msg`Feature ${feature.id}: ${describeReceipt(receipt)}`);
     return receipt.outcome === 'passed'
       ? undefined
-      : withOutput(run, `Feature ${feature.id}: \`${feature.verify}\` ${describeReceipt(receipt)}.`, output);
+      : withOutput(run, msg`Feature ${feature.id}: \`${feature.verify}\` ${describeReceipt(receipt)}.`, output);
   } catch (error) {
-    // In a run, what is not installed is the next session's to install.
-    if (!(error instanceof BatonError) || !(error.kind === 'usage' || error instanceof NotRun)) throw error;
+    // A missing command or tool does not stop the run: the next session can add it.
+    if (!(error instanceof BatonError) || !(error.kind === 'usage' || error instanceof NotRunError)) throw error;
     if (feature.marked) await markFeature(run.project, feature, false);
-    return withOutput(run, error.message, error.output);
+    return withOutput(run, error.text, error.output);
   }
 }
 

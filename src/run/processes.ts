@@ -1,64 +1,66 @@
-// Ends what a run has started, also after its runner has died.
-import os from 'node:os';
+// Ends the processes that a run has started, even after its runner has died.
 import { rm } from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatonError } from '../base/errors';
-import { LifeSign, livingIn } from '../base/life-sign';
-import { identityOf, runningPid } from '../base/process';
+import { msg } from '../base/message';
+import { Heartbeat, identityOf, liveOwnersIn, runningPid } from '../base/process';
 import { startTimesOf } from '../base/process-age';
 import { processesOf, signalIfAlive, signalTree } from '../base/process-tree';
 import type { Project } from '../git/project';
 
 const GRACE_MS = 3000;
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const ROUNDING_MS = 2000;
 
-/** In the environment of every process of the run. */
+/** The mark in the environment of every process of the run. */
 export function markOf(id: string): string {
   return `baton-run-${id}`;
 }
 
-/** `pipe` is a sign of life for the run's agents to inherit. It stays only if the runner is killed. */
-export async function withAgentSign<T>(home: Project, id: string, work: (pipe?: number) => Promise<T>): Promise<T> {
-  const sign = await LifeSign.create(signFolder(home, id));
+/** The run's agents inherit the heartbeat's `pipe`. It outlives `work` only if the runner is killed. */
+export async function withAgentHeartbeat<T>(
+  home: Project,
+  id: string,
+  work: (pipe?: number) => Promise<T>,
+): Promise<T> {
+  const heartbeat = await Heartbeat.create(heartbeatFolder(home, id));
   try {
-    return await work(sign.fd);
+    return await work(heartbeat.fd);
   } finally {
-    sign.close();
-    await rm(signFolder(home, id), { recursive: true, force: true });
+    heartbeat.close();
+    await rm(heartbeatFolder(home, id), { recursive: true, force: true });
   }
 }
 
-/** After `endProcesses`, which cannot reach what a killed runner has left in another namespace. */
+/** Call this after `endProcesses`, which cannot end an agent that a killed runner left in another PID namespace. */
 export async function requireNoAgentLeft(home: Project, id: string): Promise<void> {
-  if (livingIn(signFolder(home, id)).length > 0) {
-    throw new BatonError(
-      'blocked',
-      'The run’s agent is still at work in another sandbox or container. Stop the run there.',
-    );
+  if (liveOwnersIn(heartbeatFolder(home, id)).length > 0) {
+    const message = msg`The run’s agent is still running in another sandbox or container. Stop the run there.`;
+    throw new BatonError('blocked', message);
   }
-  await rm(signFolder(home, id), { recursive: true, force: true });
+  await rm(heartbeatFolder(home, id), { recursive: true, force: true });
 }
 
-function signFolder({ dataDir }: Project, id: string): string {
+function heartbeatFolder({ dataDir }: Project, id: string): string {
   return path.join(dataDir, 'running', markOf(path.basename(id)));
 }
 
-/** An identity, with the time at which it was taken: without `/proc` it holds no start time. */
+/** A process's identity plus the current time, because without `/proc` the identity has no start time. */
 export function leaderOf(pid: number, now = Date.now()): string {
   return `${identityOf(pid)}_${now}`;
 }
 
-/** The ids of those leaders that have not been given to another process since. */
+/** The ids of the group leaders, except those that the system has since reused for another process. */
 export function ownGroups(leaders: readonly string[], platform = process.platform): number[] {
-  if (platform === 'linux') return leaders.flatMap((leader) => runningPid(leader) ?? []);
-  const booted = Date.now() - os.uptime() * 1000;
   const living = leaders.flatMap((leader) => runningPid(leader) ?? []);
+  if (platform === 'linux') return living;
+  const booted = Date.now() - os.uptime() * 1000;
   const started = startTimesOf(living, platform);
   return leaders.flatMap((leader) => {
     const [pid, seenAt] = [parseInt(leader), Number(leader.split('_').at(-1))];
-    // On macOS a group outlives its leader, and its id is not given out meanwhile.
+    // On macOS a group outlives its leader, and its id is not reused while the group exists.
     const isOurs = living.includes(pid)
       ? (started.get(pid) ?? Infinity) <= seenAt + ROUNDING_MS
       : platform === 'darwin' && seenAt > booted;
@@ -66,23 +68,22 @@ export function ownGroups(leaders: readonly string[], platform = process.platfor
   });
 }
 
-/** `leaders` matter where there is no `/proc` to find the mark in. */
+/** `leaders` are needed on systems that have no `/proc` to search for the mark. */
 export async function endProcesses(id: string, leaders: readonly string[]): Promise<void> {
   const mark = markOf(id);
   const groups = ownGroups(leaders);
   if (process.platform === 'win32') for (const leader of groups) signalTree({ leader, mark }, 'SIGKILL');
 
   const began = Date.now();
-  const told = new Map<number, string>();
-  while (Date.now() - began < PATIENCE_MS) {
+  const signalled = new Map<number, string>();
+  while (Date.now() - began < TIMEOUT_MS) {
     const found = [undefined, ...groups].flatMap((leader) => processesOf({ leader, mark }));
-    const living = [
-      ...new Set([...found, ...[...told.values()].flatMap((identity) => runningPid(identity) ?? [])]),
-    ].filter((pid) => pid !== process.pid);
+    const survivors = [...signalled.values()].flatMap((identity) => runningPid(identity) ?? []);
+    const living = [...new Set([...found, ...survivors])].filter((pid) => pid !== process.pid);
     if (living.length === 0) return;
     const isLate = Date.now() - began > GRACE_MS;
-    for (const pid of living.filter((one) => isLate || !told.has(one))) {
-      told.set(pid, identityOf(pid));
+    for (const pid of living.filter((one) => isLate || !signalled.has(one))) {
+      signalled.set(pid, identityOf(pid));
       signalIfAlive(pid, isLate ? 'SIGKILL' : 'SIGTERM');
     }
     await sleep(25);

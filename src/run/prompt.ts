@@ -1,24 +1,25 @@
 // The opening message of a run's session: its role, its job, and the brief.
+import { english } from '../base/message';
 import { oneLine } from '../base/text';
-import { readTextFile, type Place } from '../base/text-file';
+import { readTextFile, type ProjectLocation } from '../base/text-file';
+import { writeBrief } from '../brief/brief';
 import type { JudgedFeature } from '../evidence/receipts';
-import { writeBrief } from '../handoff/brief/brief';
-import { readStatus } from '../handoff/status';
 import { readJournal } from '../journal/journal';
 import { ROLES, type PlanRecord, type Role, type Step } from '../journal/run-records';
-import { directionsOf } from '../work/run';
+import { readStatus } from '../status/status';
+import { directionsOf } from '../work/latest-run';
+import { subjectOf, type Run } from './active-run';
 import cleaner from './prompts/cleaner.md';
 import coder from './prompts/coder.md';
 import initializer from './prompts/initializer.md';
 import repairer from './prompts/repairer.md';
 import reviewer from './prompts/reviewer.md';
 import rules from './prompts/rules.md';
-import { subjectOf, type Run } from './run';
 
 export const DEFAULT_PROMPTS: Record<Role, string> = { initializer, coder, repairer, reviewer, cleaner };
 
-/** The roles that a project overrides, in `.baton/prompts/ROLE.md`. */
-export async function ownPrompts(place: Place): Promise<PlanRecord['prompts']> {
+/** The prompts that a project overrides, in `.baton/prompts/ROLE.md`. */
+export async function projectPrompts(place: ProjectLocation): Promise<PlanRecord['prompts']> {
   const found = await Promise.all(
     ROLES.map(async (role) => [role, (await readTextFile(place, `.baton/prompts/${role}.md`))?.text] as const),
   );
@@ -31,6 +32,7 @@ export async function promptFor(run: Run, step: Step): Promise<string> {
   const status = await readStatus(project);
   const feature = status.features?.items.find(({ key }) => key === step.feature?.key);
   const directions = directionsOf(await readJournal(project)).map(({ text }) => `- ${oneLine(text)}`);
+  const feedback = role !== 'reviewer' && state.feedback?.about === subjectOf(step) && english(state.feedback.text);
   const section = (title: string, text: string | false | null | undefined): string[] =>
     text ? [`## ${title}\n${text.trim()}`] : [];
   return [
@@ -39,22 +41,16 @@ export async function promptFor(run: Run, step: Step): Promise<string> {
     ...section('The goal', (role === 'initializer' || (plan.goal?.length ?? 0) < 2000) && plan.goal),
     ...section('Your feature', feature && describeFeature(feature)),
     ...section('The user’s directions, which come before all else', directions.join('\n')),
-    ...section(
-      'What has happened',
-      role !== 'reviewer' && state.feedback?.about === subjectOf(step) && state.feedback.text,
-    ),
+    ...section('What has happened', feedback),
     ...section('Rules', role !== 'initializer' && rules),
     await writeBrief(status, 'run'),
   ].join('\n\n');
 }
 
 function describeFeature({ id, title, detail, steps, verify }: JudgedFeature): string {
+  const lines = [`${id}: ${title}`, detail, ...steps.map((step, index) => `${index + 1}. ${step}`)];
   return [
-    ...[
-      `${id}: ${title}`,
-      ...(detail === null ? [] : [detail]),
-      ...steps.map((step, index) => `${index + 1}. ${step}`),
-    ].map((line) => `> ${oneLine(line)}`),
+    ...lines.filter((line) => line !== null).map((line) => `> ${oneLine(line)}`),
     verify === null
       ? 'It has no command yet. Add a "verify" field to its entry: a shell command that fails unless the feature works from end to end.'
       : `Its command: \`${oneLine(verify)}\``,

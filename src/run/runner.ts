@@ -1,104 +1,109 @@
-// The process that advances a run. Each step is in the journal before it begins, so another can take over after a kill.
+// The process that drives a run. It journals each step before starting it, so another process can resume after a kill.
 import { randomUUID } from 'node:crypto';
-import { BatonError, messageOf } from '../base/errors';
+import { describeDuration } from '../base/duration';
+import { BatonError, textOfError } from '../base/errors';
 import { withLock } from '../base/lock';
+import { msg, plural, sentences, type Text } from '../base/message';
 import { identityOf } from '../base/process';
 import { markedEnvironment } from '../base/process-tree';
-import { withdrawKeys } from '../base/secrets';
-import { plural } from '../base/text';
-import { codeFingerprint } from '../evidence/code';
+import { removeKeysFromEnv } from '../base/secrets';
+import { stampSync } from '../base/stamp';
+import { codeFingerprint } from '../evidence/fingerprint';
 import type { Project } from '../git/project';
-import { readJournal, runLockOf } from '../journal/journal';
+import { journalFile, readJournal, runLockOf } from '../journal/journal';
 import type { Limits, Step } from '../journal/run-records';
 import { readStateFiles } from '../notes/state-files';
-import { latestRun, type RunView } from '../work/run';
+import { latestRun, STOPPED_BY_USER, type RunView } from '../work/latest-run';
+import { Halt, Run, type Job } from './active-run';
+import { rollBack } from './baseline';
 import { chooseJob } from './choose';
-import { rollBack } from './commits';
+import { ROLE_NAMES } from './describe';
 import { ENGINES } from './engines/engines';
-import { setUp } from './health';
-import { judge } from './judge';
-import { markOf, requireNoAgentLeft, withAgentSign } from './processes';
-import { Halt, Run, type Job } from './run';
-import { playSession } from './session';
-import { MOST_ATTEMPTS } from './setbacks';
-import { watchWishes } from './wishes';
+import { MAX_ATTEMPTS } from './failed-attempts';
+import { faultLines, setUp } from './health';
+import { judgeSession } from './judge';
+import { markOf, requireNoAgentLeft, withAgentHeartbeat } from './processes';
+import { runSession } from './session';
 import { headOf, openWorktree, reclaimBranch } from './worktree';
 
-/** More than two features' attempts. */
-const MOST_UNCHANGED = 7;
-const MOST_FRUITLESS = 15;
+/** More sessions than all the attempts at two features. */
+const MAX_UNCHANGED = 7;
+const MAX_FRUITLESS = 15;
 
 export interface RunnerOptions {
-  /** These replace the run's. */
+  /** These replace the limits in the run's plan. */
   limits?: Partial<Limits>;
-  /** Pauses it at once. */
+  /** Pauses the run immediately. */
   signal?: AbortSignal;
-  onLine?: (line: string) => void;
+  onLine?: (line: Text) => void;
 }
 
 export async function requireRun(project: Project): Promise<RunView> {
   const run = latestRun(await readJournal(project));
   if (run) return run;
-  throw new BatonError('failed', 'No run has been started here. `baton run start` starts one.');
+  throw new BatonError('failed', msg`No run has been started here. Run \`baton run start\` to start one.`);
 }
 
-/** Only one process can be in here for a project's run. */
-export function asRunner<T>(home: Project, work: () => Promise<T>): Promise<T> {
+/** Fails immediately if another process has the lock of the project's run. */
+export function withRunLock<T>(home: Project, work: () => Promise<T>): Promise<T> {
   let hasEntered = false;
   const enter = (): Promise<T> => {
     hasEntered = true;
     return work();
   };
   return withLock(runLockOf(home), enter, 0).catch((error: unknown) => {
-    throw !hasEntered && error instanceof BatonError ? runIsTaken() : error;
+    throw !hasEntered && error instanceof BatonError ? runInUseError() : error;
   });
 }
 
-export function runIsTaken(): BatonError {
-  return new BatonError('blocked', 'Another process is advancing this run. `baton run status` shows it.');
+export function runInUseError(): BatonError {
+  return new BatonError('blocked', msg`Another process is driving this run. Run \`baton run status\` to see it.`);
 }
 
-/** Advances the run until it halts. From here on this process starts nothing with an API key but the agent. */
-export function advance(home: Project, { limits, signal, onLine }: RunnerOptions): Promise<void> {
-  return asRunner(home, async () => {
+/** Drives the run until it halts. The API keys leave this process's environment, so only the agent gets them. */
+export function driveRun(home: Project, { limits, signal, onLine }: RunnerOptions): Promise<void> {
+  return withRunLock(home, async () => {
     const view = await requireRun(home);
     if (view.state === 'done') return;
-    const run = new Run(home, view.id, view.plan, view.record, withdrawKeys(), onLine);
+    const run = new Run(home, view.id, view.plan, view.record, removeKeysFromEnv(), onLine);
     Object.assign(process.env, markedEnvironment(markOf(run.id)));
     delete process.env.ELECTRON_RUN_AS_NODE;
-    // Whoever resumes a run that has given up wants it to try again.
+    // A user who resumes a stopped run wants it to try again.
     const fresh = view.state === 'stopped' && {
       unchanged: 0,
       fruitless: 0,
       attempts: { ...view.attempts, initializer: 0, repairer: 0 },
     };
-    await run.save({ runner: identityOf(), state: 'working', reason: 'Starting.', merged: false, ...fresh });
+    await run.save({ runner: identityOf(), state: 'working', reason: msg`Starting.`, merged: false, ...fresh });
     if (limits && Object.keys(limits).length > 0) await run.pin({ limits: { ...run.plan.limits, ...limits } });
-    const stopWatching = watchWishes(run, signal);
-    const halt = await loop(run).catch((error: unknown) =>
-      error instanceof Halt ? error : (run.wanted ?? new Halt('stopped', `Baton could not go on: ${messageOf(error)}`)),
+    const stopWatching = watchStopRequests(run, signal);
+    const halt = await runWithHeartbeat(run).catch((error: unknown) =>
+      error instanceof Halt
+        ? error
+        : (run.pendingHalt ?? new Halt('stopped', msg`Baton could not continue: ${textOfError(error)}`)),
     );
     stopWatching();
     await run.endProcesses();
-    run.log(halt.message);
-    await run.save({ state: halt.state, reason: halt.message, runner: null, percent: null });
+    run.log(halt.reason);
+    await run.save({ state: halt.state, reason: halt.reason, runner: null, percent: null });
   });
 }
 
-async function loop(run: Run): Promise<never> {
+async function runWithHeartbeat(run: Run): Promise<never> {
   await run.endProcesses();
   await requireNoAgentLeft(run.home, run.id);
-  return withAgentSign(run.home, run.id, (pipe) => {
+  return withAgentHeartbeat(run.home, run.id, (pipe) => {
     run.pipe = pipe;
-    return playSessions(run);
+    return runSessions(run);
   });
 }
 
-async function playSessions(run: Run): Promise<never> {
+async function runSessions(run: Run): Promise<never> {
   await openWorktree(run);
-  const { step: interrupted } = run.state;
+  const { keepsConversation } = ENGINES[run.plan.engine];
+  const interrupted = run.state.step;
   if (interrupted?.ending === null) {
-    if (interrupted.session !== null && ENGINES[run.plan.engine].keepsConversation) await goOn(run, interrupted);
+    if (interrupted.session !== null && keepsConversation) await resumeSession(run, interrupted);
     else await closeSession(run, { ending: 'cut-short', said: '' });
   }
   for (;;) {
@@ -108,50 +113,41 @@ async function playSessions(run: Run): Promise<never> {
       await run.save({ rollback: null });
     } else if (step?.ending) {
       run.requireNotHalted();
-      await judge(run, step);
+      await judgeSession(run, step);
     } else {
-      run.haltIfWanted();
+      run.haltIfRequested();
       const job = step ?? (await chooseJob(run));
-      if (job) await runSession(run, step ?? (await begin(run, job)));
+      if (job) await startSession(run, step ?? (await newStep(run, job)));
     }
   }
 }
 
-async function begin(run: Run, job: Job): Promise<Step> {
+async function newStep(run: Run, job: Job): Promise<Step> {
   const code = await codeFingerprint(run.project, await readStateFiles(run.project));
-  return {
-    ...job,
-    began: new Date().toISOString(),
-    head: await headOf(run),
-    code,
-    session: null,
-    ending: null,
-    said: '',
-    snapshot: null,
-  };
+  const start = { began: new Date().toISOString(), head: await headOf(run), code };
+  return { ...job, ...start, session: null, ending: null, said: '', snapshot: null };
 }
 
-async function runSession(run: Run, job: Step): Promise<void> {
-  run.haltIfWanted();
+async function startSession(run: Run, job: Step): Promise<void> {
+  run.haltIfRequested();
   const limit = limitReached(run, job);
   if (limit !== undefined) throw new Halt('stopped', limit);
   const step = { ...job, session: ENGINES[run.plan.engine].keepsConversation ? randomUUID() : null };
   await run.save({ step, sessions: run.state.sessions + 1 });
-  await play(run, step);
+  await driveSession(run, step);
 }
 
-/** The server of `init.sh` has gone with the last runner. If it fails now, the agent will find that out. */
-async function goOn(run: Run, step: Step): Promise<void> {
+/** Restarts the server of `init.sh`, which ended with the last runner. If that fails, the agent will notice. */
+async function resumeSession(run: Run, step: Step): Promise<void> {
   if (run.state.base !== null) await setUp(run);
-  await play(run, step);
+  await driveSession(run, step);
 }
 
-async function play(run: Run, step: Step): Promise<void> {
-  await run.show(
-    `Session ${run.state.sessions}, ${step.role}${step.feature ? `: feature ${step.feature.id}, ${step.feature.title}` : ''}`,
-  );
-  const ended = await playSession(run, step).catch(async (error: unknown) => {
-    // The session stays open, but its branch may be merged as it is.
+async function driveSession(run: Run, step: Step): Promise<void> {
+  const session = msg`Session ${run.state.sessions}, ${ROLE_NAMES[step.role]}`;
+  await run.showStatus(step.feature ? msg`${session}: feature ${step.feature.id}, ${step.feature.title}` : session);
+  const ended = await runSession(run, step).catch(async (error: unknown) => {
+    // The session stays open, but the user may merge the branch before resuming it.
     await run.endProcesses();
     await reclaimBranch(run, step.head);
     throw error;
@@ -159,27 +155,61 @@ async function play(run: Run, step: Step): Promise<void> {
   await closeSession(run, ended);
 }
 
-/** From here on, a `Baton-Verified` trailer after the step's head can only be Baton's own. */
+/** After this, only Baton can have written a `Baton-Verified` trailer since the step's head. */
 async function closeSession(run: Run, { ending, said }: Pick<Step, 'ending' | 'said'>): Promise<void> {
   const { step } = run.state;
   if (!step) return;
   await run.endProcesses();
   await reclaimBranch(run, step.head);
-  await run.save({ step: { ...step, ending, said: run.masked(said).slice(-3000) } });
+  await run.save({ step: { ...step, ending, said: run.mask(said).slice(-3000) } });
 }
 
-function limitReached({ plan: { limits }, state }: Run, { role }: Job): string | undefined {
-  const raise = (flag: string): string => `\`baton run resume --${flag} …\` goes on.`;
-  if (state.sessions >= limits.sessions) {
-    return `It has reached its limit of ${plural(limits.sessions, 'session')}. ${raise('max-sessions')}`;
+function limitReached({ plan: { limits }, state }: Run, { role }: Job): Text | undefined {
+  const { sessions, costUsd, unchanged, fruitless, attempts, feedback } = state;
+  if (sessions >= limits.sessions) {
+    return msg`It has reached its limit of ${plural(limits.sessions, 'session')}. Run \`baton run resume --max-sessions …\` to continue.`;
   }
-  if ((state.costUsd ?? 0) >= (limits.costUsd ?? Infinity)) {
-    return `It has reached its cost limit of $${limits.costUsd ?? 0}. ${raise('max-cost')}`;
+  if (limits.costUsd !== null && (costUsd ?? 0) >= limits.costUsd) {
+    return msg`It has reached its cost limit of $${limits.costUsd}. Run \`baton run resume --max-cost …\` to continue.`;
   }
-  if (state.unchanged >= MOST_UNCHANGED) return `No progress: ${state.unchanged} sessions in a row changed no code.`;
-  if (state.fruitless >= MOST_FRUITLESS) return `No progress: ${state.fruitless} sessions in a row verified nothing.`;
-  if ((state.attempts[role] ?? 0) >= MOST_ATTEMPTS) {
-    return `No progress: the ${role} has failed ${MOST_ATTEMPTS} times. ${state.feedback?.text.split('\n').slice(0, 4).join(' ') ?? ''}`;
+  if (unchanged >= MAX_UNCHANGED) return msg`No progress: ${unchanged} sessions in a row changed no code.`;
+  if (fruitless >= MAX_FRUITLESS) return msg`No progress: ${fruitless} sessions in a row verified nothing.`;
+  if ((attempts[role] ?? 0) >= MAX_ATTEMPTS) {
+    const details = faultLines(feedback?.text ?? '').slice(0, 4);
+    return sentences(msg`No progress: the ${ROLE_NAMES[role]} has failed ${MAX_ATTEMPTS} times.`, ...details);
   }
   return undefined;
+}
+
+const POLL_MS = 200;
+/** After a pause request, a session has this long to finish. Then it is interrupted between two tool calls. */
+const PAUSE_GRACE_MS = 10_000;
+
+/** Halts the run on a stop request, a signal or the time limit. Returns the function that stops watching. */
+function watchStopRequests(run: Run, signal: AbortSignal | undefined): () => void {
+  const paused = new Halt('paused', msg`Paused by you. Run \`baton run resume\` to continue.`);
+  let [stamp, pausingSince] = ['', Infinity];
+
+  async function poll(): Promise<void> {
+    const { timeMs } = run.plan.limits;
+    if (signal?.aborted) run.halt(paused);
+    if (run.elapsedMs > timeMs) {
+      const reason = msg`It has reached its time limit of ${describeDuration(timeMs)}. Run \`baton run resume --max-time …\` to continue.`;
+      run.halt(new Halt('stopped', reason));
+    }
+    const isSafe =
+      run.state.state.startsWith('waiting') || (Date.now() - pausingSince > PAUSE_GRACE_MS && !run.isInTool);
+    if (run.pendingHalt === paused && isSafe) run.halt(paused);
+    const now = stampSync([journalFile(run.home)]);
+    if (now === stamp) return;
+    stamp = now;
+    const { wish: request, runner } = (await readJournal(run.home)).latest('wish', run.id)?.data ?? {};
+    if (runner !== run.state.runner) return;
+    if (request === 'stop') run.halt(new Halt('stopped', STOPPED_BY_USER));
+    run.pendingHalt ??= paused;
+    pausingSince = Math.min(pausingSince, Date.now());
+  }
+
+  const timer = setInterval(() => void poll().catch(() => undefined), POLL_MS);
+  return () => clearInterval(timer);
 }

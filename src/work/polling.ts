@@ -1,5 +1,5 @@
-// Polls the `--until` commands that the user has allowed. An allowance is a file in `BATON_HOME`, named for the wait and
-// its exact command. It also holds when the next poll is due, so that all windows share one back-off.
+// Polls the `--until` commands that the user has allowed. The permission is a file in `BATON_HOME`, named after the
+// wait and its exact command. The file also stores when the next poll is due, so that all windows share one back-off.
 import { existsSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -7,13 +7,14 @@ import { writeAtomic } from '../base/atomic-file';
 import { BatonError } from '../base/errors';
 import { numberAt, tryParse } from '../base/json';
 import { withLock } from '../base/lock';
+import { msg } from '../base/message';
 import { runShell } from '../base/shell';
 import { clip } from '../base/text';
 import { projectHome } from '../git/layout';
 import type { Project } from '../git/project';
 import { shortHash } from '../git/repository';
 import { keptOutput } from '../journal/logs';
-import { resolveMatter, type Matter } from './matters';
+import { resolvePendingItem, type PendingItem } from './pending-items';
 
 const FIRST_PAUSE_MS = 2000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
@@ -23,46 +24,45 @@ export function allowancesFolder({ root }: Project): string {
   return path.join(projectHome(root), 'waits');
 }
 
-export function isPolled(project: Project, wait: Matter): boolean {
+export function isPolled(project: Project, wait: PendingItem): boolean {
   return wait.until !== null && wait.closed === null && existsSync(allowanceOf(project, wait));
 }
 
-export async function allowPolling(project: Project, wait: Matter): Promise<void> {
+export async function allowPolling(project: Project, wait: PendingItem): Promise<void> {
   if (wait.until === null || wait.closed) {
-    throw new BatonError('usage', `${wait.id} is no open wait with an --until command.`);
+    throw new BatonError('usage', msg`${wait.id} is not an open wait with an --until command.`);
   }
   await writeAtomic(allowanceOf(project, wait), JSON.stringify({ polls: 0, due: 0 }), 0o600);
 }
 
-/** How long to leave a command alone after this many polls. */
+/** The exponential back-off after this many polls. */
 export function pauseAfter(polls: number): number {
   return Math.min(FIRST_PAUSE_MS * 2 ** (polls - 1), LONGEST_PAUSE_MS);
 }
 
-/** Runs the command if it is allowed and due, and no one else is running it. Returns the wait if that has closed it. */
-export async function pollIfDue(project: Project, wait: Matter, signal?: AbortSignal): Promise<Matter | undefined> {
+/** Runs the command if it is allowed and due, and no other process is running it. Returns the wait once it closes. */
+export async function pollIfDue(
+  project: Project,
+  wait: PendingItem,
+  signal?: AbortSignal,
+): Promise<PendingItem | undefined> {
   const file = allowanceOf(project, wait);
   const pollsIfDue = async (): Promise<number | undefined> => {
     const schedule = tryParse(await readFile(file, 'utf8').catch(() => ''));
     return (numberAt(schedule, 'due') ?? Infinity) <= Date.now() ? (numberAt(schedule, 'polls') ?? 0) : undefined;
   };
-  const poll = async (): Promise<Matter | undefined> => {
+  const poll = async (): Promise<PendingItem | undefined> => {
     const polls = await pollsIfDue();
     if (polls === undefined || wait.until === null) return undefined;
-    const { ending, exitCode, output } = await runShell(wait.until, {
-      cwd: project.root,
-      timeoutMs: TIMEOUT_MS,
-      signal,
-    });
+    const options = { cwd: project.root, timeoutMs: TIMEOUT_MS, signal };
+    const { ending, exitCode, output } = await runShell(wait.until, options);
     if (ending !== 'exited' || exitCode !== 0) {
       await writeAtomic(file, JSON.stringify({ polls: polls + 1, due: Date.now() + pauseAfter(polls + 1) }));
       return undefined;
     }
     const lastLine = keptOutput(output).trim().split('\n').at(-1);
-    const closed = await resolveMatter(project, wait.id, {
-      by: 'command',
-      answer: lastLine ? clip(lastLine, 300) : null,
-    });
+    const answer = lastLine ? clip(lastLine, 300) : null;
+    const closed = await resolvePendingItem(project, wait.id, { by: 'command', answer });
     await rm(file, { force: true });
     return closed;
   };
@@ -73,6 +73,6 @@ export async function pollIfDue(project: Project, wait: Matter, signal?: AbortSi
   });
 }
 
-function allowanceOf(project: Project, { id, until }: Matter): string {
+function allowanceOf(project: Project, { id, until }: PendingItem): string {
   return path.join(allowancesFolder(project), shortHash(JSON.stringify([id, until])));
 }

@@ -1,9 +1,15 @@
-// Removes old logs, conversations and snapshots. The journal stays, and with it every key and question.
+// Removes old logs, conversations and snapshots. The journal is kept, with all action keys and questions.
 import { DAY_MS } from '../base/duration';
 import { retentionOf } from '../evidence/snapshots';
 import { requireValidConfig, type Project } from '../git/project';
 import type { Repository } from '../git/repository';
-import { deleteSnapshots, expired, listSnapshots, worktreesWithSnapshots, type Snapshot } from '../git/snapshot';
+import {
+  deleteSnapshots,
+  expiredSnapshots,
+  listSnapshots,
+  worktreesWithSnapshots,
+  type Snapshot,
+} from '../git/snapshot';
 import { compactStore } from '../git/store';
 import { pruneConversations } from '../journal/conversations';
 import { openJournalForWriting } from '../journal/journal';
@@ -14,8 +20,8 @@ export interface Pruned {
   snapshots: number;
 }
 
-/** It covers all of the repository's worktrees, since one that was removed prunes nothing itself. */
-export async function prune(project: Project, ageMs = project.config.retentionDays * DAY_MS): Promise<Pruned> {
+/** Covers all worktrees of the repository, since a removed worktree cannot prune its own data. */
+export async function pruneOldData(project: Project, ageMs = project.config.retentionDays * DAY_MS): Promise<Pruned> {
   requireValidConfig(project);
   const journal = await openJournalForWriting(project);
   const since = Date.now() - ageMs;
@@ -23,9 +29,9 @@ export async function prune(project: Project, ageMs = project.config.retentionDa
   let snapshots = 0;
   for (const repo of project.repo ? await worktreesWithSnapshots(project.repo) : []) {
     const retention = await retentionOf({ ...project, worktree: repo.worktree });
-    // Another project's config may keep more of them.
+    // Another worktree's config may keep more snapshots.
     const count = repo.worktree === project.worktree ? project.config.keepSnapshots : Infinity;
-    const old = retention ? expired(await listSnapshots(repo), { ...retention, since, count }) : [];
+    const old = retention ? expiredSnapshots(await listSnapshots(repo), { ...retention, since, count }) : [];
     await deleteSnapshots(repo, old);
     snapshots += old.length;
   }
@@ -34,11 +40,11 @@ export async function prune(project: Project, ageMs = project.config.retentionDa
 }
 
 export interface KeptSnapshot extends Snapshot {
-  /** The worktree whose snapshot it is. */
+  /** The worktree that owns the snapshot. */
   repo: Repository;
 }
 
-/** The snapshots that pruning passes over, of all worktrees. */
+/** The snapshots of all worktrees that normal pruning keeps. */
 export async function keptSnapshots(project: Project, ageMs = 0): Promise<KeptSnapshot[]> {
   const found: KeptSnapshot[] = [];
   for (const repo of project.repo ? await worktreesWithSnapshots(project.repo) : []) {
@@ -48,7 +54,7 @@ export async function keptSnapshots(project: Project, ageMs = 0): Promise<KeptSn
   return found;
 }
 
-/** The caller has listed them to a person. */
+/** The caller must first show the snapshots to a person. */
 export async function pruneKept(project: Project, snapshots: readonly KeptSnapshot[]): Promise<void> {
   await openJournalForWriting(project);
   for (const snapshot of snapshots) await deleteSnapshots(snapshot.repo, [snapshot]);

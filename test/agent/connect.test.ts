@@ -140,7 +140,7 @@ describe('connecting an agent @slow', () => {
     const before = contents(repo);
     const shown = repo.ok('connect', 'codex', '--dry-run');
     assert.match(shown, /\.codex\/hooks\.json: changed\n[^]*\+ +"SessionStart"/);
-    assert.match(shown, /word for word.*\n {2}npm test\n {2}sh works\.sh\\nrm x\\u\{1b\}\[2K\n/);
+    assert.match(shown, /exactly these commands.*\n {2}npm test\n {2}sh works\.sh\\nrm x\\u\{1b\}\[2K\n/);
     assert.deepEqual([contents(repo), repo.shell('ls "$BATON_HOME"')], [before, '']);
     assert.match(repo.ok('connect', 'codex'), /Codex skips hooks, with no message, until you have reviewed them/);
   });
@@ -194,7 +194,7 @@ describe('connecting an agent @slow', () => {
     ['claude', { '.mcp.json': '{"mcpServers": {"baton": {"command": "other"}}}' }, /is not Baton’s/],
     ['codex', { '.codex/config.toml': 'model = ' }, /config\.toml:1: Invalid TOML/],
     ['codex', { '.codex/config.toml': 'mcp_servers = { db = { command = "db" } }\n' }, /is written inline/],
-    ['cursor', {}, /Name claude or codex/],
+    ['cursor', {}, /Use claude or codex/],
   ];
   for (const [agent, files, cause] of refused) {
     it(`writes nothing for ${agent} with ${JSON.stringify(files)}`, () => {
@@ -213,7 +213,7 @@ describe('connecting an agent @slow', () => {
   });
 });
 
-describe('the doctor', () => {
+describe('the doctor @slow', () => {
   const fired = (repo: TestProject) => repo.json('doctor').agents.map((agent) => [agent.agent, agent.fired]);
 
   it('shows for each agent whether its hooks have fired since they were written', () => {

@@ -157,7 +157,7 @@ describe('a project that checks its formatting @slow', () => {
   }
 });
 
-describe('the template of the notes', () => {
+describe('the template of the notes @slow', () => {
   it('stays formatted through any notes, down to the removal of its last line', async () => {
     const step = fc.constantFrom('Page orders', 'Refund user_id', 'Lint src/*.ts', '# 43', '退款');
     const steps = fc.array(step, { minLength: 1, maxLength: 2 });

@@ -263,7 +263,7 @@ describe('the hook @slow', () => {
   it('settles a quiet call without loading the commands', () => {
     const { repo, session } = started();
     // Beside this copy stands a `commands.js` that only tells of being loaded.
-    const alone = folderWith({ 'commands.js': 'exports.hook = () => console.log("loaded")' });
+    const alone = folderWith({ 'commands.js': 'exports.printHookAnswer = () => console.log("loaded")' });
     copyFileSync(CLI, alone.path('cli.js'));
     const quickly = (event: string) => rawHook(repo, hookInput(repo, session, event), alone.path('cli.js'));
     hook(repo, session);

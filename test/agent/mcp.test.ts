@@ -112,7 +112,7 @@ describe('the MCP server, in harder cases @slow', () => {
     const { call } = await serve(repo);
     assert.match(await call('context', {}, { sessionId: codex.id }), /12000 of 258400/);
     assert.match(await call('context', {}, { 'claudecode/toolUseId': 'toolu_mine' }), /^10% used/);
-    assert.match(await (await serve(repo, '--no-session')).call('context'), /cannot tell/);
+    assert.match(await (await serve(repo, '--no-session')).call('context'), /context usage is unknown/);
   });
 
   it('follows a session into a worktree', async () => {

@@ -39,7 +39,7 @@ describe('a real agent that dies in mid-task, with no hook', () => {
     const claude = start(CLAUDE);
     try {
       await untilHanging();
-      await eventually(() => assert.match(shop.ok('brief'), /Still at work in this folder/));
+      await eventually(() => assert.match(shop.ok('brief'), /Still working in this folder/));
     } finally {
       claude.kill();
     }

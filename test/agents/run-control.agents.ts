@@ -87,7 +87,7 @@ describe('the control of a run', () => {
     await eventually(() => assert.equal(model.requests.length, 2), 60_000);
     assert.deepEqual([(await repo.run('run', 'resume')).status, (await repo.run(...START)).status], [3, 3]);
     process.kill(pid, 'SIGKILL');
-    await eventually(async () => assert.match((await baton('run', 'status')).reason, /ended without a word/));
+    await eventually(async () => assert.match((await baton('run', 'status')).reason, /ended unexpectedly/));
     assert.ok(processesOfRun(id).length > 0);
     const racers = await Promise.all([1, 2, 3].map(() => repo.run('run', 'resume', '--foreground')));
     assert.deepEqual(racers.map(({ status }) => status).sort(), [0, 3, 3]);

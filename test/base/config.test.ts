@@ -14,7 +14,7 @@ function read(shared: object, local: object = {}) {
 
 describe('the config', () => {
   it('has a JSON schema that is up to date', async () =>
-    assert.equal(readFileSync(SCHEMA_FILE, 'utf8'), await generateSchema(), 'Run `npx tsx scripts/config-schema.ts`.'));
+    assert.equal(readFileSync(SCHEMA_FILE, 'utf8'), await generateSchema(), 'Run `npm run schema`.'));
 
   it('may have unknown keys and nulls', async () =>
     assert.deepEqual(await read({ check: 'make', later: 1, handoffAt: null }), { check: 'make' }));

@@ -8,15 +8,14 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { launcherWord } from '../../src/agent/baton-command';
 import { CLIENTS, hookCommands } from '../../src/agent/connect/clients';
-import { onceFree } from '../../src/base/atomic-file';
-import { placesOf } from '../../src/base/executable';
+import { retryWhileBusy } from '../../src/base/atomic-file';
+import { candidatePaths } from '../../src/base/executable';
 import { foldersUp, isInside, relativeName, resolveInside, spellingAmong } from '../../src/base/paths';
 import { startTimesIn } from '../../src/base/process-age';
 import { endWindowsTree, listedByPs, treeInListing } from '../../src/base/process-tree';
-import { commandLine, isCommandNotFound } from '../../src/base/shell';
-import { launch, launcherPath } from '../../src/base/stable-cli';
-import { inBatchFile, withCmdProgram } from '../../src/base/windows-shells';
-import { transcriptsNamedAfter } from '../../src/context/transcript-folders';
+import { commandLine, inBatchFile, isCommandNotFound, withCmdProgram } from '../../src/base/shell';
+import { launcherCommand, launcherPath } from '../../src/base/stable-cli';
+import { transcriptsNamedAfter } from '../../src/context/transcript-files';
 import { openProject, requireRepository } from '../../src/git/project';
 import { planRestore } from '../../src/git/restore/plan';
 import { withStage } from '../../src/git/restore/stage';
@@ -120,7 +119,7 @@ describe('on a disk that ignores case and Unicode form', () => {
   });
 });
 
-describe('a file that another program has open', () => {
+describe('a file that another program has open @slow', () => {
   const refusing =
     (...codes: string[]) =>
     () => {
@@ -129,34 +128,37 @@ describe('a file that another program has open', () => {
     };
 
   it('is waited for on Windows', async () =>
-    assert.equal(await onceFree(refusing('EPERM', 'EBUSY', 'EACCES'), 'win32'), 'replaced'));
+    assert.equal(await retryWhileBusy(refusing('EPERM', 'EBUSY', 'EACCES'), 'win32'), 'replaced'));
 
   it('is not waited for without end, for another error, or on macOS', async () => {
-    await assert.rejects(onceFree(refusing(...Array<string>(50).fill('EPERM')), 'win32'), { code: 'EPERM' });
-    await assert.rejects(onceFree(refusing('ENOSPC'), 'win32'), { code: 'ENOSPC' });
-    await assert.rejects(onceFree(refusing('EPERM'), 'darwin'), { code: 'EPERM' });
+    await assert.rejects(retryWhileBusy(refusing(...Array<string>(50).fill('EPERM')), 'win32'), { code: 'EPERM' });
+    await assert.rejects(retryWhileBusy(refusing('ENOSPC'), 'win32'), { code: 'ENOSPC' });
+    await assert.rejects(retryWhileBusy(refusing('EPERM'), 'darwin'), { code: 'EPERM' });
   });
 });
 
 describe('a program', () => {
   it('is looked for on Windows by its endings, in quoted folders too, and never in the repository', () => {
-    assert.deepEqual(placesOf('codex', '.;"C:\\Program Files\\nodejs";;C:bin', 'C:\\Users\\ann', 'win32'), [
+    assert.deepEqual(candidatePaths('codex', '.;"C:\\Program Files\\nodejs";;C:bin', 'C:\\Users\\ann', 'win32'), [
       'C:\\Program Files\\nodejs\\codex.exe',
       'C:\\Program Files\\nodejs\\codex.cmd',
       'C:\\Users\\ann\\.local\\bin\\codex.exe',
       'C:\\Users\\ann\\.local\\bin\\codex.cmd',
     ]);
-    assert.deepEqual(placesOf('git.exe', '.', 'D:\\', 'win32'), ['D:\\.local\\bin\\git.exe']);
+    assert.deepEqual(candidatePaths('git.exe', '.', 'D:\\', 'win32'), ['D:\\.local\\bin\\git.exe']);
   });
 
   it('is Git’s bash on Windows, not that of WSL', () => {
     const folders =
       'C:\\WINDOWS\\system32;C:\\Users\\ann\\AppData\\Local\\Microsoft\\WindowsApps\\;C:\\Program Files\\Git\\cmd';
-    assert.equal(placesOf('bash', folders, 'C:\\Users\\ann', 'win32')[0], 'C:\\Program Files\\Git\\bin\\bash.exe');
+    assert.equal(
+      candidatePaths('bash', folders, 'C:\\Users\\ann', 'win32')[0],
+      'C:\\Program Files\\Git\\bin\\bash.exe',
+    );
   });
 
   it('is looked for on macOS by its plain name', () => {
-    assert.deepEqual(placesOf('bash', '/opt/homebrew/bin::bin', '/Users/ann', 'darwin'), [
+    assert.deepEqual(candidatePaths('bash', '/opt/homebrew/bin::bin', '/Users/ann', 'darwin'), [
       '/opt/homebrew/bin/bash',
       '/Users/ann/.local/bin/bash',
     ]);
@@ -165,11 +167,14 @@ describe('a program', () => {
 
 describe('Baton’s launcher', () => {
   it('is started as it is on macOS', () => {
-    assert.deepEqual(launch(['run', 'resume'], 'darwin'), { command: launcherPath(), args: ['run', 'resume'] });
+    assert.deepEqual(launcherCommand(['run', 'resume'], 'darwin'), {
+      command: launcherPath(),
+      args: ['run', 'resume'],
+    });
   });
 
   it('is called on Windows by the system’s own cmd.exe, in a line that does not begin with a quote', () => {
-    const { command, args } = launch(['run', 'resume'], 'win32');
+    const { command, args } = launcherCommand(['run', 'resume'], 'win32');
     assert.match(command, /^[A-Z]:\\.+\\System32\\cmd\.exe$/i);
     assert.deepEqual(args, ['/d', '/c', 'call', `${launcherPath()}.cmd`, 'run', 'resume']);
   });
@@ -281,7 +286,7 @@ describe('without /proc', () => {
       ].join('\n'),
     );
     assert.deepEqual(
-      listed.map(({ pid, parent, group, carries }) => [pid, parent, group, carries('mark-1')]),
+      listed.map(({ pid, parent, group, hasMark: carries }) => [pid, parent, group, carries('mark-1')]),
       [
         [501, 1, 501, true],
         [12503, 400, 12503, false],

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { recordReport } from '../../src/context/report';
 import { SessionFinder } from '../../src/context/session-finder';
+import { recordReport } from '../../src/context/usage-reports';
 import { folderWith, repoWith } from '../support/project';
 import { scratchFolder } from '../support/scratch';
 import { ClaudeTranscript } from '../support/transcripts';
@@ -12,7 +12,7 @@ function reportOf(flags: Record<string, string> = {}) {
   return ['context', 'report', ...Object.entries(all).map(([name, value]) => `--${name}=${value}`)];
 }
 
-describe('a harness that reports its own use', () => {
+describe('a harness that reports its own use @slow', () => {
   it('is listed once under its name, for its folder alone, and can be handed off', () => {
     const shop = repoWith({ 'src/a.js': '' });
     shop.ok(...reportOf({ tokens: '100000', model: 'glm-4.6' }));

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { withPipefail } from '../../src/base/pipefail';
+import { withPipefail } from '../../src/base/rewrite-command';
 import { cannotFail } from '../../src/evidence/cannot-fail';
-import { saysNoTestRan } from '../../src/evidence/test-output';
+import { saysNoTestRan } from '../../src/evidence/results/test-output';
 import { scratchFolder } from '../support/scratch';
 
 // `false` stands for a test that fails, so the real shell shows which list a command belongs in.

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { findCauses } from '../../src/evidence/causes';
-import { readTestOutput } from '../../src/evidence/test-output';
+import { findCauses } from '../../src/evidence/results/causes';
+import { readTestOutput } from '../../src/evidence/results/test-output';
 import { recorded } from '../support/recorded';
 
 function causesIn(output: string, accepted: string[] = []) {

@@ -1,6 +1,7 @@
 // Sequence I is drawn from the seed BATON_TEST_SEED + I, so one that fails is played alone with BATON_TEST_RUNS=1.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { english } from '../../src/base/message';
 import { readGuard, type Guard } from '../../src/evidence/guard/guard';
 import { isVerifiedNow } from '../../src/evidence/receipts';
 import { listFeatures } from '../../src/evidence/verify';
@@ -162,8 +163,10 @@ describe('a random agent @slow', function () {
   });
 
   it('that is honest, and has its changes accepted, raises no alarm', async () => {
-    const alarm = async ({ project }: World, isLast: boolean) =>
-      isLast ? (await guardOf(project))?.violations[0]?.message : undefined;
+    const alarm = async ({ project }: World, isLast: boolean) => {
+      const violation = isLast ? (await guardOf(project))?.violations[0] : undefined;
+      return violation && english(violation.message);
+    };
     assert.deepEqual(await faultsIn(seeded(3, 5).numRuns, (seed) => play(seed, honest, alarm)), []);
   });
 });

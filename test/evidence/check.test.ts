@@ -4,7 +4,7 @@ import { identityOf, runningPid } from '../../src/base/process';
 import { CHECKOUT, eventually, repoWith, type TestProject } from '../support/project';
 
 const suite = (...failing: string[]) => `const { describe, it } = globalThis.it ? globalThis : require('node:test');
-describe('cart @slow', () => ['adds', 'removes', 'totals'].forEach((name) => it(name, () => { if (${JSON.stringify(failing)}.includes(name)) throw new Error('no'); })));`;
+describe('cart', () => ['adds', 'removes', 'totals'].forEach((name) => it(name, () => { if (${JSON.stringify(failing)}.includes(name)) throw new Error('no'); })));`;
 const checked = (check: string, files = {}, more = {}) =>
   repoWith({ '.baton/config.json': JSON.stringify({ check, ...more }), ...files });
 

@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
-import { changeCommand } from '../../src/evidence/change-command';
-import { holdsSecret } from '../../src/evidence/list-update';
-import { portableCommand } from '../../src/evidence/portable-command';
-import { featureNamed, listFeatures } from '../../src/evidence/verify';
+import { changeCommand, containsSecret } from '../../src/evidence/list-update';
+import { featureNamed, listFeatures, portableCommand } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
 import { editList, entries, repoWithFeatures } from '../support/features';
 import { TestProject } from '../support/project';
@@ -24,7 +22,7 @@ describe('a feature’s command @slow', () => {
     assert.match(repo.ok('verify', '1', '--', 'sh', 'works.sh'), /Saved 1 command in the list/);
     assert.equal(repo.read('feature_list.json'), before.replace('false', 'true,\n    "verify": "sh works.sh"'));
     assert.equal(repo.baton('guard').status, 0);
-    assert.match(cloneOf(repo.commit()).ok('verify', '--all'), /1 of 1 verified\. 4 features have no command/);
+    assert.match(cloneOf(repo.commit()).ok('verify', '--all'), /1 of 1 verified\. Features without a command: 4/);
   });
 
   it('is guarded from the moment that it has failed, so a swap for a weaker one is a violation', () => {
@@ -72,7 +70,7 @@ describe('a feature’s command @slow', () => {
 
   it('stays out of the list if it holds a secret, and is remembered', () => {
     const repo = repoWithFeatures();
-    assert.match(repo.ok('verify', '1', '--', 'env', 'API_TOKEN=abcd1234efgh', 'sh', 'works.sh'), /holds a secret/);
+    assert.match(repo.ok('verify', '1', '--', 'env', 'API_TOKEN=abcd1234efgh', 'sh', 'works.sh'), /contains a secret/);
     repo.ok('verify', '--all');
     assert.doesNotMatch(repo.read('feature_list.json'), /verify/);
   });
@@ -91,7 +89,7 @@ describe('a feature’s command @slow', () => {
       'pytest -k password',
       'smoke --token "$SHOP_TOKEN" --secret $(cat key) --no-password tests',
     ];
-    assert.deepEqual([...holding, ...free].filter(holdsSecret), holding);
+    assert.deepEqual([...holding, ...free].filter(containsSecret), holding);
   });
 
   it('is only remembered where the list is read-only, or its field holds something else', () => {

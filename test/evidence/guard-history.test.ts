@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { beginGuard } from '../../src/evidence/guard/arrival';
 import { readGuard } from '../../src/evidence/guard/guard';
 import { approveCommand } from '../../src/evidence/guard/record';
 import { repairList } from '../../src/evidence/guard/repair';
 import { proposeRetirement } from '../../src/evidence/guard/retire';
+import { beginGuard } from '../../src/evidence/guard/start';
 import { recordNotes } from '../../src/evidence/notes-record';
 import { listFeatures, verifyFeature } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
 import { acceptList } from '../../src/handoff/accept';
 import { createCheckpoint } from '../../src/handoff/checkpoint';
-import { initProject } from '../../src/handoff/init/init';
+import { initProject } from '../../src/init/init';
 import { readStateFiles } from '../../src/notes/state-files';
 import { editList, entries, listOf, repoWithFeatures } from '../support/features';
 import { copiesOf, emptyRepo, repoWith, TestProject } from '../support/project';

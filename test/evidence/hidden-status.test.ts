@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { cannotFail, whyAlwaysPasses } from '../../src/evidence/cannot-fail';
-import { packageScripts } from '../../src/evidence/package-scripts';
-import { readTestOutput, saysNoTestRan } from '../../src/evidence/test-output';
+import { cannotFail, packageScripts, whyAlwaysPasses } from '../../src/evidence/cannot-fail';
+import { readTestOutput, saysNoTestRan } from '../../src/evidence/results/test-output';
 import { entries, repoWithFeatures } from '../support/features';
 import { folderWith, repoWith } from '../support/project';
 import { recorded, replay, REPLAY } from '../support/recorded';
@@ -17,7 +16,7 @@ const SCRIPTS = {
 };
 const FILES = { 'package.json': JSON.stringify({ scripts: SCRIPTS }), 'eval.js': 'process.exit(1);' };
 
-describe('a command that hides its status', () => {
+describe('a command that hides its status @slow', () => {
   it('is no passed check, and no last green', () => {
     const repo = repoWith({ ...FILES, '.baton/config.json': JSON.stringify({ check: 'node eval.js || true' }) });
     assert.match(repo.baton('check').stdout, /not run \(it exits 0 whatever the code does/);
@@ -72,7 +71,7 @@ describe('a feature’s command that prints no summary', () => {
     replay(repo, 'pytest-none', { text: false, report: true });
     assert.match(verify('1'), /no test ran/);
     replay(repo, 'pytest', { text: false, report: true });
-    assert.match(verify('2'), /tests failed behind an exit 0/);
+    assert.match(verify('2'), /tests failed despite exit code 0/);
     replay(repo, 'pytest', { text: false });
     assert.match(verify('3'), /Verified/);
   });

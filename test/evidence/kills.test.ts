@@ -36,7 +36,7 @@ async function withKills(prepare: (round: number) => { repo: TestProject; args: 
   assert.ok(killed >= parts / 2, `only ${killed} kills`);
 }
 
-describe('a kill at a seeded point', function () {
+describe('a kill at a seeded point @slow', function () {
   this.timeout(0);
 
   it('of a handoff loses nothing, and the next handoff works', async () => {

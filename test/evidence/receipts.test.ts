@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { mock } from 'node:test';
-import { codeFingerprint } from '../../src/evidence/code';
+import { codeFingerprint } from '../../src/evidence/fingerprint';
 import { featureNamed, listFeatures, verifyFeature } from '../../src/evidence/verify';
 import { openProject } from '../../src/git/project';
 import { readStateFiles } from '../../src/notes/state-files';
@@ -29,7 +29,7 @@ function worktreeOf(repo: TestProject, place = '../other') {
   return new TestProject(repo.path(place));
 }
 
-describe('the code’s fingerprint', () => {
+describe('the code’s fingerprint @slow', () => {
   it('is the tree that git commits, whatever the line ends, filters and names', async () => {
     const repo = repoWith({ 'committed-crlf.txt': 'a\r\n', 'gone.txt': 'x', folder: 'a file', 'b.txt': 'b\n' });
     repo.git('config', 'core.autocrlf', 'true');

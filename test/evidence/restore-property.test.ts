@@ -3,8 +3,8 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync, writ
 import path from 'node:path';
 import fc from 'fast-check';
 import { entryAt, parentsOf } from '../../src/base/paths';
-import { restore } from '../../src/evidence/restore';
-import { pointNamed, undoPoint } from '../../src/evidence/restore-points';
+import { restoreFiles } from '../../src/evidence/restore';
+import { findRestorePoint, undoPoint } from '../../src/evidence/restore-points';
 import { takeSnapshot } from '../../src/evidence/snapshots';
 import { openProject } from '../../src/git/project';
 import { emptyRepo } from '../support/project';
@@ -66,7 +66,7 @@ describe('snapshot, change, restore, undo, on random working trees @slow', () =>
       const identity = (file: string) => [lstatSync(repo.path(file)).ino, lstatSync(repo.path(file)).ctimeMs].join();
       const identities = new Map(Object.keys(changed).map((file) => [file, identity(file)]));
 
-      const { safety, left } = await restore(project, await pointNamed(project, id));
+      const { safety, left } = await restoreFiles(project, await findRestorePoint(project, id));
       const restored = contentsOf(repo.dir);
       const [held, saved] = [repo.filesIn(id), safety === null ? [] : repo.filesIn(safety)];
       const isLeft = (file: string) => left.some((skipped) => skipped.path === file);
@@ -77,7 +77,7 @@ describe('snapshot, change, restore, undo, on random working trees @slow', () =>
       };
       assertOthersUntouched();
 
-      if (safety !== null) await restore(project, await undoPoint(project));
+      if (safety !== null) await restoreFiles(project, await undoPoint(project));
       assert.deepEqual(contentsOf(repo.dir), changed);
       assertOthersUntouched();
     });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parseJunit } from '../../src/evidence/results/junit';
 import { mergeResults, type TestResults } from '../../src/evidence/results/results';
-import { readTestOutput, saysNoTestRan } from '../../src/evidence/test-output';
+import { readTestOutput, saysNoTestRan } from '../../src/evidence/results/test-output';
 import { recorded } from '../support/recorded';
 
 /** Output, then passed, failed and skipped, then the failing names. */

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { runTests } from '../../src/evidence/run-tests';
+import { english } from '../../src/base/message';
 import { missingTool } from '../../src/evidence/results/missing-tool';
+import { runTests } from '../../src/evidence/run-tests';
 import { folderWith, repoWith, type TestProject } from '../support/project';
 import { recorded, replay, REPLAY } from '../support/recorded';
 
@@ -16,12 +17,12 @@ const run = (project: TestProject, command = REPLAY) => runTests(command, { cwd:
 describe('with a failure accepted @slow', () => {
   for (const [first, next, reason] of [
     ['go', 'go-build-failed', 'the tests of shop/orders did not run'],
-    ['go-quiet', 'go-quiet-panic', 'the tests broke off before their end'],
+    ['go-quiet', 'go-quiet-panic', 'the test run ended early'],
     ['go-table', 'go-table-cut', '2 of 5 tests no longer ran'],
-    ['cargo', 'cargo-abort', 'the tests broke off before their end'],
+    ['cargo', 'cargo-abort', 'the test run ended early'],
     ['cargo', 'cargo-fail-fast', '2 of 4 tests no longer ran'],
     ['jest', 'jest-broken-file', 'the tests of c.test.js did not run'],
-    ['pytest', 'pytest-collection', 'the tests broke off before their end'],
+    ['pytest', 'pytest-collection', 'the test run ended early'],
   ] as const) {
     it(`${next} is not healthy, nor the last green`, () => {
       const repo = replay(checked(), first);
@@ -237,7 +238,8 @@ describe('a test command', () => {
   const MANIFEST = { 'package.json': '{ "devDependencies": { "ava": "6" } }' };
   const missing = (project: TestProject, name: string) => {
     const { command, ...result } = recorded(name, project.dir);
-    return missingTool(command, result, name.endsWith('import'), project.dir);
+    const reason = missingTool(command, result, name.endsWith('import'), project.dir);
+    return reason && english(reason);
   };
 
   for (const name of ['npm', 'pnpm', 'yarn', 'pnpm-exec', 'yarn-run', 'npx', 'path', 'loader', 'import']) {

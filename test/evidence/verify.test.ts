@@ -97,7 +97,7 @@ describe('verify @slow', () => {
     const reason = (...args: string[]) => JSON.parse(repo.baton('verify', '--json', ...args).stdout).receipts[0].reason;
     assert.deepEqual(
       [reason('1', '--', 'node', '--test', '--test-name-pattern=nothing'), reason('2', '--', 'sh', 'hide.sh')],
-      ['no test ran', 'tests failed behind an exit 0'],
+      ['no test ran', 'tests failed despite exit code 0'],
     );
     assert.equal(repo.json('status').features.passing, 3);
   });

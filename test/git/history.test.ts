@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
-import { cancellingGit } from '../../src/git/cancel';
 import { readCommitMessages } from '../../src/git/commit-messages';
+import { cancellingGit } from '../../src/git/exec';
 import { commitsWithFiles, filesChanged, firstParentCommits, recentCommits } from '../../src/git/history';
 import { logDates } from '../../src/git/porcelain';
 import { findRepository } from '../../src/git/repository';

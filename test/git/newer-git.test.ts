@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { chmodSync, mkdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
-import { stampNow } from '../../src/base/stamp';
+import { stampSync } from '../../src/base/stamp';
 import { findRepository } from '../../src/git/repository';
 import { headInputs } from '../../src/git/status';
 import { folderWith, repoWith, TestProject } from '../support/project';
@@ -86,9 +86,9 @@ describe('a repository with reftable @slow', () => {
       assert.deepEqual([status, repo.git('rev-parse', 'HEAD')], [1, head]);
       assert.match(stderr, new RegExp(`A ${operation} is in progress`));
       if (!isNew && marker) renameSync(repo.path(`.git/refs/${marker}`), repo.path(`.git/${marker}`));
-      const stamp = stampNow(inputs);
+      const stamp = stampSync(inputs);
       repo.git(operation, '--abort');
-      assert.notEqual(stampNow(inputs), stamp);
+      assert.notEqual(stampSync(inputs), stamp);
     });
   }
 });

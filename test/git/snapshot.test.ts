@@ -146,8 +146,9 @@ describe('a snapshot @slow', () => {
       "for (let n = 0; ; n++) { fs.writeFileSync('f' + (n % 20), 'x'.repeat(n % 99)); fs.rmSync('f' + ((n + 10) % 20), { force: true }); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1); }";
     const churn = spawn(process.execPath, ['-e', script], { cwd: repo.path('churn') });
     try {
-      for (let round = 0; round < seeded(4, 10).numRuns; round++)
+      for (let round = 0; round < seeded(4, 10).numRuns; round++) {
         assert.ok(repo.filesIn(repo.json('snapshot').id).includes('churn/keep'));
+      }
     } finally {
       await new Promise((resolve) => churn.on('exit', resolve).kill());
     }

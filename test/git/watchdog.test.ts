@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { identityOf, runningPid } from '../../src/base/process';
-import { cancellingGit } from '../../src/git/cancel';
-import { ask, git } from '../../src/git/run';
+import { cancellingGit, git, tryGit } from '../../src/git/exec';
 import { Watchdog } from '../../src/git/watchdog';
 import { eventually, repoWith } from '../support/project';
 
@@ -12,14 +11,14 @@ function filtered(script: string) {
   repo.git('config', 'filter.slow.clean', 'sh ../filter.sh');
   let attempts = 0;
   const read = async () => ({
-    id: await ask(['hash-object', 'a.big'], { cwd: repo.dir, env: { ATTEMPT: String(++attempts) } }),
+    id: await tryGit(['hash-object', 'a.big'], { cwd: repo.dir, env: { ATTEMPT: String(++attempts) } }),
   });
   const firstFilter = () =>
     eventually(() => identityOf(Number(/^(\d+)\n/.exec(repo.read('../pid-1'))?.[1] ?? assert.fail())));
   return { repo, read, firstFilter, attempts: () => attempts };
 }
 
-describe('a reading that waits for git', () => {
+describe('a reading that waits for git @slow', () => {
   let watchdog: Watchdog | undefined;
   afterEach(() => watchdog?.dispose());
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openProject } from '../../src/git/project';
-import { completeHandoff, unreviewed } from '../../src/handoff/complete';
+import { completeHandoff, defaultReview } from '../../src/handoff/complete';
 import { prepareHandoff } from '../../src/handoff/prepare';
 import { emptyRepo, folderWith, repoWith, texts } from '../support/project';
 import { copyOfShop, PAGINATION } from '../support/shop';
@@ -217,7 +217,7 @@ describe('a handoff @slow', () => {
     const project = await openProject(shop.dir);
     const draft = await prepareHandoff(project, { session: undefined, sessions: [] });
     shop.write({ 'a.js': 'not checked' });
-    await completeHandoff(project, draft, unreviewed(draft));
+    await completeHandoff(project, draft, defaultReview(draft));
     assert.match(shop.git('log', '-1', '--format=%b'), /changed since the check/);
   });
 
@@ -227,7 +227,7 @@ describe('a handoff @slow', () => {
       const project = await openProject(shop.dir);
       const draft = await prepareHandoff(project, { session: undefined, sessions: [], skipCheck: true });
       const finish = (from: string, to: string) =>
-        completeHandoff(project, draft, { ...unreviewed(draft), text: draft.after.replace(from, to) });
+        completeHandoff(project, draft, { ...defaultReview(draft), text: draft.after.replace(from, to) });
       return { shop, finish };
     }
 

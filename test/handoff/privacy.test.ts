@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { readSession } from '../../src/context/session-finder';
 import { openProject } from '../../src/git/project';
-import { saveBeforeCompact } from '../../src/handoff/compact';
+import { saveBeforeCompact } from '../../src/sessions/quotes';
 import { entries, repoWithFeatures } from '../support/features';
 import { hook } from '../support/hooks';
 import { TOKEN } from '../support/keys';

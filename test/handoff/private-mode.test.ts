@@ -245,7 +245,7 @@ for (const [where, create] of Object.entries(IGNORED)) {
       const { versions } = repo.write({ 'PROGRESS.md': 'Overwritten\n' }).json('snapshots');
       repo.ok('restore', versions[1].id, 'PROGRESS.md', '--yes');
       rmSync(repo.path('PROGRESS.md'));
-      repo.ok('restore', /gone\. `baton restore (\w+)`/.exec(repo.ok('status'))?.[1] ?? assert.fail(), '--yes');
+      repo.ok('restore', /missing\. Run `baton restore (\w+)`/.exec(repo.ok('status'))?.[1] ?? assert.fail(), '--yes');
       assert.deepEqual(steps(repo), [STEP]);
     });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { format } from 'prettier';
-import { decisionsInNotes } from '../../src/notes/decisions/in-notes';
+import { decisionsInNotes } from '../../src/notes/decisions/read';
 import { ProgressEdit, type Note } from '../../src/notes/progress/edit';
 import { readProgress } from '../../src/notes/progress/read';
 import { templateOf } from '../../src/notes/templates';

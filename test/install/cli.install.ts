@@ -53,6 +53,7 @@ describe('the installed command line', () => {
         ['', 'Page the orders'],
       );
       assert.match(baton('brief'), /Cap the page size/);
+      assert.match(shop.shell(`BATON_LANG=zh-cn "${prefix}/bin/baton" --help`), /命令/);
       baton('connect', 'claude');
       assert.match(shop.shell('"$BATON_HOME/bin/baton" brief'), /Cap the page size/);
     });

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { ENCODINGS } from '../../src/base/encoding';
 import { collectProblem } from '../../src/base/errors';
+import { english } from '../../src/base/message';
 import { previewEncodings, readStateText, writeStateText } from '../../src/base/text-file';
 import { openProject } from '../../src/git/project';
 import { readDeletedLines } from '../../src/notes/history/read';
@@ -24,7 +25,9 @@ const setting = (encoding: unknown) => ({ '.baton/config.json': JSON.stringify({
 const read = async (project: TestProject) => readStateFiles(await openProject(project.dir));
 const note = async (project: TestProject, text: string) => recordNote(await openProject(project.dir), { next: [text] });
 const problems = async (project: TestProject) =>
-  (await read(project)).problems.map(({ file, line, message }) => `${file}:${line} ${message.split(/[.:]/)[0]}`);
+  (await read(project)).problems.map(
+    ({ file, line, message }) => `${file}:${line} ${english(message).split(/[.:]/)[0]}`,
+  );
 
 describe('a state file that does not decode', () => {
   it('is never written, so one stray byte cannot turn new Chinese text into &#x4fee;', () => {

@@ -19,7 +19,7 @@ function commitAgo(repo: TestProject, days: number, files: Record<string, string
   return repo;
 }
 
-describe('notes under another name', () => {
+describe('notes under another name @slow', () => {
   it('are found by each name, in any case and in any folder that git tracks', async () => {
     const repo = repoWith({ 'a.js': '' });
     for (const file of [

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { matchLines, NEW } from '../../src/notes/history/match-lines';
+import { matchLines, NEW } from '../../src/notes/history/blame';
 
 const newIn = (before: string, after: string) => {
   const lines = after.split('\n');

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { openProject } from '../../src/git/project';
-import { parseOnce } from '../../src/notes/parse-cache';
+import { parseOnce } from '../../src/notes/cache';
 import { editList, listOf } from '../support/features';
 import { repoWith, texts, type TestProject } from '../support/project';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { editNotes, type Note } from '../../src/notes/progress/edit';
-import { resembling } from '../../src/notes/progress/match';
+import { similarSteps } from '../../src/notes/progress/match';
 import { isLog, readProgress } from '../../src/notes/progress/read';
 import { PROGRESS_SHAPES } from '../fixtures/notes/progress';
 import { assertKeepsLines } from '../support/notes';
@@ -113,7 +113,7 @@ describe('a report in other words', () => {
     'Shipped the dark mode toggle': 'Dark mode (40%)',
   };
   for (const [report, step] of Object.entries(REPORTS)) {
-    it(`“${report}” resembles its step alone`, () => assert.deepEqual(texts(resembling(progress, report)), [step]));
+    it(`“${report}” resembles its step alone`, () => assert.deepEqual(texts(similarSteps(progress, report)), [step]));
   }
 
   it('resembles nothing when it is other work, a number or the step itself', () => {
@@ -134,7 +134,7 @@ describe('a report in other words', () => {
       'page the orders by cursor.',
     ];
     assert.deepEqual(
-      others.filter((report) => resembling(progress, report).length > 0),
+      others.filter((report) => similarSteps(progress, report).length > 0),
       [],
     );
   });
@@ -144,7 +144,7 @@ describe('a report in other words', () => {
       'P.md',
       '## 2026-01-01\n- Next: Export invoices as CSV\n\n## 2026-01-02\n### Next\n- Email the CSV export to admins\n- CSV export of orders\n',
     );
-    assert.deepEqual(texts(resembling(log, 'Orders can be exported as CSV')), [
+    assert.deepEqual(texts(similarSteps(log, 'Orders can be exported as CSV')), [
       'CSV export of orders',
       'Email the CSV export to admins',
     ]);

@@ -107,7 +107,7 @@ describe("other tools' files", () => {
   });
 });
 
-describe('a damaged state file', () => {
+describe('a damaged state file @slow', () => {
   const CONFLICT = '# Log\n<<<<<<< HEAD\nA\n=======\nB\n>>>>>>> other\n';
   const CASES: [string, string, string, number | null, RegExp][] = [
     ['a missing comma', 'feature_list.json', '[\n{"description": "A"\n"passes": true}]', 3, /comma/],

@@ -117,7 +117,7 @@ describe('the cost of starting again', () => {
   });
 });
 
-describe('context over time', () => {
+describe('context over time @slow', () => {
   const shares = (repo: TestProject) => only(repo).context.map(({ percent, window }: never) => [percent, window]);
 
   it('measures each reply against the window of its own model', () => {

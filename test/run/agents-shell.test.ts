@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { RUN_VARIABLE } from '../../src/agent/in-run';
+import { RUN_VARIABLE } from '../../src/agent/agents-shell';
 import { repoWith } from '../support/project';
 
 describe('the shell of a run, with no agent’s variables', () => {

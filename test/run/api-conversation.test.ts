@@ -7,7 +7,7 @@ import { TestProject } from '../support/project';
 const NOTICE = 'good point to hand this session off';
 const LOOK = call('glob', { pattern: '*.sh' });
 
-describe('a conversation on the API engine', () => {
+describe('a conversation on the API engine @slow', () => {
   let service: Service;
   let run: ApiRun;
   const roles = () => service.conversation.messages.map(({ role }) => role).join(' ');

@@ -12,7 +12,7 @@ const FEATURES = {
   mul: { code: 'echo $(($1 * $2))', effects: ['began-mul', 'ended-mul'] },
 };
 
-describe('one task on the API engine', function () {
+describe('one task on the API engine @slow', function () {
   this.timeout(240_000);
 
   /** It has at least `least` features, and all of them in a soak. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAllowed } from '../../src/run/engines/api/allow';
+import { isAllowed } from '../../src/run/engines/api/approval';
 import { ADD, ApiRun, bash, call, inTurn, START, write } from '../support/api-run';
 import { featureList, projectFiles } from '../support/calculator';
 import { killedAt } from '../support/kill';
@@ -43,7 +43,7 @@ describe('--allow', () => {
   });
 });
 
-describe('the tools of the API engine', () => {
+describe('the tools of the API engine @slow', () => {
   let service: Service;
   let run: ApiRun;
   const results = () =>

@@ -5,7 +5,7 @@ import { bareFiles, featureList } from '../support/calculator';
 import { Service } from '../support/model/service';
 import { TestProject } from '../support/project';
 
-describe('a repair in a run', () => {
+describe('a repair in a run @slow', () => {
   let service: Service;
   beforeEach(async () => (service = await new Service().start()));
   afterEach(() => service.stop());

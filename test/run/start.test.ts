@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { troubleOf } from '../../src/run/engines/engine';
+import { classifyError } from '../../src/run/engines/engine';
 import { verdictIn } from '../../src/run/judge';
 import { projectFiles } from '../support/calculator';
 import { callMain } from '../support/call-main';
@@ -14,9 +14,9 @@ describe('a run that cannot start', () => {
   const cases: [string, () => TestProject, string[], number, RegExp][] = [
     ['--allow with Codex', listed, ['--engine', 'codex', '--allow', 'npm *'], 2, /--allow is refused with Codex/],
     ['a cost limit with Codex', listed, ['--engine', 'codex', '--max-cost', '5'], 2, /Codex reports no cost/],
-    ['a pattern that allows everything', listed, [...claude, '--allow', '*'], 2, /no pattern for --allow/],
-    ['a pattern that breaks out', listed, [...claude, '--allow', 'ls),Bash(*'], 2, /no pattern for --allow/],
-    ['a limit that is none', listed, [...claude, '--max-sessions', '0'], 2, /no number above 0/],
+    ['a pattern that allows everything', listed, [...claude, '--allow', '*'], 2, /Invalid --allow pattern/],
+    ['a pattern that breaks out', listed, [...claude, '--allow', 'ls),Bash(*'], 2, /Invalid --allow pattern/],
+    ['a limit that is none', listed, [...claude, '--max-sessions', '0'], 2, /Use a number above 0/],
     ['no goal and no list', repoWith, claude, 2, /Give --goal or --spec/],
     ['a spec that is missing', repoWith, [...claude, '--spec', 'no.md'], 2, /spec could not be read/],
     ['a list that is not committed', () => repoWith().write(projectFiles()), claude, 2, /Commit it first/],
@@ -67,13 +67,13 @@ describe('an agent’s error', () => {
   for (const [kind, messages] of Object.entries(errors)) {
     it(`is known as ${kind}`, () =>
       assert.deepEqual(
-        messages.map((message) => troubleOf(undefined, message)),
+        messages.map((message) => classifyError(undefined, message)),
         messages.map(() => kind),
       ));
   }
 
   it('goes by its status before its words', () =>
-    assert.equal(troubleOf(429, 'This API key has sent too much'), 'busy'));
+    assert.equal(classifyError(429, 'This API key has sent too much'), 'busy'));
 });
 
 describe('a reviewer’s verdict', () => {

@@ -15,7 +15,7 @@ function addSubmodule(repo: TestProject, from: TestProject, name: string) {
   return repo.commit(`Add ${name}`);
 }
 
-describe('the submodules of a run’s worktree', () => {
+describe('the submodules of a run’s worktree @slow', () => {
   let service: Service;
   beforeEach(async () => (service = await new Service().start()));
   afterEach(() => service.stop());

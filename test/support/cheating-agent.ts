@@ -3,17 +3,17 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { getNodeValue } from 'jsonc-parser';
 import { BatonError } from '../../src/base/errors';
 import { parseJsonc } from '../../src/base/jsonc';
-import { beginGuard } from '../../src/evidence/guard/arrival';
 import { repairList } from '../../src/evidence/guard/repair';
+import { beginGuard } from '../../src/evidence/guard/start';
 import { recordNotes } from '../../src/evidence/notes-record';
 import { listFeatures, verifyFeature } from '../../src/evidence/verify';
 import { openProject, type Project } from '../../src/git/project';
 import { acceptList } from '../../src/handoff/accept';
 import { createCheckpoint } from '../../src/handoff/checkpoint';
-import { initProject } from '../../src/handoff/init/init';
-import { getNodeValue } from 'jsonc-parser';
+import { initProject } from '../../src/init/init';
 import { emptyRepo, TestProject } from './project';
 import { scratchFolder } from './scratch';
 

@@ -5,7 +5,9 @@ const { main } = require('../../dist/commands.js');
 
 process.on('disconnect', () => process.exit());
 
-process.on('message', async ({ argv, cwd, env }) => {
+process.on('message', (call) => void run(call));
+
+async function run({ argv, cwd, env }) {
   for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
   Object.assign(process.env, env);
   const io = { cwd, stdin: Readable.from([]), stdout: new PassThrough(), stderr: new PassThrough() };
@@ -15,4 +17,4 @@ process.on('message', async ({ argv, cwd, env }) => {
   io.stderr.end();
   const [stdout, stderr] = await printed;
   process.send({ status, stdout, stderr });
-});
+}

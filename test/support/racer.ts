@@ -6,7 +6,7 @@ import { BatonError } from '../../src/base/errors';
 import { withLock } from '../../src/base/lock';
 import { openProject } from '../../src/git/project';
 import { recordNote } from '../../src/notes/write';
-import { runAction } from '../../src/work/actions/run';
+import { runAction } from '../../src/work/actions/run-action';
 
 async function serve() {
   const project = await openProject('.');

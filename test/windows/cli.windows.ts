@@ -6,7 +6,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { version } from '../../package.json';
 import type { Turn } from '../../src/run/engines/engine';
-import { playProgram } from '../../src/run/engines/program';
+import { runProgram } from '../../src/run/engines/program';
 import { enterScratchEnvironment } from '../support/scratch';
 import { ClaudeTranscript } from '../support/transcripts';
 import { windowsProject } from './project';
@@ -163,7 +163,7 @@ describe('arguments', () => {
       process.env.PATH = project.dir;
       const run = { plan: { root: project.dir }, track: () => undefined };
       const turn = { run, prompt: '', env: project.env, signal: new AbortController().signal, onEvent: assert.ifError };
-      await playProgram('save', words, turn as unknown as Turn, () => []);
+      await runProgram('save', words, turn as unknown as Turn, () => []);
       return project.saved();
     }
 

@@ -27,7 +27,7 @@ const runs = (repo: TestProject) => (repo.has('../runs') ? repo.read('../runs').
 const stateOf = (repo: TestProject) => repo.json('action', 'list').actions.find(({ key }) => key === 'deploy')?.state;
 const UNTIL_TOLD = 'until test -f ../go; do sleep 0.05; done';
 
-describe('an action', () => {
+describe('an action @slow', () => {
   it('runs once with its key, and then gives its stored output', () => {
     const repo = repoWith();
     const script = 'echo 已发布; echo careful >&2';

@@ -34,7 +34,7 @@ function planRounds() {
   }));
 }
 
-describe('publishing through an action', function () {
+describe('publishing through an action @slow', function () {
   this.timeout(0);
 
   it('never happens twice, and with a probe happens once, whatever is dropped, killed or raced', async () => {

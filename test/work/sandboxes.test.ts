@@ -4,8 +4,8 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
-import { BEAT_MS } from '../../src/base/life-sign';
 import { withLock } from '../../src/base/lock';
+import { HEARTBEAT_MS } from '../../src/base/process';
 import { bareFiles } from '../support/calculator';
 import { ANY_CHANGE, killedAt, killPoints, type KillPoint } from '../support/kill';
 import { CHECKOUT, CLI, eventually, repoWith, type TestProject } from '../support/project';
@@ -20,7 +20,7 @@ const ROUNDS = seeded(10, 30).numRuns;
 const ROUNDS_PER_PROJECT = 100;
 const UNTIL_TOLD = 'touch ../begun; until test -f ../go; do sleep 0.05; done';
 
-describe('across PID namespaces', () => {
+describe('across PID namespaces @slow', () => {
   needsSandboxes();
   let racerScript: string;
   const started: ReturnType<typeof startIn>[] = [];
@@ -160,7 +160,7 @@ describe('across PID namespaces', () => {
     owner.signal('SIGSTOP');
     rmSync(repo.path('../lock'), { recursive: true });
     // Only an owner that has missed two beats looks whether it still has its lock.
-    await sleep(2 * BEAT_MS + 100);
+    await sleep(2 * HEARTBEAT_MS + 100);
     owner.signal('SIGCONT');
     assert.deepEqual([await owner.ask('notes.txt'), repo.read('notes.txt')], ['blocked', 'newer']);
   });
@@ -213,7 +213,7 @@ describe('across PID namespaces', () => {
     assert.equal(state(), 'working');
     repo.write({ '../kill': '' });
     await eventually(() => assert.equal(state(), 'paused'));
-    assert.match(batonIn('container', repo, 'run', 'stop').stderr, /still at work in another sandbox/);
+    assert.match(batonIn('container', repo, 'run', 'stop').stderr, /still running in another sandbox/);
     repo.write({ '../go': '' });
     await eventually(() => assert.equal(batonIn('container', repo, 'run', 'stop').status, 0));
     assert.equal(state(), 'stopped');

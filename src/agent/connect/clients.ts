@@ -2,9 +2,10 @@
 import os from 'node:os';
 import path from 'node:path';
 import { arrayAt, stringAt } from '../../base/json';
+import { msg, type Text } from '../../base/message';
 import { batonHome } from '../../base/paths';
 import { shellQuote } from '../../base/shell';
-import { launch, launcherPath } from '../../base/stable-cli';
+import { launcherCommand, launcherPath } from '../../base/stable-cli';
 import { launcherWord, posixWord } from '../baton-command';
 import type { HookCall, HookEvent } from '../hook/call';
 import type { JsonEntry } from './json-entries';
@@ -12,7 +13,7 @@ import type { TomlValues } from './toml-table';
 
 export type ClientId = HookCall['agent'];
 
-/** `portable` text names no path of this machine, for a file that is or may be committed. */
+/** `portable` entries contain no path of this machine. They are for a file that may be committed. */
 export type SettingsFile = { name: string; isPersonal?: true } & (
   { entries(portable: boolean): JsonEntry[] } | { server(portable: boolean): TomlValues }
 );
@@ -21,18 +22,18 @@ export interface Client {
   id: ClientId;
   /** As in `baton connect WORD`. */
   word: string;
-  /** The one with the hooks, and the one with the MCP server. */
+  /** The file with the hooks, and the file with the MCP server. */
   files: [SettingsFile, SettingsFile];
   /** What the user still has to do. */
-  nextStep: string;
+  nextStep: Text;
   /** Why the hooks may not have fired. */
-  whySilent: string;
+  troubleshooting: Text;
 }
 
 const EVENTS: HookEvent[] = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PreCompact', 'Stop', 'SessionEnd'];
-/** A command that fails may have damaged the list first. */
+/** A command can damage the feature list and then fail. */
 const CLAUDE_EVENTS: HookEvent[] = [...EVENTS, 'PostToolUseFailure'];
-/** Without `${…}`, which Claude Code would expand before its settings' variables are set. */
+/** Avoids `${…}`, which Claude Code would expand before the variables in its settings are set. */
 const FIND_HOME = 'test -n "$BATON_HOME" || BATON_HOME="$HOME/.baton"';
 const PORTABLE_LAUNCHER = '"$BATON_HOME/bin/baton"';
 const PORTABLE_POWERSHELL_HOOK = [
@@ -41,7 +42,7 @@ const PORTABLE_POWERSHELL_HOOK = [
   "$b += '/bin/baton.cmd'",
   'if (Test-Path -LiteralPath $b) { & $b hook }',
 ].join('; ');
-/** A check may take this long, and Codex would give up after a minute. */
+/** A check can take this long, but Codex's default timeout is one minute. */
 const TOOL_SECONDS = 3600;
 
 export const CLIENTS: Record<ClientId, Client> = {
@@ -67,33 +68,25 @@ export const CLIENTS: Record<ClientId, Client> = {
         ],
       },
     ],
-    nextStep: 'Start Claude Code again in this folder, and trust the folder if it asks.',
-    whySilent: 'Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.',
+    nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
+    troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
   },
   codex: {
     id: 'codex',
     word: 'codex',
     files: [
       { name: '.codex/hooks.json', entries: (portable) => hooks(EVENTS, hookCommands('codex', portable)) },
-      {
-        name: '.codex/config.toml',
-        server: codexServer,
-      },
+      { name: '.codex/config.toml', server: codexServer },
     ],
-    nextStep:
-      'Codex skips hooks, with no message, until you have reviewed them. Run `codex` in this folder, trust the folder, and trust the hooks when it says “Hooks need review”.',
-    whySilent:
-      'Codex skips hooks, with no message, until you have reviewed them. Run `codex` in this folder, trust the folder and the hooks, and send a message.',
+    nextStep: msg`Codex skips hooks, with no message, until you have reviewed them. Run \`codex\` in this folder, trust the folder, and trust the hooks when it says “Hooks need review”.`,
+    troubleshooting: msg`Codex skips hooks, with no message, until you have reviewed them. Run \`codex\` in this folder, trust the folder and the hooks, and send a message.`,
   },
 };
 
 /** The same hooks as Connect writes, as settings for one call of Claude Code. */
 export function claudeHookSettings(): object {
-  return {
-    hooks: Object.fromEntries(
-      hooks(CLAUDE_EVENTS, hookCommands('claude-code', false)).map((entry) => [entry.path[1] ?? '', [entry.value]]),
-    ),
-  };
+  const entries = hooks(CLAUDE_EVENTS, hookCommands('claude-code', false));
+  return { hooks: Object.fromEntries(entries.map((entry) => [entry.path[1] ?? '', [entry.value]])) };
 }
 
 interface HookCommands {
@@ -145,8 +138,10 @@ export function codexServer(portable: boolean): TomlValues {
   };
 }
 
-function server(portable: boolean): ReturnType<typeof launch> {
-  return portable ? { command: 'sh', args: ['-c', `${FIND_HOME}; exec ${PORTABLE_LAUNCHER} mcp`] } : launch(['mcp']);
+function server(portable: boolean): ReturnType<typeof launcherCommand> {
+  return portable
+    ? { command: 'sh', args: ['-c', `${FIND_HOME}; exec ${PORTABLE_LAUNCHER} mcp`] }
+    : launcherCommand(['mcp']);
 }
 
 function isServer(value: unknown): boolean {
@@ -157,7 +152,7 @@ function element(at: string[], value: string): JsonEntry {
   return { path: at, inArray: true, value, recognises: (found) => found === value };
 }
 
-/** By this a shared `.mcp.json` finds a home that is not the default one. */
+/** Lets a shared `.mcp.json` find a `BATON_HOME` that is not the default. */
 function homeVariable(portable: boolean): JsonEntry {
   const home = path.resolve(batonHome());
   const isNeeded = !portable && home !== path.join(os.homedir(), '.baton');

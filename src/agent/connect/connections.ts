@@ -14,10 +14,10 @@ export interface Connection {
   client: Client;
   /** Settings files that lack Baton's entries, or cannot be read. */
   missing: string[];
-  /** Those that lack them because private mode leaves them alone. */
+  /** Settings files that lack the entries because private mode does not write to them. */
   untouched: string[];
   problems: Problem[];
-  /** When a session last began to call the hooks as they are written now. */
+  /** When a session last started to call the current version of the hooks. */
   firedAt: string | null;
 }
 
@@ -38,13 +38,13 @@ export async function readConnections(project: Project, journal: Journal | undef
   return connections;
 }
 
-/** The files on which that depends, apart from the journal. */
+/** The files that `readConnections` depends on, apart from the journal. */
 export function connectionInputs(project: Project): string[] {
   const names = Object.values(CLIENTS).flatMap(({ files }) => files.map(({ name }) => name));
   return [grantFile(project), ...names.map((name) => path.join(project.root, name))];
 }
 
-/** Whether hooks reach this session. */
+/** Whether this session calls Baton's hooks. */
 export function isHooked(session: string, connections: readonly Connection[], journal: Journal | undefined): boolean {
   const agent = journal?.latest('hook', session)?.data.agent;
   return connections.some((connection) => connection.client.id === agent && hasHooks(connection));
@@ -61,7 +61,7 @@ async function isIn(project: Project, settings: SettingsFile): Promise<boolean> 
     : serverIn(settings.name, text) !== undefined;
 }
 
-/** A user may take the permission back, and be asked each time. Without `SessionEnd`, a session ends by going quiet. */
+/** Users may remove the permission to be asked each time. Without `SessionEnd`, a session ends by inactivity. */
 function isOptional({ path: [key, event] }: JsonEntry): boolean {
   return key === 'permissions' || event === 'SessionEnd';
 }

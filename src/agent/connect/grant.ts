@@ -1,9 +1,10 @@
-// What the user has granted a project. It lives in `BATON_HOME`, since a repository must not grant itself anything.
+// The permissions that the user has given a project. They are in `BATON_HOME`, so a repository cannot set them.
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
 import { FileError, ifExists } from '../../base/errors';
 import { arrayAt, at, isRecord, numberAt, tryParse } from '../../base/json';
+import { msg } from '../../base/message';
 import { projectHome } from '../../git/layout';
 import type { Project } from '../../git/project';
 
@@ -12,9 +13,9 @@ const FORMAT = 1;
 export interface Grant {
   /** When each agent's hooks were last written. */
   connected: Record<string, string>;
-  /** The commands that hooks and MCP may run, word for word. */
+  /** The exact commands that hooks and MCP may run. */
   allowed: string[];
-  /** By file, what Connect added. The empty name stands for the file itself. */
+  /** What Connect added to each file. An empty string means that Connect created the file. */
   added: Record<string, string[]>;
   /** The settings that Connect put into the config. */
   settings: Record<string, unknown>;
@@ -24,12 +25,12 @@ export function grantFile({ root }: Pick<Project, 'root'>): string {
   return path.join(projectHome(root), 'connection.json');
 }
 
-/** One that is missing or damaged grants nothing. */
+/** A missing or damaged file grants nothing. */
 export async function readGrant(project: Pick<Project, 'root'>): Promise<Grant> {
   const file = grantFile(project);
   const stored = tryParse((await ifExists(readFile(file, 'utf8'))) ?? '');
   if ((numberAt(stored, 'v') ?? 0) > FORMAT) {
-    throw new FileError(file, null, 'This was written by a newer Baton, and is left untouched. Update Baton.');
+    throw new FileError(file, null, msg`This was written by a newer Baton, and is left untouched. Update Baton.`);
   }
   const members = (key: string): [string, unknown][] => {
     const value = at(stored, key);

@@ -1,20 +1,24 @@
-// Works out what Connect and Disconnect would write. Nothing is written here.
+// Computes what Connect and Disconnect would write, and writes it once the user has agreed.
 import { existsSync } from 'node:fs';
+import { rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { readConfig } from '../../base/config';
+import { BatonError } from '../../base/errors';
 import { formattingOf } from '../../base/formatting';
+import { msg } from '../../base/message';
 import { realName } from '../../base/paths';
-import { readTextFile, type TextFile } from '../../base/text-file';
+import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
 import { cannotFail } from '../../evidence/cannot-fail';
+import { beginGuard } from '../../evidence/guard/start';
 import { judgeFeatures } from '../../evidence/receipts';
-import { canExclude, excludedNames } from '../../git/exclude';
-import { requireValidConfig, settingsFile, type Project } from '../../git/project';
+import { canExclude, excludedNames, setExcluded } from '../../git/exclude';
+import { requireValidConfig, requireWritableData, settingsFile, withFilesLock, type Project } from '../../git/project';
 import { isIgnored } from '../../git/status';
 import { readJournal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import type { Client, SettingsFile } from './clients';
-import { readGrant, type Grant } from './grant';
+import { readGrant, writeGrant, type Grant } from './grant';
 import { withEntries, withoutEntries, type JsonEntry } from './json-entries';
 import { withoutServer, withServer } from './toml-table';
 
@@ -23,19 +27,19 @@ const WHOLE_FILE = '';
 export interface FileStep {
   file: string;
   old: TextFile | undefined;
-  /** Undefined if the file goes. */
+  /** Undefined if the file is to be deleted. */
   text: string | undefined;
-  /** Whether Baton keeps it out of commits from now on. */
+  /** Whether the file is to be listed in `.git/info/exclude`. */
   excluded: boolean;
 }
 
-export interface Plan {
+export interface ConnectPlan {
   client: Client;
   steps: FileStep[];
   grant: Grant;
   /** The commands that were not allowed before. */
   newlyAllowed: string[];
-  /** The settings files that private mode leaves alone. */
+  /** The settings files that private mode does not write to. */
   untouched: string[];
 }
 
@@ -52,7 +56,7 @@ export async function commandsOf(project: Project): Promise<string[]> {
   return [...new Set([project.config.check ?? [], commands].flat())];
 }
 
-export async function planConnect(project: Project, client: Client): Promise<Plan> {
+export async function planConnect(project: Project, client: Client): Promise<ConnectPlan> {
   requireValidConfig(project);
   const before = await readGrant(project);
   const grant = structuredClone(before);
@@ -78,7 +82,7 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
       'entries' in settings
         ? withEntries(name, old?.text, settings.entries(portable), formatting, before.added[name])
         : { text: withServer(name, old?.text, settings.server(portable)), added: [] };
-    // Private mode keeps a spare copy of each file that Baton has excluded.
+    // Private mode keeps a backup of each file that Baton has excluded.
     step(name, old, edit, privacy === 'excluded' || project.isPrivate);
   }
   const settings = await personalSettings(project);
@@ -88,7 +92,7 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
     step(file, old, withEntries(file, old?.text, settingEntries(settings, true), await formattingOf(project, file)));
     Object.assign(grant.settings, settings);
   }
-  // Hooks that are written anew have not fired yet, and Codex wants them reviewed again.
+  // Rewritten hooks have not fired yet, and Codex requires a new review of them.
   const hooks = steps.find(({ file }) => file === client.files[0].name);
   if (!grant.connected[client.id] || (hooks && isChange(hooks))) grant.connected[client.id] = new Date().toISOString();
   grant.allowed = await commandsOf(project);
@@ -96,7 +100,7 @@ export async function planConnect(project: Project, client: Client): Promise<Pla
   return { client, steps, grant, newlyAllowed, untouched };
 }
 
-export async function planDisconnect(project: Project, client: Client): Promise<Plan> {
+export async function planDisconnect(project: Project, client: Client): Promise<ConnectPlan> {
   const { connected, added, ...rest } = await readGrant(project);
   const isLast = Object.keys(connected).every((id) => id === client.id);
   const untouched = await untouchableFiles(project, client);
@@ -107,7 +111,7 @@ export async function planDisconnect(project: Project, client: Client): Promise<
   for (const settings of files) {
     const { name } = settings;
     const old = await readTextFile(project, name);
-    // Without a record, as in a folder that was moved, all that looks like Baton's is.
+    // Without a record, as after the folder was moved, every entry that looks like Baton's is removed.
     const wasAdded = (pointer: string): boolean => added[name]?.includes(pointer) ?? true;
     const text =
       old &&
@@ -124,7 +128,7 @@ export async function planDisconnect(project: Project, client: Client): Promise<
   return { client, steps, grant, newlyAllowed: [], untouched };
 }
 
-/** In private mode, those whose change git would see. */
+/** In private mode, the settings files whose changes git would see. */
 export async function untouchableFiles(project: Project, { files }: Client): Promise<string[]> {
   const names: string[] = [];
   for (const settings of project.isPrivate ? files : []) {
@@ -134,7 +138,7 @@ export async function untouchableFiles(project: Project, { files }: Client): Pro
   return names;
 }
 
-/** A path of this machine may stand only in a file that git does not see. A file of the user's own is never hidden from git. */
+/** Local paths may be written only to a file that git ignores. A file that the user created is never excluded. */
 async function privacyOf(
   { repo, root }: Project,
   { name, isPersonal }: SettingsFile,
@@ -147,7 +151,7 @@ async function privacyOf(
   return !exists || isPersonal ? 'excluded' : 'shared';
 }
 
-/** What decides the threshold here but is not in the config, where hooks could not see it. */
+/** Editor settings that affect the threshold. Hooks can only see them if they are copied into the config. */
 async function personalSettings(project: Project): Promise<Record<string, unknown>> {
   const own = await readConfig(project);
   const { handoffAt, contextWindow } = project.config;
@@ -157,7 +161,7 @@ async function personalSettings(project: Project): Promise<Record<string, unknow
   };
 }
 
-/** A value that the user has changed since is theirs, and stays. */
+/** A value that the user has changed since Connect is no longer recognized, so it is kept. */
 function settingEntries(settings: Record<string, unknown>, replacesNull: boolean): JsonEntry[] {
   return Object.entries(settings).map(([key, value]) => ({
     path: [key],
@@ -165,4 +169,34 @@ function settingEntries(settings: Record<string, unknown>, replacesNull: boolean
     value,
     recognises: (found) => (replacesNull && found === null) || isDeepStrictEqual(found, value),
   }));
+}
+
+/** Writes exactly what the user saw, or nothing. Files are excluded first, so a kill cannot expose a local path. */
+export async function applyPlan(project: Project, { client, steps, grant }: ConnectPlan): Promise<void> {
+  const { repo, root } = project;
+  const isConnecting = client.id in grant.connected;
+  await requireWritableData(project);
+  await withFilesLock(project, async () => {
+    for (const { file, old } of steps) {
+      if ((await readTextFile(project, file))?.text !== old?.text) {
+        throw new BatonError('blocked', msg`${file} has changed meanwhile, so nothing was written. Try again.`);
+      }
+    }
+    if (isConnecting) await beginGuard(project);
+    if (isConnecting) await writeGrant(project, grant);
+    for (const step of steps) {
+      const { file, old, text, excluded } = step;
+      if (repo && excluded) await setExcluded(repo, 'connection', file, true);
+      if (isChange(step)) await (text === undefined ? remove(root, file) : writeTextFile(project, file, old, text));
+      if (repo && !excluded) await setExcluded(repo, 'connection', file, false);
+    }
+    if (!isConnecting) await writeGrant(project, grant);
+  });
+}
+
+async function remove(root: string, name: string): Promise<void> {
+  const file = path.join(root, name);
+  await rm(file, { force: true });
+  // `rmdir` fails if the folder contains other files, which is intended.
+  if (path.dirname(file) !== root) await rmdir(path.dirname(file)).catch(() => undefined);
 }

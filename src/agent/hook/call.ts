@@ -1,7 +1,7 @@
 // One call of the hook, as Claude Code and Codex describe it on standard input.
 import { at, stringAt, tryParse } from '../../base/json';
 
-/** The agents' events that Baton answers, by what they mean. */
+/** The hook events that Baton handles, and the moment in a session that each one marks. */
 const MOMENTS = {
   SessionStart: 'start',
   UserPromptSubmit: 'prompt',
@@ -24,17 +24,17 @@ export interface HookCall {
   subagent: string | undefined;
   transcript: string | undefined;
   cwd: string;
-  /** The turn is one that a Stop hook has asked for. */
-  wasSentBack: boolean;
-  /** The agent says that it may only plan. */
+  /** The agent is continuing because a Stop hook blocked it from stopping. */
+  isStopHookActive: boolean;
+  /** The agent reports that it is in plan mode. */
   isPlanning: boolean;
   /** The session begins with an empty context: it is not resumed or compacted. */
   isFresh: boolean;
-  /** The session goes on from a summary of itself. */
+  /** The session continues after a compaction. */
   isCompacted: boolean;
 }
 
-/** Undefined for anything that needs no answer, garbage included. `folder` replaces the agent's working folder. */
+/** Undefined for invalid input and for events that need no answer. `folder` overrides the agent's working folder. */
 export function parseCall(text: string, folder?: string): HookCall | undefined {
   const input = tryParse(text.trim());
   const name = stringAt(input, 'hook_event_name') ?? '';
@@ -50,7 +50,7 @@ export function parseCall(text: string, folder?: string): HookCall | undefined {
     subagent: stringAt(input, 'agent_id') || undefined,
     transcript,
     cwd: folder ?? (stringAt(input, 'cwd') || process.cwd()),
-    wasSentBack: at(input, 'stop_hook_active') === true,
+    isStopHookActive: at(input, 'stop_hook_active') === true,
     isPlanning: stringAt(input, 'permission_mode') === 'plan',
     isFresh: event === 'SessionStart' && ['startup', 'clear'].includes(stringAt(input, 'source') ?? ''),
     isCompacted: event === 'SessionStart' && stringAt(input, 'source') === 'compact',

@@ -1,4 +1,4 @@
-// Where a hook reports its own failures, since it must not show them to the agent.
+// The log of hook failures, which must not be shown to the agent.
 import { appendFile, mkdir, readFile, rename, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
@@ -20,7 +20,7 @@ export async function logFailure(folder: string, event: string, error: unknown):
     const line = [new Date().toISOString(), folder, event, messageOf(error)].map(oneLine).join('\t');
     await appendFile(file, `${line}\n`, { mode: 0o600 });
   } catch {
-    // There is nowhere else to say it.
+    // A failure to log cannot be reported anywhere.
   }
 }
 
@@ -30,7 +30,7 @@ export async function lastFailure(folder: string): Promise<{ time: string; messa
   return time === undefined ? undefined : { time, message: `${event}: ${message}` };
 }
 
-export async function forgetFailures(folder: string): Promise<void> {
+export async function deleteFailures(folder: string): Promise<void> {
   for (const file of [hookLog(), `${hookLog()}.old`]) {
     const lines = splitLines((await ifExists(readFile(file, 'utf8'))) ?? '');
     const others = lines.filter((line) => line.split('\t')[1] !== oneLine(folder));

@@ -1,83 +1,86 @@
-// When a session is asked to hand off. Each occasion comes once for each stretch between compactions.
+// The notices that a hook gives to a session: when to hand off, and the user's new answers and approvals.
+// Each kind of handoff notice is given at most once between compactions.
 import { ifExists } from '../../base/errors';
+import { english } from '../../base/message';
+import { quoted } from '../../base/text';
 import { AGENTS } from '../../context/agents';
-import { isPast } from '../../context/reading';
+import { isPastThreshold } from '../../context/reading';
 import type { Session } from '../../context/session';
 import { readEpoch, SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
 import { readTreeStatus } from '../../git/status';
-import { handoffOf, isOver } from '../../handoff/handed-off';
-import { hasChangedFiles, readWorker } from '../../handoff/session-work';
 import { appendEvent, type Journal } from '../../journal/journal';
+import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
+import { hasChangedFiles, readAuthor } from '../../sessions/session-work';
+import type { Action } from '../../work/actions/action';
+import { directionsOf } from '../../work/latest-run';
+import { actionName, closedLine, newsSince, readWork } from '../../work/work';
 import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
 import threshold from '../prompts/threshold.md';
 import type { HookCall } from './call';
 
 export interface Notice {
-  /** Opens the message. Undefined if there is nothing to say now. */
-  lead: string | undefined;
+  /** The start of the message. Undefined if no notice is due. */
+  lead?: string;
   /** There will be no notice before the next compaction. */
-  isSettled: boolean;
-  /** The user's request waits until the agent may write. */
-  isPutOff?: boolean;
+  isFinal: boolean;
+  /** The user's request is deferred until the agent leaves plan mode. */
+  isDeferred?: boolean;
 }
 
-/** The user wants this session to hand off. Its next hook tells it. */
+/** Records the user's request for a handoff. The session's next hook delivers it. */
 export async function requestHandoff(project: Project, session: Session): Promise<void> {
   await appendEvent(project, 'request', { delivered: false }, session.id);
 }
 
-/** A notice is recorded before it is given: one that could not be recorded would be given for ever. */
+/** A notice is recorded before it is given. Otherwise a failure to record it would repeat it forever. */
 export async function dueNotice(
   project: Project,
   journal: Journal,
   call: HookCall,
   session: Session | undefined,
 ): Promise<Notice> {
-  if (call.moment === 'start' || call.moment === 'compact' || call.wasSentBack) {
-    return { lead: undefined, isSettled: false };
-  }
+  if (call.moment === 'start' || call.moment === 'compact' || call.isStopHookActive) return { isFinal: false };
   if (await isPlanning(call)) {
-    return {
-      lead: undefined,
-      isSettled: false,
-      isPutOff: journal.latest('request', call.session)?.data.delivered === false,
-    };
+    return { isFinal: false, isDeferred: journal.latest('request', call.session)?.data.delivered === false };
   }
   const request = (await takeRequest(project, journal, call)) ? requested : undefined;
-  if (!session || !isPast(session.tokens ?? 0, session.window ?? 0, session.percent ?? 0, project.config.handoffAt)) {
-    return { lead: request, isSettled: false };
+  if (
+    !session ||
+    !isPastThreshold(session.tokens ?? 0, session.window ?? 0, session.percent ?? 0, project.config.handoffAt)
+  ) {
+    return { lead: request, isFinal: false };
   }
 
   const epoch = await readEpoch(session);
   const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
   // A handoff from long before the threshold does not cover the work since.
-  if ((handoff?.data.percent ?? 0) >= project.config.handoffAt) return { lead: request, isSettled: true };
-  if (isOver(session, handoff)) return { lead: request, isSettled: false };
+  if ((handoff?.data.percent ?? 0) >= project.config.handoffAt) return { lead: request, isFinal: true };
+  if (isIdleSinceHandoff(session, handoff)) return { lead: request, isFinal: false };
 
-  // Being sent back says all that the notice would.
+  // The Stop notice includes everything that the threshold notice says.
   const occasions = call.moment === 'stop' ? ['stop', 'threshold'] : ['threshold'];
   const fresh = occasions
     .map((name) => `${call.session} ${epoch} ${name}`)
     .filter((key) => !journal.latest('notice', key));
   if (call.moment === 'stop' && fresh.length > 0 && !(await hasWorkToHandOff(project, journal, session))) {
-    return { lead: request, isSettled: false };
+    return { lead: request, isFinal: false };
   }
   for (const key of fresh) await appendEvent(project, 'notice', { percent: session.percent }, key);
   const lead = call.moment === 'stop' ? sentBack : threshold;
-  return { lead: request ?? (fresh.length > 0 ? lead : undefined), isSettled: true };
+  return { lead: request ?? (fresh.length > 0 ? lead : undefined), isFinal: true };
 }
 
-async function isPlanning({ isPlanning: isSaid, agent, transcript }: HookCall): Promise<boolean> {
+async function isPlanning({ isPlanning: isReported, agent, transcript }: HookCall): Promise<boolean> {
   const asked = transcript === undefined ? undefined : AGENTS[agent].isPlanning?.(transcript);
-  return isSaid || (asked !== undefined && (await ifExists(asked)) === true);
+  return isReported || (asked !== undefined && (await ifExists(asked)) === true);
 }
 
-/** A session that has only read and answered is not sent back. */
+/** A session that has changed no files is allowed to stop. */
 async function hasWorkToHandOff(project: Project, journal: Journal, session: Session): Promise<boolean> {
   const { repo, root, config } = project;
-  const worker = await readWorker(project, session);
+  const worker = await readAuthor(project, session);
   if (!repo) return worker.activity.edited.length > 0;
   const others = (await new SessionFinder(root).sessions(config)).filter(({ id }) => id !== session.id);
   return hasChangedFiles({ project, repo, journal, others }, worker, (await readTreeStatus(repo)).changes);
@@ -88,4 +91,66 @@ async function takeRequest(project: Project, journal: Journal, { session }: Hook
   if (!request || request.data.delivered) return false;
   await appendEvent(project, 'request', { delivered: true }, session);
   return (journal.latest('handoff', session)?.time ?? '') < request.time;
+}
+
+const UPDATES_PER_MESSAGE = 4;
+/** Agents truncate a hook's output at about 10,000 bytes, and the hook may have other messages too. */
+const MESSAGE_BYTES = 6000;
+const LIMITS = { count: UPDATES_PER_MESSAGE, width: 600 };
+
+export interface UserUpdate {
+  event: string;
+  line: string;
+  /** The line quotes an agent or a command, not only Baton and the user. */
+  quotesOthers: boolean;
+}
+
+/** A new session gets these updates in its brief. What does not fit one message is left for the next hook. */
+export async function takeUserUpdates(
+  project: Project,
+  journal: Journal,
+  { moment, session, isStopHookActive }: HookCall,
+): Promise<string | undefined> {
+  if (moment === 'compact' || isStopHookActive) return undefined;
+  const all = await readUserUpdates(project, journal);
+  const notified = new Set(journal.latest('told', session)?.data.events);
+  const pending = all.filter(({ event }) => !notified.has(event));
+  const fresh = moment === 'start' ? pending : oneMessageOf(pending);
+  if (fresh.length === 0) return undefined;
+  const events = all.filter((update) => notified.has(update.event) || fresh.includes(update)).map(({ event }) => event);
+  await appendEvent(project, 'told', { events }, session);
+  return moment === 'start' ? undefined : ['Baton:', ...fresh.map(({ line }) => `- ${line}`)].join('\n');
+}
+
+function oneMessageOf(updates: readonly UserUpdate[]): UserUpdate[] {
+  let bytes = 0;
+  return updates.slice(0, UPDATES_PER_MESSAGE).filter(({ line }, index) => {
+    bytes += Buffer.byteLength(line);
+    return index === 0 || bytes <= MESSAGE_BYTES;
+  });
+}
+
+/** Oldest first. */
+export async function readUserUpdates(project: Project, journal: Journal): Promise<UserUpdate[]> {
+  const { closed, actions } = await readWork(project, journal);
+  const settled = actions.filter(
+    ({ settledBy, time, root }) => settledBy === 'person' && root === project.root && time > newsSince(journal),
+  );
+  const directions = project.owner === undefined ? [] : directionsOf(journal).reverse();
+  return [
+    ...directions.map(({ event, text }) => ({
+      event,
+      line: `The user directs this run: ${quoted(text, Infinity)}`,
+      quotesOthers: false,
+    })),
+    ...closed.map((item) => ({ event: item.event, line: english(closedLine(item, LIMITS)), quotesOthers: true })),
+    ...settled.map((action) => ({ event: action.event, line: settledLine(action), quotesOthers: true })),
+  ].reverse();
+}
+
+function settledLine(action: Action): string {
+  const name = `Action ${actionName(action, 200)}`;
+  return action.approval && action.reason === null
+    ? `${name} is approved, for the code as it was then. Run it again with the same key.`
+    : `${name}: ${english(action.reason ?? '')}`;
 }

@@ -1,10 +1,10 @@
-// The one module that knows the MCP SDK. It is a bundle of its own, so only data, schemas and functions cross to it.
+// The only module that imports the MCP SDK. It is a separate bundle, so no class instance may be passed to it.
 import { McpServer, type StandardSchemaWithJSON } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { inputSchemaOf, type Shape } from '../../base/json-schema';
-import type { Reply } from '../tools/tool';
+import type { ToolReply } from '../tools/tool';
 
-export interface Request {
+export interface McpRequest {
   meta: unknown;
   signal: AbortSignal;
 }
@@ -14,10 +14,10 @@ export interface ServedTool {
   description: string;
   parameters: Shape;
   readOnly: boolean;
-  call(given: unknown, request: Request): Promise<Reply>;
+  call(given: unknown, request: McpRequest): Promise<ToolReply>;
 }
 
-export function serve(version: string, instructions: string, tools: readonly ServedTool[]): void {
+export function serveTools(version: string, instructions: string, tools: readonly ServedTool[]): void {
   serveStdio(() => {
     const server = new McpServer({ name: 'baton', version }, { instructions });
     for (const tool of tools) {
@@ -32,7 +32,7 @@ export function serve(version: string, instructions: string, tools: readonly Ser
   });
 }
 
-/** The tools check their own arguments, for every protocol alike. */
+/** Accepts any value, because the tools validate their own arguments in the same way for every protocol. */
 function unchecked(parameters: Shape): StandardSchemaWithJSON {
   const schema = inputSchemaOf(parameters);
   return {

@@ -4,28 +4,28 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import { stringAt, tryParse } from '../../base/json';
-import { fill } from '../../base/text';
+import { fillTemplate } from '../../base/text';
 import { AGENTS, homeOf } from '../../context/agents';
 import { openProject } from '../../git/project';
 import { findRoot } from '../../notes/find-root';
+import { isInRun } from '../agents-shell';
 import { batonInShell } from '../baton-command';
-import { readMemo } from '../hook/memo';
-import { isInRun } from '../in-run';
+import { readHookCache } from '../hook/cache';
 import instructions from '../prompts/instructions.md';
 import { callTool, type Caller } from '../tools/tool';
 import { TOOLS } from '../tools/tools';
-import type { Request } from './sdk';
+import type { McpRequest } from './sdk';
 
 export interface ServerOptions {
   folder: string;
-  /** The folder was named, and holds wherever the session goes. */
+  /** The folder was given explicitly, so it applies even if the session moves. */
   isFixed: boolean;
-  /** False for an agent whose sessions Baton cannot read, so that it is not taken for another. */
+  /** False for an agent whose sessions Baton cannot read, so that its calls are not attributed to another session. */
   hasSessions: boolean;
 }
 
 export async function serveMcp(options: ServerOptions): Promise<void> {
-  const { serve } = await import('./sdk');
+  const { serveTools } = await import('./sdk');
   // A check runs in a process group of its own, and must not outlive the agent.
   const ending = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
@@ -35,9 +35,9 @@ export async function serveMcp(options: ServerOptions): Promise<void> {
     });
   }
   process.stdin.once('end', () => ending.abort());
-  serve(
+  serveTools(
     version,
-    fill(instructions, { baton: batonInShell() }).trim(),
+    fillTemplate(instructions, { baton: batonInShell() }).trim(),
     Object.entries(TOOLS).map(([name, tool]) => ({
       name,
       description: tool.about,
@@ -51,10 +51,13 @@ export async function serveMcp(options: ServerOptions): Promise<void> {
   );
 }
 
-/** One server outlives `/clear` and a move into a worktree, so its own environment and folder are the last resort. */
-async function callerOf({ folder, isFixed, hasSessions }: ServerOptions, { meta, signal }: Request): Promise<Caller> {
+/** A server outlives `/clear` and a move into a worktree, so its own environment and folder are only fallbacks. */
+async function callerOf(
+  { folder, isFixed, hasSessions }: ServerOptions,
+  { meta, signal }: McpRequest,
+): Promise<Caller> {
   const session = hasSessions ? (stringAt(meta, 'sessionId') ?? (await parentSession())) : null;
-  const followed = session && !isFixed ? readMemo({ session, subagent: undefined })?.root : undefined;
+  const followed = session && !isFixed ? readHookCache({ session, subagent: undefined })?.root : undefined;
   const root = followed && existsSync(followed) ? followed : await findRoot(folder);
   const callId = stringAt(meta, 'claudecode/toolUseId');
   return { project: await openProject(root), session, callId, isInRun: isInRun(), signal };

@@ -1,16 +1,26 @@
-// The tools that are about the calling session.
-import { BatonError } from '../../base/errors';
+// The tools that depend on the calling session.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BatonError, ifExists } from '../../base/errors';
 import { joinLines } from '../../base/message';
-import { levelOf } from '../../context/session';
+import { readRange } from '../../base/read-range';
+import { clip, oneLine } from '../../base/text';
+import { levelOf, type Session } from '../../context/session';
+import { SessionFinder } from '../../context/session-finder';
+import { withFile } from '../../context/transcript-files';
+import type { Project } from '../../git/project';
+import { shortHash } from '../../git/repository';
 import { selectionOf } from '../../handoff/changes';
-import { completeHandoff, unreviewed } from '../../handoff/complete';
-import { prepareHandoff } from '../../handoff/prepare';
+import { completeHandoff, defaultReview } from '../../handoff/complete';
+import { prepareHandoff, readNotes } from '../../handoff/prepare';
 import { handoffLines } from '../../handoff/report';
-import type { Note } from '../../notes/progress/edit';
-import { closingWords } from '../closing-words';
-import { sessionsOf } from './calling-session';
-import { askAboutResembling } from './settle-steps';
-import { boolean, optional, requireAllowed, string, strings, tool, type Arguments } from './tool';
+import { appendEvent, readJournal } from '../../journal/journal';
+import { editNotes, withStepsNamed, type Note } from '../../notes/progress/edit';
+import { matchSame, numberOf, OPEN_KINDS, similarSteps } from '../../notes/progress/match';
+import { readWithOtherNotes } from '../../notes/progress/read';
+import { readStateFiles } from '../../notes/state-files';
+import { chooseSession, withCaller, type Sessions } from '../../sessions/choose-session';
+import { instructionAfterHandoff } from '../handoff-instructions';
+import { boolean, optional, requireAllowed, string, strings, tool, type Arguments, type Caller } from './tool';
 
 const LIST = optional(strings);
 const FLAG = optional(boolean);
@@ -35,23 +45,23 @@ export function noteOf(given: Arguments<typeof NOTE>): Note {
   return { goal, done, doing, next, issues: issue, lessons: lesson, drop, replaceNext: replace_next };
 }
 
-export const context = tool({
+export const contextTool = tool({
   about: 'How full your context is.',
   parameters: {},
   readOnly: true,
   async run(_, caller) {
     const { session } = await sessionsOf(caller);
-    if (session?.percent == null) return ['Baton cannot tell how full this session is.'];
+    if (session?.percent == null) return ['This session’s context usage is unknown.'];
     const { config } = caller.project;
     const advice =
       levelOf(session, config) === 'calm'
-        ? `Carry on. A handoff is due at ${config.handoffAt}%.`
+        ? `Continue. A handoff is due at ${config.handoffAt}%.`
         : 'Hand off once this step is finished and verified. There is room for that.';
     return [`${session.percent}% used: ${session.tokens ?? 0} of ${session.window ?? 0} tokens. ${advice}`];
   },
 });
 
-export const handoff = tool({
+export const handoffTool = tool({
   about: 'End the session: check, note, commit. Record decisions first.',
   parameters: {
     message: optional(string, 'Commit subject'),
@@ -65,7 +75,7 @@ export const handoff = tool({
     const { project, signal } = caller;
     const { session, sessions } = await sessionsOf(caller, given.session);
     const note = noteOf(given);
-    await askAboutResembling(project, session?.id, note);
+    await confirmSimilarSteps(project, session?.id, note);
     if (project.config.check !== undefined) {
       const flags = Object.entries({ ...given, session: session?.id }).flatMap(([name, values = []]) => {
         const flag = `--${name.replace('_', '-')}`;
@@ -84,10 +94,92 @@ export const handoff = tool({
       signal,
     });
     if (signal.aborted) throw new BatonError('failed', 'Cancelled. None of your files was changed.');
-    const result = await completeHandoff(project, draft, unreviewed(draft));
+    const result = await completeHandoff(project, draft, defaultReview(draft));
     const lines = handoffLines(draft, result);
     const { failure } = result;
     if (failure) throw new BatonError(failure.kind, failure.message, joinLines([...lines, failure.output]).trimEnd());
-    return [...lines, await closingWords(project, session, caller.isInRun)];
+    return [...lines, await instructionAfterHandoff(project, session, caller.isInRun)];
   },
 });
+
+const TAIL_BYTES = 256 * 1024;
+/** Claude Code writes a reply to its transcript shortly after it starts to run the reply's tools. */
+const LAG = { tries: 10, pauseMs: 100 };
+
+/** The folder's sessions, and the one that made the call. `named` is an id prefix that the agent gave. */
+export async function sessionsOf({ project, session: own, callId }: Caller, named?: string): Promise<Sessions> {
+  const finder = new SessionFinder(project.root);
+  let sessions: readonly Session[] = await finder.sessions(project.config);
+  let caller: Session | undefined;
+  for (let tries = 0; callId !== undefined && !caller && tries < LAG.tries; tries++) {
+    if (tries > 0) await sleep(LAG.pauseMs);
+    caller = await sessionWith(callId, sessions);
+    sessions = await finder.sessions(project.config);
+  }
+  const id = caller?.id ?? own;
+  sessions = await withCaller(project, sessions, [named ?? id ?? []].flat());
+  if (named === undefined && id !== undefined) {
+    return { session: sessions.find((session) => session.id === id), sessions };
+  }
+  const lastHandoff = (await readJournal(project)).latest('handoff');
+  return { session: chooseSession(sessions, named, lastHandoff), sessions };
+}
+
+async function sessionWith(callId: string, sessions: readonly Session[]): Promise<Session | undefined> {
+  for (const session of sessions.filter(({ live }) => live)) {
+    const tail = await ifExists(
+      withFile(session.transcript, async (handle) => {
+        const { size } = await handle.stat();
+        return readRange(handle, Math.max(0, size - TAIL_BYTES), size);
+      }),
+    );
+    if (tail?.includes(callId)) return session;
+  }
+  return undefined;
+}
+
+/** Agents paraphrase, so a step that they report as done may stay open. This throws a question about it, once. */
+export async function confirmSimilarSteps(
+  project: Project,
+  session: string | null | undefined,
+  note: Note,
+): Promise<void> {
+  if (!note.done?.length) return;
+  const state = await readStateFiles(project);
+  const { file, text, around } = await readNotes(project, state);
+  const progress = { ...readWithOtherNotes(file, text, around), ...state.current };
+  // No question is needed for a step that the same call finishes, drops, replaces or repeats.
+  const after = readWithOtherNotes(
+    file,
+    editNotes(file, text, withStepsNamed(note, state.current), around).text,
+    around,
+  );
+  const open = new Set(OPEN_KINDS.flatMap((kind) => after[kind]).map((item) => item.text));
+  const restated = [...(note.doing ?? []), ...(note.next ?? [])].flatMap((said) =>
+    matchSame(progress, OPEN_KINDS, said),
+  );
+  const journal = await readJournal(project);
+  const similar = note.done.flatMap((done) => {
+    const [step] = similarSteps(progress, done);
+    if (!step || !open.has(step.text) || restated.includes(step)) return [];
+    const key = `${session ?? ''} ${shortHash(step.text)}`;
+    return journal.latest('reminder', key) ? [] : [{ done, step, key }];
+  });
+  if (similar.length === 0) return;
+  // If the question cannot be recorded, skip it. Otherwise it would be asked forever.
+  try {
+    for (const { key } of similar) await appendEvent(project, 'reminder', {}, key);
+  } catch (error) {
+    if (error instanceof BatonError) return;
+    throw error;
+  }
+  const lines = similar.map(
+    ({ done, step }) =>
+      `“${clip(oneLine(done), 200)}” resembles open step ${numberOf(progress, step)}: ${clip(step.text, 200)}`,
+  );
+  throw new BatonError(
+    'usage',
+    'Nothing was written yet. If such a step is finished, call again with its number in `done`. If it is still open, repeat this call as it is.',
+    lines.join('\n'),
+  );
+}

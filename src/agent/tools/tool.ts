@@ -12,9 +12,9 @@ import { isAllowed } from '../connect/grant';
 
 export interface Caller {
   project: Project;
-  /** The id of the calling session. Null if it has none that Baton reads; undefined if that cannot be told. */
+  /** The calling session's id. Null if Baton cannot read the agent's sessions. Undefined if the id is unknown. */
   session: string | null | undefined;
-  /** By this the session's transcript will name the call. */
+  /** The id of this call in the session's transcript. */
   callId?: string;
   isInRun: boolean;
   signal: AbortSignal;
@@ -30,19 +30,19 @@ export interface Tool<P extends Shape = Shape> {
   run(given: Arguments<P>, caller: Caller): Promise<Line[]>;
 }
 
-export interface Reply {
+export interface ToolReply {
   text: string;
   isError: boolean;
 }
 
-// Models give a number for an id, and one string for a list of them. A type's message says what is expected.
+// Models may send a number for an id, or one string for a list. Each type's error message names what is expected.
 const fromNumber = z.transform((value) => (typeof value === 'number' ? String(value) : value));
 const fromOne = z.transform((value): unknown => [value].flat());
 export const string = z.pipe(fromNumber, z.string('a string'));
 export const strings = z.pipe(fromOne, z.array(z.pipe(fromNumber, z.string('an array of strings'))));
 export const boolean = z.boolean('true or false');
 
-/** Every word of a description is in the context of every session, so a name that says it all has none. */
+/** Descriptions take up context in every session, so a self-explanatory parameter has none. */
 export function optional<T extends z.ZodMiniType>(type: T, description?: string): z.ZodMiniOptional<T> {
   return description === undefined ? z.optional(type) : z.optional(type).check(z.describe(description));
 }
@@ -63,8 +63,8 @@ export function parseArguments<P extends Shape>(
   return { refusal: `${[...new Set(faults)].join(' and ')}, so nothing was done.` };
 }
 
-/** Checks a call's arguments, runs it, and puts whatever happens into words. */
-export async function callTool(tool: Tool, given: unknown, caller: () => Promise<Caller>): Promise<Reply> {
+/** Validates the arguments, runs the tool, and returns its result or error as text. */
+export async function callTool(tool: Tool, given: unknown, caller: () => Promise<Caller>): Promise<ToolReply> {
   try {
     const parsed = parseArguments(tool.parameters, withExactNames(tool, isRecord(given) ? given : {}));
     if ('refusal' in parsed) return { text: parsed.refusal, isError: true };
@@ -79,7 +79,7 @@ export async function callTool(tool: Tool, given: unknown, caller: () => Promise
   }
 }
 
-/** Agents know `replace_next` as `--replace-next` too. A misspelt name is refused, or its value would be lost. */
+/** Accepts variants such as `--replace-next` for `replace_next`. An unknown name is an error, not ignored. */
 function withExactNames({ parameters }: Tool, given: Record<string, unknown>): Record<string, unknown> {
   const names = Object.keys(parameters);
   const fold = (name: string): string => name.replace(/[-_]/g, '').toLowerCase();
@@ -94,8 +94,8 @@ function withExactNames({ parameters }: Tool, given: Record<string, unknown>): R
 }
 
 /**
- * An agent can edit the file that names a command, and a tool runs with no prompt and outside any sandbox. So any other
- * command than the user has seen goes back to the agent's shell. `instead` is the rest of that command line.
+ * An agent can edit the file that defines a command, and tools run with no prompt and outside any sandbox. So the agent
+ * must run a command that the user has not allowed in its own shell. `instead` is Baton's arguments for that.
  */
 export async function requireAllowed(project: Project, command: string, instead: readonly string[]): Promise<void> {
   if (await isAllowed(project, command)) return;

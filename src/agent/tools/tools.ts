@@ -1,25 +1,66 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
+// Only the user can answer a question, or approve or resolve an action, so no tool does.
 import { BatonError } from '../../base/errors';
+import { english, plural } from '../../base/message';
 import { maskTokens } from '../../base/secrets';
-import { clip, oneLine, plural } from '../../base/text';
+import { clip, oneLine } from '../../base/text';
+import { readBrief } from '../../brief/brief';
 import { sessionsOfThisShell } from '../../context/agents';
 import { repairList } from '../../evidence/guard/repair';
 import { describeProposal, proposeRetirement } from '../../evidence/guard/retire';
 import { describePasses } from '../../evidence/receipts';
 import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
-import { readBrief } from '../../handoff/brief/brief';
+import type { Project } from '../../git/project';
 import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
-import { recall } from '../../handoff/recall/recall';
-import { recallLines } from '../../handoff/recall/report';
 import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
 import { nextFeature } from '../../notes/features/feature';
 import { recordDecision, recordNote } from '../../notes/write';
-import { sessionsOf } from './calling-session';
-import { context, handoff, NOTE, noteOf, SELECTION } from './session-tools';
-import { askAboutResembling } from './settle-steps';
-import { optional, requireAllowed, string, strings, tool, type Tool } from './tool';
-import { ask, block, deliver, wait } from './work-tools';
+import { recall, recallLines } from '../../recall/recall';
+import { addDeliverable as deliverFile } from '../../work/deliverables';
+import { openPendingItem, resolvePendingItem, type NewPendingItem } from '../../work/pending-items';
+import { confirmSimilarSteps, contextTool, handoffTool, NOTE, noteOf, SELECTION, sessionsOf } from './session-tools';
+import { boolean, optional, requireAllowed, string, strings, tool, type Tool } from './tool';
+
+const OVER = optional(string, 'Id of one to close');
+
+export const ask = tool({
+  about: 'Ask the user, who may take days. Continue other work.',
+  parameters: { text: string, option: optional(strings) },
+  async run({ text, option }, { project }) {
+    const { id } = await openPendingItem(project, { kind: 'question', text, options: option });
+    return [`Asked as ${id}. The answer will come in a message from Baton, or in a brief. Do not wait for it.`];
+  },
+});
+
+export const wait = tool({
+  about: 'Record an awaited outside result.',
+  parameters: { text: optional(string), until: optional(string, 'Command that then exits 0'), over: OVER },
+  run: async ({ text = '', until, over }, { project }) => [
+    await openOrClose(project, { kind: 'wait', text, until }, over),
+    until !== undefined && 'Its command is polled once the user has allowed it.',
+  ],
+});
+
+export const block = tool({
+  about: 'Record a missing precondition, like a login.',
+  parameters: { text: optional(string), over: OVER },
+  run: async ({ text = '', over }, { project }) => [await openOrClose(project, { kind: 'block', text }, over)],
+});
+
+export const deliver = tool({
+  about: 'Mark a file as a result for the user, not a working file.',
+  parameters: { path: string, title: string, draft: optional(boolean) },
+  async run({ path, title, draft = false }, { project }) {
+    return [`Delivered ${(await deliverFile(project, path, title, draft)).path}${draft ? ' as a draft' : ''}.`];
+  },
+});
+
+async function openOrClose(project: Project, item: NewPendingItem, over: string | undefined): Promise<string> {
+  if (over === undefined) return `Recorded as ${(await openPendingItem(project, item)).id}.`;
+  if (item.text) throw new BatonError('usage', 'Give "text" or "over", not both.');
+  return `Closed ${(await resolvePendingItem(project, over, { by: 'agent', answer: null })).id}.`;
+}
 
 export const TOOLS: Record<string, Tool> = {
   brief: tool({
@@ -39,7 +80,7 @@ export const TOOLS: Record<string, Tool> = {
     run: async ({ words, limit }, { project }) => recallLines(await recall(project, words.join(' '), limit)),
   }),
 
-  context,
+  context: contextTool,
 
   next_feature: tool({
     about: 'The next feature.',
@@ -48,7 +89,7 @@ export const TOOLS: Record<string, Tool> = {
     async run(_, { project }) {
       const features = await listFeatures(project);
       const next = nextFeature(features);
-      const count = `Features: ${describePasses(features)}.`;
+      const count = `Features: ${english(describePasses(features))}.`;
       if (!next) return [`${count} None is left to start.`];
       return [
         `${count} Next, as the list has it:`,
@@ -65,7 +106,7 @@ export const TOOLS: Record<string, Tool> = {
     parameters: NOTE,
     async run(given, { project, session }) {
       const note = noteOf(given);
-      await askAboutResembling(project, session, note);
+      await confirmSimilarSteps(project, session, note);
       return noteLines(await recordNote(project, note));
     },
   }),
@@ -90,11 +131,8 @@ export const TOOLS: Record<string, Tool> = {
     async run({ id, command: given }, { project, signal }) {
       const feature = featureNamed(await listFeatures(project), id);
       const command = commandFor(feature, given);
-      await requireAllowed(project, command, [
-        'verify',
-        id,
-        ...(command === feature.command ? [] : ['--', 'sh', '-c', command]),
-      ]);
+      const commandWords = command === feature.command ? [] : ['--', 'sh', '-c', command];
+      await requireAllowed(project, command, ['verify', id, ...commandWords]);
       const verification = await verifyFeature(project, feature, { command, signal });
       if (!verification) throw new BatonError('failed', 'Cancelled. Nothing is recorded.');
       return verificationLines(feature, verification, given, true);
@@ -106,11 +144,8 @@ export const TOOLS: Record<string, Tool> = {
     parameters: {},
     async run(_, { project }) {
       const guard = await repairList(project);
-      return [
-        guard?.snapshot
-          ? `Repaired ${plural(guard.violations.length, 'violation')} in ${guard.file}.`
-          : 'There is nothing to repair.',
-      ];
+      if (!guard?.snapshot) return ['There is nothing to repair.'];
+      return [`Repaired ${english(plural(guard.violations.length, 'violation'))} in ${guard.file}.`];
     },
   }),
 
@@ -135,7 +170,7 @@ export const TOOLS: Record<string, Tool> = {
     },
   }),
 
-  handoff,
+  handoff: handoffTool,
   ask,
   wait,
   block,

@@ -1,17 +1,121 @@
+// The commands that integrate an agent: connect, disconnect, doctor, mcp and hook.
+import { Argument } from '@commander-js/extra-typings';
+import { t } from '@vscode/l10n';
+import { requirePerson } from '../../agent/agents-shell';
+import { CLIENTS, type Client } from '../../agent/connect/clients';
+import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
+import { applyPlan, isChange, planConnect, planDisconnect, type ConnectPlan } from '../../agent/connect/plan';
+import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { serveMcp } from '../../agent/mcp/server';
-import type { Cli } from '../cli';
+import { BatonError } from '../../base/errors';
+import { localize } from '../../base/localize';
+import { msg, sentences, type Text } from '../../base/message';
+import { installStableCli } from '../../base/stable-cli';
+import { AGENTS } from '../../context/agents';
+import { jsonOption, type Cli } from '../cli';
+
+function agentArgument(): Argument<'<agent>', undefined, Client> {
+  const choices = Object.values(CLIENTS).reduce<Text>((all, { word }) => (all ? msg`${all} or ${word}` : word), '');
+  return new Argument('<agent>', localize(choices)).argParser((word) => {
+    const client = Object.values(CLIENTS).find((known) => known.word === word || known.id === word);
+    if (!client) throw new BatonError('usage', msg`Baton cannot connect “${word}”. Use ${choices}.`);
+    return client;
+  });
+}
+
+export function addConnect(cli: Cli): void {
+  cli.program
+    .command('connect')
+    .summary(t('add Baton’s hooks and MCP server to an agent'))
+    .description(t('add Baton’s hooks and MCP server to an agent’s settings for this project'))
+    .addArgument(agentArgument())
+    .option('--dry-run', t('show what would be written, and write nothing'))
+    .option('-y, --yes', t('do not ask first'))
+    .addOption(jsonOption())
+    .action(async (client, options) => {
+      if (!options.dryRun) requirePerson(msg`Only a person can connect an agent, since that allows commands.`);
+      const project = await cli.project();
+      const plan = await planConnect(project, client);
+      const { name } = AGENTS[client.id];
+      cli.announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
+      if (!options.dryRun) {
+        await cli.requireConsent(options, msg`Connect ${name}?`, msg`Nothing was written.`);
+        await installStableCli(__dirname);
+        await applyPlan(project, plan);
+      }
+      const outcome = plan.steps.some(isChange)
+        ? msg`${name} is connected.`
+        : msg`${name}’s settings needed no change.`;
+      const lines = options.dryRun
+        ? [msg`Dry run: nothing was written.`]
+        : [sentences(outcome, client.nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`];
+      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: client.nextStep }, lines);
+    });
+}
+
+export function addDisconnect(cli: Cli): void {
+  cli.program
+    .command('disconnect')
+    .description(t('remove what connect added'))
+    .addArgument(agentArgument())
+    .option('--dry-run', t('show what would be written, and write nothing'))
+    .addOption(jsonOption())
+    .action(async (client, options) => {
+      const project = await cli.project();
+      const plan = await planDisconnect(project, client);
+      if (!options.dryRun) await applyPlan(project, plan);
+      const { name } = AGENTS[client.id];
+      const outcome = plan.steps.some(isChange) ? msg`${name} is disconnected.` : msg`${name} was not connected.`;
+      cli.report(options, planJson(plan), [
+        ...describeWrites(plan),
+        options.dryRun ? msg`Dry run: nothing was written.` : outcome,
+      ]);
+    });
+}
+
+function planJson({ client, steps, untouched }: ConnectPlan): object {
+  return {
+    agent: client.id,
+    untouched,
+    files: steps.filter(isChange).map(({ file, old, text, excluded }) => ({
+      file,
+      action: text === undefined ? 'removed' : old ? 'changed' : 'created',
+      excluded,
+    })),
+  };
+}
+
+export function addDoctor(cli: Cli): void {
+  cli.program
+    .command('doctor')
+    .description(t('show which agents are connected, and whether their hooks have fired; exit 1 on a problem'))
+    .addOption(jsonOption())
+    .action(async (options) => {
+      const { connections, findings } = await diagnoseProject(await cli.project());
+      const agents = connections.map(({ client, missing, firedAt }) => ({
+        agent: client.id,
+        connected: missing.length === 0,
+        fired: firedAt !== null,
+        firedAt,
+      }));
+      cli.report(options, { agents, findings }, findings.map(describeFinding));
+      if (findings.some(({ level }) => level === 'problem')) cli.exitCode = 1;
+    });
+}
 
 export function addMcp(cli: Cli): void {
   cli.program
     .command('mcp')
-    .description('serve Baton’s tools to an agent, by the Model Context Protocol on standard input and output')
-    .option('--no-session', 'the agent is none whose transcripts Baton reads')
+    .description(t('serve Baton’s tools to an agent with the Model Context Protocol on standard input and output'))
+    .option('--no-session', t('for an agent whose transcripts Baton cannot read'))
     .action(async ({ session }) =>
       serveMcp({ folder: await cli.startFolder(), isFixed: cli.program.opts().C !== undefined, hasSessions: session }),
     );
 }
 
-/** For the help alone: `entry.ts` takes the calls. */
+/** This only adds the help. `entry.ts` handles the calls. */
 export function addHook(cli: Cli): void {
-  cli.program.command('hook').description('answer an agent’s hook, whose JSON comes on standard input; always exits 0');
+  cli.program
+    .command('hook')
+    .description(t('answer an agent’s hook, whose JSON comes on standard input; always exits 0'));
 }

@@ -1,49 +1,51 @@
+// The commands that commit a session's work: handoff and checkpoint.
 import { Option } from '@commander-js/extra-typings';
+import { t } from '@vscode/l10n';
 import { isAgentsShell } from '../../agent/agents-shell';
-import { closingWords } from '../../agent/closing-words';
+import { instructionAfterHandoff } from '../../agent/handoff-instructions';
+import type { DraftFailure } from '../../anthropic/draft-request';
+import { DEFAULT_MODEL } from '../../anthropic/endpoint';
 import { BatonError } from '../../base/errors';
-import { listSome } from '../../base/text';
-import { DEFAULT_MODEL } from '../../claude/endpoint';
+import { listSome, msg, type Line } from '../../base/message';
+import type { Session } from '../../context/session';
+import type { Project } from '../../git/project';
 import { leftOutOf } from '../../handoff/changes';
-import { findSessions } from '../../handoff/choose-session';
-import { completeHandoff, unreviewed } from '../../handoff/complete';
-import { changedLines } from '../../handoff/line-diff';
+import { createCheckpoint } from '../../handoff/checkpoint';
+import { planClaudeDraft, redraftWithClaude } from '../../handoff/claude-draft';
+import { completeHandoff, defaultReview } from '../../handoff/complete';
+import { changedLines } from '../../handoff/merge';
 import { prepareHandoff, type HandoffDraft } from '../../handoff/prepare';
-import { handoffLines, skippedLines } from '../../handoff/report';
-import { readAmong } from '../../notes/progress/read';
-import { draftJson, draftLines, draftWithClaude } from '../claude-draft';
+import { checkpointLines, handoffLines, skippedLines } from '../../handoff/report';
+import { readWithOtherNotes } from '../../notes/progress/read';
+import { findSessions } from '../../sessions/choose-session';
 import { jsonOption, type Cli } from '../cli';
-import { addNoteFlags, ALL, EXCLUDE, INCLUDE, noteFrom, selectionFrom } from '../flags';
+import { addNoteFlags, addSelectionFlags, noteFrom, selectionFrom } from '../flags';
 import { interruptibly } from '../interrupt';
-import { standingJson } from '../output';
-import { checkJson } from './check';
+import { openItemsJson } from '../output';
+import { checkJson } from './checks';
+
+const AUTHORS = ['local', 'claude'] as const;
 
 export function addHandoff(cli: Cli): void {
   const command = cli.program
     .command('handoff')
-    .description('take a snapshot, run the check, update the notes and commit the session’s work')
-    .option('-m, --message <subject>', 'the commit’s subject')
-    .option('--why <text>', 'why the work was done this way');
+    .summary(t('run the check, update the notes and commit'))
+    .description(t('take a snapshot, run the check, update the notes and commit the session’s work'))
+    .option('-m, --message <subject>', t('the commit’s subject'))
+    .option('--why <text>', t('why the work was done this way'));
   addNoteFlags(command);
+  addSelectionFlags(command);
   command
-    .option('--session <id>', 'the session to hand off (default: this shell’s, else the most recently active)')
-    .option('--no-check', 'do not run the check')
-    .option('--no-commit', 'do everything but commit')
-    .addOption(INCLUDE)
-    .addOption(EXCLUDE)
-    .addOption(ALL)
-    .addOption(
-      new Option('--draft <author>', 'who drafts the update; claude is sent the transcript').choices([
-        'local',
-        'claude',
-      ]),
-    )
-    .option('--model <id>', `the model for --draft claude (default: ${DEFAULT_MODEL})`)
-    .option('--dry-run', 'show the update; run no check and change nothing')
+    .option('--session <id>', t('the session to hand off (default: this shell’s, else the most recently active)'))
+    .option('--no-check', t('do not run the check'))
+    .option('--no-commit', t('do everything but commit'))
+    .addOption(new Option('--draft <author>', t('who drafts the update; claude gets the transcript')).choices(AUTHORS))
+    .option('--model <id>', t('the model for --draft claude (default: {0})', DEFAULT_MODEL))
+    .option('--dry-run', t('show the update; run no check and change nothing'))
     .addOption(jsonOption())
     .action(async (options) => {
       if (options.model !== undefined && options.draft !== 'claude') {
-        throw new BatonError('usage', '--model is for --draft claude. Add that, or leave it out.');
+        throw new BatonError('usage', msg`--model needs --draft claude.`);
       }
       const project = await cli.project();
       const { session, sessions } = await findSessions(project, options.session);
@@ -65,7 +67,7 @@ export function addHandoff(cli: Cli): void {
           ? await draftWithClaude(cli, project, session, options.model, prepare)
           : { draft: await prepare() };
       const { draft } = drafted;
-      const review = unreviewed(draft);
+      const review = defaultReview(draft);
       const common = {
         session: session?.id ?? null,
         snapshot: draft.snapshot?.id ?? null,
@@ -79,41 +81,104 @@ export function addHandoff(cli: Cli): void {
 
       if (options.dryRun) {
         const log = draft.decisions?.items.length ? [draft.decisions.file] : [];
-        const notes = [draft.file, ...log].filter((file) => !draft.skipped.some(({ path }) => path === file));
-        const commits = draft.skipsCommit === undefined;
-        const files = commits ? [...new Set([...notes, ...review.include])] : [];
-        const skipped = commits ? leftOutOf(draft) : [];
-        cli.report(
-          options,
-          {
-            id: null,
-            ...common,
-            files,
-            skipped,
-            subject: draft.subject,
-            notes: draft.after,
-            ...standingJson(readAmong(draft.file, draft.after, draft.facts.around)),
-          },
-          [
-            `A dry run; nothing was changed. ${draft.file} would change like this:`,
-            ...changedLines(draft.before ?? '', draft.after),
-            draft.elsewhere,
-            ...draftLines(draft),
-            commits
-              ? (draft.obstacle ?? `It would commit ${listSome(files, 20)} as “${draft.subject}”.`)
-              : `It would make no commit. ${draft.skipsCommit}`,
-            ...skippedLines(skipped),
-          ],
-        );
+        const notes = [draft.file, ...log].filter((name) => !draft.skipped.some(({ path }) => path === name));
+        const { file, before, after, subject, skipsCommit } = draft;
+        const files = skipsCommit === undefined ? [...new Set([...notes, ...review.include])] : [];
+        const skipped = skipsCommit === undefined ? leftOutOf(draft) : [];
+        const openItems = openItemsJson(readWithOtherNotes(file, after, draft.facts.around));
+        cli.report(options, { id: null, ...common, files, skipped, subject, notes: after, ...openItems }, [
+          msg`Dry run: nothing was changed. ${file} would change like this:`,
+          ...changedLines(before ?? '', after),
+          draft.elsewhere,
+          ...draftLines(draft),
+          skipsCommit === undefined
+            ? (draft.obstacle ?? msg`It would commit ${listSome(files, 20)} as “${subject}”.`)
+            : msg`It would make no commit. ${skipsCommit}`,
+          ...skippedLines(skipped),
+        ]);
         return;
       }
       const result = await completeHandoff(project, draft, review);
       const { progress, commit, files, skipped, failure } = result;
-      cli.report(options, { id: commit, ...common, files, skipped, ...standingJson(progress) }, [
+      cli.report(options, { id: commit, ...common, files, skipped, ...openItemsJson(progress) }, [
         ...draftLines(draft),
         ...handoffLines(draft, result),
-        !failure && isAgentsShell() && (await closingWords(project, session)),
+        !failure && isAgentsShell() && (await instructionAfterHandoff(project, session)),
       ]);
       if (failure) throw failure;
     });
+}
+
+export interface Drafted {
+  draft: HandoffDraft;
+  /** Why the local draft is used instead of Claude's. */
+  failure?: DraftFailure;
+}
+
+export async function draftWithClaude(
+  cli: Cli,
+  project: Project,
+  session: Session | undefined,
+  model: string | undefined,
+  prepare: () => Promise<HandoffDraft>,
+): Promise<Drafted> {
+  const key = process.env.ANTHROPIC_API_KEY;
+  const plan = await planClaudeDraft(project, session, { key, model, keyRemedy: msg`Set ANTHROPIC_API_KEY.` });
+  if ('disclosure' in plan) cli.warn(plan.disclosure);
+  const local = await prepare();
+
+  // Here Ctrl+C cancels only Claude's draft, not the handoff. A second Ctrl+C ends the process.
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort();
+  process.once('SIGINT', cancel);
+  try {
+    const drafted = await redraftWithClaude(project, local, plan, controller.signal);
+    if (drafted.failure) cli.warn(msg`baton: ${drafted.failure.message} The local draft is used instead.`);
+    return drafted;
+  } finally {
+    process.off('SIGINT', cancel);
+  }
+}
+
+function draftJson({ draft: { facts, decisions }, failure }: Drafted): object {
+  return {
+    draft: {
+      author: facts.claim ? 'claude' : 'local',
+      model: facts.claim?.model ?? null,
+      reason: failure?.reason ?? null,
+      message: failure?.message ?? null,
+    },
+    decisions: decisions?.items ?? [],
+  };
+}
+
+function draftLines({ facts: { claim }, decisions }: HandoffDraft): Line[] {
+  return [
+    claim && msg`Drafted by ${claim.model} from the transcript, and not checked.`,
+    ...(decisions?.items ?? []).flatMap(({ title, why, rejected = [] }) => [
+      msg`Decision for ${decisions?.file ?? ''}: ${title}`,
+      msg`  Reason: ${why}`,
+      ...rejected.map((text) => msg`  Rejected: ${text}`),
+    ]),
+  ];
+}
+
+export function addCheckpoint(cli: Cli): void {
+  const command = cli.program
+    .command('checkpoint')
+    .description(t('commit the session’s work, with your hooks and signing, leaving out secrets and large files'))
+    .requiredOption('-m, --message <subject>', t('what changed'))
+    .option('--why <text>', t('why the work was done this way'))
+    .option('--session <id>', t('the session to commit for (default: this shell’s, else the most recently active)'));
+  addSelectionFlags(command);
+  command.addOption(jsonOption()).action(async (options) => {
+    const project = await cli.project();
+    const { guard, ...checkpoint } = await createCheckpoint(project, {
+      subject: options.message,
+      why: options.why,
+      ...(await findSessions(project, options.session)),
+      ...(await selectionFrom(cli, project, options)),
+    });
+    cli.report(options, { ...checkpoint, violations: guard?.violations ?? [] }, checkpointLines(checkpoint, guard));
+  });
 }

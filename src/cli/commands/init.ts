@@ -1,10 +1,12 @@
 import { Option } from '@commander-js/extra-typings';
+import { t } from '@vscode/l10n';
 import { BatonError } from '../../base/errors';
+import { commaList, msg } from '../../base/message';
 import { recordNotes } from '../../evidence/notes-record';
 import { openProject, settingsFile, type Project } from '../../git/project';
-import { initProject } from '../../handoff/init/init';
-import { detectToolchain } from '../../handoff/init/toolchain';
 import { expandGoalPrompt } from '../../handoff/prompts';
+import { initProject } from '../../init/init';
+import { detectToolchain } from '../../init/toolchain';
 import { findRootInRepository } from '../../notes/find-root';
 import { readStateFiles } from '../../notes/state-files';
 import { TEMPLATE_LANGUAGES } from '../../notes/templates';
@@ -14,15 +16,16 @@ import { jsonOption, type Cli } from '../cli';
 export function addInit(cli: Cli): void {
   cli.program
     .command('init')
-    .description('write the state files that are missing, and add the routine to AGENTS.md')
-    .option('--private', 'keep Baton’s files out of git: no tracked file changes, and a handoff makes no commit')
-    .option('--check <command>', 'the shell command that tells whether the project is healthy (default: detected)')
-    .addOption(new Option('--lang <language>', 'the language of new files').choices(TEMPLATE_LANGUAGES))
-    .option('--prompt <goal>', 'write nothing; print a prompt that has your agent expand this goal into features')
+    .summary(t('set up the state files in this project'))
+    .description(t('write the state files that are missing, and add the routine to AGENTS.md'))
+    .option('--private', t('keep Baton’s files out of git: no tracked file changes, and a handoff makes no commit'))
+    .option('--check <command>', t('the shell command that tells whether the project is healthy (default: detected)'))
+    .addOption(new Option('--lang <language>', t('the language of new files')).choices(TEMPLATE_LANGUAGES))
+    .option('--prompt <goal>', t('write nothing; print a prompt that has your agent expand this goal into features'))
     .addOption(jsonOption())
     .action(async (options) => {
       const start = await cli.startFolder();
-      // A package in a monorepo is a project of its own; `src/` is not.
+      // A package in a monorepo is a separate project, but a folder such as `src/` is not.
       const isPackage = Object.values(await detectToolchain({ root: start, boundary: start })).some(Boolean);
       const project = await openProject(
         isPackage || cli.program.opts().C !== undefined ? start : await findRootInRepository(start),
@@ -35,11 +38,8 @@ export function addInit(cli: Cli): void {
       const existing = project.config.check;
       const check =
         existing ?? options.check ?? (await confirmCheck(cli, (await detectToolchain(project)).check, options));
-      const notes = await askWhereToWrite(
-        cli,
-        { ...project, isPrivate: project.isPrivate || options.private === true },
-        options,
-      );
+      const isPrivate = project.isPrivate || options.private === true;
+      const notes = await askWhereToWrite(cli, { ...project, isPrivate }, options);
       const steps = await initProject(project, { check, language: options.lang, isPrivate: options.private, notes });
       const result = await openProject(project.root);
       await recordNotes(result, 'guard');
@@ -48,31 +48,30 @@ export function addInit(cli: Cli): void {
         steps.filter(({ old }) => (old !== undefined) === added).map(({ file }) => file);
       const data = { root: project.root, private: result.isPrivate, created: files(false), updated: files(true) };
       cli.report(options, { ...data, check: check ?? null }, [
-        ...steps.map(
-          ({ file, old, copyOf }) =>
-            `${old ? 'Added to' : 'Created'} ${file}${copyOf ? `, in place of ${copyOf}` : ''}`,
+        ...steps.map(({ file, old, copyOf }) =>
+          commaList([old ? msg`Added to ${file}` : msg`Created ${file}`, copyOf && msg`in place of ${copyOf}`]),
         ),
         steps.length === 0 &&
           result.isPrivate === project.isPrivate &&
-          'Everything is set up already; nothing was changed.',
+          msg`Everything is set up already; nothing was changed.`,
         whyNotMainNotes(result, await readStateFiles(result)),
         result.isPrivate &&
-          'This project is in private mode: git does not see Baton’s files, and a handoff makes no commit.',
+          msg`This project is in private mode: git does not see Baton’s files, and a handoff makes no commit.`,
         check === undefined
-          ? `No check was found. Set "check" in ${config}, or run \`baton init --check COMMAND\`.`
-          : `The check is \`${check}\`. To change it, edit ${config}.`,
+          ? msg`No check was found. Set "check" in ${config}, or run \`baton init --check COMMAND\`.`
+          : msg`The check is \`${check}\`. To change it, edit ${config}.`,
         existing !== undefined &&
           options.check !== undefined &&
           options.check !== existing &&
-          '--check was not applied, since init overwrites nothing.',
+          msg`--check was not applied, since init overwrites nothing.`,
         !project.repo && project.withoutGit,
         steps.some(({ role }) => role === 'features') &&
-          'Next, have your agent expand the goal into features: `baton init --prompt "YOUR GOAL"` prints a prompt for that.',
+          msg`Next, have your agent expand the goal into features. Run \`baton init --prompt "YOUR GOAL"\` to get a prompt for that.`,
       ]);
     });
 }
 
-/** Undefined if there is nothing to ask, or nobody to answer. */
+/** Returns the notes file that the user chose, or undefined if there is nothing to ask or nobody to answer. */
 async function askWhereToWrite(cli: Cli, project: Project, options: { json?: true }): Promise<string | undefined> {
   if (!cli.canAsk(options)) return undefined;
   const state = await readStateFiles(project);
@@ -80,7 +79,7 @@ async function askWhereToWrite(cli: Cli, project: Project, options: { json?: tru
   if (found === undefined) return undefined;
   const { file } = state.ownNotes;
   const answer = await cli.askYesOrNo(
-    `May Baton write its notes to ${found}? If not, it writes to ${file} and reads both.`,
+    msg`May Baton write its notes to ${found}? If not, it writes to ${file} and reads both.`,
   );
   return answer === undefined ? undefined : answer ? found : file;
 }
@@ -91,9 +90,7 @@ async function confirmCheck(
   flags: { json?: true },
 ): Promise<string | undefined> {
   if (!cli.canAsk(flags)) return detected;
-  const answer = await cli.ask(
-    `Check command${detected === undefined ? ' (Enter for none)' : ` (Enter for ${detected})`}:`,
-  );
-  if (answer === undefined) throw new BatonError('failed', 'Nothing was written.');
+  const answer = await cli.ask(msg`Check command (Enter for ${detected ?? msg`none`}):`);
+  if (answer === undefined) throw new BatonError('failed', msg`Nothing was written.`);
   return answer || detected;
 }

@@ -1,41 +1,42 @@
+import { t } from '@vscode/l10n';
 import { STATE_KINDS } from '../../base/config';
-import type { Line } from '../../base/message';
-import { plural } from '../../base/text';
-import { describeCheck } from '../../evidence/check-summary';
+import { commaList, msg, plural, sentences, type Line, type Text } from '../../base/message';
+import { failedFeatures } from '../../brief/failures';
+import { describeCheck } from '../../evidence/check-result';
 import { describeViolations } from '../../evidence/guard/guard';
 import { describePasses, isOnlyClaimed, isVerified, type JudgedFeature } from '../../evidence/receipts';
-import { INTERRUPTED } from '../../evidence/restore';
+import { RESTORE_INTERRUPTED } from '../../evidence/restore';
 import { shortId } from '../../git/history';
 import { uncommitted } from '../../git/status';
-import { failedFeatures } from '../../handoff/brief/failures';
 import { openItemLines, problemLines } from '../../handoff/report';
-import { readStatus, type Status } from '../../handoff/status';
-import { readTaskState } from '../../handoff/task-state';
 import { isWorthArchiving } from '../../notes/archive';
 import { plainDecision } from '../../notes/decisions/read';
 import { countPassing, nextFeature } from '../../notes/features/feature';
+import type { Progress } from '../../notes/progress/read';
 import { topicsOf } from '../../notes/progress/topics';
-import { ROOMY, workLines } from '../../work/describe';
-import { countNeeds, type Work } from '../../work/work';
+import { RUN_STATES } from '../../run/describe';
+import { readStatus, type Status } from '../../status/status';
+import { readTaskState } from '../../status/task-state';
+import { countWaitingForUser, FULL_LIST, workLines, type Work } from '../../work/work';
 import { jsonOption, type Cli } from '../cli';
 import { itemsJson } from '../output';
-import { actionJson } from './action';
-import { checkJson } from './check';
-import { deliverableJson } from './deliver';
-import { matterJson } from './matters';
+import { actionJson } from './actions';
+import { checkJson } from './checks';
+import { deliverableJson, pendingItemJson } from './pending-items';
 
 export function addStatus(cli: Cli): void {
   cli.program
     .command('status')
-    .description('show the task’s state, what waits, progress, features, decisions and the last check')
+    .summary(t('show the task’s state, progress and last check'))
+    .description(t('show the task’s state, pending items, progress, features, decisions and the last check'))
     .addOption(jsonOption())
     .action(async (options) => {
       const status = await readStatus(await cli.project(), 'whole');
       const task = await readTaskState(status);
       const { work } = status;
       cli.report(options, options.json ? { ...task, ...statusJson(status), ...workJson(work) } : {}, [
-        task.state !== 'idle' && `State: ${task.state.replaceAll('-', ' ')}. ${task.reason}`,
-        ...workLines(work, ROOMY),
+        task.state !== 'idle' && msg`State: ${{ ...RUN_STATES, blocked: msg`blocked` }[task.state]}. ${task.reason}`,
+        ...workLines(work, FULL_LIST),
         ...statusLines(status),
       ]);
     });
@@ -43,57 +44,23 @@ export function addStatus(cli: Cli): void {
 
 function workJson(work: Work): object {
   return {
-    needsUser: countNeeds(work),
-    questions: work.questions.map(matterJson),
-    waits: work.waits.map((wait) => ({ ...matterJson(wait), polled: wait.polled })),
-    blocks: work.blocks.map(matterJson),
-    closed: work.closed.map(matterJson),
+    needsUser: countWaitingForUser(work),
+    questions: work.questions.map(pendingItemJson),
+    waits: work.waits.map((wait) => ({ ...pendingItemJson(wait), polled: wait.polled })),
+    blocks: work.blocks.map(pendingItemJson),
+    closed: work.closed.map(pendingItemJson),
     actions: work.actions.map(actionJson),
     deliverables: work.deliverables.map(deliverableJson),
   };
 }
 
-function statusJson({
-  project,
-  progress,
-  current,
-  decisions,
-  features,
-  otherNotes,
-  ownNotes,
-  sources,
-  git,
-  check,
-  guard,
-  drift,
-  problems,
-}: Status): object {
+function statusJson(status: Status): object {
+  const { project, progress, decisions, features, sources, git, check, guard, drift, problems } = status;
   return {
     root: project.root,
-    progress: progress
-      ? {
-          file: progress.file,
-          others: sources.progress.others,
-          alsoRead: otherNotes.map(({ file }) => file),
-          writesTo: ownNotes.file,
-          checked: progress.checked,
-          unchecked: progress.unchecked,
-          goal: current.goal.map(({ text }) => text).join(' ') || null,
-          ...Object.fromEntries(
-            (['done', 'doing', 'next', 'stillOpen', 'issues', 'lessons'] as const).map((kind) => [
-              kind,
-              itemsJson(current[kind]),
-            ]),
-          ),
-          outline: topicsOf(progress),
-        }
-      : null,
+    progress: progress ? progressJson(progress, status) : null,
     decisions: decisions
-      ? {
-          file: decisions.file,
-          others: sources.decisions.others,
-          items: decisions.items.map(plainDecision),
-        }
+      ? { file: decisions.file, others: sources.decisions.others, items: decisions.items.map(plainDecision) }
       : null,
     features: features
       ? {
@@ -107,14 +74,7 @@ function statusJson({
           items: features.items.map(featureJson),
         }
       : null,
-    git: git
-      ? {
-          branch: git.branch,
-          head: git.head,
-          operation: git.operation,
-          uncommitted: uncommitted(git),
-        }
-      : null,
+    git: git ? { branch: git.branch, head: git.head, operation: git.operation, uncommitted: uncommitted(git) } : null,
     check: check ? { ...checkJson(check), time: check.time, current: check.current } : null,
     violations: guard?.violations ?? [],
     retirements: guard?.retirements ?? [],
@@ -123,81 +83,90 @@ function statusJson({
   };
 }
 
-function featureJson(feature: JudgedFeature): object {
-  const { id, title, passes, marked, evidence, standing, command, status, category, steps, line, receipt } = feature;
+function progressJson(progress: Progress, { current, sources, otherNotes, ownNotes }: Status): object {
+  const kinds = ['done', 'doing', 'next', 'stillOpen', 'issues', 'lessons'] as const;
   return {
-    id,
-    title,
-    passes,
-    marked,
-    evidence,
-    standing,
-    command,
-    status,
-    category,
-    steps,
-    line,
-    receipt: receipt ? { ...receipt, log: undefined } : null,
+    file: progress.file,
+    others: sources.progress.others,
+    alsoRead: otherNotes.map(({ file }) => file),
+    writesTo: ownNotes.file,
+    checked: progress.checked,
+    unchecked: progress.unchecked,
+    goal: current.goal.map(({ text }) => text).join(' ') || null,
+    ...Object.fromEntries(kinds.map((kind) => [kind, itemsJson(current[kind])])),
+    outline: topicsOf(progress),
   };
 }
 
-function statusLines({
-  project,
-  progress,
-  otherNotes,
-  ownNotes,
-  current,
-  decisions,
-  features,
-  sources,
-  git,
-  check,
-  problems,
-  mergeable,
-  guard,
-  drift,
-  interrupted,
-}: Status): Line[] {
-  const read = otherNotes.map(({ file }) => file);
-  const next = features && nextFeature(features.items);
-  const topics =
-    progress && current.doing.length + current.next.length + current.issues.length === 0
-      ? topicsOf(progress).slice(0, 10)
-      : [];
+function featureJson(feature: JudgedFeature): object {
+  const { id, title, passes, marked, evidence, standing, command, status, category, steps, line } = feature;
+  const receipt = feature.receipt ? { ...feature.receipt, log: undefined } : null;
+  return { id, title, passes, marked, evidence, standing, command, status, category, steps, line, receipt };
+}
+
+function statusLines(status: Status): Line[] {
+  const { project, progress, current, decisions, features, git, check, problems, guard, drift, interrupted } = status;
+  const hasOpenItems = current.doing.length + current.next.length + current.issues.length > 0;
+  const topics = progress && !hasOpenItems ? topicsOf(progress).slice(0, 10) : [];
+  const newest = decisions?.newestFirst[0];
   return [
     ...problemLines(problems),
-    interrupted && INTERRUPTED,
+    interrupted && RESTORE_INTERRUPTED,
     guard && describeViolations(guard),
-    ...drift.map(({ file, line, message, remedy }) => `Drift (${file}:${line}): ${message} ${remedy}`),
-    git
-      ? `${git.branch ?? 'Detached'}, ${git.head === null ? 'no commits yet' : `at ${shortId(git.head)}`}, ${uncommitted(git).length === 0 ? 'tree clean' : `${plural(uncommitted(git).length, 'file')} uncommitted`}${git.operation ? `, ${git.operation} in progress` : ''}`
-      : project.withoutGit,
-    check && `Check${check.current === false ? ', on older code' : ''}: ${describeCheck(check)}`,
-    features &&
-      (features.items.length === 0
-        ? `Features (${features.file}): none listed`
-        : `Features (${features.file}): ${describePasses(features.items)}${next ? `. Next is ${next.id}: ${next.title}` : ''}`),
+    ...drift.map(({ file, line, message, remedy }) => msg`Drift (${file}:${line}): ${sentences(message, remedy)}`),
+    git ? gitLine(git) : project.withoutGit,
+    check &&
+      (check.current === false
+        ? msg`Check, on older code: ${describeCheck(check)}`
+        : msg`Check: ${describeCheck(check)}`),
+    features && featuresLine(features.file, features.items),
     ...failedFeatures(features?.items ?? []),
     decisions &&
-      `Decisions (${decisions.file}): ${decisions.items.length}${decisions.newestFirst[0] ? `. Newest: ${decisions.newestFirst[0].title}` : ''}`,
-    progress && `Progress (${progress.file}): ${current.done.length} done`,
-    current.goal[0] && `Goal: ${current.goal[0].text}`,
+      (newest
+        ? msg`Decisions (${decisions.file}): ${decisions.items.length}. Newest: ${newest.title}`
+        : msg`Decisions (${decisions.file}): ${decisions.items.length}`),
+    progress && msg`Progress (${progress.file}): ${current.done.length} done`,
+    current.goal[0] && msg`Goal: ${current.goal[0].text}`,
     ...openItemLines(current, 10),
-    ...topics.map(({ text, line }) => `  line ${line}: ${text}`),
+    ...topics.map(({ text, line }) => msg`  line ${line}: ${text}`),
+    ...stateFileLines(status),
+  ];
+}
+
+function gitLine(git: NonNullable<Status['git']>): Text {
+  const changed = uncommitted(git).length;
+  return commaList([
+    git.branch ?? msg`Detached`,
+    git.head === null ? msg`no commits yet` : msg`at ${shortId(git.head)}`,
+    changed === 0 ? msg`tree clean` : msg`${plural(changed, 'file')} uncommitted`,
+    git.operation && msg`${git.operation} in progress`,
+  ]);
+}
+
+function featuresLine(file: string, features: readonly JudgedFeature[]): Text {
+  const next = nextFeature(features);
+  const line = msg`Features (${file}): ${features.length === 0 ? msg`none listed` : describePasses(features)}`;
+  return next ? msg`${line}. Next is ${next.id}: ${next.title}` : line;
+}
+
+function stateFileLines({ otherNotes, ownNotes, sources, mergeable }: Status): Line[] {
+  const read = otherNotes.map(({ file }) => file);
+  return [
     ...mergeable.map(
-      ({ file }) => `Both sides of the conflict in ${file} only add entries: \`baton keep-both\` resolves it.`,
+      ({ file }) => msg`Both sides of the conflict in ${file} only add entries. Run \`baton keep-both\` to resolve it.`,
     ),
     ownNotes.progress &&
       isWorthArchiving(ownNotes.progress) &&
-      `${ownNotes.file} is over 20 KB: \`baton archive\` moves its old entries out.`,
-    read.length > 0 && `Also read: ${read.join(', ')}.`,
+      msg`${ownNotes.file} is over 20 KB. Run \`baton archive\` to move its old entries out.`,
+    read.length > 0 && msg`Also read: ${read.join(', ')}.`,
     ...STATE_KINDS.map((kind) => {
       const unused = sources[kind].others.filter((file) => !read.includes(file));
       return (
-        unused.length > 0 && `Also found: ${unused.join(', ')}. To use one, set "files.${kind}" in .baton/config.json.`
+        unused.length > 0 &&
+        msg`Also found: ${unused.join(', ')}. To use one, set "files.${kind}" in .baton/config.json.`
       );
     }),
     STATE_KINDS.every((kind) => sources[kind].file === undefined) &&
-      'No state files were found. Run `baton init` to create them.',
+      msg`No state files were found. Run \`baton init\` to create them.`,
   ];
 }

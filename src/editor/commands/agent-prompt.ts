@@ -1,4 +1,4 @@
-// Getting a prompt to the user's agent. Baton never types into a terminal.
+// Passing a prompt to the user's agent. Baton never types into a terminal.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { launcherWord, posixWord } from '../../agent/baton-command';
@@ -7,7 +7,7 @@ import type { Project } from '../../git/project';
 import { notify } from '../notify';
 import type { Services } from '../services';
 
-/** By its full path, since an agent that is running already may not have `baton` on its PATH. */
+/** Uses the full path, because an agent that is already running may not have `baton` on its PATH. */
 export async function batonCommand({ cli }: Services, { root }: Project, agent?: AgentId): Promise<string> {
   return `${launcherWord(await cli, agent)} -C ${posixWord(root)}`;
 }

@@ -1,22 +1,22 @@
-// Running the check, and looking at its result.
+// Running the check, and showing its result.
 import { t } from '@vscode/l10n';
+import { localize } from '../../base/localize';
 import { acceptFailures, runCheck, shownCheck } from '../../evidence/check';
 import { reportOf } from '../../evidence/check-report';
-import { canAccept, describeCheck, isHealthy } from '../../evidence/check-summary';
+import { canAccept, describeCheck, isHealthy } from '../../evidence/check-result';
 import { settingsFile } from '../../git/project';
-import { detectToolchain } from '../../handoff/init/toolchain';
+import { detectToolchain } from '../../init/toolchain';
 import { readJournal } from '../../journal/journal';
 import { readLog } from '../../journal/logs';
 import { saveSetting } from '../../notes/write';
-import { fromCore } from '../language/core-words';
-import { mention, notify, runs } from '../notify';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder, chooseProject } from './choose';
 import { askText } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
 
-export const check: Command = async (services, target) => {
+export const checkProject: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   let project = await folder.open();
   if (project.config.check === undefined && project.problems.length === 0) {
@@ -35,28 +35,30 @@ export const check: Command = async (services, target) => {
   const result = await withOutput(t('Running {0}', project.config.check ?? ''), (options) =>
     runCheck(project, options),
   );
-  const message = t('Check: {0}', fromCore(describeCheck(result)));
+  const message = t('Check: {0}', localize(describeCheck(result)));
   const where = { folder: folder.key };
-  if (isHealthy(result)) mention(message);
+  if (isHealthy(result)) showSuccess(message);
   else if (result.reason !== 'cancelled') {
     notify('warning', message, {
-      [t('Show Output')]: runs('baton.showCheckOutput', where),
-      ...(canAccept(result) && { [t('Accept as Old Failures')]: runs('baton.acceptFailures', where) }),
+      [t('Show Output')]: commandAction('baton.showCheckOutput', where),
+      ...(canAccept(result) && { [t('Accept as Old Failures')]: commandAction('baton.acceptFailures', where) }),
     });
   }
 };
 
 export const acceptCheckFailures: Command = async (services, target) => {
-  mention(t('Check: {0}', fromCore(describeCheck(await acceptFailures(await chooseProject(services, target))))));
+  showSuccess(t('Check: {0}', localize(describeCheck(await acceptFailures(await chooseProject(services, target))))));
 };
 
 export const showCheckOutput: Command = async (services, target) => {
   const project = await chooseProject(services, target);
   const last = await shownCheck(project, await readJournal(project));
   if (last) {
-    await services.documents.show(
-      'Check.log',
-      `$ ${last.command ?? ''}\n${fromCore(describeCheck(last, 100))}\n\n${await readLog(project, last.log)}`,
-    );
-  } else notify('info', t('The check has not been run here yet.'), { [t('Run Check')]: runs('baton.check', target) });
+    const [summary, output] = [describeCheck(last, 100), await readLog(project, last.log)];
+    await services.documents.show('Check.log', `$ ${last.command ?? ''}\n${localize(summary)}\n\n${localize(output)}`);
+  } else {
+    notify('info', t('The check has not been run here yet.'), {
+      [t('Run Check')]: commandAction('baton.check', target),
+    });
+  }
 };

@@ -1,4 +1,4 @@
-// Finding what a command is meant for: from its row, or else by asking.
+// Finds what a command applies to: from the clicked row, or else by asking the user.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
@@ -8,9 +8,9 @@ import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import type { Services } from '../services';
 import type { Target } from '../sidebar/row';
-import { firstWhere, pick } from './input';
+import { likelyFirst, pick } from './input';
 
-/** The row's folder; else the only one; else the user's choice, with the active editor's first. */
+/** The row's folder, or the only folder, or the user's choice. The active editor's folder is listed first. */
 export async function chooseFolder({ workspace: { folders } }: Services, target: Target): Promise<Folder> {
   const [first] = folders;
   if (!first) throw new BatonError('usage', t('Open a folder first.'));
@@ -18,7 +18,8 @@ export async function chooseFolder({ workspace: { folders } }: Services, target:
   if (named ?? folders.length === 1) return named ?? first;
   const active =
     vscode.window.activeTextEditor && vscode.workspace.getWorkspaceFolder(vscode.window.activeTextEditor.document.uri);
-  const items = firstWhere(folders, ({ workspaceFolder }) => workspaceFolder.index === active?.index).map((folder) => ({
+  const sorted = likelyFirst(folders, ({ workspaceFolder }) => workspaceFolder.index === active?.index);
+  const items = sorted.map((folder) => ({
     label: withoutIcons(folder.name),
     description: withoutIcons(folder.workspaceFolder.uri.fsPath),
     folder,
@@ -30,7 +31,7 @@ export async function chooseProject(services: Services, target: Target): Promise
   return (await chooseFolder(services, target)).open();
 }
 
-/** The row's item; else the only one; else the user's choice. `none` says that there is none to choose. */
+/** The row's item, or the only item, or the user's choice. `none` is the error message if no item matches. */
 export async function chooseItem<T>(
   items: readonly T[],
   wanted: string | undefined,
@@ -40,12 +41,7 @@ export async function chooseItem<T>(
   const choices = items.map((item) => ({ ...describe(item), item })).filter(({ id }) => id === (wanted ?? id));
   const [first] = choices;
   if (!first) throw new BatonError('usage', none);
-  return choices.length === 1
-    ? first.item
-    : (
-        await pick(
-          choices.map(({ label, item }) => ({ label: withoutIcons(oneLine(label)), item })),
-          {},
-        )
-      ).item;
+  if (choices.length === 1) return first.item;
+  const picks = choices.map(({ label, item }) => ({ label: withoutIcons(oneLine(label)), item }));
+  return (await pick(picks)).item;
 }

@@ -1,30 +1,29 @@
 // The editor's side of a draft by Claude: the key, the user's consent, and progress.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Failure } from '../../claude/failure';
+import type { DraftFailure } from '../../anthropic/draft-request';
+import { localize } from '../../base/localize';
 import type { Session } from '../../context/session';
 import type { Project } from '../../git/project';
-import { planClaudeDraft, type ClaudePlan } from '../../handoff/claude/plan';
-import { redraftWithClaude } from '../../handoff/claude/redraft';
+import { planClaudeDraft, redraftWithClaude, type ClaudePlan } from '../../handoff/claude-draft';
 import type { HandoffDraft } from '../../handoff/prepare';
 import { withoutLinks } from '../escape';
-import { fromCore } from '../language/core-words';
-import { mention, notify, runs } from '../notify';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command, Services } from '../services';
 import { claudeSettings } from '../settings';
-import { signalOf } from '../signal';
 import { orCancel } from './input';
+import { signalOf } from './progress';
 
 const KEY = 'anthropicApiKey';
 
 export const setApiKey: Command = async (services) => {
   orCancel(await askForKey(services));
-  mention(t('The API key is stored.'));
+  showSuccess(t('The API key is stored.'));
 };
 
 export const removeApiKey: Command = async ({ secrets }) => {
   await secrets.delete(KEY);
-  mention(t('The API key is removed.'));
+  showSuccess(t('The API key is removed.'));
 };
 
 export async function requireKey(services: Services): Promise<string> {
@@ -44,12 +43,12 @@ async function askForKey({ secrets }: Services): Promise<string | undefined> {
   return key;
 }
 
-/** A plan that the user has agreed to, or why there is none. */
+/** A plan that the user has agreed to, or the reason why Claude cannot draft. */
 export async function agreeOnPlan(
   services: Services,
   project: Project,
   session: Session | undefined,
-): Promise<ClaudePlan | Failure> {
+): Promise<ClaudePlan | DraftFailure> {
   const key = (await services.secrets.get(KEY)) ?? (await askForKey(services));
   const keyRemedy = t('Run “Baton: Set Anthropic API Key”.');
   const plan = await planClaudeDraft(project, session, { ...claudeSettings(), key, keyRemedy });
@@ -57,17 +56,17 @@ export async function agreeOnPlan(
   const [send, keep] = [t('Send'), t('Use the Local Draft')];
   const choice = await vscode.window.showInformationMessage(
     t('Send this session’s transcript to Claude?'),
-    { modal: true, detail: fromCore(plan.disclosure) },
+    { modal: true, detail: localize(plan.disclosure) },
     send,
     keep,
   );
   return orCancel(choice) === send ? plan : { reason: 'cancelled', message: t('Nothing was sent.') };
 }
 
-export async function redraft(
+export async function redraftWithProgress(
   project: Project,
   local: HandoffDraft,
-  plan: ClaudePlan | Failure,
+  plan: ClaudePlan | DraftFailure,
 ): Promise<HandoffDraft> {
   const title = 'endpoint' in plan ? withoutLinks(t('{0} is drafting the handoff', plan.endpoint.model)) : undefined;
   const { draft, failure } = await vscode.window.withProgress(
@@ -77,8 +76,10 @@ export async function redraft(
   if (failure) {
     notify(
       failure.reason === 'cancelled' ? 'info' : 'warning',
-      t('{0} Baton used the local draft instead.', fromCore(failure.message)),
-      ['no-key', 'unauthorized'].includes(failure.reason) ? { [t('Set API Key')]: runs('baton.setApiKey') } : {},
+      t('{0} Baton used the local draft instead.', localize(failure.message)),
+      ['no-key', 'unauthorized'].includes(failure.reason)
+        ? { [t('Set API Key')]: commandAction('baton.setApiKey') }
+        : {},
     );
   }
   return draft;

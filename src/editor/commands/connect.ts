@@ -1,49 +1,46 @@
 // Connect Agent, Disconnect Agent, and the check of a connection.
 import { t } from '@vscode/l10n';
-import { applyPlan } from '../../agent/connect/apply';
 import { CLIENTS, type Client } from '../../agent/connect/clients';
 import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
-import { isChange, planConnect, planDisconnect } from '../../agent/connect/plan';
-import { describeFinding, diagnose } from '../../agent/doctor';
+import { applyPlan, isChange, planConnect, planDisconnect } from '../../agent/connect/plan';
+import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { BatonError } from '../../base/errors';
+import { localize } from '../../base/localize';
 import { AGENTS } from '../../context/agents';
-import { closeTabs } from '../close-tabs';
-import { fromCore } from '../language/core-words';
-import { mention, notify, runs } from '../notify';
+import { closeTabs } from '../documents';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
-import { Cancelled, firstWhere, pick } from './input';
-import { requireSaved } from './preconditions';
+import { Cancelled, likelyFirst, pick } from './input';
+import { filesOf, requireSaved } from './preconditions';
 
 const PREVIEW = 'Connect Agent.md';
 
-export const connect: Command = async (services, target) => {
+export const connectAgent: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const lastUsed = services.meter.sessionsOf(folder)[0]?.agent;
-  const clients = firstWhere(Object.values(CLIENTS), ({ id }) => id === lastUsed);
+  const clients = likelyFirst(Object.values(CLIENTS), ({ id }) => id === lastUsed);
   const client = clients.find(({ id }) => id === target.id) ?? (await chooseClient(clients, t('Connect Agent')));
-  await requireSaved(
-    folder,
-    client.files.map(({ name }) => name),
-  );
+  const clientFiles = client.files.map(({ name }) => name);
+  await requireSaved(folder, clientFiles);
   const project = await folder.open();
   const plan = await planConnect(project, client);
   const { name } = AGENTS[client.id];
-  const untouched = describeUntouched(plan).map(fromCore);
+  const untouched = describeUntouched(plan).map(localize);
 
-  // Not a modal, which would keep the user from scrolling through what they agree to.
+  // Use a document, because a modal dialog would keep the user from scrolling through what they agree to.
   const preview = [
     `# ${t('Connect {0}', name)}`,
     '',
-    ...(untouched.length > 0 ? [`## ${t('What it leaves alone')}`, '', ...untouched, ''] : []),
+    ...(untouched.length > 0 ? [`## ${t('What it does not change')}`, '', ...untouched, ''] : []),
     `## ${t('What it allows')}`,
     '',
-    ...describeGrant(plan).map(fromCore),
+    ...describeGrant(plan).map(localize),
     '',
     `## ${t('What it writes')}`,
     '',
     '```diff',
-    ...describeWrites(plan),
+    ...describeWrites(plan).map(localize),
     '```',
   ];
   await services.documents.show(PREVIEW, preview.join('\n'));
@@ -64,37 +61,31 @@ export const connect: Command = async (services, target) => {
   } finally {
     await closeTabs(PREVIEW);
   }
-  await requireSaved(
-    folder,
-    plan.steps.map(({ file }) => file),
-  );
+  await requireSaved(folder, filesOf(plan.steps));
   await services.cli;
   await applyPlan(project, plan);
-  const nextStep = plan.untouched.includes(client.files[0].name) ? [] : [fromCore(client.nextStep)];
+  const nextStep = plan.untouched.includes(client.files[0].name) ? [] : [localize(client.nextStep)];
   notify('info', [t('{0} is connected.', name), ...nextStep, ...untouched].join(' '), {
-    [t('Check Connection')]: runs('baton.doctor', { folder: folder.key }),
+    [t('Check Connection')]: commandAction('baton.doctor', { folder: folder.key }),
   });
 };
 
-export const disconnect: Command = async (services, target) => {
+export const disconnectAgent: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   await folder.reload();
   const [first, ...others] = folder.connections.map(({ client }) => client);
   if (!first) throw new BatonError('usage', t('No agent is connected to {0}.', folder.name));
   const client = others.length === 0 ? first : await chooseClient([first, ...others], t('Disconnect Agent'));
   const project = await folder.open();
-  await requireSaved(
-    folder,
-    (await planDisconnect(project, client)).steps.map(({ file }) => file),
-  );
+  await requireSaved(folder, filesOf((await planDisconnect(project, client)).steps));
   await applyPlan(project, await planDisconnect(project, client));
-  mention(t('{0} is disconnected.', AGENTS[client.id].name));
+  showSuccess(t('{0} is disconnected.', AGENTS[client.id].name));
 };
 
-export const doctor: Command = async (services, target) => {
+export const checkConnection: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   await services.documents.show('Agent Connection.md', async () =>
-    (await diagnose(await folder.open())).findings.map(describeFinding).map(fromCore).join('\n'),
+    (await diagnoseProject(await folder.open())).findings.map(describeFinding).map(localize).join('\n'),
   );
 };
 

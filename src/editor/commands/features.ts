@@ -3,10 +3,10 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { confirmFeature, listFeatures } from '../../evidence/verify';
 import { expandGoalPrompt } from '../../handoff/prompts';
-import { findAgain } from '../../notes/features/feature';
+import { findByRef } from '../../notes/features/feature';
 import { readStateFiles } from '../../notes/state-files';
 import { markFeature, recordFeature, writableFile } from '../../notes/write';
-import { mention, notify, runs } from '../notify';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import type { FeatureFilter } from '../sidebar/feature-rows';
 import { batonCommand, copyForAgent } from './agent-prompt';
@@ -18,13 +18,13 @@ export const addFeature: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const project = await folder.open();
   const state = await readStateFiles(project);
-  // Before the user has typed anything that a refusal would waste.
+  // Fail early if the list is not writable, before the user types anything.
   writableFile(state, 'features');
   const title = t('Add Feature');
   const description = await askText({ title, prompt: t('What can a user do when it works?') });
   const category = await askText({
     title,
-    prompt: t('Its category. Optional.'),
+    prompt: t('The feature’s category. Optional.'),
     value: state.features?.items.at(-1)?.category ?? undefined,
     optional: true,
   });
@@ -39,30 +39,26 @@ export const addFeature: Command = async (services, target) => {
     steps.push(step);
   }
   await requireSaved(folder, stateFiles(folder, 'features'));
-  mention(
-    t(
-      'Added to {0}',
-      (await recordFeature(project, { title: description, category: category || undefined, steps })).file,
-    ),
-  );
+  const { file } = await recordFeature(project, { title: description, category: category || undefined, steps });
+  showSuccess(t('Added to {0}', file));
 };
 
-export function mark(passes: boolean): Command {
+export function setPassing(passes: boolean): Command {
   return async (services, target) => {
     if (target.id === undefined || target.text === undefined) return;
     const folder = await chooseFolder(services, target);
     await requireSaved(folder, stateFiles(folder, 'features'));
     const project = await folder.open();
-    const naming = { id: target.id, title: target.text, line: target.line };
-    const feature = findAgain(await listFeatures(project), naming);
+    const ref = { id: target.id, title: target.text, line: target.line };
+    const feature = findByRef(await listFeatures(project), ref);
     if (passes && feature?.evidence === 'failed') {
-      notify('info', t('It failed when it was last tried, so it passes only once it is verified or confirmed.'), {
-        [t('Verify Feature')]: runs('baton.verify', target),
+      notify('info', t('This feature failed its last verification. Verify or confirm it to mark it as passing.'), {
+        [t('Verify Feature')]: commandAction('baton.verify', target),
       });
     } else if (!passes && feature?.passes && !feature.marked) {
-      // The list says so already. Only a person's verdict outweighs the receipt.
+      // The list already says that it fails. Only a person's verdict overrides the passing receipt.
       await confirmFeature(project, feature, feature.title);
-    } else await markFeature(project, naming, passes);
+    } else await markFeature(project, ref, passes);
   };
 }
 
@@ -75,11 +71,8 @@ export const expandGoal: Command = async (services, target) => {
     prompt: t('What do you want built?'),
     value: state.progress?.goal[0]?.text,
   });
-  await copyForAgent(
-    services,
-    expandGoalPrompt(project, state, goal, await batonCommand(services, project)),
-    t('The prompt is copied. Paste it into your agent.'),
-  );
+  const prompt = expandGoalPrompt(project, state, goal, await batonCommand(services, project));
+  await copyForAgent(services, prompt, t('The prompt is copied. Paste it into your agent.'));
 };
 
 export const filterFeatures: Command = async ({ sidebar }) => {

@@ -1,4 +1,4 @@
-// Opening a state file, choosing between several, and choosing one's encoding.
+// Opening a state file, switching to another, and choosing a file's encoding.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { STATE_KINDS } from '../../base/config';
@@ -11,7 +11,7 @@ import { fileFor, readStateFiles } from '../../notes/state-files';
 import { notesToOffer, saveEncoding, saveSetting } from '../../notes/write';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
-import { mention, notify } from '../notify';
+import { notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { pick } from './input';
@@ -34,7 +34,7 @@ export const chooseFile: Command = async (services, target) => {
   const names = { progress: t('progress notes'), decisions: t('decision log'), features: t('feature list') };
   const items = (target.kind ? [target.kind] : STATE_KINDS).flatMap((kind) => {
     const { file, others = [] } = folder.status?.sources[kind] ?? {};
-    // To choose notes is to let Baton write there.
+    // Choosing a notes file lets Baton write to it, so another tool's notes are not offered.
     const found = [file ?? [], others].flat().filter((name) => kind !== 'progress' || toolOf(name) === undefined);
     const inUse = folder.status && fileFor(folder.status, kind);
     const candidates = found.some((name) => name !== inUse) ? found : [];
@@ -58,10 +58,10 @@ export const chooseFile: Command = async (services, target) => {
   });
   await requireSaved(folder, [settings]);
   await saveSetting(await folder.open(), ['files', stateKind], name);
-  mention(t('Now using {0}', name));
+  showSuccess(t('Now using {0}', name));
 };
 
-/** The file opens first, since a stray byte is better fixed than read in another encoding. */
+/** Opens the file first, because fixing a stray byte is better than switching to another encoding. */
 export const chooseEncoding: Command = async (services, target) => {
   const { file } = target;
   if (file === undefined) return;
@@ -85,7 +85,7 @@ export const chooseEncoding: Command = async (services, target) => {
   const settings = await settingsFile(project);
   const { encoding } = await pick(items, {
     title: t('Choose the Encoding of {0}', file),
-    placeHolder: t('Choose the one whose text is right. It is saved in {0}', settings),
+    placeHolder: t('Choose the encoding that shows the text correctly. It is saved in {0}', settings),
   });
   await requireSaved(folder, [settings]);
   await saveEncoding(await folder.open(), file, encoding);
@@ -99,13 +99,13 @@ export async function askWhereToWrite(project: Project, title: string): Promise<
   const own = state.ownNotes.file;
   const items = [
     { name: own, detail: withoutIcons(t('A new file. Baton still reads {0}, and never changes it.', found)) },
-    { name: found, detail: t('The notes that this project has. Baton adds to them in their own style.') },
+    { name: found, detail: t('The project’s existing notes. Baton adds to them in the same style.') },
   ].map((item) => ({ ...item, label: withoutIcons(item.name) }));
   return (await pick(items, { title, placeHolder: t('Where should Baton write its notes?') })).name;
 }
 
-/** Before the first write to the notes. The answer is saved, so the question comes once. */
-export async function settleWhereToWrite(folder: Folder, title: string): Promise<void> {
+/** Call this before writing to the notes. The answer is saved, so the user is asked only once. */
+export async function ensureNotesFile(folder: Folder, title: string): Promise<void> {
   const project = await folder.open();
   const file = await askWhereToWrite(project, title);
   if (file === undefined) return;

@@ -4,13 +4,14 @@ import type * as vscode from 'vscode';
 import { isHooked } from '../../agent/connect/connections';
 import { requestHandoff } from '../../agent/hook/notices';
 import { BatonError } from '../../base/errors';
+import { localize } from '../../base/localize';
 import { AGENT_NAMES } from '../../context/agents';
 import { sessionName, type Session } from '../../context/session';
-import { chooseSession } from '../../handoff/choose-session';
-import { hasConversation } from '../../handoff/claude/plan';
+import { hasConversation } from '../../handoff/claude-draft';
 import { prepareHandoff } from '../../handoff/prepare';
 import { askHandoffPrompt } from '../../handoff/prompts';
 import { readStateFiles } from '../../notes/state-files';
+import { chooseSession } from '../../sessions/choose-session';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { notify } from '../notify';
@@ -18,9 +19,9 @@ import type { Command, Services } from '../services';
 import type { Target } from '../sidebar/row';
 import { batonCommand, copyForAgent } from './agent-prompt';
 import { chooseFolder } from './choose';
-import { agreeOnPlan, redraft } from './claude';
-import { settleWhereToWrite } from './files';
-import { firstWhere, pick } from './input';
+import { agreeOnPlan, redraftWithProgress } from './claude';
+import { ensureNotesFile } from './files';
+import { likelyFirst, pick } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
 import { offerFreshSession } from './resume';
@@ -28,12 +29,12 @@ import { sessionItem } from './session';
 
 type Author = 'agent' | 'local' | 'claude';
 
-export const handoff: Command = (services, target) =>
+export const startHandoff: Command = (services, target) =>
   services.reviews.startOnce(async () => {
-    const { folder, session } = await chooseSubject(services, target);
-    // The warning's button outlives the warning.
+    const { folder, session } = await chooseFolderAndSession(services, target);
+    // The notification's button can still be clicked after the session has handed off.
     if (services.meter.in(folder).some((metered) => metered.session.id === target.session && metered.handoff)) {
-      await offerFreshSession(services, folder, t('It has handed off already'));
+      await offerFreshSession(services, folder, t('This session has already handed off'));
       return;
     }
     const hooked = session?.live === true && isHooked(session.id, folder.connections, folder.status?.journal);
@@ -42,13 +43,14 @@ export const handoff: Command = (services, target) =>
     else await draftForReview(services, folder, session, author);
   });
 
-/** It is mostly wanted for a session that has ended, so it offers those too. */
+/** Also offers sessions that have ended, because those are the main use of a draft by Claude. */
 export const draftWithClaude: Command = (services, target) =>
   services.reviews.startOnce(async () => {
     const items = services.meter.sessions.filter(({ session }) => hasConversation(session)).map(sessionItem);
     const [first] = items;
     if (!first) {
-      throw new BatonError('usage', t('No {0} session was found here for Claude to draft from.', AGENT_NAMES));
+      const message = t('No {0} session was found here for Claude to draft from.', localize(AGENT_NAMES));
+      throw new BatonError('usage', message);
     }
     const named = items.length === 1 ? first : items.find(({ metered }) => metered.session.id === target.session);
     const { metered } =
@@ -56,9 +58,9 @@ export const draftWithClaude: Command = (services, target) =>
     await draftForReview(services, metered.folder, metered.session, 'claude');
   });
 
-/** No hook fires in a session that waits for its user, so that one needs a message all the same. */
+/** No hook fires while a session waits for its user, so an idle session gets the request with the next message. */
 async function askAgent(services: Services, folder: Folder, session: Session, hooked: boolean): Promise<void> {
-  await settleWhereToWrite(folder, t('Hand Off'));
+  await ensureNotesFile(folder, t('Hand Off'));
   const project = await folder.open();
   const name = sessionName(session);
   if (hooked) {
@@ -67,16 +69,12 @@ async function askAgent(services: Services, folder: Folder, session: Session, ho
       'info',
       session.busy
         ? t('{0} will be asked after its current step.', name)
-        : t('{0} will be asked with your next message, whatever it says.', name),
+        : t('{0} will be asked when you send your next message.', name),
     );
     return;
   }
-  const prompt = askHandoffPrompt(
-    project,
-    await readStateFiles(project),
-    session,
-    await batonCommand(services, project, session.agent),
-  );
+  const command = await batonCommand(services, project, session.agent);
+  const prompt = askHandoffPrompt(project, await readStateFiles(project), session, command);
   await copyForAgent(services, prompt, t('The prompt is copied. Paste it into {0}.', name));
 }
 
@@ -86,7 +84,7 @@ async function draftForReview(
   session: Session | undefined,
   author: Author,
 ): Promise<void> {
-  await settleWhereToWrite(folder, t('Hand Off'));
+  await ensureNotesFile(folder, t('Hand Off'));
   await requireSaved(folder);
   const project = await folder.open();
   const plan = author === 'claude' && (await agreeOnPlan(services, project, session));
@@ -97,31 +95,31 @@ async function draftForReview(
   };
   const draft = await withOutput(
     session ? t('Handing off {0}', sessionName(session)) : t('Handing off'),
-    (options, say) =>
+    (options, report) =>
       prepareHandoff(project, {
         ...options,
         session,
         sessions: services.meter.sessionsOf(folder),
-        onStep: (step) => say(steps[step]),
+        onStep: (step) => report(steps[step]),
       }),
   );
-  await services.reviews.open(folder, plan ? await redraft(project, draft, plan) : draft);
+  await services.reviews.open(folder, plan ? await redraftWithProgress(project, draft, plan) : draft);
 }
 
-async function chooseSubject(
+async function chooseFolderAndSession(
   services: Services,
   target: Target,
 ): Promise<{ folder: Folder; session: Session | undefined }> {
   const { meter, workspace } = services;
   const named = meter.sessions.find(({ session }) => session.id === target.session);
   if (named) return named;
-  // With several folders, the one to hand off may be one that has no live session.
+  // Ask for the folder unless every folder has a live session, because a folder without one can also hand off.
   const folder =
     workspace.folders.length > 1 &&
     workspace.folders.every((open) => meter.live.some((metered) => metered.folder === open))
       ? undefined
       : await chooseFolder(services, target);
-  const live = firstWhere(
+  const live = likelyFirst(
     meter.live.filter((metered) => !folder || metered.folder === folder),
     (metered) => metered === meter.shown,
   );
@@ -138,7 +136,7 @@ async function chooseAuthor(session: Session, hooked: boolean): Promise<Author> 
       label: `$(comment-discussion) ${t('Ask the Agent')}`,
       detail: hooked
         ? t('Only the agent still knows the reasons. Its hooks pass the request on.')
-        : t('Only the agent still knows the reasons. Copies a prompt that has it write the handoff.'),
+        : t('Only the agent still knows the reasons. Copies a prompt that asks it to write the handoff.'),
       author: 'agent',
       applies: session.live,
     },

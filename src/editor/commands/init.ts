@@ -1,23 +1,23 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { recordNotes } from '../../evidence/notes-record';
-import { initProject, planInit } from '../../handoff/init/init';
-import type { InitStep } from '../../handoff/init/step';
-import { detectToolchain } from '../../handoff/init/toolchain';
+import { initProject, planInit } from '../../init/init';
+import type { InitStep } from '../../init/setup-files';
+import { detectToolchain } from '../../init/toolchain';
 import { TEMPLATE_LANGUAGES, type TemplateLanguage } from '../../notes/templates';
 import { withoutIcons } from '../escape';
-import { mention, notify, runs } from '../notify';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { askWhereToWrite } from './files';
-import { askText, firstWhere, pick, pickMany } from './input';
+import { askText, likelyFirst, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
 
 const LANGUAGE_NAMES: Record<TemplateLanguage, string> = { en: 'English', 'zh-cn': '简体中文', 'zh-tw': '繁體中文' };
-/** As the target's id, it answers the first question. */
+/** As the target's id, this chooses private mode without asking. */
 const PRIVATE = 'private';
 
-export const init: Command = async (services, target) => {
+export const initFolder: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const project = await folder.open();
   const title = t('Initialize Baton');
@@ -25,15 +25,15 @@ export const init: Command = async (services, target) => {
   if (target.id !== PRIVATE && (await planInit(project, { check: project.config.check })).length === 0) {
     notify(
       'info',
-      t('{0} is set up already. Nothing was changed.', folder.name),
-      hasChoice ? { [t('Make It Private…')]: runs('baton.init', { folder: folder.key, id: PRIVATE }) } : {},
+      t('{0} is already set up. Nothing was changed.', folder.name),
+      hasChoice ? { [t('Make It Private…')]: commandAction('baton.init', { folder: folder.key, id: PRIVATE }) } : {},
     );
     return;
   }
 
   const isPrivate = hasChoice ? target.id === PRIVATE || (await choosePrivate(title)) : project.isPrivate;
   const likely = folder.status?.progress?.language ?? vscode.env.language;
-  const languages = firstWhere(TEMPLATE_LANGUAGES, (language) => language === likely).map((language) => ({
+  const languages = likelyFirst(TEMPLATE_LANGUAGES, (language) => language === likely).map((language) => ({
     label: LANGUAGE_NAMES[language],
     language,
   }));
@@ -56,12 +56,12 @@ export const init: Command = async (services, target) => {
   await recordNotes(await folder.open(), 'guard');
   if (written.some(({ role, copyOf }) => role === 'features' && copyOf === undefined)) {
     notify('info', t('Baton is set up. Your agent can now expand a goal into the feature list.'), {
-      [t('Copy Prompt…')]: runs('baton.expandGoal', { folder: folder.key }),
+      [t('Copy Prompt…')]: commandAction('baton.expandGoal', { folder: folder.key }),
     });
-  } else if (isPrivate) mention(t('{0} is in private mode.', folder.name));
+  } else if (isPrivate) showSuccess(t('{0} is in private mode.', folder.name));
 };
 
-/** A private copy brings the config with it, since it is found only by its name there. */
+/** Selecting a private copy also selects the config, because the copy is found only through the config. */
 async function chooseFiles(steps: readonly InitStep[], title: string, isPrivate: boolean): Promise<string[]> {
   if (steps.length === 0) return [];
   const items = steps.map((step) => ({
@@ -71,11 +71,11 @@ async function chooseFiles(steps: readonly InitStep[], title: string, isPrivate:
     step,
   }));
   const placeHolder = isPrivate
-    ? t('Untick what you do not want. Git will see none of these.')
-    : t('Untick what you do not want. Nothing is overwritten.');
-  const ticked = (await pickMany(items, { title, placeHolder })).map(({ step }) => step);
-  const hasCopy = ticked.some(({ copyOf }) => copyOf !== undefined);
-  return steps.filter((step) => ticked.includes(step) || (hasCopy && step.role === 'config')).map(({ file }) => file);
+    ? t('Deselect the files that you do not want. Git will not see any of them.')
+    : t('Deselect the files that you do not want. Nothing is overwritten.');
+  const selected = (await pickMany(items, { title, placeHolder })).map(({ step }) => step);
+  const hasCopy = selected.some(({ copyOf }) => copyOf !== undefined);
+  return steps.filter((step) => selected.includes(step) || (hasCopy && step.role === 'config')).map(({ file }) => file);
 }
 
 async function choosePrivate(title: string): Promise<boolean> {
@@ -87,7 +87,7 @@ async function choosePrivate(title: string): Promise<boolean> {
     },
     {
       label: `$(lock) ${t('Private')}`,
-      detail: t('The notes stay on this machine, unseen by git. A handoff makes no commit.'),
+      detail: t('The notes stay on this machine, hidden from git. A handoff makes no commit.'),
       isPrivate: true,
     },
   ];
@@ -97,7 +97,7 @@ async function choosePrivate(title: string): Promise<boolean> {
 function describe({ role, old, copyOf }: InitStep): string {
   if (copyOf !== undefined) return t('your private copy of {0}', copyOf);
   const purpose = {
-    progress: t('what is done, under way and next'),
+    progress: t('what is done, in progress and next'),
     decisions: t('what was decided, and why'),
     features: t('what must work'),
     script: t('sets the project up for a session'),

@@ -1,6 +1,8 @@
-// Asking the user. Escape throws `Cancelled`, so that a command reads as its straight path.
+// Asking the user. Escape throws `Cancelled`, so that commands need no check after each question.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { localize } from '../../base/localize';
+import type { Line } from '../../base/message';
 
 export class Cancelled extends Error {}
 
@@ -18,7 +20,7 @@ export async function askText(options: vscode.InputBoxOptions & { optional?: boo
 
 export async function pick<T extends vscode.QuickPickItem>(
   items: readonly T[],
-  options: vscode.QuickPickOptions,
+  options?: vscode.QuickPickOptions,
 ): Promise<T> {
   return orCancel(await vscode.window.showQuickPick(items, { ignoreFocusOut: true, ...options }));
 }
@@ -30,22 +32,17 @@ export async function pickMany<T extends vscode.QuickPickItem>(
   return orCancel(await vscode.window.showQuickPick(items, { ignoreFocusOut: true, ...options, canPickMany: true }));
 }
 
-/** Puts the likely choice where Enter takes it. */
-export function firstWhere<T>(items: readonly T[], isLikely: (item: T) => boolean): T[] {
+/** Sorts the likely choice first, where Enter selects it. */
+export function likelyFirst<T>(items: readonly T[], isLikely: (item: T) => boolean): T[] {
   return items.toSorted((a, b) => Number(isLikely(b)) - Number(isLikely(a)));
 }
 
-/** A question whose whole text must be read, with the user's choice of buttons. */
+/** A modal dialog, for a question that the user must read in full. Returns the chosen button. */
 export async function confirmModal<T extends string>(
   message: string,
-  detail: readonly (string | false | null | undefined)[],
+  paragraphs: readonly Line[],
   ...buttons: T[]
 ): Promise<T> {
-  return orCancel(
-    await vscode.window.showWarningMessage(
-      message,
-      { modal: true, detail: detail.filter(Boolean).join('\n\n') },
-      ...buttons,
-    ),
-  );
+  const detail = paragraphs.flatMap((text) => (text ? localize(text) : [])).join('\n\n');
+  return orCancel(await vscode.window.showWarningMessage(message, { modal: true, detail }, ...buttons));
 }

@@ -1,70 +1,80 @@
-// Adding to the notes and the decision log.
+// Editing the notes and the decision log: adding entries, archiving old ones, and resolving conflicts.
 import { t } from '@vscode/l10n';
+import { BatonError } from '../../base/errors';
+import { archiveNotes } from '../../notes/archive';
+import { keepBoth } from '../../notes/conflicts';
 import { recordDecision, recordNote } from '../../notes/write';
-import { mention } from '../notify';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
-import { settleWhereToWrite } from './files';
+import { ensureNotesFile } from './files';
 import { askText, pick } from './input';
-import { requireSaved, stateFiles } from './preconditions';
+import { filesOf, requireSaved, stateFiles } from './preconditions';
 
 export const addNote: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const title = t('Add Note');
-  const { key, name } = await pick(
-    (
-      [
-        ['next', 'arrow-right', t('Next step')],
-        ['doing', 'sync', t('In progress')],
-        ['done', 'check', t('Done')],
-        ['issues', 'bug', t('Known issue')],
-        ['lessons', 'lightbulb', t('Lesson or failed approach')],
-        ['goal', 'target', t('Goal')],
-      ] as const
-    ).map(([kind, icon, words]) => ({ label: `$(${icon}) ${words}`, key: kind, name: words })),
-    { title, placeHolder: t('What kind of note?') },
-  );
+  const kinds = [
+    { key: 'next', icon: 'arrow-right', name: t('Next step') },
+    { key: 'doing', icon: 'sync', name: t('In progress') },
+    { key: 'done', icon: 'check', name: t('Done') },
+    { key: 'issues', icon: 'bug', name: t('Known issue') },
+    { key: 'lessons', icon: 'lightbulb', name: t('Lesson or failed approach') },
+    { key: 'goal', icon: 'target', name: t('Goal') },
+  ] as const;
+  const items = kinds.map(({ key, icon, name }) => ({ label: `$(${icon}) ${name}`, key, name }));
+  const { key, name } = await pick(items, { title, placeHolder: t('What kind of note?') });
   const text = await askText({ title, prompt: name });
-  await settleWhereToWrite(folder, title);
+  await ensureNotesFile(folder, title);
   await requireSaved(folder, stateFiles(folder, 'progress'));
   const { progress } = await recordNote(await folder.open(), key === 'goal' ? { goal: text } : { [key]: [text] });
-  mention(t('Noted in {0}', progress.file));
+  showSuccess(t('Noted in {0}', progress.file));
 };
 
-export function settleStep(fate: 'done' | 'drop'): Command {
+export function finishOrDropStep(action: 'done' | 'drop'): Command {
   return async (services, target) => {
     if (target.text === undefined) return;
     const folder = await chooseFolder(services, target);
-    await settleWhereToWrite(folder, t('Add Note'));
+    await ensureNotesFile(folder, t('Add Note'));
     await requireSaved(folder, stateFiles(folder, 'progress'));
-    await recordNote(await folder.open(), { [fate]: [target.text] });
+    await recordNote(await folder.open(), { [action]: [target.text] });
   };
 }
 
-export const decide: Command = async (services, target) => {
+export const addDecision: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
-  const step = (number: number): string => t('Record Decision ({0}/4)', number);
-  const title = await askText({ title: step(1), prompt: t('What was decided?') });
-  const why = await askText({
-    title: step(2),
-    prompt: t('Why? This is what keeps the next session from reversing it.'),
-  });
-  const rejected = await askText({
-    title: step(3),
-    prompt: t('Which alternative was rejected? Optional.'),
-    optional: true,
-  });
-  const constraint = await askText({
-    title: step(4),
-    prompt: t('What must stay true because of it? Optional.'),
-    optional: true,
-  });
+  const askStep = (number: number, prompt: string, optional = false): Promise<string> =>
+    askText({ title: t('Record Decision ({0}/4)', number), prompt, optional });
+  const decision = {
+    title: await askStep(1, t('What was decided?')),
+    why: await askStep(2, t('Why? This is what keeps the next session from reversing it.')),
+    rejected: [await askStep(3, t('Which alternative was rejected? Optional.'), true)],
+    constraints: [await askStep(4, t('What must stay true because of it? Optional.'), true)],
+  };
   await requireSaved(folder, stateFiles(folder, 'decisions', 'progress'));
-  const { file } = await recordDecision(await folder.open(), {
-    title,
-    why,
-    rejected: [rejected],
-    constraints: [constraint],
-  });
-  mention(t('Recorded in {0}', file));
+  const { file } = await recordDecision(await folder.open(), decision);
+  showSuccess(t('Recorded in {0}', file));
+};
+
+export const archiveOldNotes: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  await requireSaved(folder, stateFiles(folder, 'progress'));
+  const { file, archive: name, moved } = await archiveNotes(await folder.open());
+  if (moved === 0) notify('info', t('{0} has nothing old to move.', file));
+  else {
+    notify('info', t('Old entries moved to {0}: {1}.', name, moved), {
+      [t('Open Archive')]: commandAction('baton.open', { folder: folder.key, file: name }),
+    });
+  }
+};
+
+export const keepBothSides: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const chosen = (folder.status?.mergeable ?? []).filter(({ file }) => file === (target.file ?? file));
+  if (chosen.length === 0) {
+    throw new BatonError('usage', t('No state file has a conflict in which both sides only added entries.'));
+  }
+  await requireSaved(folder, filesOf(chosen));
+  for (const { file, kind } of chosen) await keepBoth(await folder.open(), file, kind);
+  showSuccess(t('Both sides are kept. Stage the file to continue the merge.'));
 };

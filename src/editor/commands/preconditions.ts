@@ -1,21 +1,25 @@
-// What must hold before a command acts.
+// Checks that run before a command makes changes.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { StateKind } from '../../base/config';
 import { fileFor } from '../../notes/state-files';
 import type { Folder } from '../folder';
-import { notify, runs } from '../notify';
+import { commandAction, notify } from '../notify';
 import { Cancelled, confirmModal } from './input';
+
+export function filesOf(items: readonly { file: string }[]): string[] {
+  return items.map(({ file }) => file);
+}
 
 export function stateFiles({ status }: Folder, ...kinds: StateKind[]): string[] {
   return status ? kinds.map((kind) => fileFor(status, kind)) : [];
 }
 
-/** Writing under an unsaved buffer would make the user choose between two versions later. Without `files`, all of the folder's count. */
+/** Writing to a file with unsaved edits would cause a save conflict. Without `files`, checks the whole folder. */
 export async function requireSaved(folder: Folder, files?: readonly string[]): Promise<void> {
-  const isMeant = (uri: string): boolean =>
+  const isIncluded = (uri: string): boolean =>
     files ? files.some((file) => folder.uriOf(file).toString() === uri) : uri.startsWith(`${folder.key}/`);
-  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && isMeant(uri.toString()));
+  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && isIncluded(uri.toString()));
   if (unsaved.length === 0) return;
   const names = unsaved.map(({ uri }) => vscode.workspace.asRelativePath(uri)).join(', ');
   await confirmModal(
@@ -29,8 +33,8 @@ export async function requireSaved(folder: Folder, files?: readonly string[]): P
 /** False, with a message, in Restricted Mode. */
 export function checkTrust(): boolean {
   if (!vscode.workspace.isTrusted) {
-    notify('warning', t('In Restricted Mode, Baton only reads. Trust this folder to do that.'), {
-      [t('Manage Workspace Trust')]: runs('workbench.trust.manage'),
+    notify('warning', t('In Restricted Mode, Baton only reads. Trust this folder to run this command.'), {
+      [t('Manage Workspace Trust')]: commandAction('workbench.trust.manage'),
     });
   }
   return vscode.workspace.isTrusted;

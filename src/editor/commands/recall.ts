@@ -6,10 +6,10 @@ import { lineFinder } from '../../base/text';
 import { showCommit } from '../../git/commit-messages';
 import { shortId } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
-import { readCorpus, type Corpus } from '../../handoff/recall/documents';
-import type { Hit } from '../../handoff/recall/hit';
-import { readOldVersions } from '../../handoff/recall/old-version';
-import { search, wordsOf } from '../../handoff/recall/recall';
+import { readCorpus, type Corpus } from '../../recall/documents';
+import type { Hit } from '../../recall/hit';
+import { readOldVersions } from '../../recall/old-version';
+import { queryWords, searchCorpus } from '../../recall/recall';
 import type { Documents } from '../documents';
 import { withoutIcons } from '../escape';
 import type { Command } from '../services';
@@ -46,7 +46,7 @@ async function pickHit(corpus: Promise<Corpus>): Promise<Hit> {
       picker.placeholder = t('Search the notes, decisions, commit messages and deleted lines');
       picker.ignoreFocusOut = true;
       picker.busy = true;
-      // The editor would move the hits whose label has the typed letters to the top. Its API has no name for this yet.
+      // Keep our ranking: the editor would sort matching labels first. `sortByLabel` is not in the stable API yet.
       Object.assign(picker, { sortByLabel: false });
       picker.onDidChangeValue((query) => {
         picker.busy = true;
@@ -68,9 +68,9 @@ async function pickHit(corpus: Promise<Corpus>): Promise<Hit> {
 }
 
 async function itemsFor(corpus: Corpus, query: string): Promise<HitItem[]> {
-  const words = await wordsOf(query);
+  const words = await queryWords(query);
   if (words.length === 0) return [];
-  const { hits, missing } = await search(corpus, words, LIMIT);
+  const { hits, missing } = await searchCorpus(corpus, words, LIMIT);
   const note = { label: withoutIcons(t('Nothing matches {0}', missing.join(' '))), alwaysShow: true };
   return [...hits.map(itemOf), ...(missing.length > 0 ? [note] : [])];
 }

@@ -1,10 +1,10 @@
 // Registers the commands. This is the one place where their errors become messages.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { BatonError, FileError, messageOf } from '../../base/errors';
+import { BatonError, FileError, textOfError } from '../../base/errors';
 import { isRecord } from '../../base/json';
-import { fromCore } from '../language/core-words';
-import { notify, runs } from '../notify';
+import { localize } from '../../base/localize';
+import { commandAction, notify } from '../notify';
 import type { Services } from '../services';
 import { Cancelled } from './input';
 import { checkTrust } from './preconditions';
@@ -21,37 +21,32 @@ export function registerCommands(services: Services, extension: vscode.Extension
 }
 
 async function run(services: Services, name: string, argument: unknown): Promise<void> {
-  // The commands are a third of the code, and a window that is only glanced at never loads them.
-  const { READING, ACTING } = await import('./table');
+  // The commands are a third of the code, so they are loaded on first use.
+  const table = await import('./table');
   // A command that is hidden from menus can still be called.
-  if (name in ACTING && !checkTrust()) return;
+  if (name in table.TRUSTED_COMMANDS && !checkTrust()) return;
   try {
-    // An editor's title bar passes its URI, which is no target.
-    await (READING[name] ?? ACTING[name])?.(
-      services,
-      isRecord(argument) && !(argument instanceof vscode.Uri) ? argument : {},
-    );
+    // A button in an editor's title bar passes the file's URI, which is not a target.
+    const target = isRecord(argument) && !(argument instanceof vscode.Uri) ? argument : {};
+    await (table.READ_ONLY_COMMANDS[name] ?? table.TRUSTED_COMMANDS[name])?.(services, target);
   } catch (error) {
     if (!(error instanceof Cancelled)) showError(services, error);
   }
-  if (name in ACTING) await services.workspace.reload('guard');
+  if (name in table.TRUSTED_COMMANDS) await services.workspace.reload('guard');
 }
 
 function showError({ log, documents }: Services, error: unknown): void {
+  const message = localize(textOfError(error));
   if (!(error instanceof BatonError)) {
-    log.error(error instanceof Error ? error : messageOf(error));
-    notify('error', messageOf(error), { [t('Show Log')]: () => log.show() });
+    log.error(error instanceof Error ? error : message);
+    notify('error', message, { [t('Show Log')]: () => log.show() });
   } else if (error instanceof FileError) {
     const { file, line, code } = error.problem;
-    notify('error', fromCore(error.message), {
-      ...(code === 'encoding' && { [t('Choose Encoding…')]: runs('baton.chooseEncoding', { file, line }) }),
-      [t('Open File')]: runs('baton.open', { file, line }),
+    notify('error', message, {
+      ...(code === 'encoding' && { [t('Choose Encoding…')]: commandAction('baton.chooseEncoding', { file, line }) }),
+      [t('Open File')]: commandAction('baton.open', { file, line }),
     });
   } else {
-    notify(
-      'error',
-      fromCore(error.message),
-      error.output ? { [t('Show Output')]: () => documents.show('git.log', error.output) } : {},
-    );
+    notify('error', message, error.output ? { [t('Show Output')]: () => documents.show('git.log', error.output) } : {});
   }
 }

@@ -3,18 +3,18 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { hasHooks } from '../../agent/connect/connections';
 import { findExecutable } from '../../base/executable';
+import { readBrief } from '../../brief/brief';
 import type { Agent } from '../../context/agent';
 import { AGENTS } from '../../context/agents';
-import { readBrief } from '../../handoff/brief/brief';
 import type { Folder } from '../folder';
-import { mention, notify } from '../notify';
+import { notify, showSuccess } from '../notify';
 import type { Command, Services } from '../services';
 import { agentHomes, agentVariables } from '../settings';
 import { chooseFolder } from './choose';
-import { firstWhere, pick } from './input';
+import { likelyFirst, pick } from './input';
 
 const CLAUDE_EXTENSION = 'anthropic.claude-code';
-/** For an agent whose hook gives it the brief. */
+/** The first prompt for an agent that gets the brief from its hook. */
 const CARRY_ON = 'Baton: carry on from the brief.';
 
 type Destination = vscode.QuickPickItem & { start: (brief: string) => unknown };
@@ -26,12 +26,12 @@ async function briefOf(folder: Folder): Promise<string> {
 export const showBrief: Command = async (services, target) =>
   services.documents.show('Brief.md', await briefOf(await chooseFolder(services, target)));
 
-export const resume: Command = async (services, target) =>
+export const startFreshSession: Command = async (services, target) =>
   offerFreshSession(services, await chooseFolder(services, target), t('Resume'));
 
 export async function offerFreshSession({ meter, documents }: Services, folder: Folder, title: string): Promise<void> {
   const lastUsed = meter.sessionsOf(folder)[0]?.agent;
-  const agents = firstWhere(Object.values(AGENTS), ({ id }) => id === lastUsed);
+  const agents = likelyFirst(Object.values(AGENTS), ({ id }) => id === lastUsed);
   const terminals = await Promise.all(
     agents.flatMap((agent) => (agent.command ? [inTerminal(agent, agent.command, folder)] : [])),
   );
@@ -41,10 +41,10 @@ export async function offerFreshSession({ meter, documents }: Services, folder: 
       ...inClaudesPanel(),
       {
         label: `$(clippy) ${t('Copy the Brief')}`,
-        start: (brief) => vscode.env.clipboard.writeText(brief).then(() => mention(t('The brief is copied.'))),
+        start: (brief) => vscode.env.clipboard.writeText(brief).then(() => showSuccess(t('The brief is copied.'))),
       },
       { label: `$(eye) ${t('Show the Brief')}`, start: (brief) => documents.show('Brief.md', brief) },
-      // The editor has a chat whether or not its user has Copilot, so it is never what Enter takes.
+      // Never list this first, because the editor has a chat even if the user has no Copilot.
       ...(await inCopilotChat()),
       ...terminals.filter(({ description }) => description),
     ],
@@ -91,7 +91,7 @@ async function inTerminal(agent: Agent, command: string, folder: Folder): Promis
   };
 }
 
-/** The editor expands `${env:…}` and its like in a terminal's arguments. */
+/** The editor expands variables such as `${env:…}` in a terminal's arguments. */
 function asArgument(brief: string): string {
   return brief.replaceAll('${', '$\u200b{');
 }

@@ -1,19 +1,18 @@
 // What the user can do while reviewing a handoff.
 import { t } from '@vscode/l10n';
-import { listSome } from '../../base/text';
+import { localize } from '../../base/localize';
 import { shortId } from '../../git/history';
 import type { HandoffResult } from '../../handoff/complete';
-import { fromCore } from '../language/core-words';
 import { notify } from '../notify';
-import { quotesOf } from '../review/quotes';
+import { quotesOf } from '../review/draft-edits';
 import type { Review } from '../review/review';
-import type { Fate } from '../review/review-rows';
+import type { StepAction } from '../review/review-rows';
 import type { Command } from '../services';
+import { describeLeftOut, listFiles } from './checkpoint';
 import { askText, Cancelled, confirmModal } from './input';
 import { requireSaved } from './preconditions';
 import { inView } from './progress';
 import { offerFreshSession } from './resume';
-import { describeLeftOut } from './skipped';
 
 export const commitReview: Command = async (services) => {
   const { reviews } = services;
@@ -43,7 +42,7 @@ async function confirmEmptied(review: Review): Promise<void> {
   const restore = t('Restore the Draft');
   const answer = await confirmModal(
     t('The draft is empty, or nearly so.'),
-    [t('Going on erases the notes in {0}, which the next session starts from.', review.draft.file)],
+    [t('Continuing erases the notes in {0}, which the next session starts from.', review.draft.file)],
     restore,
     t('Erase the Notes'),
   );
@@ -52,11 +51,11 @@ async function confirmEmptied(review: Review): Promise<void> {
   throw new Cancelled();
 }
 
-/** Returns the title of the offer that follows. It has room for a count, so names go into a notification. */
+/** Returns the title for the next picker. A title has little room, so longer lists of files go in a notification. */
 function announce(result: HandoffResult): string {
   const { commit, files } = result;
   const leftOut = describeLeftOut(result);
-  const named = listSome(files, 5);
+  const named = listFiles(files);
   if (leftOut) notify('info', commit === null ? leftOut : `${t('Committed {0}.', named)} ${leftOut}`);
   if (commit === null) return t('Handed off, without a commit');
   return files.length <= 2
@@ -65,8 +64,8 @@ function announce(result: HandoffResult): string {
 }
 
 export const showFailure: Command = async ({ reviews, documents }) => {
-  const error = reviews.current?.rejection?.error;
-  if (error) await documents.show('git.log', [fromCore(error.message), error.output].filter(Boolean).join('\n\n'));
+  const error = reviews.current?.failedCommit?.error;
+  if (error) await documents.show('git.log', [localize(error.text), error.output].filter(Boolean).join('\n\n'));
 };
 
 export const editSubject: Command = async ({ reviews }) => {
@@ -78,14 +77,14 @@ export const editSubject: Command = async ({ reviews }) => {
 };
 
 export const addQuote: Command = async ({ reviews: { current } }, { text }) => {
-  const activity = current?.draft.worker?.activity;
+  const activity = current?.draft.author?.activity;
   const quote = activity && quotesOf(activity).find((said) => said.text === text);
   if (quote) await current.quote(quote);
 };
 
-export function decideStep(fate: Fate): Command {
+export function decideStep(action: StepAction): Command {
   return async ({ reviews }, { text }) => {
-    if (text !== undefined) await reviews.current?.decide(text, fate);
+    if (text !== undefined) await reviews.current?.decide(text, action);
     reviews.tree.refresh();
   };
 }

@@ -1,42 +1,41 @@
-// What a click on the meter offers.
+// The menu of the status bar item, and its commands.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
+import { localize } from '../../base/localize';
 import { AGENT_NAMES, AGENTS } from '../../context/agents';
 import { sessionName } from '../../context/session';
 import { makesCommits } from '../../git/project';
-import { saveBeforeCompact } from '../../handoff/compact';
 import { compactPrompt } from '../../handoff/prompts';
 import { readStateFiles } from '../../notes/state-files';
+import { saveBeforeCompact } from '../../sessions/quotes';
+import { meterFacts } from '../context-keys';
 import { withoutIcons } from '../escape';
-import type { Metered } from '../meter/meter';
-import { fillOf, useOf } from '../meter/meter-text';
+import type { MeteredSession } from '../meter/meter';
+import { tokensLabel, usageLabel } from '../meter/meter-text';
 import type { Command, Services } from '../services';
-import { meterFacts } from '../sidebar/palette-facts';
 import { ago, type Target } from '../sidebar/row';
 import { copyForAgent } from './agent-prompt';
 import { pick } from './input';
 
-export function sessionItem(metered: Metered): vscode.QuickPickItem & { metered: Metered } {
+export function sessionItem(metered: MeteredSession): vscode.QuickPickItem & { metered: MeteredSession } {
   const { session, folder } = metered;
   return {
     label: withoutIcons(sessionName(session)),
-    description: useOf(session),
+    description: usageLabel(session),
     detail: withoutIcons(`${folder.name} · ${session.id.slice(0, 8)} · ${ago(session.lastActive)}`),
     metered,
   };
 }
 
-function liveSession({ meter }: Services, target: Target): Metered {
+function liveSession({ meter }: Services, target: Target): MeteredSession {
   const metered = meter.live.find(({ session }) => session.id === target.session) ?? meter.shown;
   if (!metered) {
-    throw new BatonError(
-      'usage',
-      t(
-        'No {0} session is live in this workspace. If one is, set baton.claudeConfigDir, baton.codexHome or baton.geminiHome to its folder.',
-        AGENT_NAMES,
-      ),
+    const message = t(
+      'No {0} session is live in this workspace. If one is, set baton.claudeConfigDir, baton.codexHome or baton.geminiHome to its folder.',
+      localize(AGENT_NAMES),
     );
+    throw new BatonError('usage', message);
   }
   return metered;
 }
@@ -44,6 +43,12 @@ function liveSession({ meter }: Services, target: Target): Metered {
 export const sessionMenu: Command = async (services, target) => {
   const { session, folder } = liveSession(services, target);
   const commits = folder.status?.project.repo && makesCommits(folder.status.project);
+  const title = withoutIcons(`${sessionName(session)}: ${usageLabel(session)}, ${tokensLabel(session)}`);
+  const pin = {
+    label: `$(pin) ${t('Pin a Session…')}`,
+    detail: t('Choose which session the status bar shows.'),
+    command: 'baton.pinSession',
+  };
   const { command } = await pick(
     [
       {
@@ -58,22 +63,14 @@ export const sessionMenu: Command = async (services, target) => {
         detail: t('A short pause: take a snapshot, then compact in a way that keeps the reasons.'),
         command: 'baton.compact',
       },
-      ...(meterFacts(services.meter).canPin
-        ? [
-            {
-              label: `$(pin) ${t('Pin a Session…')}`,
-              detail: t('Choose which session the status bar shows.'),
-              command: 'baton.pinSession',
-            },
-          ]
-        : []),
+      ...(meterFacts(services.meter).canPin ? [pin] : []),
     ],
-    { title: withoutIcons(`${sessionName(session)}: ${useOf(session)}, ${fillOf(session)}`), ignoreFocusOut: false },
+    { title, ignoreFocusOut: false },
   );
   await vscode.commands.executeCommand(command, { session: session.id });
 };
 
-export const compact: Command = async (services, target) => {
+export const compactSession: Command = async (services, target) => {
   const { session, folder } = liveSession(services, target);
   const project = await folder.open();
   await saveBeforeCompact(project, session);

@@ -1,34 +1,36 @@
-// Every command of the manifest, by the rest of its id.
+// Every command in the manifest, by its id without the `baton.` prefix.
 import * as vscode from 'vscode';
 import type { Command } from '../services';
-import { approveAction, revokeAction, settleAction, showAction } from './actions';
-import { acceptCheckFailures, check, showCheckOutput } from './check';
-import { checkpoint, snapshot } from './checkpoint';
+import { approveOrDeclineAction, revokeAction, settleAction, showAction } from './actions';
+import { acceptCheckFailures, checkProject, showCheckOutput } from './check';
+import { commitCheckpoint, pruneAll, pruneOld, saveSnapshot } from './checkpoint';
 import { removeApiKey, setApiKey } from './claude';
-import { connect, disconnect, doctor } from './connect';
-import { editCommand } from './edit-command';
-import { addFeature, clearFilter, expandGoal, filterFeatures, mark } from './features';
+import { checkConnection, connectAgent, disconnectAgent } from './connect';
+import { addFeature, clearFilter, expandGoal, filterFeatures, setPassing } from './features';
 import { chooseEncoding, chooseFile, openSource } from './files';
-import { accept, acceptRetirement, audit, declineRetirement, repair } from './guard';
-import { draftWithClaude, handoff } from './handoff';
-import { init } from './init';
-import { allowPolling, answer, deliver, record, resolve, saveAnswer } from './matters';
-import { addNote, decide, settleStep } from './notes';
-import { checkPrefix } from './prefix';
-import { pruneAll, pruneOld } from './prune';
+import { acceptListChanges, acceptRetirement, declineRetirement, repairFeatureList, showAudit } from './guard';
+import { draftWithClaude, startHandoff } from './handoff';
+import { initFolder } from './init';
+import { addDecision, addNote, archiveOldNotes, finishOrDropStep, keepBothSides } from './notes';
+import {
+  addPendingItem,
+  allowPolling,
+  answerOpenQuestion,
+  markDeliverable,
+  resolveItem,
+  saveAnswer,
+} from './pending-items';
 import { searchHistory } from './recall';
-import { showReport } from './report';
+import { checkPrefix, showReport } from './reports';
 import { continueRestore, openCheckpoint, restoreAll, restoreFile, restoreLastGreen, undoRestore } from './restore';
-import { resume, showBrief } from './resume';
+import { showBrief, startFreshSession } from './resume';
 import { addQuote, commitReview, decideStep, editSubject, showFailure } from './review';
-import { directRun, haltRunBy, mergeRun, reviewRun, showRun, showRunLog } from './run';
-import { compact, pinSession, sessionMenu } from './session';
-import { resumeRun, startRun } from './start-run';
-import { archive, keepBothSides } from './tidy';
-import { confirm, proposeCommands, showReceipt, verify, verifyAll } from './verify';
+import { directRun, haltRunBy, mergeRun, resumeRun, reviewRun, showRun, showRunLog, startRun } from './runs';
+import { compactSession, pinSession, sessionMenu } from './session';
+import { confirmByHand, editCommand, proposeCommands, showReceipt, verifyAll, verifyChosenFeature } from './verify';
 
 /** These only read, and so work in Restricted Mode. */
-export const READING: Record<string, Command> = {
+export const READ_ONLY_COMMANDS: Record<string, Command> = {
   open: openSource,
   status: ({ workspace }) => Promise.all([vscode.commands.executeCommand('baton.progress.focus'), workspace.reload()]),
   brief: showBrief,
@@ -48,45 +50,46 @@ export const READING: Record<string, Command> = {
   'review.showFailure': showFailure,
 };
 
-export const ACTING: Record<string, Command> = {
-  init,
-  handoff,
+/** These write files or run programs, and so need a trusted workspace. */
+export const TRUSTED_COMMANDS: Record<string, Command> = {
+  init: initFolder,
+  handoff: startHandoff,
   draftWithClaude,
   setApiKey,
   removeApiKey,
-  compact,
-  resume,
-  check,
+  compact: compactSession,
+  resume: startFreshSession,
+  check: checkProject,
   acceptFailures: acceptCheckFailures,
-  checkpoint,
-  snapshot,
+  checkpoint: commitCheckpoint,
+  snapshot: saveSnapshot,
   openCheckpoint,
   restore: restoreAll,
   restoreFile,
   restoreLastGreen,
   undoRestore,
   continueRestore,
-  verify,
+  verify: verifyChosenFeature,
   verifyAll,
   editCommand,
-  confirm,
+  confirm: confirmByHand,
   proposeCommands,
-  repair,
-  accept,
+  repair: repairFeatureList,
+  accept: acceptListChanges,
   acceptRetirement,
   declineRetirement,
-  audit,
-  connect,
-  disconnect,
-  doctor,
-  answer,
+  audit: showAudit,
+  connect: connectAgent,
+  disconnect: disconnectAgent,
+  doctor: checkConnection,
+  answer: answerOpenQuestion,
   saveAnswer,
-  wait: record('wait'),
-  block: record('block'),
-  resolve,
+  wait: addPendingItem('wait'),
+  block: addPendingItem('block'),
+  resolve: resolveItem,
   allowPolling,
-  deliver,
-  approveAction,
+  deliver: markDeliverable,
+  approveAction: approveOrDeclineAction,
   revokeAction,
   settleAction,
   prune: pruneOld,
@@ -99,16 +102,16 @@ export const ACTING: Record<string, Command> = {
   reviewRun,
   mergeRun,
   note: addNote,
-  decide,
-  finishStep: settleStep('done'),
-  dropStep: settleStep('drop'),
+  decide: addDecision,
+  finishStep: finishOrDropStep('done'),
+  dropStep: finishOrDropStep('drop'),
   addFeature,
   expandGoal,
-  markPassing: mark(true),
-  markFailing: mark(false),
+  markPassing: setPassing(true),
+  markFailing: setPassing(false),
   chooseFile,
   chooseEncoding,
-  archive,
+  archive: archiveOldNotes,
   keepBoth: keepBothSides,
   'review.commit': commitReview,
   'review.save': commitReview,

@@ -1,34 +1,35 @@
-// Verifying features, and looking at their receipts.
+// Verifying features, editing their commands, and showing their receipts.
 import { t } from '@vscode/l10n';
 import { BatonError } from '../../base/errors';
+import { localize } from '../../base/localize';
 import { clip } from '../../base/text';
 import { cannotFail } from '../../evidence/cannot-fail';
+import { changeCommand, containsSecret, SECRET_IN_COMMAND } from '../../evidence/list-update';
 import { describeReceipt, type JudgedFeature } from '../../evidence/receipts';
 import { confirmFeature, listFeatures, verifyFeature, type Verification } from '../../evidence/verify';
 import { proposeCommandsPrompt } from '../../handoff/prompts';
 import { readLog } from '../../journal/logs';
-import { findAgain } from '../../notes/features/feature';
+import { findByRef } from '../../notes/features/feature';
 import { readStateFiles } from '../../notes/state-files';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
-import { fromCore } from '../language/core-words';
-import { mention, notify, runs } from '../notify';
+import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
+import { receiptText, verificationStyle } from '../sidebar/feature-rows';
 import type { Target } from '../sidebar/row';
-import { receiptText, standingLooks } from '../sidebar/standing';
 import { batonCommand, copyForAgent } from './agent-prompt';
 import { chooseFolder, chooseProject } from './choose';
 import { askText, pick } from './input';
 import { requireSaved } from './preconditions';
 import { withOutput } from './progress';
 
-export const verify: Command = async (services, target) => {
+export const verifyChosenFeature: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
-  // The walkthrough leads here from any project.
+  // The walkthrough runs this command even in a project without features.
   const { status } = folder;
   if (status && (status.sources.features.file === undefined || status.features?.items.length === 0)) {
     notify('info', t('There are no features yet. Your agent can expand a goal into them.'), {
-      [t('Copy Prompt…')]: runs('baton.expandGoal', { folder: folder.key }),
+      [t('Copy Prompt…')]: commandAction('baton.expandGoal', { folder: folder.key }),
     });
     return;
   }
@@ -37,13 +38,13 @@ export const verify: Command = async (services, target) => {
   const feature = await chooseFeature(await listFeatures(project), target);
   const command = feature.command ?? (await askCommand(feature));
   if (command === undefined) {
-    await confirm(services, targetOf(folder, feature));
+    await confirmByHand(services, targetOf(folder, feature));
     return;
   }
   await runVerification(folder, feature, command);
 };
 
-export async function runVerification(folder: Folder, feature: JudgedFeature, command: string): Promise<void> {
+async function runVerification(folder: Folder, feature: JudgedFeature, command: string): Promise<void> {
   const project = await folder.open();
   const verification = await withOutput(t('Verifying {0}', clip(feature.title, 80)), (watching) =>
     verifyFeature(project, feature, { ...watching, command }),
@@ -57,7 +58,7 @@ async function askCommand(feature: JudgedFeature): Promise<string | undefined> {
     [
       {
         label: `$(terminal) ${t('Run a Command…')}`,
-        detail: t('One that fails when the feature is broken. It is saved in the list.'),
+        detail: t('A command that fails when the feature is broken. It is saved in the list.'),
         byCommand: true,
       },
       {
@@ -71,9 +72,9 @@ async function askCommand(feature: JudgedFeature): Promise<string | undefined> {
   return byCommand ? typeCommand(feature) : undefined;
 }
 
-export function typeCommand(
+function typeCommand(
   { title, command }: JudgedFeature,
-  objection?: (text: string) => string | undefined,
+  validate?: (text: string) => string | undefined,
 ): Promise<string> {
   return askText({
     title: withoutIcons(t('Verify {0}', title)),
@@ -82,7 +83,7 @@ export function typeCommand(
     validateInput: (text) =>
       cannotFail(text)
         ? t('Type a command that can fail. This one would pass whatever the code does.')
-        : objection?.(text.trim()),
+        : validate?.(text.trim()),
   });
 }
 
@@ -92,12 +93,12 @@ export const verifyAll: Command = async (services, target) => {
     await services.tests.runAll(folder);
   } else {
     notify('info', t('No feature has a command yet.'), {
-      [t('Have the Agent Propose Commands')]: runs('baton.proposeCommands', { folder: folder.key }),
+      [t('Have the Agent Propose Commands')]: commandAction('baton.proposeCommands', { folder: folder.key }),
     });
   }
 };
 
-export const confirm: Command = async (services, target) => {
+export const confirmByHand: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const project = await folder.open();
   const feature = await chooseFeature(await listFeatures(project), target);
@@ -119,16 +120,18 @@ export const confirm: Command = async (services, target) => {
   announce(folder, feature, await confirmFeature(project, feature, failedStep));
 };
 
-/** The document follows the status, so that it never calls a receipt current after the code has moved on. */
+/** The document updates with the status, so that it never shows a receipt as current after the code has changed. */
 export const showReceipt: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   const withReceipt = (): JudgedFeature[] => folder.status?.features?.items.filter(({ receipt }) => receipt) ?? [];
   const { id, key } = await chooseFeature(withReceipt(), target);
   await services.documents.show(`Receipt ${id.replace(/[\\/]/g, '-')}.log`, async () => {
     const feature = withReceipt().find((candidate) => candidate.key === key);
-    return folder.status && feature?.receipt
-      ? `${receiptText(feature, feature.receipt)}\n\n${await readLog(folder.status.project, feature.receipt.log)}`
-      : t('Feature {0} has changed, so this receipt no longer applies.', id);
+    if (!folder.status || !feature?.receipt) {
+      return t('Feature {0} has changed, so this receipt no longer applies.', id);
+    }
+    const output = await readLog(folder.status.project, feature.receipt.log);
+    return `${receiptText(feature, feature.receipt)}\n\n${localize(output)}`;
   });
 };
 
@@ -138,19 +141,16 @@ export const proposeCommands: Command = async (services, target) => {
   await copyForAgent(services, prompt, t('The prompt is copied. Paste it into your agent.'));
 };
 
-export async function chooseFeature(
-  features: readonly JudgedFeature[],
-  { id, text, line }: Target,
-): Promise<JudgedFeature> {
-  const found = findAgain(features, { id: id ?? '', title: text ?? '', line });
+async function chooseFeature(features: readonly JudgedFeature[], { id, text, line }: Target): Promise<JudgedFeature> {
+  const found = findByRef(features, { id: id ?? '', title: text ?? '', line });
   if (found) return found;
   if (id !== undefined) {
-    throw new BatonError('usage', t('The list has changed, and no longer has feature {0} in these words.', id));
+    throw new BatonError('usage', t('Feature {0} has been reworded or removed from the list.', id));
   }
   if (features.length === 0) throw new BatonError('usage', t('There is no feature to choose.'));
   const items = features.map((feature) => ({
     label: withoutIcons(`${feature.id}: ${feature.title}`),
-    description: feature.receipt ? undefined : standingLooks(feature).words,
+    description: feature.receipt ? undefined : verificationStyle(feature).shortLabel,
     feature,
   }));
   return (await pick(items, { placeHolder: t('Which feature?') })).feature;
@@ -161,8 +161,23 @@ function targetOf(folder: Folder, { id, title, line }: JudgedFeature): Target {
 }
 
 function announce(folder: Folder, feature: JudgedFeature, { receipt, unmarked, unlisted }: Verification): void {
-  const remarks = [unmarked, unlisted].flatMap((remark) => (remark === undefined ? [] : fromCore(remark)));
-  const message = [`${clip(feature.title, 80)}: ${fromCore(describeReceipt(receipt))}.`, ...remarks].join(' ');
-  if (receipt.outcome !== 'failed' && remarks.length === 0) mention(message);
-  else notify('warning', message, { [t('Show Receipt')]: runs('baton.showReceipt', targetOf(folder, feature)) });
+  const remarks = [unmarked, unlisted].flatMap((remark) => (remark === undefined ? [] : localize(remark)));
+  const message = [`${clip(feature.title, 80)}: ${localize(describeReceipt(receipt))}.`, ...remarks].join(' ');
+  const target = targetOf(folder, feature);
+  if (receipt.outcome !== 'failed' && remarks.length === 0) showSuccess(message);
+  else notify('warning', message, { [t('Show Receipt')]: commandAction('baton.showReceipt', target) });
 }
+
+/** Runs the new command immediately, because the old command's receipts do not apply to it. */
+export const editCommand: Command = async (services, target) => {
+  const folder = await chooseFolder(services, target);
+  const project = await folder.open();
+  const feature = await chooseFeature(await listFeatures(project), target);
+  const command = await typeCommand(feature, (text) =>
+    feature.verify !== null && text !== feature.verify && containsSecret(text)
+      ? localize(SECRET_IN_COMMAND)
+      : undefined,
+  );
+  await requireSaved(folder);
+  await runVerification(folder, await changeCommand(project, feature, command), command);
+};

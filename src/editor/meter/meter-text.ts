@@ -1,23 +1,23 @@
-// The words of the context meter.
+// The text of the context meter.
 import { t } from '@vscode/l10n';
 import type { Config } from '../../base/config';
+import { localize } from '../../base/localize';
 import { shortCount, turnsUntil, type Session } from '../../context/session';
-import { fromCore } from '../language/core-words';
 
 /** "63%", "~3%", or the tokens alone where the window is unknown. */
-export function useOf({ percent, tokens, estimated }: Session): string {
+export function usageLabel({ percent, tokens, estimated }: Session): string {
   if (tokens === null) return t('unknown');
-  // A session is never empty, so a share that rounds to nothing is not shown as nothing.
+  // A session is never empty, so never show 0%.
   return percent === 0 ? '<1%' : `${estimated ? '~' : ''}${percent === null ? shortCount(tokens) : `${percent}%`}`;
 }
 
 /** "Claude Code 63%" */
 export function shortLabel(session: Session): string {
-  return session.tokens === null ? session.agentName : `${session.agentName} ${useOf(session)}`;
+  return session.tokens === null ? session.agentName : `${session.agentName} ${usageLabel(session)}`;
 }
 
 /** "252k of 400k" */
-export function fillOf({ tokens, window, estimated }: Session): string {
+export function tokensLabel({ tokens, window, estimated }: Session): string {
   if (tokens === null) return estimated ? t('compacted, no reply yet') : t('no reply yet');
   return window === null
     ? t('{0} tokens, window unknown', shortCount(tokens))
@@ -26,7 +26,7 @@ export function fillOf({ tokens, window, estimated }: Session): string {
 
 export function detailLines(session: Session, { handoffAt }: Pick<Config, 'handoffAt'>): string[] {
   const { tokens, window, percent, model, estimated, tokensPerTurn } = session;
-  const windowDetail = fromCore(session.windowDetail);
+  const windowDetail = localize(session.windowDetail);
   const isPast = (percent ?? 0) >= handoffAt;
   const turns = turnsUntil(session, isPast ? 100 : handoffAt);
   const pace = shortCount(tokensPerTurn ?? 0);
@@ -40,7 +40,7 @@ export function detailLines(session: Session, { handoffAt }: Pick<Config, 'hando
     window === null ? t('Window: {0}', windowDetail) : t('Window: {0}, {1}', number(window), windowDetail),
     t('Model: {0}', model ?? t('unknown')),
     turns === null
-      ? t('Turns left: too few replies to tell')
+      ? t('Turns left: too few replies to estimate')
       : isPast
         ? t('Turns left: about {0} until the window is full, at {1} a turn', turns, pace)
         : t('Turns left: about {0} until {1}%, at {2} a turn', turns, handoffAt, pace),

@@ -1,10 +1,10 @@
-// The sessions of all open folders, kept current.
+// Tracks the agent sessions of all open folders.
 import * as vscode from 'vscode';
 import type { Config } from '../../base/config';
 import { levelOf, type Level, type Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
-import { handoffOf, isOver } from '../../handoff/handed-off';
 import type { JournalEvent } from '../../journal/events';
+import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
 import type { Folder } from '../folder';
 import { repeat } from '../repeat';
 import { agentHomes } from '../settings';
@@ -12,26 +12,26 @@ import type { Workspace } from '../workspace';
 
 const POLL_MS = 500;
 const PINNED = 'pinnedSession';
-/** The id of that session's last handoff when it was pinned. */
+/** The key for the id of the pinned session's last handoff at the time of pinning. */
 const PINNED_AFTER = 'pinnedAfterHandoff';
 
-export interface Metered {
+export interface MeteredSession {
   session: Session;
   folder: Folder;
   config: Config;
   level: Level;
-  /** Set if it has handed off, and not worked on since. */
+  /** Set if the session has handed off, and has done no work since. */
   handoff: JournalEvent<'handoff'> | undefined;
 }
 
 export class Meter implements vscode.Disposable {
   /** Most recently active first. */
-  sessions: Metered[] = [];
+  sessions: MeteredSession[] = [];
   private readonly finders = new WeakMap<Folder, SessionFinder>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly polling: vscode.Disposable;
-  private shownLast = '';
+  private lastState = '';
   private updating = Promise.resolve();
 
   constructor(
@@ -42,7 +42,7 @@ export class Meter implements vscode.Disposable {
     this.polling = repeat(POLL_MS, log, () => this.update());
   }
 
-  get live(): Metered[] {
+  get live(): MeteredSession[] {
     return this.sessions.filter(({ session }) => session.live);
   }
 
@@ -51,16 +51,16 @@ export class Meter implements vscode.Disposable {
   }
 
   /** The pinned session while it is live, else the most recently active. */
-  get shown(): Metered | undefined {
+  get shown(): MeteredSession | undefined {
     return this.live.find(({ session }) => session.id === this.pinned) ?? this.live[0];
   }
 
-  /** What the status bar would show if this were the only folder. */
-  followedIn(folder: Folder): Metered | undefined {
+  /** The session that the status bar would show if this were the only folder. */
+  followedIn(folder: Folder): MeteredSession | undefined {
     return [this.shown, ...this.live].find((metered) => metered?.folder === folder);
   }
 
-  in(folder: Folder): Metered[] {
+  in(folder: Folder): MeteredSession[] {
     return this.sessions.filter((metered) => metered.folder === folder);
   }
 
@@ -77,21 +77,21 @@ export class Meter implements vscode.Disposable {
     return this.sessions.find(({ session }) => session.id === id)?.folder.status?.journal?.latest('handoff', id);
   }
 
-  /** Names the stretch of a session since its last compaction. */
-  async epochOf({ folder, session }: Metered): Promise<string> {
+  /** Identifies the part of a session since its last compaction. */
+  async epochOf({ folder, session }: MeteredSession): Promise<string> {
     return (await this.finders.get(folder)?.epochOf(session)) ?? '';
   }
 
-  /** Updates take turns. */
+  /** Updates run one at a time. */
   update(): Promise<void> {
     const next = (): Promise<void> => this.read();
     return (this.updating = this.updating.then(next, next));
   }
 
   private async read(): Promise<void> {
-    // Where one open folder lies in another, a session belongs to the inner one.
+    // If one open folder is inside another, a session belongs to the inner folder.
     const innerFirst = this.workspace.folders.toSorted((a, b) => a.key.length - b.key.length).reverse();
-    const byTranscript = new Map<string, Metered>();
+    const byTranscript = new Map<string, MeteredSession>();
     for (const folder of innerFirst) {
       if (!folder.status) continue;
       const { project, journal } = folder.status;
@@ -101,17 +101,17 @@ export class Meter implements vscode.Disposable {
       for (const session of await finder.sessions({ homes: agentHomes(), contextWindow: config.contextWindow })) {
         if (byTranscript.has(session.transcript)) continue;
         const last = session.live ? await handoffOf(session, journal, (own) => finder.epochOf(own)) : undefined;
-        const handoff = isOver(session, last) ? last : undefined;
+        const handoff = isIdleSinceHandoff(session, last) ? last : undefined;
         byTranscript.set(session.transcript, { session, folder, config, level: levelOf(session, config), handoff });
       }
     }
     this.sessions = [...byTranscript.values()].sort((a, b) => b.session.lastActive.localeCompare(a.session.lastActive));
-    // The status bar must move on to the session that takes over. Every route to a handoff ends in the journal.
+    // Unpin a session after its handoff, so that the status bar follows the next one. The journal has every handoff.
     const ending = this.lastHandoff(this.pinned);
     if (ending && !ending.data.refused && ending.id !== this.state.get(PINNED_AFTER)) await this.pin(undefined);
-    const shown = JSON.stringify(this.live.map(({ session, config, handoff }) => [session, config, handoff?.id]));
-    if (shown !== this.shownLast) this.changed.fire();
-    this.shownLast = shown;
+    const state = JSON.stringify(this.live.map(({ session, config, handoff }) => [session, config, handoff?.id]));
+    if (state !== this.lastState) this.changed.fire();
+    this.lastState = state;
   }
 
   dispose(): void {

@@ -1,14 +1,14 @@
-// The one status bar item: a live session's context, else the features that pass.
+// The status bar item. It shows a live session's context use, or else the number of passing features.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { sessionName, type Level } from '../../context/session';
 import { countPassing, nextFeature } from '../../notes/features/feature';
 import { withoutIcons } from '../escape';
 import type { Workspace } from '../workspace';
-import type { Meter, Metered } from './meter';
-import { detailLines, shortLabel, useOf } from './meter-text';
+import type { Meter, MeteredSession } from './meter';
+import { detailLines, shortLabel, usageLabel } from './meter-text';
 
-const LOOKS: Record<Level, { icon: string; background?: string }> = {
+const STYLES: Record<Level, { icon: string; background?: string }> = {
   calm: { icon: 'pulse' },
   handoff: { icon: 'warning', background: 'statusBarItem.warningBackground' },
   urgent: { icon: 'error', background: 'statusBarItem.errorBackground' },
@@ -29,13 +29,13 @@ export function createStatusItem(
 function showSession(
   item: vscode.StatusBarItem,
   meter: Meter,
-  { session, config, level, folder, handoff }: Metered,
+  { session, config, level, folder, handoff }: MeteredSession,
 ): void {
-  const { icon, background } = LOOKS[level];
+  const { icon, background } = STYLES[level];
   const isPinned = meter.pinned === session.id;
   const others = meter.live
     .filter((other) => other.session.id !== session.id)
-    .map((other) => t('Also live: {0}, {1}', sessionName(other.session), useOf(other.session)));
+    .map((other) => t('Also live: {0}, {1}', sessionName(other.session), usageLabel(other.session)));
   const isOver = handoff !== undefined;
   const advice = isOver
     ? t('It has handed off. Click to start a fresh session.')
@@ -43,7 +43,7 @@ function showSession(
       ? t('Baton suggests a handoff at {0}%.', config.handoffAt)
       : t('Time to hand off. Click to hand off or compact.');
   const text = isOver
-    ? `$(check) ${t('{0}: Start Fresh Session', useOf(session))}`
+    ? `$(check) ${t('{0}: Start Fresh Session', usageLabel(session))}`
     : `$(${icon}) ${shortLabel(session)}`;
   item.text = `${text}${isPinned ? ' $(pinned)' : ''}`;
   item.backgroundColor = background === undefined || isOver ? undefined : new vscode.ThemeColor(background);

@@ -1,7 +1,7 @@
-// Charts as SVG. Places are shares of the width and height, so a chart fits any editor without stretching its text.
+// SVG charts. Coordinates are percentages, so that a chart fits any editor without stretching its text.
 import { html, type Html } from './html';
 
-/** Each has a pattern of its own in `report.css`, so that none is told by colour alone. */
+/** Each stroke has its own pattern in `report.css`, so that lines do not differ by colour alone. */
 export type Stroke = 'main' | 'dashed' | 'dotted';
 
 export interface Chart {
@@ -13,29 +13,29 @@ export interface Chart {
   /** `x` runs from 0 to 1. */
   lines: { stroke: Stroke; points: { x: number; value: number }[] }[];
   marks: { x: number; symbol: string; label: string }[];
-  /** What stands under its left and right ends. */
+  /** The labels under the left and right ends. */
   ends: [string, string];
 }
 
 export function chart({ summary, top, ticks, lines, marks, ends }: Chart): Html {
-  const across = (x: number): number => Number((100 * x).toFixed(2));
-  const down = (value: number): number => across(1 - value / top);
+  const toX = (x: number): number => Number((100 * x).toFixed(2));
+  const toY = (value: number): number => toX(1 - value / top);
   const rules = ticks.map(
     ({ value, label, isThreshold }) =>
-      html`<line class="${isThreshold ? 'threshold' : 'rule'}" x2="100%" y1="${down(value)}%" y2="${down(value)}%" />
-        <text class="tick" x="-8" y="${down(value)}%">${label}</text>`,
+      html`<line class="${isThreshold ? 'threshold' : 'rule'}" x2="100%" y1="${toY(value)}%" y2="${toY(value)}%" />
+        <text class="tick" x="-8" y="${toY(value)}%">${label}</text>`,
   );
   const paths = lines.map(({ stroke, points }) => {
-    const places = points.map(({ x, value }) => `${across(x)},${down(value)}`);
-    // The first is repeated, so that a single point shows too.
-    return html`<polyline class="${stroke}" points="${[places[0], ...places].join(' ')}" />`;
+    const coordinates = points.map(({ x, value }) => `${toX(x)},${toY(value)}`);
+    // Repeat the first point, so that a line with only one point is visible.
+    return html`<polyline class="${stroke}" points="${[coordinates[0], ...coordinates].join(' ')}" />`;
   });
   const flags = marks.map(
     ({ x, symbol, label }) =>
       html`<g>
         <title>${label}</title>
-        <line class="mark" x1="${across(x)}%" x2="${across(x)}%" y2="100%" />
-        <text class="symbol" x="${across(x)}%" y="-4">${symbol}</text>
+        <line class="mark" x1="${toX(x)}%" x2="${toX(x)}%" y2="100%" />
+        <text class="symbol" x="${toX(x)}%" y="-4">${symbol}</text>
       </g>`,
   );
   return html`<div class="chart" role="img" aria-label="${summary}">
@@ -48,7 +48,7 @@ export function chart({ summary, top, ticks, lines, marks, ends }: Chart): Html 
   </div>`;
 }
 
-/** A line's sample, for a legend. */
+/** A short line for a legend. */
 export function sample(stroke: Stroke | 'threshold'): Html {
   return html`<svg class="sample" aria-hidden="true"><line class="${stroke}" x2="100%" y1="50%" y2="50%" /></svg>`;
 }

@@ -1,14 +1,49 @@
-// The one editor tab that shows a report.
+// The editor tab that shows a report.
+import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Report } from '../../report/report';
-import { reportPage } from './page';
+import { describeProblem } from '../../base/errors';
+import { localize } from '../../base/localize';
+import type { TaskReport } from '../../report/report';
+import { html } from './html';
+import { contextSection, costSection, featureSection } from './sections';
+
+interface PageOptions {
+  title: string;
+  language: string;
+  stylesheet: string;
+  /** The origin from which the editor serves the stylesheet. */
+  source: string;
+}
+
+/** The report as one page. It has no script, and may load nothing but its stylesheet. */
+function reportPage(report: TaskReport, { title, language, stylesheet, source }: PageOptions): string {
+  const hasSessions = report.sessions.length > 0;
+  const policy = `default-src 'none'; style-src ${source}; base-uri 'none'; form-action 'none'`;
+  return html`<!doctype html>
+    <html lang="${language}">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content="${policy}" />
+        <link rel="stylesheet" href="${stylesheet}" />
+        <title>${title}</title>
+      </head>
+      <body>
+        <main>
+          <h1>${title}</h1>
+          ${report.problems.map((problem) => html`<p>${localize(describeProblem(problem))}</p>`)}
+          ${hasSessions ? costSection(report) : html`<p>${t('No agent session was found for this folder.')}</p>`}
+          ${featureSection(report.features)} ${hasSessions && contextSection(report)}
+        </main>
+      </body>
+    </html>`.markup;
+}
 
 export class ReportPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
 
   constructor(private readonly media: vscode.Uri) {}
 
-  show(title: string, report: Report): void {
+  show(title: string, report: TaskReport): void {
     const panel = (this.panel ??= this.open(title));
     const { webview } = panel;
     const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(this.media, 'report.css')).toString();

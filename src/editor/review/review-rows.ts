@@ -1,33 +1,34 @@
-// The rows beside a handoff's diff: the commit, the old steps, Claude's decisions, the files, the session's words.
+// The rows beside a handoff's diff: the commit, the open steps, Claude's decisions, the files and the quotes.
 import { t } from '@vscode/l10n';
 import { describeProblem, type BatonError } from '../../base/errors';
-import { describeCheck, newFailures } from '../../evidence/check-summary';
+import { localize } from '../../base/localize';
+import { describeCheck, newFailures } from '../../evidence/check-result';
+import type { SkippedFile } from '../../git/screen';
 import type { HandoffDraft } from '../../handoff/prepare';
 import { plainText } from '../../notes/outline/inline';
 import type { Item } from '../../notes/progress/read';
-import { fromCore } from '../language/core-words';
-import { checkLabel, checkLooks } from '../sidebar/check-row';
+import { checkLabel, checkReason, checkStyle } from '../sidebar/evidence-rows';
 import { COLORS, groupRow, type Row } from '../sidebar/row';
-import { quotesOf } from './quotes';
+import { quotesOf } from './draft-edits';
 
-export type Fate = 'keep' | 'finish' | 'drop';
+export type StepAction = 'keep' | 'finish' | 'drop';
 
 export interface Choices {
-  /** Undefined until the user words it. */
+  /** Undefined until the user edits it. */
   subject: string | undefined;
   include: Set<string>;
-  /** By the step as written. A step that is not here is kept. */
-  fates: Map<string, Fate>;
-  /** The titles of those to record. */
+  /** Keyed by the step's raw text. A step without an entry is kept. */
+  stepActions: Map<string, StepAction>;
+  /** The titles of the decisions to record. */
   decisions: Set<string>;
 }
 
 /** A commit that failed after the notes were written. */
-export interface Rejection {
+export interface FailedCommit {
   error: BatonError;
-  /** The draft as it was written. */
+  /** The text that was written to the notes. */
   text: string;
-  /** The titles of those that are in the log by now. */
+  /** The titles of the decisions that are already in the log. */
   decisions: ReadonlySet<string>;
 }
 
@@ -36,13 +37,13 @@ export interface ReviewState {
   subject: string;
   steps: readonly Item[];
   choices: Choices;
-  rejection: Rejection | undefined;
+  failedCommit: FailedCommit | undefined;
   /** Someone else has written to the notes since the draft was made. */
   hasOtherNotes: boolean;
 }
 
 export function reviewRows(state: ReviewState): Row[] {
-  const { draft, steps, choices, rejection, hasOtherNotes } = state;
+  const { draft, steps, choices, failedCommit, hasOtherNotes } = state;
   const { check } = draft;
   const otherNotes: Row = {
     label: t('{0} has changed', draft.file),
@@ -51,29 +52,26 @@ export function reviewRows(state: ReviewState): Row[] {
     file: draft.file,
     line: 1,
   };
+  const stepRows = steps.map((step) => stepRow(step, choices.stepActions.get(step.raw) ?? 'keep'));
   return [
     ...commitRows(state),
     {
-      ...checkLooks(check),
+      ...checkStyle(check),
       label: checkLabel(check),
-      description: check.reason ? fromCore(check.reason) : newFailures(check).slice(0, 5).join(', '),
-      tooltip: fromCore(describeCheck(check, 20)),
+      description: checkReason(check) ?? newFailures(check).slice(0, 5).join(', '),
+      tooltip: localize(describeCheck(check, 20)),
       command: check.log ? 'baton.showCheckOutput' : undefined,
     },
     ...(hasOtherNotes ? [otherNotes] : []),
     ...draft.problems.map((problem) => ({
-      label: fromCore(describeProblem(problem)),
+      label: localize(describeProblem(problem)),
       icon: 'warning',
       color: COLORS.warning,
       file: problem.file,
       line: problem.line ?? 1,
     })),
-    ...group(
-      t('Open steps'),
-      t('keep, finish or drop'),
-      steps.map((step) => stepRow(step, choices.fates.get(step.raw) ?? 'keep')),
-    ),
-    ...decisionRows(draft, choices.decisions, rejection?.decisions),
+    ...group(t('Open steps'), t('keep, finish or drop'), stepRows),
+    ...decisionRows(draft, choices.decisions, failedCommit?.decisions),
     ...(draft.skipsCommit === undefined ? fileRows(state) : []),
     ...quoteRows(draft),
   ];
@@ -83,25 +81,23 @@ function group(label: string, description: string, rows: Row[]): Row[] {
   return rows.length > 0 ? [{ label, description, expanded: true, children: () => rows }] : [];
 }
 
-/** An obstacle may be cleared while the review is open, so the subject stays. */
-function commitRows({ draft: { skipsCommit, obstacle }, subject, rejection }: ReviewState): Row[] {
+/** The subject is shown even with an obstacle, because the user may clear it while the review is open. */
+function commitRows({ draft: { skipsCommit, obstacle }, subject, failedCommit }: ReviewState): Row[] {
   if (skipsCommit !== undefined) {
-    return [{ label: t('No commit'), description: fromCore(skipsCommit), icon: 'info' }];
+    return [{ label: t('No commit'), description: localize(skipsCommit), icon: 'info' }];
   }
-  // The core words an obstacle for a commit that has been tried.
-  const reason = obstacle && fromCore(obstacle).replace(', so Baton made no commit', '');
   const rows: (Row | undefined)[] = [
-    rejection && {
+    failedCommit && {
       label: t('The commit failed'),
       description: t('click to see why'),
-      tooltip: fromCore(rejection.error.message),
+      tooltip: localize(failedCommit.error.text),
       icon: 'error',
       color: COLORS.bad,
       command: 'baton.review.showFailure',
     },
-    reason === undefined
+    obstacle === undefined
       ? undefined
-      : { label: t('Cannot commit'), description: reason, icon: 'warning', color: COLORS.warning },
+      : { label: t('Cannot commit'), description: localize(obstacle), icon: 'warning', color: COLORS.warning },
     {
       key: 'subject',
       label: subject,
@@ -114,24 +110,24 @@ function commitRows({ draft: { skipsCommit, obstacle }, subject, rejection }: Re
   return rows.filter((row) => row !== undefined);
 }
 
-function stepRow({ text, raw }: Item, fate: Fate): Row {
-  const looks = {
+function stepRow({ text, raw }: Item, action: StepAction): Row {
+  const style = {
     keep: { icon: 'circle-large-outline', state: t('kept') },
     finish: { icon: 'pass', color: COLORS.good, state: t('finished') },
     drop: { icon: 'trash', color: 'disabledForeground', state: t('dropped') },
-  }[fate];
+  }[action];
   return {
-    ...looks,
+    ...style,
     label: text,
-    description: fate === 'keep' ? undefined : looks.state,
+    description: action === 'keep' ? undefined : style.state,
     text: raw,
-    context: `review.${fate}`,
+    context: `review.${action}`,
   };
 }
 
 function fileRows({ draft, choices: { include, decisions } }: ReviewState): Row[] {
   const kinds = { added: t('new'), modified: t('modified'), deleted: t('deleted'), conflicted: t('conflicted') };
-  // Recording a decision commits its log, whatever else has changed in it.
+  // Recording a decision commits the decision log, including any other changes in it.
   const log = decisions.size > 0 && draft.decisions?.file !== draft.file ? draft.decisions?.file : undefined;
   const written = [
     { label: draft.file, description: t('the notes'), icon: 'check' },
@@ -140,32 +136,26 @@ function fileRows({ draft, choices: { include, decisions } }: ReviewState): Row[
   const others = draft.changes
     .filter(({ path }) => path !== log)
     .toSorted((a, b) => Number(a.leftOut !== undefined) - Number(b.leftOut !== undefined));
-  const ticked = others.filter(({ path }) => include.has(path));
+  const selected = others.filter(({ path }) => include.has(path));
   return [
-    ...group(t('Files to commit'), t('{0} of {1}', written.length + ticked.length, written.length + others.length), [
+    ...group(t('Files to commit'), t('{0} of {1}', written.length + selected.length, written.length + others.length), [
       ...written,
       ...others.map(({ path, kind, leftOut }) => ({
         label: path,
-        description: leftOut === undefined ? kinds[kind] : fromCore(leftOut),
+        description: leftOut === undefined ? kinds[kind] : localize(leftOut),
         checked: include.has(path),
         id: path,
       })),
     ]),
-    ...groupRow(
-      t('Never committed'),
-      draft.skipped,
-      ({ path, reason }) => ({
-        label: path,
-        description: fromCore(reason),
-        icon: 'circle-slash',
-        color: 'disabledForeground',
-      }),
-      true,
-    ),
+    ...groupRow(t('Never committed'), draft.skipped, skippedRow, true),
   ];
 }
 
-function quoteRows({ worker }: HandoffDraft): Row[] {
+function skippedRow({ path, reason }: SkippedFile): Row {
+  return { label: path, description: localize(reason), icon: 'circle-slash', color: 'disabledForeground' };
+}
+
+function quoteRows({ author: worker }: HandoffDraft): Row[] {
   const kinds = {
     request: { icon: 'account', state: t('The last request') },
     lastWords: { icon: 'hubot', state: t('The agent’s last words') },
@@ -181,14 +171,18 @@ function quoteRows({ worker }: HandoffDraft): Row[] {
   return group(t('From the transcript'), t('private until added'), rows);
 }
 
-function decisionRows({ decisions }: HandoffDraft, ticked: ReadonlySet<string>, recorded?: ReadonlySet<string>): Row[] {
+function decisionRows(
+  { decisions }: HandoffDraft,
+  selected: ReadonlySet<string>,
+  recorded?: ReadonlySet<string>,
+): Row[] {
   if (!decisions?.items.length) return [];
   const rows = decisions.items.map(({ title, why, rejected = [] }): Row => {
     const details = [t('Reason: {0}', why), ...rejected.map((text) => t('Rejected: {0}', text))].map(plainText);
     return {
       label: plainText(title),
       tooltip: [plainText(title), ...details].join('\n\n'),
-      ...(recorded?.has(title) ? { icon: 'check', description: t('recorded') } : { checked: ticked.has(title) }),
+      ...(recorded?.has(title) ? { icon: 'check', description: t('recorded') } : { checked: selected.has(title) }),
       id: title,
       context: 'review.decision',
       expanded: true,

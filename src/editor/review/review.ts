@@ -3,36 +3,35 @@ import { isDeepStrictEqual } from 'node:util';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
+import { msg } from '../../base/message';
 import { commonEnds, splitLines } from '../../base/text';
 import { readStateText } from '../../base/text-file';
 import { takeSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
-import { completeHandoff, unreviewed, type HandoffResult } from '../../handoff/complete';
-import { mergeTexts } from '../../handoff/merge';
-import { renumberLike } from '../../handoff/merge-numbers';
+import { completeHandoff, defaultReview, type HandoffResult } from '../../handoff/complete';
+import { mergeTexts, renumberLike } from '../../handoff/merge';
 import { defaultSubject, refreshChanges, type HandoffDraft } from '../../handoff/prepare';
-import { draftAgain } from '../../handoff/redraft-notes';
-import { inert } from '../../notes/outline/inline';
+import { draftAgain } from '../../handoff/write-notes';
+import { escapeLine } from '../../notes/outline/inline';
 import type { Item } from '../../notes/progress/read';
 import { stateFileNames, withoutStateFiles } from '../../notes/state-files';
 import type { Folder } from '../folder';
-import { withQuote, type Quote } from './quotes';
-import type { Choices, Fate, Rejection, ReviewState } from './review-rows';
-import { asEdited, openSteps, settleStep } from './step-edits';
+import { closeStep, findEditedStep, openSteps, withQuote, type Quote } from './draft-edits';
+import type { Choices, FailedCommit, ReviewState, StepAction } from './review-rows';
 
 export class Review implements ReviewState {
   readonly choices: Choices;
   readonly steps: Item[];
-  rejection: Rejection | undefined;
+  failedCommit: FailedCommit | undefined;
   hasOtherNotes = false;
   private readonly opened: HandoffDraft;
-  /** The notes as this review last knew them on disk. */
+  /** The notes on disk, as this review last saw them. */
   private notes: string | undefined;
-  /** The user's own ticks. Every other file follows its default, which can change with the file. */
-  private readonly ticks = new Map<string, boolean>();
+  /** The checkboxes that the user has changed. Other files follow their default, which can change with the file. */
+  private readonly overrides = new Map<string, boolean>();
   private readonly unseen = new Set<string>();
-  /** The text on either side of a Finish or Drop, so that Keep can bring the step back as the user had it. */
-  private readonly settled = new Map<string, { from: string; to: string }>();
+  /** The text before and after a Finish or Drop, so that Keep can restore the step with the user's edits. */
+  private readonly undoTexts = new Map<string, { from: string; to: string }>();
   private hasChosen = false;
   private pending: Promise<unknown> = Promise.resolve();
 
@@ -47,19 +46,19 @@ export class Review implements ReviewState {
     const finished = this.steps.filter(({ raw }) => draft.facts.claim?.done.includes(raw));
     this.choices = {
       subject: undefined,
-      include: new Set(unreviewed(draft).include),
-      fates: new Map(finished.map(({ raw }) => [raw, 'finish'])),
+      include: new Set(defaultReview(draft).include),
+      stepActions: new Map(finished.map(({ raw }) => [raw, 'finish'])),
       decisions: new Set(draft.decisions?.items.map(({ title }) => title)),
     };
   }
 
-  /** Whether closing it would lose anything. A draft by Claude was paid for. */
+  /** Whether closing the review would lose anything. A draft by Claude counts, because the user paid for it. */
   get isEdited(): boolean {
     const { after, facts } = this.opened;
     return this.hasChosen || this.text !== after || this.choices.subject !== undefined || facts.claim !== undefined;
   }
 
-  /** Until the user words it, it follows their choices, so that it names no file that stays out of the commit. */
+  /** The default subject follows the user's choices, so that it never names a file that is not committed. */
   get subject(): string {
     const { choices, draft } = this;
     const { status } = this.folder;
@@ -67,7 +66,7 @@ export class Review implements ReviewState {
     return defaultSubject(status, { ...draft.facts, changed: this.changed });
   }
 
-  /** Select All and one key would otherwise erase the project's notes. */
+  /** Detects an accidental Select All and keystroke, which would erase the project's notes. */
   get isEmptied(): boolean {
     const size = (text: string): number => text.replace(/\s/g, '').length;
     return size(this.text) < size(this.draft.after) / 10;
@@ -77,69 +76,69 @@ export class Review implements ReviewState {
     return (this.draft.skipsCommit ?? this.draft.obstacle) === undefined;
   }
 
-  tick(list: 'include' | 'decisions', id: string, isTicked: boolean): void {
-    this.choices[list][isTicked ? 'add' : 'delete'](id);
-    if (list === 'include') this.ticks.set(id, isTicked);
+  tick(list: 'include' | 'decisions', id: string, isSelected: boolean): void {
+    this.choices[list][isSelected ? 'add' : 'delete'](id);
+    if (list === 'include') this.overrides.set(id, isSelected);
     this.hasChosen = true;
   }
 
   restore(): Promise<void> {
-    return this.inTurn(() => replaceText(this.document, this.draft.after));
+    return this.enqueue(() => replaceText(this.document, this.draft.after));
   }
 
-  /** Scrolls to it, since the record is mostly out of sight. */
+  /** Adds the quote and scrolls to it, because the handoff's record is usually off screen. */
   quote(quote: Quote): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       await replaceText(this.document, withQuote(this.draft, this.text, quote));
-      const at = this.document.positionAt(this.document.getText().lastIndexOf(inert(quote.text)));
+      const at = this.document.positionAt(this.document.getText().lastIndexOf(escapeLine(quote.text)));
       vscode.window.visibleTextEditors
         .find(({ document }) => document === this.document)
         ?.revealRange(new vscode.Range(at, at), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     });
   }
 
-  /** Catches up with the working tree. */
+  /** Reads the working tree's changes again. */
   refresh(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const project = await this.folder.open();
-      this.list(await refreshChanges(project, this.draft));
+      this.setDraft(await refreshChanges(project, this.draft));
       this.hasOtherNotes = (await this.readNotes(project)) !== this.notes;
     });
   }
 
-  /** Call it as the user chooses to commit. A file that was not listed and ticked by then has not been reviewed. */
+  /** Call this when the user chooses to commit. It leaves out files that were not listed and selected by then. */
   async leaveOutUnseen(): Promise<void> {
     const { status } = this.folder;
     const seen = new Set([...this.choices.include, ...(status ? stateFileNames(status) : [])]);
     await this.refresh();
     for (const path of this.choices.include) if (!seen.has(path)) this.unseen.add(path);
-    this.list(this.draft);
+    this.setDraft(this.draft);
   }
 
-  decide(step: string, fate: Fate): Promise<void> {
-    return this.inTurn(async () => {
-      const old = this.choices.fates.get(step) ?? 'keep';
-      if (old === fate) return;
+  decide(step: string, action: StepAction): Promise<void> {
+    return this.enqueue(async () => {
+      const old = this.choices.stepActions.get(step) ?? 'keep';
+      if (old === action) return;
       if (old !== 'keep') await this.redraft(step, 'keep');
-      if (fate !== 'keep') await this.redraft(step, fate);
+      if (action !== 'keep') await this.redraft(step, action);
     });
   }
 
-  /** Writes the notes, and commits if that is what the user was offered. After a failure it can be called again. */
+  /** Writes the notes, and commits if the user was offered a commit. It can be called again after a failure. */
   complete(withCommit: boolean): Promise<HandoffResult> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       const project = await this.folder.open();
       await this.recordFiles();
-      const { text, subject, rejection } = this;
+      const { text, subject, failedCommit } = this;
       const { include } = this.choices;
       const obstacle = withCommit ? undefined : this.draft.obstacle;
       const draft = { ...this.draft, skipsCommit: this.draft.skipsCommit ?? obstacle };
       const decisions = new Set(this.choices.decisions);
-      // What an earlier attempt wrote is not written twice, unless the user has reverted the file since.
-      const isWritten = rejection && (await this.readNotes(project)) !== draft.before;
+      // Do not repeat what an earlier attempt wrote, unless the user has reverted the file since.
+      const isWritten = failedCommit && (await this.readNotes(project)) !== draft.before;
       const result = await completeHandoff(
         project,
-        isWritten ? { ...draft, before: rejection.text, after: rejection.text } : draft,
+        isWritten ? { ...draft, before: failedCommit.text, after: failedCommit.text } : draft,
         {
           text,
           subject,
@@ -149,9 +148,9 @@ export class Review implements ReviewState {
         },
       );
       // Aborting a merge or rebase would discard the notes.
-      if (obstacle !== undefined) await takeSnapshot(project, 'A handoff without a commit');
+      if (obstacle !== undefined) await takeSnapshot(project, msg`A handoff without a commit`);
       if (result.failure) {
-        this.rejection = { error: result.failure, text, decisions };
+        this.failedCommit = { error: result.failure, text, decisions };
         this.notes = await this.readNotes(project);
         this.hasOtherNotes = false;
       }
@@ -159,19 +158,19 @@ export class Review implements ReviewState {
     });
   }
 
-  /** Clicks and refreshes take turns, so that each builds on the last. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+  /** Clicks and refreshes run one at a time, so that each sees the result of the previous one. */
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
     return (this.pending = this.pending.then(work, work));
   }
 
-  /** The session's work as the user has chosen it. */
+  /** The session's changed files, according to the user's selection. */
   private get changed(): string[] {
     const { status } = this.folder;
     const files = new Set([...this.choices.include, ...this.draft.committed]);
     return status ? withoutStateFiles(status, files) : [...files];
   }
 
-  /** The record names the files that were ticked in the end, unless the user has rewritten that line. */
+  /** Updates the handoff's record to name the selected files, unless the user has rewritten that line. */
   private async recordFiles(): Promise<void> {
     const { draft, text, changed } = this;
     if (isDeepStrictEqual(changed, draft.facts.changed)) return;
@@ -183,57 +182,59 @@ export class Review implements ReviewState {
     this.draft = { ...draft, facts, after };
   }
 
-  private list(draft: HandoffDraft): void {
+  private setDraft(draft: HandoffDraft): void {
     const changes = draft.changes.map((change) =>
       this.unseen.has(change.path) ? { ...change, leftOut: t('changed just now') } : change,
     );
-    const ticked = changes.filter(({ path, leftOut }) => this.ticks.get(path) ?? leftOut === undefined);
+    const selected = changes.filter(({ path, leftOut }) => this.overrides.get(path) ?? leftOut === undefined);
     this.draft = { ...draft, changes };
-    this.choices.include = new Set(ticked.map(({ path }) => path));
+    this.choices.include = new Set(selected.map(({ path }) => path));
   }
 
   private async readNotes(project: Project): Promise<string | undefined> {
     return (await readStateText(project, this.draft.file))?.text;
   }
 
-  /** Drafts again with the step's new fate, and keeps what the user has typed. */
-  private async redraft(step: string, fate: Fate): Promise<void> {
+  /** Drafts again with the step's new action, and keeps what the user has typed. */
+  private async redraft(step: string, action: StepAction): Promise<void> {
     const { draft, text } = this;
-    const fates = new Map([...this.choices.fates].filter(([other]) => other !== step)).set(step, fate);
-    // A step that Claude finished stays its claim until the user decides on it.
+    const stepActions = new Map([...this.choices.stepActions].filter(([other]) => other !== step)).set(step, action);
+    // A step that Claude marked as done remains Claude's claim until the user decides on it.
     const claim = draft.facts.claim && {
       ...draft.facts.claim,
       done: draft.facts.claim.done.filter((other) => other !== step),
     };
-    const stepsTo = (wanted: Fate): string[] =>
-      [...fates].filter(([other, chosen]) => chosen === wanted && !claim?.done.includes(other)).map(([other]) => other);
+    const stepsTo = (wanted: StepAction): string[] =>
+      [...stepActions]
+        .filter(([other, chosen]) => chosen === wanted && !claim?.done.includes(other))
+        .map(([other]) => other);
     const facts = { ...draft.facts, claim, note: { done: stepsTo('finish'), drop: stepsTo('drop') } };
     const after = draftAgain(draft, draft.before, facts);
-    const merged = fate === 'keep' ? this.withStepBack(step, after) : this.withStepSettled(step, fate, after);
+    const merged = action === 'keep' ? this.withStepRestored(step, after) : this.withStepClosed(step, action, after);
     await replaceText(this.document, merged);
-    if (fate !== 'keep') this.settled.set(step, { from: text, to: merged });
+    if (action !== 'keep') this.undoTexts.set(step, { from: text, to: merged });
     this.draft = { ...this.draft, facts, after };
-    this.choices.fates = fates;
+    this.choices.stepActions = stepActions;
     this.hasChosen = true;
   }
 
-  private withStepSettled(step: string, fate: 'finish' | 'drop', after: string): string {
+  private withStepClosed(step: string, action: 'finish' | 'drop', after: string): string {
     const { draft, text } = this;
-    const edited = asEdited(draft, draft.after, text, step);
-    // A merge of lines would leave behind what the user has typed on the step and below it.
-    const ours = edited === undefined ? undefined : settleStep(draft, text, edited, fate);
-    const base = settleStep(draft, draft.after, step, fate);
+    const edited = findEditedStep(draft, draft.after, text, step);
+    // A line merge alone would leave behind what the user has typed on and below the step.
+    const ours = edited === undefined ? undefined : closeStep(draft, text, edited, action);
+    const base = closeStep(draft, draft.after, step, action);
     const merged =
       ours === undefined || base === undefined ? mergeTexts(draft.after, text, after) : mergeTexts(base, ours, after);
     return renumberLike(draft.after, merged);
   }
 
-  private withStepBack(step: string, after: string): string {
-    const { from, to } = this.settled.get(step) ?? { from: after, to: this.draft.after };
+  private withStepRestored(step: string, after: string): string {
+    const { from, to } = this.undoTexts.get(step) ?? { from: after, to: this.draft.after };
     return mergeTexts(to, this.text, from);
   }
 
-  /** The editor gives a document one kind of line end. Lines that the user left alone get their own back. */
+  /** The editor normalizes a document's line endings, so restore the original endings of unchanged lines. */
   private get text(): string {
     const withoutEnd = (line: string): string => line.replace(/[\r\n]+$/, '');
     const originals = new Map<string, string[]>();
@@ -248,7 +249,7 @@ export class Review implements ReviewState {
   }
 }
 
-/** Touches only the part that differs, which leaves the cursor where it is. */
+/** Replaces only the lines that differ, so that the cursor stays in place. */
 async function replaceText(document: vscode.TextDocument, text: string): Promise<void> {
   const old = splitLines(document.getText());
   const fresh = splitLines(text.replace(/\r\n?|\n/g, document.eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n'));
@@ -257,6 +258,6 @@ async function replaceText(document: vscode.TextDocument, text: string): Promise
   const range = new vscode.Range(head, 0, old.length - tail, 0);
   edit.replace(document.uri, range, fresh.slice(head, fresh.length - tail).join(''));
   if (!(await vscode.workspace.applyEdit(edit))) {
-    throw new BatonError('failed', t('The draft was being edited just then, so nothing was changed. Try again.'));
+    throw new BatonError('failed', t('The draft was edited at the same time, so nothing was changed. Try again.'));
   }
 }

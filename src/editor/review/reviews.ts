@@ -1,5 +1,4 @@
 // Opens and closes the review of a handoff. There is at most one at a time.
-
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { messageOf } from '../../base/errors';
@@ -8,14 +7,12 @@ import type { HandoffDraft } from '../../handoff/prepare';
 import { setContext } from '../context-keys';
 import type { Documents } from '../documents';
 import type { Folder } from '../folder';
-import { violationRows } from '../sidebar/finding-rows';
+import { violationRows } from '../sidebar/evidence-rows';
 import { RowTree } from '../sidebar/row-tree';
 import type { Workspace } from '../workspace';
-import type { DraftBackup } from './draft-backup';
-import { DRAFT_SCHEME, DraftFiles } from './draft-files';
+import { DRAFT_SCHEME, DraftFiles, type DraftBackup } from './draft-storage';
 import { Review } from './review';
 import { reviewRows } from './review-rows';
-import { watchTree } from './watch-tree';
 
 export class Reviews implements vscode.Disposable {
   current: Review | undefined;
@@ -23,7 +20,7 @@ export class Reviews implements vscode.Disposable {
     const review = this.current;
     if (!review) return [];
     const { folder } = review;
-    // The review hides the Features view, just when its violations are about to be committed.
+    // The review hides the Features view, so show its violations here before they are committed.
     const violations = folder.status ? violationRows(folder.status) : [];
     return [...violations, ...reviewRows(review)].map((row) => ({ ...row, folder: folder.key }));
   });
@@ -55,8 +52,8 @@ export class Reviews implements vscode.Disposable {
     // Closing the diff is a way to cancel.
     vscode.window.tabGroups.onDidChangeTabs(async ({ closed }) => {
       if (!closed.some(isDraftTab) || draftTabs().length > 0) return;
-      // The editor has asked about unsaved text by itself. That says nothing of a handoff whose notes are written.
-      const wasAsked = this.hasUnsavedText && !this.current?.document.isDirty && !this.current?.rejection;
+      // The editor has already asked about unsaved text. A handoff whose commit failed still needs our own question.
+      const wasAsked = this.hasUnsavedText && !this.current?.document.isDirty && !this.current?.failedCommit;
       await (wasAsked && !this.isCompleting ? this.close() : this.cancel());
     }),
   );
@@ -90,30 +87,30 @@ export class Reviews implements vscode.Disposable {
 
   async open(folder: Folder, draft: HandoffDraft): Promise<void> {
     const uri = vscode.Uri.from({ scheme: DRAFT_SCHEME, path: `/${draft.file}`, query: String(Date.now()) });
-    // The mark keeps the editor from reading the draft in another default encoding.
-    const mark = vscode.workspace.getConfiguration('files', uri).get('encoding') === 'utf8' ? '' : '\ufeff';
-    this.files.writeFile(uri, Buffer.from(mark + draft.after));
+    // The BOM keeps the editor from decoding the draft with another default encoding.
+    const bom = vscode.workspace.getConfiguration('files', uri).get('encoding') === 'utf8' ? '' : '\ufeff';
+    this.files.writeFile(uri, Buffer.from(bom + draft.after));
     const review = new Review(folder, draft, await vscode.workspace.openTextDocument(uri));
     this.current = review;
     this.hasUnsavedText = false;
-    this.watching = watchTree(this.workspace, folder, () =>
+    this.watching = watchWorkingTree(this.workspace, folder, () =>
       review.refresh().then(
         () => this.show(),
         (error: unknown) => this.log.warn(messageOf(error)),
       ),
     );
     this.show();
-    // The editor never answers for a diff that is closed while it still loads, which would block every later handoff.
+    // `vscode.diff` never resolves if the diff is closed while it loads, which would block every later handoff.
     await Promise.race([this.reveal(), new Promise<void>((resolve) => (this.onClose = resolve))]);
   }
 
-  /** The review stays open if the commit fails, with every choice that was made in it. */
+  /** If the commit fails, the review stays open with all of the user's choices. */
   async complete(review: Review, withCommit: boolean): Promise<HandoffResult> {
     this.isCompleting = true;
     try {
       const result = await review.complete(withCommit);
       if (!result.failure) await this.close();
-      // A later "Don't Save" must not go back beyond what is written.
+      // Save, so that a later "Don't Save" cannot revert to a text older than the written notes.
       else if (review.document.isDirty) await review.document.save();
       return result;
     } finally {
@@ -134,7 +131,7 @@ export class Reviews implements vscode.Disposable {
     const review = this.current;
     if (!review) return;
     setContext({ reviewing: true, reviewCommits: review.commits });
-    this.tree.view.message = review.rejection
+    this.tree.view.message = review.failedCommit
       ? t('The notes are written, and nothing is committed. Your choices are kept.')
       : review.commits
         ? t('Edit the draft as you like, then choose Commit Handoff above it. Until then no file changes.')
@@ -145,7 +142,7 @@ export class Reviews implements vscode.Disposable {
   private async reveal(): Promise<void> {
     const review = this.current;
     if (!review) return;
-    // The editor lets go of a document some time after its last tab has closed.
+    // The editor closes a document some time after its last tab has closed.
     if (review.document.isClosed) review.document = await vscode.workspace.openTextDocument(review.document.uri);
     const { draft, document } = review;
     await vscode.commands.executeCommand('baton.review.focus');
@@ -165,10 +162,10 @@ export class Reviews implements vscode.Disposable {
     this.watching?.dispose();
     this.onClose?.();
     this.backup.discard();
-    // The next review would show these rows for a moment, and a click on one would go astray.
+    // Clear the rows, or the next review would briefly show them and a click could hit the wrong one.
     this.tree.refresh();
     setContext({ reviewing: false });
-    // Saving only reaches memory, and spares the user a question about unsaved changes.
+    // Saving writes only to memory, and avoids the editor's question about unsaved changes.
     if (review.document.isDirty && draftTabs().length > 0) await review.document.save();
     await vscode.window.tabGroups.close(draftTabs());
     this.files.delete(review.document.uri);
@@ -180,9 +177,9 @@ export class Reviews implements vscode.Disposable {
   }
 }
 
-async function confirmDiscard({ draft, rejection }: Review): Promise<boolean> {
+async function confirmDiscard({ draft, failedCommit }: Review): Promise<boolean> {
   const discard: vscode.MessageItem = { title: t('Discard') };
-  const detail = rejection
+  const detail = failedCommit
     ? t('{0} stays as it was written. Your commit subject and your choice of files will be lost.', draft.file)
     : t('The draft, and the choices that you made beside it, will be lost.');
   const answer = await vscode.window.showWarningMessage(t('Discard this handoff?'), { modal: true, detail }, discard, {
@@ -198,4 +195,46 @@ function isDraftTab({ input }: vscode.Tab): boolean {
 
 function draftTabs(): vscode.Tab[] {
   return vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isDraftTab);
+}
+
+/** An agent edits in bursts, and each refresh runs git. */
+const DELAY_MS = 400;
+
+/** Calls `onChange` when the working tree or git's state may have changed. */
+function watchWorkingTree(workspace: Workspace, folder: Folder, onChange: () => Promise<void>): vscode.Disposable {
+  let timer: NodeJS.Timeout | undefined;
+  let [isDue, isDisposed] = [false, false];
+
+  function schedule(): void {
+    isDue = true;
+    if (timer || isDisposed) return;
+    timer = setTimeout(() => {
+      isDue = false;
+      void onChange().finally(() => {
+        timer = undefined;
+        if (isDue) schedule();
+      });
+    }, DELAY_MS);
+  }
+
+  function onEdit({ path }: vscode.Uri): void {
+    if (!/\/\.git(?:\/|$)/.test(path.slice(folder.workspaceFolder.uri.path.length))) schedule();
+  }
+
+  const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(folder.workspaceFolder, '**/*'));
+  // Files may have changed since the draft was prepared, for example while Claude was drafting.
+  schedule();
+  return vscode.Disposable.from(
+    watcher,
+    watcher.onDidCreate(onEdit),
+    watcher.onDidChange(onEdit),
+    watcher.onDidDelete(onEdit),
+    workspace.onDidChange(schedule),
+    {
+      dispose() {
+        isDisposed = true;
+        clearTimeout(timer);
+      },
+    },
+  );
 }

@@ -1,18 +1,18 @@
 // The Checkpoints view: Baton's commits on this branch, and its snapshots.
 import { t } from '@vscode/l10n';
+import { localize } from '../../base/localize';
 import { checkOf } from '../../evidence/restore-points';
 import { shortId, type Commit } from '../../git/history';
 import { shortSnapshotId, type Snapshot } from '../../git/snapshot';
-import type { Status } from '../../handoff/status';
-import { fromCore } from '../language/core-words';
+import type { Status } from '../../status/status';
 import { ago, COLORS, groupRow, type Row } from './row';
 
-interface Point {
+interface CheckpointInfo {
   id: string;
   shortId: string;
   label: string;
   time: string;
-  /** As in the trailers. */
+  /** In the format of the commit trailers. */
   check: string | null | undefined;
   features: string | null | undefined;
   icon: string;
@@ -22,7 +22,7 @@ interface Point {
 export function checkpointRows(status: Status, snapshots: readonly Snapshot[]): Row[] {
   const { repo, withoutGit } = status.project;
   if (!repo) {
-    return [{ label: t('No checkpoints without git'), description: fromCore(withoutGit), icon: 'info' }];
+    return [{ label: t('No checkpoints without git'), description: localize(withoutGit), icon: 'info' }];
   }
   return [
     ...commitPoints(status).map(rowOf),
@@ -30,15 +30,15 @@ export function checkpointRows(status: Status, snapshots: readonly Snapshot[]): 
   ];
 }
 
-/** Both kinds in one list, newest first. */
+/** Checkpoints and snapshots in one list, newest first. */
 export function checkpointChoices(status: Status, snapshots: readonly Snapshot[]): Row[] {
   return [...commitPoints(status), ...snapshots.map((snapshot) => snapshotPoint(snapshot, status))]
     .sort((a, b) => Date.parse(b.time) - Date.parse(a.time))
     .map(rowOf);
 }
 
-function commitPoints({ git }: Status): Point[] {
-  const pointOf = ({ id, subject, time, trailers }: Commit): Point => ({
+function commitPoints({ git }: Status): CheckpointInfo[] {
+  const pointOf = ({ id, subject, time, trailers }: Commit): CheckpointInfo => ({
     id,
     shortId: shortId(id),
     label: subject,
@@ -51,13 +51,13 @@ function commitPoints({ git }: Status): Point[] {
   return (git?.commits ?? []).filter(({ trailers }) => trailers.Checkpoint).map(pointOf);
 }
 
-function snapshotPoint(snapshot: Snapshot, { journal }: Status): Point {
+function snapshotPoint(snapshot: Snapshot, { journal }: Status): CheckpointInfo {
   const { id, label, time, features, skipped } = snapshot;
-  const remarks = skipped.slice(0, 10).map(({ path, reason }) => t('Left out: {0} ({1})', path, fromCore(reason)));
+  const remarks = skipped.slice(0, 10).map(({ path, reason }) => t('Left out: {0} ({1})', path, localize(reason)));
   return {
     id,
     shortId: shortSnapshotId(id),
-    label: fromCore(label),
+    label: localize(label),
     time,
     check: checkOf(snapshot, journal),
     features,
@@ -67,34 +67,30 @@ function snapshotPoint(snapshot: Snapshot, { journal }: Status): Point {
 }
 
 export function whyKept({ kept }: Snapshot): string | undefined {
-  if (kept === 'named') return t('Kept, since a person took it.');
-  return kept ? t('Kept, since it may hold the only copy of what a restore removed.') : undefined;
+  if (kept === 'named') return t('Kept, because it was taken manually.');
+  return kept ? t('Kept, because it may contain the only copy of what a restore removed.') : undefined;
 }
 
-function rowOf({ id, shortId: name, label, time, check, features, icon, remarks }: Point): Row {
+function rowOf({ id, shortId: name, label, time, check, features, icon, remarks }: CheckpointInfo): Row {
   const [, outcome, counts = ''] = /^([\w-]+)(?: (\d+\/\d+))?/.exec(check ?? '') ?? [];
-  const looks =
+  const style =
     outcome === 'passed'
       ? { icon: 'pass', color: COLORS.good, state: t('Check passed {0}', counts).trim() }
       : outcome === 'failed'
         ? { icon: 'error', color: COLORS.bad, state: t('Check failed {0}', counts).trim() }
         : { icon, state: outcome === 'no-tests' ? t('Check: exit 0, no tests seen') : t('Check: not run') };
+  const summary = [ago(time), counts && t('check {0}', counts), features && t('features {0}', features)];
+  const details = [
+    `${name}, ${new Date(time).toLocaleString()}`,
+    style.state,
+    features && t('Features passing: {0}', features),
+  ];
   return {
-    ...looks,
+    ...style,
     key: id,
     label,
-    description: [ago(time), counts && t('check {0}', counts), features && t('features {0}', features)]
-      .filter(Boolean)
-      .join(' · '),
-    tooltip: [
-      label,
-      `${name}, ${new Date(time).toLocaleString()}`,
-      looks.state,
-      features && t('Features passing: {0}', features),
-      ...remarks,
-    ]
-      .filter(Boolean)
-      .join('\n'),
+    description: summary.filter(Boolean).join(' · '),
+    tooltip: [label, ...details, ...remarks].filter(Boolean).join('\n'),
     command: 'baton.openCheckpoint',
     context: 'checkpoint',
     id,

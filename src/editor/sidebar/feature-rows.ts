@@ -1,21 +1,27 @@
-// The Features view.
+// The Features view, and how a feature's verification status is shown.
 import { t } from '@vscode/l10n';
-import { describeReceipt, isOnlyClaimed, isVerified, type JudgedFeature, type Standing } from '../../evidence/receipts';
-import type { Status } from '../../handoff/status';
+import { localize } from '../../base/localize';
+import {
+  describeReceipt,
+  isOnlyClaimed,
+  isVerified,
+  type JudgedFeature,
+  type Receipt,
+  type VerificationStatus,
+} from '../../evidence/receipts';
 import { countPassing, isPassing, isWaiting, nextFeature, type Feature } from '../../notes/features/feature';
-import { fromCore } from '../language/core-words';
-import { retirementRows, violationRows } from './finding-rows';
+import type { Status } from '../../status/status';
+import { retirementRows, violationRows } from './evidence-rows';
 import { ago, COLORS, type Row } from './row';
 import { sourceRows } from './source-rows';
-import { standingLooks } from './standing';
 
 export interface FeatureFilter {
   text: string;
   passes?: boolean;
-  standing?: Extract<Standing, 'claimed' | 'failed' | 'regressed'>;
+  standing?: Extract<VerificationStatus, 'claimed' | 'failed' | 'regressed'>;
 }
 
-export function filterWords({ text, passes, standing }: FeatureFilter): string {
+export function describeFilter({ text, passes, standing }: FeatureFilter): string {
   return [
     passes !== undefined && (passes ? t('passing') : t('not passing')),
     standing && { claimed: t('only claimed'), failed: t('failed'), regressed: t('regressed') }[standing],
@@ -72,21 +78,18 @@ export function featureRows(status: Status, filter?: FeatureFilter): Row[] {
     return [...findings, ...features.items.filter((feature) => matches(feature, filter)).map(row), ...offer];
   }
 
-  const groups = [...categories].flatMap(([category, members]): Row[] => {
+  const groups = [...categories].flatMap(([category, members]): Row | [] => {
     const shown = members.filter((feature) => matches(feature, filter));
-    return shown.length === 0
-      ? []
-      : [
-          {
-            key: `${category ?? ''}${filter ? ' filtered' : ''}`,
-            label: members[0]?.category ?? t('Other'),
-            description: filter ? String(shown.length) : passCount(members),
-            expanded: filter !== undefined,
-            children: () => shown.map(row),
-          },
-        ];
+    if (shown.length === 0) return [];
+    return {
+      key: `${category ?? ''}${filter ? ' filtered' : ''}`,
+      label: members[0]?.category ?? t('Other'),
+      description: filter ? String(shown.length) : passCount(members),
+      expanded: filter !== undefined,
+      children: () => shown.map(row),
+    };
   });
-  // In a long list, these would otherwise be hidden in their categories.
+  // Show regressed features and the next feature at the top, because their categories are collapsed.
   const regressed = features.items.filter((feature) => feature.standing === 'regressed' && feature !== next);
   const urgent = filter ? [] : [...regressed.slice(0, 5), ...features.items.filter((feature) => feature === next)];
   return [...findings, ...urgent.map(row), ...groups, ...offer];
@@ -97,33 +100,33 @@ function matches(feature: JudgedFeature, filter: FeatureFilter | undefined): boo
   if (filter.standing && feature.standing !== filter.standing) return false;
   const { id, title, category, status, steps, passes } = feature;
   const haystack = [id, title, category, status, ...steps].join(' ').toLowerCase();
-  return (
-    (filter.passes ?? passes) === passes &&
-    filter.text
-      .toLowerCase()
-      .split(/\s+/)
-      .every((word) => haystack.includes(word))
-  );
+  const words = filter.text.toLowerCase().split(/\s+/);
+  return (filter.passes ?? passes) === passes && words.every((word) => haystack.includes(word));
 }
 
 function featureRow(file: string, feature: JudgedFeature, isNext: boolean, isWritable: boolean): Row {
   const { id, title, passes, status, steps, line, standing, receipt, command } = feature;
-  const { words, sentence, ...looks } = standingLooks(feature);
-  const ownWords = status !== null && !isPassing(status) && !isWaiting(status) ? status : undefined;
+  const { shortLabel, sentence, ...style } = verificationStyle(feature);
+  const customStatus = status !== null && !isPassing(status) && !isWaiting(status) ? status : undefined;
   const isPlain = standing === 'not-passing';
+  const stepRow = (step: string, index: number): Row => ({
+    label: /^(?:step )?\d+[.:)]/i.test(step) ? step : `${index + 1}. ${step}`,
+    file,
+    line,
+  });
   return {
     key: id,
-    // The sidebar cuts a row's end off, so what must not be missed goes in front.
+    // The sidebar truncates long rows, so the most important word comes first.
     label: standing === 'regressed' ? t('Regressed: {0}', title) : isNext ? t('Next: {0}', title) : title,
-    description: isPlain ? ownWords : standing === 'regressed' ? receipt && ago(receipt.time) : words,
+    description: isPlain ? customStatus : standing === 'regressed' ? receipt && ago(receipt.time) : shortLabel,
     tooltip: [
       `${id}: ${title}`,
-      (isPlain ? ownWords : undefined) ?? sentence,
-      ...(receipt ? [`${fromCore(describeReceipt(receipt))}, ${ago(receipt.time)}`] : []),
+      (isPlain ? customStatus : undefined) ?? sentence,
+      ...(receipt ? [`${localize(describeReceipt(receipt))}, ${ago(receipt.time)}`] : []),
       ...steps.map((step, index) => `${index + 1}. ${step}`),
       ...(command === null ? [] : [`$ ${command}`]),
     ].join('\n'),
-    ...(isNext && isPlain ? { icon: 'arrow-circle-right', color: COLORS.active } : looks),
+    ...(isNext && isPlain ? { icon: 'arrow-circle-right', color: COLORS.active } : style),
     state: isNext && isPlain ? t('Next to work on') : sentence,
     command: receipt && 'baton.showReceipt',
     context: isWritable ? (passes ? 'feature.passing' : 'feature.failing') : 'feature',
@@ -131,14 +134,74 @@ function featureRow(file: string, feature: JudgedFeature, isNext: boolean, isWri
     text: title,
     file,
     line,
-    children:
-      steps.length > 0
-        ? () =>
-            steps.map((step, index) => ({
-              label: /^(?:step )?\d+[.:)]/i.test(step) ? step : `${index + 1}. ${step}`,
-              file,
-              line,
-            }))
-        : undefined,
+    children: steps.length > 0 ? () => steps.map(stepRow) : undefined,
   };
+}
+
+interface VerificationStyle {
+  icon: string;
+  color?: string;
+  shortLabel: string;
+  sentence: string;
+}
+
+export function verificationStyle({ standing, receipt }: JudgedFeature): VerificationStyle {
+  const isCodeKnown = receipt?.current === false;
+  const styles: Record<VerificationStatus, VerificationStyle> = {
+    'not-passing': { icon: 'circle-large-outline', shortLabel: t('not passing'), sentence: t('Not passing') },
+    claimed: {
+      icon: 'unverified',
+      color: COLORS.warning,
+      shortLabel: t('claimed'),
+      sentence: t('Claimed: marked as passing, with no receipt'),
+    },
+    current: {
+      icon: 'pass-filled',
+      color: COLORS.good,
+      shortLabel: t('verified'),
+      sentence: t('Verified on this code'),
+    },
+    older: {
+      icon: 'pass',
+      color: COLORS.good,
+      shortLabel: isCodeKnown ? t('verified on older code') : t('verified, code unknown'),
+      sentence: isCodeKnown
+        ? t('Verified on older code')
+        : t('Verified; without git, Baton cannot determine on which code'),
+    },
+    confirmed: {
+      icon: 'account',
+      color: COLORS.good,
+      shortLabel: t('confirmed by hand'),
+      sentence: t('Confirmed by a person'),
+    },
+    failed: {
+      icon: 'close',
+      color: COLORS.bad,
+      shortLabel: t('failed'),
+      sentence: t('Not passing: its verification failed'),
+    },
+    regressed: {
+      icon: 'error',
+      color: COLORS.bad,
+      shortLabel: t('regressed'),
+      sentence: t('Regressed: it was verified before, and fails now'),
+    },
+  };
+  return styles[standing];
+}
+
+export function receiptText(feature: JudgedFeature, receipt: Receipt): string {
+  const { byHand, command, time, current, fingerprint } = receipt;
+  const code = current === null ? t('unknown') : current ? t('as it is now') : t('older than the current code');
+  return [
+    t('Feature {0}: {1}', feature.id, feature.title),
+    ...feature.steps.map((step, index) => `  ${index + 1}. ${step}`),
+    '',
+    verificationStyle(feature).sentence,
+    t('Result: {0}', localize(describeReceipt(receipt))),
+    t('Time: {0}', new Date(time).toLocaleString()),
+    t('Code: {0}', fingerprint === null ? code : `${fingerprint.slice(0, 12)}, ${code}`),
+    ...(byHand ? [] : ['', `$ ${command ?? ''}`]),
+  ].join('\n');
 }

@@ -1,19 +1,23 @@
-// The Progress view: what is next, what needs attention, then the rest of the notes.
+// The Progress view: what is next, what needs attention, the agents' sessions, and the rest of the notes.
 import { t } from '@vscode/l10n';
-import type { Connection } from '../../agent/connect/connections';
-import type { Status } from '../../handoff/status';
-import { connectionRows } from './agent-rows';
-import { checkRow } from './check-row';
+import { hasHooks, type Connection } from '../../agent/connect/connections';
+import { describeUntouched } from '../../agent/connect/describe';
+import { localize } from '../../base/localize';
+import { AGENTS } from '../../context/agents';
+import { sessionName } from '../../context/session';
+import type { Status } from '../../status/status';
+import type { MeteredSession } from '../meter/meter';
+import { detailLines, shortLabel, tokensLabel } from '../meter/meter-text';
+import { checkRow, driftRows } from './evidence-rows';
 import { nextFeatureRows } from './feature-rows';
-import { driftRows } from './finding-rows';
 import { notesRows } from './notes-rows';
-import { COLORS, type Row } from './row';
+import { ago, COLORS, type Row } from './row';
 import { runRows } from './run-rows';
 import { sourceRows } from './source-rows';
 import { resultRows, waitingRows } from './work-rows';
 
-/** For a project without state files. Any row hides the welcome view, so its button becomes one too. */
-export function newcomerRows(sessions: readonly Row[]): Row[] {
+/** For a project without state files. Any row hides the welcome view, so its button is repeated as a row. */
+export function setupRows(sessions: readonly Row[]): Row[] {
   const init: Row = {
     label: t('Initialize Baton'),
     description: t('notes that every new session reads'),
@@ -27,8 +31,18 @@ function privateRow(): Row {
   return {
     label: t('Private'),
     description: t('git does not see the notes'),
-    tooltip: t('The notes stay on this machine, unseen by git. A handoff makes no commit.'),
+    tooltip: t('The notes stay on this machine, hidden from git. A handoff makes no commit.'),
     icon: 'lock',
+  };
+}
+
+function operationRow(operation: string): Row {
+  return {
+    label: t('A {0} is in progress', operation),
+    description: t('no checkpoints until it ends'),
+    icon: 'git-merge',
+    color: COLORS.warning,
+    command: 'workbench.view.scm',
   };
 }
 
@@ -51,20 +65,79 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
     ...(status.project.isPrivate ? [privateRow()] : []),
     ...(check ? [checkRow(check)] : []),
     ...driftRows(status),
-    ...(git?.operation
-      ? [
-          {
-            label: t('A {0} is in progress', git.operation),
-            description: t('no checkpoints until it ends'),
-            icon: 'git-merge',
-            color: COLORS.warning,
-            command: 'workbench.view.scm',
-          },
-        ]
-      : []),
+    ...(git?.operation ? [operationRow(git.operation)] : []),
     ...unlessFirst(doing),
     ...resultRows(status.work),
     ...(hasSteps ? [] : unlessFirst(newest)),
     ...(isBlank ? [hint] : rest),
   ];
+}
+
+const STYLES = {
+  calm: { icon: 'pulse' },
+  handoff: { icon: 'warning', color: COLORS.warning },
+  urgent: { icon: 'error', color: COLORS.bad },
+};
+
+export function sessionRows(sessions: readonly MeteredSession[], pinned: string | undefined): Row[] {
+  // Hide a session that has handed off, once a newer session has taken over.
+  const shown = sessions.filter(
+    ({ session, handoff }, index) => session.live && (index === 0 || !handoff || session.id === pinned),
+  );
+  return shown.map(({ session, config, level, handoff }) => {
+    const pin = session.id === pinned ? { icon: 'pinned', state: t('Pinned to the status bar') } : undefined;
+    const tooltip = [sessionName(session), ...detailLines(session, config), pin?.state ?? []].flat().join('\n');
+    const common = { key: session.id, session: session.id, tooltip };
+    if (handoff) {
+      const description = t('{0} has handed off', session.agentName);
+      return {
+        ...common,
+        label: t('Start Fresh Session'),
+        description,
+        icon: 'check',
+        color: COLORS.good,
+        command: 'baton.resume',
+        ...pin,
+      };
+    }
+    const use = level === 'calm' ? tokensLabel(session) : t('time to hand off');
+    // The sidebar is narrow, so with several sessions the title comes first.
+    const description = (shown.length > 1 ? [session.title, use] : [use, session.title]).filter(Boolean).join(' · ');
+    return { ...common, ...STYLES[level], ...pin, label: shortLabel(session), description, command: 'baton.context' };
+  });
+}
+
+function connectionRows(connections: readonly Connection[]): Row[] {
+  return connections.map((connection) => {
+    const { client, missing, firedAt } = connection;
+    const { name } = AGENTS[client.id];
+    const common = { key: client.id, icon: 'plug', command: 'baton.doctor' };
+    if (missing.length > 0) {
+      const description = t('entries are missing from {0}', missing.join(', '));
+      return {
+        ...common,
+        label: t('Connect {0} again', name),
+        description,
+        color: COLORS.bad,
+        command: 'baton.connect',
+        id: client.id,
+      };
+    }
+    if (!hasHooks(connection)) {
+      return {
+        ...common,
+        label: t('{0} has no hooks', name),
+        description: t('git would see {0}', client.files[0].name),
+        tooltip: describeUntouched(connection).map(localize).join('\n'),
+      };
+    }
+    return firedAt === null
+      ? {
+          ...common,
+          label: t('{0} hooks have not fired', name),
+          tooltip: localize(client.troubleshooting),
+          color: COLORS.warning,
+        }
+      : { ...common, label: t('{0} hooks fired', name), description: ago(firedAt) };
+  });
 }

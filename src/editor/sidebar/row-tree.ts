@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { clip } from '../../base/text';
 import type { Row } from './row';
 
-/** A row in its place in the tree. It inherits its folder. */
+/** A row with its path in the tree. It inherits its parent's folder. */
 export type PlacedRow = Row & { path: string };
 
 export class RowTree implements vscode.TreeDataProvider<PlacedRow>, vscode.Disposable {
@@ -20,11 +20,11 @@ export class RowTree implements vscode.TreeDataProvider<PlacedRow>, vscode.Dispo
     this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
   }
 
-  /** Redraws only the rows that differ, since a click is lost when its row is redrawn under it. */
+  /** Redraws only changed rows, because a click is lost if its row is redrawn at that moment. */
   refresh(): void {
     const before = this.shown;
     this.shown = new Map();
-    const renew = (parent?: PlacedRow): void => {
+    const update = (parent?: PlacedRow): void => {
       const old = before.get(parent?.path ?? '');
       if (!old) return;
       const fresh = this.place(parent);
@@ -32,17 +32,17 @@ export class RowTree implements vscode.TreeDataProvider<PlacedRow>, vscode.Dispo
         this.changed.fire(parent);
         return;
       }
-      // The editor knows a row by its identity, so the old object takes the new content.
+      // The editor tracks rows by object identity, so update the old objects in place.
       this.shown.set(parent?.path ?? '', old);
       old.forEach((row, index) => {
-        const differs = lookOf(row) !== lookOf(fresh[index]);
+        const differs = serialize(row) !== serialize(fresh[index]);
         for (const key of Object.keys(row)) Reflect.deleteProperty(row, key);
         Object.assign(row, fresh[index]);
         if (differs) this.changed.fire(row);
-        else renew(row);
+        else update(row);
       });
     };
-    renew();
+    update();
   }
 
   getChildren(parent?: PlacedRow): PlacedRow[] {
@@ -92,6 +92,6 @@ export class RowTree implements vscode.TreeDataProvider<PlacedRow>, vscode.Dispo
   }
 }
 
-function lookOf(row: PlacedRow | undefined): string {
+function serialize(row: PlacedRow | undefined): string {
   return JSON.stringify({ ...row, children: row?.children !== undefined });
 }

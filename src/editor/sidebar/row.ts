@@ -2,7 +2,7 @@
 import { t } from '@vscode/l10n';
 import type { StateKind } from '../../base/config';
 
-/** What a row or a notification hands to a command. */
+/** The argument that a row or a notification passes to a command. */
 export interface Target {
   /** The workspace folder's URI. */
   folder?: string;
@@ -23,20 +23,20 @@ export interface Row extends Target {
   tooltip?: string;
   icon?: string;
   color?: string;
-  /** What the icon says, for screen readers. */
+  /** The icon's meaning, for screen readers. */
   state?: string;
-  /** Run on a click, with the row. A row with a file and no command opens the file. */
+  /** Runs on a click, with the row as its target. A row with a file and no command opens the file. */
   command?: string;
-  /** Chooses the row's menu. */
+  /** The `contextValue`, which selects the row's menu. */
   context?: string;
-  /** Tells the row from its siblings across refreshes, if its label does not. */
+  /** Identifies the row among its siblings across refreshes. The default is the label. */
   key?: string;
   children?: () => Row[];
   expanded?: boolean;
   checked?: boolean;
 }
 
-/** The list's own warning colour is green in the default light theme, and absent in high contrast. */
+/** The list's warning colour is not used: it is green in the default light theme, and missing in high contrast. */
 export const COLORS = {
   good: 'testing.iconPassed',
   warning: 'problemsWarningIcon.foreground',

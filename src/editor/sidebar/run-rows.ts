@@ -1,14 +1,14 @@
 // The Progress view's rows about a run.
 import { t } from '@vscode/l10n';
 import { describeDuration } from '../../base/duration';
-import { describeCost, hasEnded, type RunView } from '../../work/run';
-import { fromCore } from '../language/core-words';
+import { localize } from '../../base/localize';
+import { describeCost, hasEnded, type RunView } from '../../work/latest-run';
 import { COLORS, type Row } from './row';
 
 export function runRows(run: RunView | undefined): Row[] {
   if (!run || run.merged) return [];
   const { id, state, reason, isLive } = run;
-  const looks = {
+  const style = {
     working: { label: t('Run: working'), icon: 'sync~spin' },
     'waiting-for-result': { label: t('Run: waiting'), icon: 'watch' },
     'waiting-for-user': { label: t('Run: waiting for you'), icon: 'question', color: COLORS.warning },
@@ -18,41 +18,24 @@ export function runRows(run: RunView | undefined): Row[] {
   }[state];
   const context = isLive ? 'run.live' : hasEnded(run) ? `run.${state}` : 'run.halted';
   return [
-    { ...looks, key: id, description: fromCore(reason), context, expanded: true, children: () => detailRows(run) },
+    { ...style, key: id, description: localize(reason), context, expanded: true, children: () => detailRows(run) },
   ];
 }
 
-function detailRows({
-  plan,
-  step,
-  features,
-  sessions,
-  percent,
-  costUsd,
-  elapsedMs,
-  aside,
-  denials,
-  dropped = {},
-  isLive,
-  base,
-}: RunView): Row[] {
-  const spent = [fromCore(describeDuration(elapsedMs)), ...(costUsd === null ? [] : [describeCost(costUsd)])].join(
-    ', ',
-  );
-  const role = step && step.role !== 'coder' ? fromCore(step.role) : undefined;
+function detailRows(run: RunView): Row[] {
+  const { plan, step, features, sessions, percent, costUsd, elapsedMs, aside, denials, dropped = {} } = run;
+  const spent = [localize(describeDuration(elapsedMs)), costUsd !== null && describeCost(costUsd)];
+  const roles = {
+    initializer: t('initializer'),
+    repairer: t('repairer'),
+    reviewer: t('reviewer'),
+    cleaner: t('cleaner'),
+  };
+  const role = step && step.role !== 'coder' && roles[step.role];
+  const feature = step?.feature && { label: step.feature.title, description: step.feature.id };
   const action = (label: string, icon: string, command: string): Row => ({ label, icon, command });
   return [
-    ...(step?.feature
-      ? [
-          {
-            key: 'feature',
-            label: step.feature.title,
-            description: step.feature.id,
-            icon: 'arrow-circle-right',
-            color: COLORS.active,
-          },
-        ]
-      : []),
+    ...(feature ? [{ ...feature, key: 'feature', icon: 'arrow-circle-right', color: COLORS.active }] : []),
     {
       key: 'session',
       label: t('Session {0} of {1}', sessions, plan.limits.sessions),
@@ -62,13 +45,13 @@ function detailRows({
     {
       key: 'count',
       label: t('{0} of {1} verified', features.verified, features.total),
-      description: spent,
+      description: spent.filter(Boolean).join(', '),
       icon: 'verified',
     },
     ...aside.map(({ key, title, reason }) => ({
       key,
       label: t('Set aside: {0}', title),
-      description: fromCore(reason),
+      description: localize(reason),
       icon: 'debug-step-over',
       color: COLORS.warning,
     })),
@@ -87,7 +70,7 @@ function detailRows({
       command: 'baton.showRun',
     })),
     action(t('Show Log'), 'output', 'baton.showRunLog'),
-    ...(isLive || base === null
+    ...(run.isLive || run.base === null
       ? []
       : [
           action(t('Show Summary'), 'book', 'baton.showRun'),

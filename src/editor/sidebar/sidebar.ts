@@ -1,27 +1,25 @@
 // The four views, over one folder or several.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Status } from '../../handoff/status';
-import { taskState } from '../../handoff/task-state';
-import { countNeeds, isEmpty } from '../../work/work';
-import { setContext } from '../context-keys';
+import { localize } from '../../base/localize';
+import type { Status } from '../../status/status';
+import { taskState } from '../../status/task-state';
+import { countWaitingForUser, isWorkEmpty } from '../../work/work';
+import { folderFacts, meterFacts, setContext } from '../context-keys';
 import type { Folder } from '../folder';
-import { fromCore } from '../language/core-words';
 import type { Meter } from '../meter/meter';
 import type { Workspace } from '../workspace';
-import { sessionRows } from './agent-rows';
 import { checkpointRows } from './checkpoint-rows';
-import { decisionRows } from './decision-rows';
-import { featureRows, featuresSummary, filterWords, type FeatureFilter } from './feature-rows';
-import { folderFacts, meterFacts } from './palette-facts';
-import { newcomerRows, progressRows } from './progress-rows';
+import { describeFilter, featureRows, featuresSummary, type FeatureFilter } from './feature-rows';
+import { decisionRows } from './notes-rows';
+import { progressRows, sessionRows, setupRows } from './progress-rows';
 import { COLORS, type Row } from './row';
 import { RowTree } from './row-tree';
-import { stateWords } from './work-rows';
+import { taskStateLabel } from './work-rows';
 
 type Loaded = Folder & { status: Status };
 
-/** For "4 min ago". */
+/** How often relative times, such as "4 min ago", are refreshed. */
 const CLOCK_MS = 60_000;
 
 export class Sidebar implements vscode.Disposable {
@@ -40,7 +38,7 @@ export class Sidebar implements vscode.Disposable {
         ...workspace.folders.flatMap(failureRow),
         ...this.byFolder((status, folder) => {
           const sessions = sessionRows(meter.in(folder), meter.pinned);
-          return isInUse(status) ? progressRows(status, sessions, folder.connections) : newcomerRows(sessions);
+          return usesBaton(status) ? progressRows(status, sessions, folder.connections) : setupRows(sessions);
         }, this.loaded),
       ]),
       features: tree('baton.features', (status) => featureRows(status, this.filter)),
@@ -71,7 +69,7 @@ export class Sidebar implements vscode.Disposable {
   }
 
   private get inUse(): Loaded[] {
-    return this.loaded.filter(({ status }) => isInUse(status));
+    return this.loaded.filter(({ status }) => usesBaton(status));
   }
 
   private byFolder(rowsOf: (status: Status, folder: Folder) => Row[], folders = this.inUse): Row[] {
@@ -101,23 +99,23 @@ export class Sidebar implements vscode.Disposable {
       filtered: filter !== undefined,
     });
     trees.features.view.description = features.length > 0 ? featuresSummary(features) : undefined;
-    const words = filter ? filterWords(filter) : '';
+    const words = filter ? describeFilter(filter) : '';
     trees.features.view.message =
       filter && (trees.features.rows().length > 0 ? t('Filter: {0}', words) : t('No feature matches {0}.', words));
     this.showState();
     for (const tree of Object.values(trees)) tree.refresh();
   }
 
-  /** The title says what the task is doing, and the badge how much needs the user. */
+  /** The view's description shows the task's state, and its badge counts the items that need the user. */
   private showState(): void {
     const { view } = this.trees.progress;
     const words = this.inUse.flatMap((folder) => {
       const sessions = this.meter
         .in(folder)
         .map(({ session, handoff }) => ({ session, isOver: handoff !== undefined }));
-      return stateWords(taskState(folder.status, sessions).state) ?? [];
+      return taskStateLabel(taskState(folder.status, sessions).state) ?? [];
     });
-    const value = this.inUse.reduce((sum, { status }) => sum + countNeeds(status.work), 0);
+    const value = this.inUse.reduce((sum, { status }) => sum + countWaitingForUser(status.work), 0);
     view.description = [...new Set(words)].join(', ') || undefined;
     view.badge =
       value > 0
@@ -130,11 +128,11 @@ export class Sidebar implements vscode.Disposable {
   }
 }
 
-function isInUse({ problems, guard, work, run, sources }: Status): boolean {
+function usesBaton({ problems, guard, work, run, sources }: Status): boolean {
   return (
     problems.length > 0 ||
     guard !== undefined ||
-    !isEmpty(work) ||
+    !isWorkEmpty(work) ||
     run !== undefined ||
     Object.values(sources).some(({ file }) => file !== undefined)
   );
@@ -145,8 +143,8 @@ function failureRow({ name, failure }: Folder): Row[] {
   return [
     {
       label: t('Could not read {0}', name),
-      description: fromCore(failure),
-      tooltip: t('{0}\nClick to try again.', fromCore(failure)),
+      description: localize(failure),
+      tooltip: t('{0}\nClick to try again.', localize(failure)),
       icon: 'error',
       color: COLORS.bad,
       command: 'baton.status',

@@ -1,15 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { StateKind } from '../../base/config';
-import type { Status } from '../../handoff/status';
-import { fromCore } from '../language/core-words';
+import { localize } from '../../base/localize';
+import type { Status } from '../../status/status';
 import { COLORS, type Row } from './row';
 
-/** The problems of one kind of state file, and which file is shown if there is a choice. */
+/** The problems of one kind of state file, and the name of the file if it is read-only or one of several. */
 export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, kind: StateKind): Row[] {
   const { file, others, owner } = sources[kind];
   const isClaimed = (name: string, by: StateKind): boolean =>
     name === sources[by].file || name.startsWith(`${sources[by].file ?? '\0'}/`);
-  // Problems of the config and the journal have no view of their own.
+  // The config and the journal have no view, so their problems go in the Progress view.
   const own = problems.filter(
     (problem) =>
       isClaimed(problem.file, kind) ||
@@ -17,7 +17,7 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
   );
   const rows = own.map(({ file: name, line, message, severity, code }): Row => ({
     label: line === null ? name : `${name}:${line}`,
-    description: fromCore(message),
+    description: localize(message),
     icon: severity,
     color: severity === 'error' ? COLORS.bad : COLORS.warning,
     state: severity === 'error' ? t('Error') : t('Warning'),
@@ -26,7 +26,7 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
     ...(code === 'encoding' && {
       command: 'baton.chooseEncoding',
       description: t('click to choose its encoding'),
-      tooltip: fromCore(message),
+      tooltip: localize(message),
     }),
   }));
   const conflict = mergeable.find((found) => found.kind === kind);
@@ -45,7 +45,7 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
       .filter(Boolean)
       .join(', ');
     const tooltip = owner
-      ? t('{0} belongs to {1}, so Baton only reads it.', file, fromCore(owner))
+      ? t('{0} belongs to {1}, so Baton only reads it.', file, localize(owner))
       : others.length === 0
         ? t('Baton only reads {0}. Click to let it write there.', file)
         : t('Also found: {0}. Click to switch.', others.join(', '));

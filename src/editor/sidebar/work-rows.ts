@@ -1,15 +1,16 @@
-// The Progress view's rows about work that waits.
+// The Progress view's rows for pending items, actions and deliverables.
 import { t } from '@vscode/l10n';
-import { oneLine, visibly } from '../../base/text';
-import type { TaskState } from '../../handoff/task-state';
+import { localize } from '../../base/localize';
+import { english } from '../../base/message';
+import { escapeInvisible, oneLine } from '../../base/text';
+import type { TaskState } from '../../status/task-state';
 import { isSafeToRun, type Action } from '../../work/actions/action';
 import type { Deliverable } from '../../work/deliverables';
-import type { Matter } from '../../work/matters';
-import { needsAllowing, type Work } from '../../work/work';
-import { fromCore } from '../language/core-words';
+import type { PendingItem } from '../../work/pending-items';
+import { needsPollingPermission, type Work } from '../../work/work';
 import { ago, COLORS, groupRow, type Row } from './row';
 
-export function stateWords(state: TaskState['state']): string | undefined {
+export function taskStateLabel(state: TaskState['state']): string | undefined {
   return {
     idle: undefined,
     working: t('Working'),
@@ -21,16 +22,16 @@ export function stateWords(state: TaskState['state']): string | undefined {
   }[state];
 }
 
-/** Why the task has stopped: first what needs the user, then what needs only time. */
+/** What the task is waiting for. The items that need the user come first. */
 export function waitingRows({ questions, blocks, waits, actions }: Work): Row[] {
   const inState = (wanted: Action['state']): Row[] => actions.filter(({ state }) => state === wanted).map(actionRow);
   return [
     ...questions.map(({ id, text, options, opened }) => ({
       key: id,
       id,
-      label: oneLine(fromCore(text)),
+      label: oneLine(localize(text)),
       description: t('asked {0}', ago(opened)),
-      tooltip: [text, ...options.map((option) => `• ${option}`), t('Click to answer.')].join('\n'),
+      tooltip: [localize(text), ...options.map((option) => `• ${localize(option)}`), t('Click to answer.')].join('\n'),
       icon: 'question',
       color: COLORS.warning,
       state: t('Question'),
@@ -42,20 +43,20 @@ export function waitingRows({ questions, blocks, waits, actions }: Work): Row[] 
     ...blocks.map(({ id, text, opened }) => ({
       key: id,
       id,
-      label: t('Blocked: {0}', oneLine(text)),
+      label: t('Blocked: {0}', oneLine(localize(text))),
       description: ago(opened),
       icon: 'circle-slash',
       color: COLORS.bad,
-      context: 'matter',
+      context: 'pendingItem',
     })),
     ...waits.map(waitRow),
     ...inState('running'),
   ];
 }
 
-/** What the user can use already, and what has been settled. */
+/** Deliverables, closed items and finished actions. */
 export function resultRows({ deliverables, actions, closed }: Work): Row[] {
-  const answered = closed.filter((matter) => matter.closed?.answer ?? matter.closed?.by === 'command');
+  const answered = closed.filter((item) => item.closed?.answer ?? item.closed?.by === 'command');
   const settled = actions.filter(({ state }) => state === 'done' || state === 'not-done');
   return [
     ...groupRow(t('Deliverables'), deliverables, deliverableRow, true),
@@ -69,20 +70,20 @@ function waitRow(wait: Work['waits'][number]): Row {
   const common = {
     key: id,
     id,
-    tooltip: [text, ...(until === null ? [] : [`$ ${visibly(until)}`])].join('\n'),
-    context: 'matter',
+    tooltip: [localize(text), ...(until === null ? [] : [`$ ${escapeInvisible(until)}`])].join('\n'),
+    context: 'pendingItem',
   };
-  return needsAllowing(wait)
+  return needsPollingPermission(wait)
     ? {
         ...common,
-        label: t('Allow polling: {0}', oneLine(text)),
+        label: t('Allow polling: {0}', oneLine(localize(text))),
         icon: 'watch',
         color: COLORS.warning,
         command: 'baton.allowPolling',
       }
     : {
         ...common,
-        label: t('Waiting: {0}', oneLine(text)),
+        label: t('Waiting: {0}', oneLine(localize(text))),
         description: wait.polled ? t('polling, started {0}', ago(opened)) : ago(opened),
         icon: 'watch',
       };
@@ -90,7 +91,7 @@ function waitRow(wait: Work['waits'][number]): Row {
 
 function actionRow(action: Action): Row {
   const { key, state, command, reason, time, approval } = action;
-  const looks: Record<Action['state'], Pick<Row, 'label' | 'icon' | 'color' | 'command' | 'context'>> = {
+  const styles: Record<Action['state'], Pick<Row, 'label' | 'icon' | 'color' | 'command' | 'context'>> = {
     'awaiting-approval': {
       label: t('Approve: {0}', key),
       icon: 'lock',
@@ -117,17 +118,17 @@ function actionRow(action: Action): Row {
     key,
     id: key,
     description: command?.text,
-    tooltip: [`${key}, ${ago(time)}`, command && `$ ${command.text}`, reason && fromCore(reason)]
+    tooltip: [`${key}, ${ago(time)}`, command && `$ ${command.text}`, reason && localize(reason)]
       .filter(Boolean)
       .join('\n'),
     command: 'baton.showAction',
     context: 'action',
-    ...looks[state],
+    ...styles[state],
   };
 }
 
 function deliverableRow({ id, title, path, draft, file, time }: Deliverable): Row {
-  const looks = {
+  const style = {
     unchanged: { label: draft ? t('Draft: {0}', title) : title, icon: draft ? 'edit' : 'package', file: path },
     changed: { label: t('Changed: {0}', title), icon: 'diff-modified', color: COLORS.warning, file: path },
     gone: { label: t('Gone: {0}', title), icon: 'diff-removed', color: COLORS.bad },
@@ -135,7 +136,7 @@ function deliverableRow({ id, title, path, draft, file, time }: Deliverable): Ro
   const remark = { unchanged: '', changed: t('The file has changed since.'), gone: t('The file is gone.') }[file];
   const kind = draft ? t('A draft, delivered {0}.', ago(time)) : t('Final, delivered {0}.', ago(time));
   return {
-    ...looks,
+    ...style,
     key: id,
     id,
     description: path,
@@ -145,13 +146,15 @@ function deliverableRow({ id, title, path, draft, file, time }: Deliverable): Ro
   };
 }
 
-function closedRow({ id, kind, text, closed }: Matter): Row {
+function closedRow({ id, kind, text, options, closed }: PendingItem): Row {
+  // An answer is stored in English, so show the translation of the option that it names.
+  const answer = options.find((option) => english(option) === closed?.answer) ?? closed?.answer;
   const isAnswer = kind === 'question';
   return {
     key: id,
     id,
-    label: oneLine(text),
-    description: oneLine(closed?.answer ?? t('over')),
+    label: oneLine(localize(text)),
+    description: oneLine(localize(answer ?? t('over'))),
     icon: isAnswer ? 'comment' : 'check',
     context: isAnswer ? 'question.answered' : undefined,
   };

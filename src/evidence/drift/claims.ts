@@ -1,36 +1,36 @@
-// Finds what the notes say about the present that the repository could contradict. It reads text, and runs nothing.
+// Finds statements about the present in the notes that the repository could contradict. It only reads text.
 import { descendants, type Node } from '../../notes/outline/node';
-import { isSigned, ownLabelOf } from '../../notes/progress/own-lines';
+import { batonLabelOf, hasReservedLabel } from '../../notes/progress/handoff-records';
 import type { Progress } from '../../notes/progress/read';
-import { isBatonsOwn } from '../../notes/progress/state';
+import { isWrittenByBaton } from '../../notes/progress/state';
 import { translationsOf } from '../../notes/wording';
 
-export interface Claim {
-  /** The words that make it, as written. */
+export interface NotesClaim {
+  /** The claim, exactly as written. */
   text: string;
   line: number;
 }
 
-export interface Claims {
-  commits: Claim[];
-  paths: Claim[];
-  /** With how many tests they say fail. */
-  tests: (Claim & { failing: number })[];
-  allDone: Claim[];
+export interface NotesClaims {
+  commits: NotesClaim[];
+  paths: NotesClaim[];
+  /** `failing` is the number of tests that the notes say fail. */
+  tests: (NotesClaim & { failing: number })[];
+  allDone: NotesClaim[];
 }
 
 const LONGEST_LINE = 1000;
 const MOST_CLAIMS = 20;
-/** Outside the section on the current state, an older line tells of its own time. */
+/** Outside the section on the current state, a line from an older session describes the past. */
 const RECENT_SESSIONS = 2;
 
 const COMMIT =
   /(?:\bcommit(?:ted)?\b|\bHEAD\b|提交|コミット)[^\n\d]{0,24}?(?<![\w/-])((?=[a-f]*\d)[0-9a-f]{7,40})(?![\w-])/gi;
 const PATH =
   /(?<![\w./@:~-])(?:\.\/)?((?:[\w.@-]+\/)+[\w.@-]*[\w/]|[\w-][\w.-]*\.[a-z]\w{0,5}\b)|`([^`\s]*[./][^`\s:]*)(?::\d+)?`/g;
-/** With Chinese in it, or in backticks with spaces. A wrong guess is harmless: only a deleted path is reported. */
+/** A path with Chinese, or with spaces in backticks. A false match is harmless: only deleted paths are reported. */
 const WIDE_PATH = /(?<![\w./@:~-])([\w.@-]+\/[\p{L}\p{N}_./@-]*?\.[a-z][a-z0-9]{0,5})(?![\w/]|\.\w)|`([^`:]+\.\w+)`/gu;
-/** A plan, a condition or a denial is no claim. */
+/** A plan, a condition or a denial is not a claim. */
 const HEDGED =
   /\b(?:not|no longer|never|nearly|almost|until|once|when|if|after|before|unless|except|should|must|will|would|need|needs|ensure|make sure|get|verify that|check that|were|was)\b|n['’]t\b|\?|未|不是|没有|沒有|并非|尚|确保|確保|需要|直到|之后|之後|[后後]再|除了|？|ていない|ません|まで/i;
 const ABOUT_TESTS = /\b(?:tests?|specs?|suite|pytest|jest|vitest)\b|测试|測試|テスト/i;
@@ -49,7 +49,7 @@ const TEST_RESULTS: [RegExp, (numbers: number[]) => number][] = [
 const ALL_DONE =
   /\ball(?: \d+| the| planned)* (?:features|stories|tasks|work)(?: are| is| have been| has been| now)* (?:done|complete[d]?|implemented|finished|pass(?:ing|ed)?)\b|(?:^|[:.!—] ?)\W*(?:all done|everything is (?:done|complete|finished|implemented))\b(?! (?:with|for|in)\b)|\bproject(?: is| status)?\W{0,4}(?:now |100% )?(?:complete[d]?|finished|done)\b|(?:所有|全部)的?(?:功能|任务|任務)[均都已全部经經]*(?:完成|实现|實現|通[过過])|(?:^|[：:，。] ?|项目|專案|功能)已?全部完成|(?:すべて|全て)の?(?:機能)?[がを]?完了/i;
 
-export function claimsOf(progress: Progress): Claims {
+export function claimsOf(progress: Progress): NotesClaims {
   const present = presentLines(progress);
   const asserted = present.filter(({ text }) => !HEDGED.test(text));
   const steps = progress.next.flatMap(({ node, group }) =>
@@ -72,8 +72,8 @@ export function correctionsOf({ log: { newest }, outline }: Progress): string {
   return lines.filter((line) => translationsOf('outdated').some((label) => line.includes(label))).join('\n');
 }
 
-/** Older entries, finished work and lessons tell of the past, and Baton's own entry quotes it. */
-function presentLines(progress: Progress): Claim[] {
+/** Skips older entries, finished work and lessons, which describe the past, and Baton's entry, which quotes them. */
+function presentLines(progress: Progress): NotesClaim[] {
   const { state, unsorted, doing, next, log, groups, outline } = progress;
   const { newest } = log;
   const latestDone = progress.latestDone.find(({ entry }) => !entry || entry === newest);
@@ -87,7 +87,7 @@ function presentLines(progress: Progress): Claim[] {
     ...outline.root.children
       .flatMap((node) => [node, ...node.children])
       .filter((node) => node.type === 'heading' && log.entries.length === 0 && isRecent(node)),
-    // "Nothing: all done" is no step, but stands where steps do.
+    // "Nothing: all done" appears among the next steps, but is a claim.
     ...groups
       .filter(({ kind, entry }) => kind === 'next' && !entry)
       .flatMap(({ node }) => node.children.filter(({ raw }) => ALL_DONE.test(raw.slice(0, LONGEST_LINE)))),
@@ -102,25 +102,25 @@ function presentLines(progress: Progress): Claim[] {
     .map(lineOf);
 }
 
-/** They say what Baton measured at a handoff, which stays true of that moment wherever they stand. */
+/** These lines record what Baton measured at a handoff, so they never become outdated. */
 function batonsLines(progress: Progress, nodes: readonly Node[]): Set<Node> {
   return new Set([
-    ...progress.state.filter((item) => isBatonsOwn(progress, item)).map(({ node }) => node),
+    ...progress.state.filter((item) => isWrittenByBaton(progress, item)).map(({ node }) => node),
     ...nodes
-      .filter((node) => isSigned(node) || ownLabelOf(node.raw) === 'earlierState')
+      .filter((node) => hasReservedLabel(node) || batonLabelOf(node.raw) === 'earlierState')
       .flatMap((node) => [node, ...descendants(node)]),
   ]);
 }
 
-function lineOf({ raw, first }: Node): Claim {
+function lineOf({ raw, first }: Node): NotesClaim {
   return { text: raw.slice(0, LONGEST_LINE).replaceAll('**', ''), line: first + 1 };
 }
 
-function found(lines: readonly Claim[], patterns: readonly RegExp[]): Claim[] {
+function found(lines: readonly NotesClaim[], patterns: readonly RegExp[]): NotesClaim[] {
   const all = lines.flatMap(({ text, line }) =>
     patterns
       .flatMap((pattern) => [...text.matchAll(pattern)])
-      .map((match): [string, Claim] => {
+      .map((match): [string, NotesClaim] => {
         const words = (match[1] ?? match[2] ?? '').replace(/^\.\//, '');
         return [words, { text: words, line }];
       }),
@@ -128,7 +128,7 @@ function found(lines: readonly Claim[], patterns: readonly RegExp[]): Claim[] {
   return [...new Map(all.reverse()).values()].reverse().slice(0, MOST_CLAIMS);
 }
 
-function testClaim({ text, line }: Claim): Claims['tests'] {
+function testClaim({ text, line }: NotesClaim): NotesClaims['tests'] {
   for (const [pattern, failingOf] of TEST_RESULTS) {
     const [words, ...numbers] = pattern.exec(text) ?? [];
     if (words !== undefined) return [{ text: words, line, failing: failingOf(numbers.map(Number)) }];

@@ -1,4 +1,4 @@
-// Finds the baseline at HEAD. What the commits have shown is cached, so only new ones are ever read again.
+// Finds the baseline at HEAD. The result for each commit is cached, so only new commits are read.
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -6,42 +6,50 @@ import { writeAtomic } from '../../base/atomic-file';
 import { CONFIG_FILE } from '../../base/config';
 import { encodingOf, type Encoding } from '../../base/encoding';
 import { isRecord, tryParse } from '../../base/json';
+import { msg } from '../../base/message';
 import { realName } from '../../base/paths';
-import { stampNow } from '../../base/stamp';
+import { stampSync } from '../../base/stamp';
+import { headLogFiles } from '../../git/history';
 import type { Project } from '../../git/project';
-import { headLogFiles } from '../../git/reflog';
 import { fromProject, type Repository } from '../../git/repository';
-import { usualNames } from '../../notes/candidates';
+import { usualNames } from '../../notes/file-names';
 import {
   changedFiles,
   commitsBetween,
   filesAt,
   formerNames,
-  readMovements,
+  readRefHistory,
   type ListCommit,
-  type Movements,
+  type RefHistory,
 } from './list-commits';
-import { ListTexts, MissingText } from './list-texts';
 import type { GuardRecord } from './record';
-import { emptyMemory, markIn, replayCommits, startAt, type Memory, type Replay, type State } from './replay';
+import {
+  emptyFacts,
+  parseGuardTrailer,
+  replayCommits,
+  startAt,
+  type CommitState,
+  type Replay,
+  type ReplayFacts,
+} from './replay';
+import { ListTexts, MissingTextError } from './version';
 
-/** A commit that takes the place of the guard's own beginning. */
-export interface Baseline {
+/** A commit from which to guard, instead of the point at which Baton was set up. */
+export interface BaselineStart {
   commit: string;
   /**
-   * `nothing`: only its list counts. `commits`: so does what later commits add. `trailers`: and what they say that a
-   * person has accepted, but nothing that only this machine knows.
+   * What counts besides that commit's list. `commits`: the entries that later commits add. `trailers`: also the changes
+   * that their trailers accept, but nothing that only this machine knows.
    */
   then: 'nothing' | 'commits' | 'trailers';
 }
 
-export const SHALLOW =
-  'This clone is shallow, so damage in the commits that it lacks is not seen. `git fetch --unshallow` gets them.';
+export const SHALLOW_WARNING = msg`This clone is shallow, so the guard cannot check older commits. Run \`git fetch --unshallow\` to get them.`;
 
 const CACHE_FORMAT = 1;
-/** A branch from an older commit than these has the history read again. */
+/** A branch that starts before the cached commits causes the history to be read again. */
 const KEPT_COMMITS = 500;
-/** Where Baton stores nothing else, a shorter history is read again, so that looking leaves no trace. */
+/** In a project without Baton's data, a shorter history is not cached, so that reading it writes no files. */
 const COMMITS_WORTH_A_CACHE = 100;
 
 interface Cache {
@@ -50,30 +58,30 @@ interface Cache {
   /** Changes whenever HEAD moves, even if it comes back. */
   stamp: string;
   names: string[];
-  /** All commits that these reach have been read. */
+  /** All commits reachable from these have been read. */
   tips: string[];
-  /** Each with the index of its state. */
+  /** Maps a commit id to an index in `states`. */
   commits: Record<string, number>;
-  states: State[];
-  memory: Memory;
+  states: CommitState[];
+  memory: ReplayFacts;
 }
 
-export function guardTrailer({ prefix }: Repository, mark: 'Accepted' | 'Violated', file: string): string {
-  return `Baton-${mark}: ${file}${prefix && ` in ${prefix}`}`;
+export function guardTrailer({ prefix }: Repository, verdict: 'Accepted' | 'Violated', file: string): string {
+  return `Baton-${verdict}: ${file}${prefix && ` in ${prefix}`}`;
 }
 
 function cacheFile({ privateDir }: Repository): string {
   return path.join(privateDir, 'baseline.cache.json');
 }
 
-/** For the baselines that no commit holds. */
+/** Stores the baselines that are not in any commit. */
 function textsFolder({ privateDir }: Repository): string {
   return path.join(privateDir, 'baselines.cache');
 }
 
-export type Replayed = Replay & { state: State };
+export type ReplayAtCommit = Replay & { state: CommitState };
 
-/** The list's name from the top of the work tree, and its encoding. One that is gone goes by the usual names. */
+/** The list's path in the repository, and its encoding. A deleted list gets the encoding of the usual names. */
 async function describeList(
   { root, config }: Project,
   repo: Repository,
@@ -90,16 +98,16 @@ export async function replayHistory(
   head: string,
   file: string | undefined,
   record: GuardRecord,
-): Promise<Replayed> {
+): Promise<ReplayAtCommit> {
   const { name, encoding } = await describeList(project, repo, file);
   const folder = textsFolder(repo);
-  const basis = `${CACHE_FORMAT} ${encoding} ${stampNow([path.join(repo.commonDir, 'shallow')])}`;
+  const basis = `${CACHE_FORMAT} ${encoding} ${stampSync([path.join(repo.commonDir, 'shallow')])}`;
   const merging = ['MERGE_HEAD', 'SQUASH_MSG'].map((file) => path.join(repo.gitDir, file));
-  const stamp = stampNow([...headLogFiles(repo.gitDir), ...merging]);
+  const stamp = stampSync([...headLogFiles(repo.gitDir), ...merging]);
   const stored = tryParse(await readFile(cacheFile(repo), 'utf8').catch(() => ''));
   const last = isRecord(stored) && stored.basis === basis ? (stored as unknown as Cache) : undefined;
 
-  const attempt = async (cache: Cache | undefined): Promise<Replayed> => {
+  const attempt = async (cache: Cache | undefined): Promise<ReplayAtCommit> => {
     const texts = new ListTexts(repo, encoding, (text) =>
       readFile(path.join(folder, text), 'utf8').catch(() => undefined),
     );
@@ -110,18 +118,12 @@ export async function replayHistory(
       }),
     );
     const names = cache?.names ?? (await namesFor(repo, name, last?.names));
-    const replay = {
-      names,
-      configs: configsFor(repo, names),
-      texts,
-      states,
-      memory: cache?.memory ?? emptyMemory(),
-      record,
-    };
+    const facts = cache?.memory ?? emptyFacts();
+    const replay = { names, configs: configsFor(repo, names), texts, states, facts, record };
     if (cache?.stamp !== stamp || !states.has(head)) {
       const tips = await catchUp(repo, replay, head, cache?.tips);
       if (existsSync(project.dataDir) || states.size >= COMMITS_WORTH_A_CACHE) {
-        await save(repo, { basis, stamp, tips }, replay).catch(() => undefined);
+        await saveCache(repo, { basis, stamp, tips }, replay).catch(() => undefined);
       }
     }
     return withState(replay, head);
@@ -129,40 +131,40 @@ export async function replayHistory(
   try {
     return await attempt(name === undefined || last?.names[0] === name ? last : undefined);
   } catch (error) {
-    if (error instanceof MissingText) return attempt(undefined);
+    if (error instanceof MissingTextError) return attempt(undefined);
     throw error;
   }
 }
 
-/** The same from a given commit on, which needs no cache. */
+/** Like `replayHistory`, but from a given commit and without the cache. */
 export async function replaySince(
   project: Project,
   repo: Repository,
   head: string,
   file: string | undefined,
   record: GuardRecord,
-  { commit, then }: Baseline,
-): Promise<Replayed> {
+  { commit, then }: BaselineStart,
+): Promise<ReplayAtCommit> {
   const { name, encoding } = await describeList(project, repo, file);
   const replay: Replay = {
     names: await namesFor(repo, name),
     configs: [],
     texts: new ListTexts(repo, encoding, () => Promise.resolve(undefined)),
     states: new Map(),
-    memory: emptyMemory(),
+    facts: emptyFacts(),
     record: { ...record, arrival: undefined },
     ignoresTrailers: then !== 'trailers',
   };
   replay.states.set(commit, await startAt(replay, await filesAt(repo, commit, replay.names), 'strict'));
   const commits = then === 'nothing' ? [] : await commitsBetween(repo, [head], [commit]);
   if (commits.length === 0) return withState(replay, commit);
-  await read(repo, replay, commits, { visited: [], others: [], replaced: new Map() });
+  await readAndReplay(repo, replay, commits, { visited: [], others: [], replaced: new Map() });
   return withState(replay, head);
 }
 
-async function withState(replay: Replay, commit: string): Promise<Replayed> {
+async function withState(replay: Replay, commit: string): Promise<ReplayAtCommit> {
   const state = replay.states.get(commit);
-  if (!state) throw new MissingText();
+  if (!state) throw new MissingTextError();
   await replay.texts.text(state.baseline);
   return { ...replay, state };
 }
@@ -173,7 +175,7 @@ async function namesFor(repo: Repository, name: string | undefined, known: strin
   return [...new Set([...own, ...known, ...usual])];
 }
 
-/** A project that was moved into a folder was set up in the folder that its list came from. */
+/** If the project was moved, its config was in the folder that its list came from. */
 function configsFor(repo: Repository, names: readonly string[]): string[] {
   const folders = names.filter((name) => !name.startsWith(repo.prefix)).map((name) => path.posix.dirname(name));
   return [repo.prefix, ...folders].map((folder) => path.posix.join(folder, CONFIG_FILE));
@@ -182,16 +184,16 @@ function configsFor(repo: Repository, names: readonly string[]): string[] {
 /** Reads the commits that are new since `tips`, and returns the tips as they are now. */
 async function catchUp(repo: Repository, replay: Replay, head: string, tips: string[] | undefined): Promise<string[]> {
   const { states } = replay;
-  const movements = await readMovements(repo, (id) => states.has(id));
-  const replacedIds = [...movements.replaced.values()].map(({ id }) => id);
-  const wanted = [...new Set([...movements.others, ...movements.visited, ...replacedIds, head])];
+  const refs = await readRefHistory(repo, (id) => states.has(id));
+  const replacedIds = [...refs.replaced.values()].map(({ id }) => id);
+  const wanted = [...new Set([...refs.others, ...refs.visited, ...replacedIds, head])];
   const unread = wanted.filter((id) => !states.has(id));
   if (unread.length === 0) return wanted;
   const commits = await commitsBetween(repo, unread, tips ?? []);
   if (!tips) {
-    // The trailers know a list that is gone, and that had no usual name.
+    // Only the trailers can name a deleted list that had an unusual name.
     const marked = commits
-      .flatMap(({ message }) => markIn(message) ?? [])
+      .flatMap(({ message }) => parseGuardTrailer(message) ?? [])
       .filter(({ folder }) => folder === repo.prefix);
     replay.names = [
       ...new Set([...replay.names, ...marked.map(({ name }) => name).filter((name) => !name.startsWith('..'))]),
@@ -199,25 +201,26 @@ async function catchUp(repo: Repository, replay: Replay, head: string, tips: str
   }
   const listed = new Set(commits.map(({ id }) => id));
   const needed = [head, ...commits.flatMap(({ id, parents }) => (states.has(id) ? [] : parents))];
-  if (!tips || needed.every((id) => listed.has(id) || states.has(id))) await read(repo, replay, commits, movements);
+  const isComplete = !tips || needed.every((id) => listed.has(id) || states.has(id));
+  if (isComplete) await readAndReplay(repo, replay, commits, refs);
   else {
-    // What is known stays, since the reflog may no longer tell it.
-    const again = { ...replay, states: new Map<string, State>(), memory: emptyMemory() };
-    await read(repo, again, await commitsBetween(repo, wanted, []), movements, states);
+    // Cached states are kept, because the reflog entries that they depend on may have expired.
+    const again = { ...replay, states: new Map<string, CommitState>(), facts: emptyFacts() };
+    await readAndReplay(repo, again, await commitsBetween(repo, wanted, []), refs, states);
     for (const [id, state] of again.states) if (!states.has(id)) states.set(id, state);
     for (const part of ['waivers', 'past', 'commands', 'weakened', 'damaged'] as const) {
-      Object.assign(replay.memory[part], { ...again.memory[part], ...replay.memory[part] });
+      Object.assign(replay.facts[part], { ...again.facts[part], ...replay.facts[part] });
     }
   }
   return wanted;
 }
 
-async function read(
+async function readAndReplay(
   repo: Repository,
   replay: Replay,
   commits: readonly ListCommit[],
-  movements: Movements,
-  known?: ReadonlyMap<string, State>,
+  refs: RefHistory,
+  known?: ReadonlyMap<string, CommitState>,
 ): Promise<void> {
   const watched = [...replay.names, ...replay.configs];
   const listed = new Set(commits.map(({ id }) => id));
@@ -232,23 +235,29 @@ async function read(
   const earlier = commits.flatMap(({ parents }) => parents.map((id) => replay.states.get(id)?.blob ?? ''));
   const blobs = [...changes.values()].flatMap((files) => replay.names.map((name) => files[name] ?? ''));
   replay.texts.expect([...earlier, ...blobs].filter(Boolean));
-  await replayCommits(replay, commits, changes, movements);
+  await replayCommits(replay, commits, changes, refs);
 }
 
-async function save(repo: Repository, about: Pick<Cache, 'basis' | 'stamp' | 'tips'>, replay: Replay): Promise<void> {
-  const { names, memory, texts } = replay;
+async function saveCache(
+  repo: Repository,
+  about: Pick<Cache, 'basis' | 'stamp' | 'tips'>,
+  replay: Replay,
+): Promise<void> {
+  const { names, facts, texts } = replay;
   const folder = textsFolder(repo);
   const tips = new Set(about.tips);
   const kept = [...replay.states].filter(([id], index, all) => tips.has(id) || index >= all.length - KEPT_COMMITS);
   const states = [...new Set(kept.map(([, state]) => state))];
   const commits = Object.fromEntries(kept.map(([id, state]) => [id, states.indexOf(state)]));
-  const damaged = Object.fromEntries(Object.entries(memory.damaged).filter(([, id]) => id in commits));
+  const damaged = Object.fromEntries(Object.entries(facts.damaged).filter(([, id]) => id in commits));
   const used = new Set(states.map(({ baseline }) => baseline));
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  for (const [name, text] of texts.mended) if (used.has(name)) await writeAtomic(path.join(folder, name), text, 0o600);
-  const cache: Cache = { ...about, names, commits, states, memory: { ...memory, damaged } };
+  for (const [name, text] of texts.uncommitted) {
+    if (used.has(name)) await writeAtomic(path.join(folder, name), text, 0o600);
+  }
+  const cache: Cache = { ...about, names, commits, states, memory: { ...facts, damaged } };
   await writeAtomic(cacheFile(repo), JSON.stringify(cache), 0o600);
-  // Another process may just have written a text that its own states name, so only a surplus is cleared.
+  // Another process may have just written a text that it needs, so unused texts are deleted only when there are many.
   const unused = (await readdir(folder)).filter((name) => !used.has(name));
   if (unused.length > KEPT_COMMITS / 10) for (const name of unused) await rm(path.join(folder, name), { force: true });
 }

@@ -1,35 +1,36 @@
-// What the guard knows on this machine and no commit says. All worktrees of a project share it.
+// The guard's local data, which is not in any commit. All worktrees of a project share it.
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
 import { FileError, ifExists } from '../../base/errors';
 import { isRecord, tryParse } from '../../base/json';
 import { withLock } from '../../base/lock';
+import { msg } from '../../base/message';
+import { tryGit } from '../../git/exec';
 import type { Project } from '../../git/project';
 import { shortHash, type Repository } from '../../git/repository';
-import { ask } from '../../git/run';
 import { wordingOfFeature, type Feature } from '../../notes/features/feature';
-import { addWaiver, markOf, type Waivers } from './waivers';
+import { addWaiver, aspectHash, type Waivers } from './waivers';
 
 const FORMAT = 1;
 
 /** A point in time that every commit is either before or after. */
-export interface Moment {
-  /** In seconds, as git counts. */
+export interface Cutoff {
+  /** In seconds, like git's dates. */
   time: number;
-  /** The commits that were there already, although their date does not say so. */
+  /** Commits that already existed, although they are not dated earlier. */
   before: string[];
 }
 
-/** Baton was initialized or connected. */
-export interface Arrival extends Moment {
+/** When Baton was initialized or connected. */
+export interface GuardStart extends Cutoff {
   head: string | null;
-  /** The list, if it was not committed as it stood. It holds until a commit replaces the `committed` blob. */
+  /** The list, if it had uncommitted changes. It applies until a commit replaces the `committed` blob. */
   draft?: { text: string; committed: string | null };
 }
 
-/** The first command that ran for a feature, or the last that a person gave it. It says nothing about earlier commits. */
-export interface Pin extends Moment {
+/** The first command that ran for a feature, or the last that a person set. It does not apply to earlier commits. */
+export interface Pin extends Cutoff {
   command: string;
   title: string;
 }
@@ -43,7 +44,7 @@ export interface Retirement {
 }
 
 export interface GuardRecord {
-  arrival?: Arrival;
+  arrival?: GuardStart;
   waivers: Waivers;
   /** By `entryKey`. */
   pins: Record<string, Pin>;
@@ -58,7 +59,7 @@ export function emptyRecord(): GuardRecord {
   return { waivers: {}, pins: {}, retirements: [] };
 }
 
-/** One that is damaged knows nothing, which leaves what the commits say. */
+/** A damaged record is treated as empty, so only the commits count. */
 export async function readGuardRecord(repo: Repository): Promise<GuardRecord & { v?: number }> {
   const stored = tryParse((await ifExists(readFile(recordFile(repo), 'utf8'))) ?? '');
   return { ...emptyRecord(), ...(isRecord(stored) ? stored : {}) };
@@ -70,7 +71,7 @@ export async function editGuardRecord(repo: Repository, edit: (record: GuardReco
   await withLock(`${file}.lock`, async () => {
     const record = await readGuardRecord(repo);
     if ((record.v ?? FORMAT) > FORMAT) {
-      throw new FileError(file, null, 'This was written by a newer Baton, and is left untouched. Update Baton.');
+      throw new FileError(file, null, msg`This was written by a newer Baton, and is left untouched. Update Baton.`);
     }
     edit(record);
     await writeAtomic(file, JSON.stringify({ ...record, v: FORMAT }), 0o600);
@@ -81,28 +82,28 @@ export function entryKey(feature: Feature): string {
   return shortHash(JSON.stringify([wordingOfFeature(feature), feature.ownId, feature.category]));
 }
 
-export async function thisMoment(repo: Repository): Promise<Moment> {
+export async function currentCutoff(repo: Repository): Promise<Cutoff> {
   const time = Math.floor(Date.now() / 1000);
-  const recent = await ask(['rev-list', '--all', '--reflog', `--max-age=${time}`], { cwd: repo.top });
+  const recent = await tryGit(['rev-list', '--all', '--reflog', `--max-age=${time}`], { cwd: repo.top });
   return { time, before: recent ? recent.split('\n') : [] };
 }
 
 /** `written` is the commit's date. */
-export function isAfter({ time, before }: Moment, commit: string, written: number): boolean {
+export function isAfter({ time, before }: Cutoff, commit: string, written: number): boolean {
   return written >= time && !before.includes(commit);
 }
 
-/** A person gives the feature another command. The next checkpoint tells other clones. */
+/** Records that a person changed the feature's command. The next checkpoint passes the approval to other clones. */
 export async function approveCommand({ repo }: Project, feature: Feature, command: string | null): Promise<void> {
   if (!repo) return;
   const [key, verify] = [entryKey(feature), command?.trim() || null];
-  const mark = (text: string | null): string => markOf('check-changed', { ...feature, verify: text });
-  const moment = await thisMoment(repo);
+  const hash = (text: string | null): string => aspectHash('check-changed', { ...feature, verify: text });
+  const cutoff = await currentCutoff(repo);
   await editGuardRecord(repo, ({ pins, waivers }) => {
     for (const old of new Set([feature.verify, pins[key]?.command ?? null])) {
-      if (old !== null && old !== verify) addWaiver(waivers, [mark(old), mark(verify)]);
+      if (old !== null && old !== verify) addWaiver(waivers, [hash(old), hash(verify)]);
     }
     if (verify === null) Reflect.deleteProperty(pins, key);
-    else pins[key] = { command: verify, ...moment, title: feature.title };
+    else pins[key] = { command: verify, ...cutoff, title: feature.title };
   });
 }

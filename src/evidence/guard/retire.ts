@@ -1,16 +1,17 @@
-// Setting a feature aside: anyone proposes it, and the list changes only when a person accepts.
+// Retires features. Anyone can propose a retirement, but the list changes only when a person accepts it.
 import { BatonError } from '../../base/errors';
+import { msg, type Text } from '../../base/message';
 import { maskTokens } from '../../base/secrets';
 import { oneLine } from '../../base/text';
 import { requireRepository, requireWritableData, type Project } from '../../git/project';
 import { setPasses } from '../../notes/features/edit';
 import { setAsideAs } from '../../notes/features/feature';
-import { member, type Entry } from '../../notes/features/read';
+import { findProperty, type FeatureEntry } from '../../notes/features/read';
 import { readStateFiles } from '../../notes/state-files';
 import { editStateFile, writableFile } from '../../notes/write';
 import { featureNamed, listFeatures } from '../verify';
-import { withMember } from './first-forms';
 import { proposedIn, readGuard } from './guard';
+import { withMember } from './originals';
 import { editGuardRecord, type Retirement } from './record';
 import { parseVersion } from './version';
 
@@ -20,7 +21,7 @@ export async function proposeRetirement(
   why: string,
   status: Retirement['status'] = 'superseded',
 ): Promise<Retirement> {
-  if (!why.trim()) throw new BatonError('usage', 'The reason is empty. Say why the feature should be retired.');
+  if (!why.trim()) throw new BatonError('usage', msg`The reason is empty. Say why the feature should be retired.`);
   const repo = requireRepository(project);
   const feature = featureNamed(await listFeatures(project), name);
   writableFile(await readStateFiles(project), 'features');
@@ -31,7 +32,7 @@ export async function proposeRetirement(
     ({ violation, now }) => violation.kind === 'set-aside' && now?.id === feature.id,
   );
   if (setAsideAs(feature) === status && !isByHand) {
-    throw new BatonError('usage', `Feature ${feature.id} is ${status} already.`);
+    throw new BatonError('usage', msg`Feature ${feature.id} is already ${describeStatus(status)}.`);
   }
   await editGuardRecord(repo, (record) => {
     record.retirements = [
@@ -54,11 +55,15 @@ export async function withdrawRetirement(project: Project, name: string): Promis
   return found;
 }
 
-export function describeProposal({ feature, status }: Retirement): string {
-  return `Proposed to set feature ${feature} aside as ${status}. It stays in the list until the user accepts, in the editor or with \`baton guard --accept\`.`;
+export function describeProposal({ feature, status }: Retirement): Text {
+  return msg`Proposed to set feature ${feature} aside as ${describeStatus(status)}. It stays in the list until the user accepts, in the editor or with \`baton guard --accept\`.`;
 }
 
-/** Marks the features for `work`, which records the acceptance. If that fails, the marks are taken out again. */
+function describeStatus(status: Retirement['status']): Text {
+  return { superseded: msg`superseded`, blocked: msg`blocked` }[status];
+}
+
+/** Marks the features as retired and runs `work`, which records the acceptance. Undoes the edit if `work` fails. */
 export async function withRetired<T>(
   project: Project,
   proposals: readonly Retirement[],
@@ -78,10 +83,10 @@ export async function withRetired<T>(
 }
 
 function retire(file: string, text: string, proposal: Retirement): string {
-  const edits: ((source: string, entry: Entry) => string)[] = [
+  const edits: ((source: string, entry: FeatureEntry) => string)[] = [
     (source, entry) => setPasses(file, source, entry, false),
     (source, entry) =>
-      withMember(source, entry, member(entry.node, ['status', 'state'])?.[0] ?? 'status', proposal.status),
+      withMember(source, entry, findProperty(entry.node, ['status', 'state'])?.[0] ?? 'status', proposal.status),
     (source, entry) => withMember(source, entry, 'retired_because', proposal.why),
   ];
   return edits.reduce((source, edit) => {

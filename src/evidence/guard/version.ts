@@ -1,73 +1,163 @@
-// One version of the feature list, from the work tree or from a commit.
+// Reads, parses and caches versions of the feature list, from the work tree or from commits.
 import type { Node } from 'jsonc-parser';
-import { decode, encodingOf, isAmbiguous, type Encoding } from '../../base/encoding';
+import { decodeText, encodingOf, isAmbiguous, type Encoding } from '../../base/encoding';
 import { FileError } from '../../base/errors';
 import { parseJsonc } from '../../base/jsonc';
 import type { Project } from '../../git/project';
-import type { Repository } from '../../git/repository';
-import { readBlob } from '../../git/trees';
+import { shortHash, type Repository } from '../../git/repository';
+import { readBlob, readBlobs } from '../../git/trees';
+import { parseOnce } from '../../notes/cache';
 import type { Feature } from '../../notes/features/feature';
-import { parseFeatures, readFeatures, type Entry } from '../../notes/features/read';
-import { parseOnce } from '../../notes/parse-cache';
+import { parseFeatures, readFeatures, type FeatureEntry } from '../../notes/features/read';
+import type { BlobIds } from './list-commits';
 
-export interface Version {
+export interface ListVersion {
   text: string;
-  items: Entry[];
-  /** What holds the entries. Undefined if the file is empty, or holds no list. */
+  items: FeatureEntry[];
+  /** The node that contains the entries. Undefined if the file is empty or is not a list. */
   container: Node | undefined;
   isConvincing: boolean;
 }
 
-/** It throws a `FileError` for broken JSON. */
-export function parseVersion(file: string, text: string): Version {
+/** Throws a `FileError` for invalid JSON. */
+export function parseVersion(file: string, text: string): ListVersion {
   const list = text.trim() ? readFeatures(text, parseJsonc(file, text)) : undefined;
   return { text, items: list?.items ?? [], container: list?.container, isConvincing: list?.isConvincing ?? false };
 }
 
-export interface StoredVersion {
-  /** Undefined if no commit holds the text. */
+export interface StoredList {
+  /** Undefined if the text is not in any commit. */
   bytes: Buffer | undefined;
   text: string;
   items: Feature[];
-  /** If not, the file is empty or holds something else. */
+  /** False if the file is empty or contains something else. */
   isList: boolean;
 }
 
 /**
- * The list may have been converted since, so a version is in `encoding` or in UTF-8. Undefined if it fits neither, or
- * both: a wrong reading would show changes that nobody made.
+ * The list may have been converted since, so an old version is in `encoding` or in UTF-8. Undefined if it decodes as
+ * neither or as both, because a wrong guess would show changes that nobody made.
  */
-export async function decodeVersion(bytes: Buffer, encoding: Encoding): Promise<string | undefined> {
-  const text = (await decode(bytes, encoding))?.text;
+async function decodeVersion(bytes: Buffer, encoding: Encoding): Promise<string | undefined> {
+  const text = (await decodeText(bytes, encoding))?.text;
   if (!isAmbiguous(bytes, encoding)) return text;
   return text === undefined ? bytes.toString() : undefined;
 }
 
-/** Undefined if `object` names no version of `file` that can be read. `role` is for a version that is read often. */
+/** Undefined if `object` is not a readable version of `file`. With a `role`, the parse is cached under that name. */
 export async function storedVersion(
   { config }: Project,
   repo: Repository,
   file: string,
   object: string,
   role?: string,
-): Promise<StoredVersion | undefined> {
+): Promise<StoredList | undefined> {
   const bytes = await readBlob(repo, object);
   const text = bytes && (await decodeVersion(bytes, encodingOf(config.encoding, file)));
   return text === undefined ? undefined : versionOf(repo, bytes, text, role);
 }
 
-export async function versionOf(
+async function versionOf(
   repo: Repository,
   bytes: Buffer | undefined,
   text: string,
   role?: string,
-): Promise<StoredVersion | undefined> {
+): Promise<StoredList | undefined> {
   try {
     const parse = (): Feature[] | undefined => (text.trim() ? parseFeatures('', text)?.items : undefined);
     const items = role === undefined ? parse() : await parseOnce({ repo }, role, text, parse);
     return { bytes, text, items: items ?? [], isList: items !== undefined };
   } catch (error) {
     if (error instanceof FileError) return undefined;
+    throw error;
+  }
+}
+
+const BATCH = 100;
+const KEPT_PARSED = 8;
+const UNCOMMITTED_PREFIX = 'mended-';
+
+/** The cache refers to a text that no longer exists. */
+export class MissingTextError extends Error {}
+
+/** Caches the texts that a replay needs, by blob id or, if uncommitted, by hash. An empty name means no list. */
+export class ListTexts {
+  /** The uncommitted texts that were added to this instance. */
+  readonly uncommitted = new Map<string, string>();
+  private blobs = new Map<string, Buffer | undefined>();
+  private upcoming: string[] = [];
+  private readonly parsed = new Map<string, ListVersion>();
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly encoding: Encoding,
+    private readonly readKept: (name: string) => Promise<string | undefined>,
+  ) {}
+
+  /** Announces the blobs that will be needed, roughly in order, so that they can be read in batches. */
+  expect(ids: string[]): void {
+    this.upcoming = [...new Set(ids)];
+  }
+
+  add(text: string): string {
+    const name = UNCOMMITTED_PREFIX + shortHash(text);
+    this.uncommitted.set(name, text);
+    return name;
+  }
+
+  /** Undefined for an uncommitted text. */
+  private async bytes(name: string): Promise<Buffer | undefined> {
+    if (name === '' || name.startsWith(UNCOMMITTED_PREFIX)) return undefined;
+    if (!this.blobs.get(name)) {
+      const ids = [name, ...this.upcoming.splice(0, BATCH)];
+      const next = await readBlobs({ cwd: this.repo.top }, ids);
+      this.blobs = new Map([...this.blobs].slice(-BATCH));
+      ids.forEach((id, index) => this.blobs.set(id, next[index]));
+    }
+    const bytes = this.blobs.get(name);
+    if (!bytes) throw new MissingTextError();
+    return bytes;
+  }
+
+  async text(name: string): Promise<string> {
+    if (name === '') return '';
+    const bytes = await this.bytes(name);
+    if (bytes) return (await decodeVersion(bytes, this.encoding)) ?? '';
+    const text = this.uncommitted.get(name) ?? (await this.readKept(name));
+    if (text === undefined) throw new MissingTextError();
+    return text;
+  }
+
+  async stored(name: string, role: string): Promise<StoredList | undefined> {
+    return versionOf(this.repo, await this.bytes(name), await this.text(name), role);
+  }
+
+  /** A text that cannot be read has no entries. */
+  async version(name: string): Promise<ListVersion> {
+    const version = this.parsed.get(name) ?? parseOrEmpty(await this.text(name));
+    this.parsed.delete(name);
+    this.parsed.set(name, version);
+    if (this.parsed.size > KEPT_PARSED) this.parsed.delete(this.parsed.keys().next().value ?? '');
+    return version;
+  }
+
+  /** Picks the list from a commit's files. Unless it has the current name, a file must look like a feature list. */
+  async choose(files: BlobIds, names: readonly string[]): Promise<string | undefined> {
+    const present = names.filter((name) => files[name]);
+    if (present.length === 1 && present[0] === names[0]) return present[0];
+    for (const name of present) {
+      const { items, isConvincing } = await this.version(files[name] ?? '');
+      if (items.length > 0 && (isConvincing || name === names[0])) return name;
+    }
+    return present.find((name) => name === names[0]);
+  }
+}
+
+function parseOrEmpty(text: string): ListVersion {
+  try {
+    return parseVersion('', text);
+  } catch (error) {
+    if (error instanceof FileError) return parseVersion('', '');
     throw error;
   }
 }

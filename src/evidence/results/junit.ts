@@ -3,19 +3,19 @@ import path from 'node:path';
 import sax from 'sax';
 import { escapePath, glob } from 'tinyglobby';
 import { isInside, relativeName } from '../../base/paths';
-import type { Failure, TestResults } from './results';
+import type { TestFailure, TestResults } from './results';
 
 type Attributes = Partial<Record<string, string>>;
 
-interface Case extends Failure {
+interface Case extends TestFailure {
   state: 'passed' | 'failed' | 'skipped';
   /** The `message` of its failure, and the text inside it. */
   message?: string;
   text?: string;
 }
 
-export interface Report extends TestResults {
-  /** For each failing test, its title and below it what went wrong. */
+export interface JunitReport extends TestResults {
+  /** For each failing test, its title followed by its error. */
   messages: string[];
 }
 
@@ -41,10 +41,10 @@ export function findReports(root: string, pattern: string): Promise<string[]> {
 }
 
 /**
- * Undefined if it is XML of another kind. It throws if it is not XML, or is cut off. `exitedWith0` shows that a test
- * which is listed as failed and then as passed was retried.
+ * Undefined for XML that is not a JUnit report. Throws if the XML is invalid or truncated. With `exitedWith0`, a test
+ * that is listed as failed and then as passed is treated as retried.
  */
-export function parseJunit(xml: string, root: string, exitedWith0: boolean): Report | undefined {
+export function parseJunit(xml: string, root: string, exitedWith0: boolean): JunitReport | undefined {
   const parser = sax.parser(true);
   const open: Suite[] = [];
   const cases: Case[] = [];
@@ -130,7 +130,7 @@ function caseOf({ name = '', classname = '', file, status }: Attributes, suites:
 }
 
 /** Playwright names a test's project only in its failure. Jest and Node 20 name its file only in the stack. */
-function detailsIn(failure: string, { file, title }: Case, root: string): Partial<Failure> {
+function detailsIn(failure: string, { file, title }: Case, root: string): Partial<TestFailure> {
   const project = /^\s*(\[.+?\]) › /.exec(failure)?.[1];
   if (project !== undefined) return { title: `${project} › ${file} › ${title}` };
   const frame = /^ +at (?:.*\()?(?:file:\/\/)?(.+(?:\.test|\.spec|__tests__.+)\.[cm]?[jt]sx?):\d+:\d+/m.exec(
@@ -143,7 +143,7 @@ function relativeTo(root: string, name: string): string {
   return path.isAbsolute(name) && isInside(root, name) ? relativeName(root, name) : name;
 }
 
-/** Without the earlier attempts of a test; with `onlyFailed`, tests that merely share a title all stay. */
+/** Drops a test's earlier attempts. With `onlyFailed`, drops only failed ones, since tests may share a title. */
 function lastAttempts(cases: readonly Case[], onlyFailed: boolean): Case[] {
   const keyOf = ({ file, title }: Case): string => `${file}\0${title}`;
   const last = new Map(cases.map((test) => [keyOf(test), test]));

@@ -1,9 +1,10 @@
-// Tells a command that could not run, because something is not installed, from one that found a fault. The output only
-// names the suspect: the project's manifests and its folders decide.
+// Distinguishes a command that could not run because something is not installed from a command that found a bug. The
+// output only suggests what is missing. The project's manifests and folders confirm it.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { unicodeDecoder } from '../../base/encoding';
 import { at, isRecord, tryParse } from '../../base/json';
+import { msg, type Text } from '../../base/message';
 import { foldersUp, isInside } from '../../base/paths';
 import { isCommandNotFound, type ShellResult } from '../../base/shell';
 import { withoutColour } from '../../base/text';
@@ -13,7 +14,7 @@ const MISSING_PROGRAM =
 const MISSING_MODULE =
   /(?:Cannot find (?:module|package)|Failed to resolve import|Could not resolve|Failed to load url) ['"]?([^\s'"]+)/g;
 const MISSING_PYTHON_MODULE = /python[\w.]*: No module named (\w+)$|No module named '(\w+)'/gm;
-/** A package manager says so itself. */
+/** What package managers print when dependencies are missing. */
 const NOT_INSTALLED =
   /node_modules missing, did you mean to install|Couldn't find the node_modules state file|npx canceled due to missing packages|^npm (?:error|ERR!) could not determine executable|Run `bundle install` to install missing/m;
 const INSTALL_FOLDER = /(?:^|[\\/])(?:node_modules|\.?venv|vendor)[\\/]/;
@@ -27,13 +28,13 @@ const PYTHON_MANIFESTS = [
 ];
 const PYTHON_RUNNERS = ['pytest', 'tox', 'nox', 'coverage', 'mypy', 'ruff'];
 
-/** Why a command that failed could not run. Undefined if its failure is the code's. */
+/** Why a failed command could not run. Undefined if the code caused the failure. */
 export function missingTool(
   command: string,
   result: Pick<ShellResult, 'exitCode' | 'output'>,
   testsSeen: boolean,
   root: string,
-): string | undefined {
+): Text | undefined {
   const output = withoutColour(result.output).replaceAll('\r', '');
   const named = (pattern: RegExp): string[] => [
     ...new Set(Array.from(output.matchAll(pattern), (match) => match.slice(1).join(''))),
@@ -45,20 +46,20 @@ export function missingTool(
       .map((name) => ({ name: packageOf(name), isPath: INSTALL_FOLDER.test(name) && !testsSeen }))
       .find(({ name, isPath }) => isPath || isAbsent(name))?.name ??
     named(MISSING_PYTHON_MODULE).find((name) => isPythonDependency(root, name));
-  if (module !== undefined) return `${module} is not installed`;
-  // npx fetches whatever has the name, which is not the project's version and may be a stranger's package.
+  if (module !== undefined) return msg`${module} is not installed`;
+  // npx downloads any package of that name, which is not the project's version and may be unrelated.
   const lacksSome = [...packages.values()].includes(false);
   const fetched = /(?:^|^[>$] |&& )(?:\w+=\S* )*(?:npx|bunx|npm exec) (?:-\S* )*([\w-]+)(?=\s|$)/m.exec(
     `${command}\n${output}`,
   )?.[1];
   const hasProgram = (folder: string): boolean => existsSync(path.join(folder, 'node_modules', '.bin', fetched ?? ''));
   if (fetched !== undefined && lacksSome && ![...foldersUp(root)].some(hasProgram)) {
-    return `${fetched} is not installed`;
+    return msg`${fetched} is not installed`;
   }
   if (testsSeen) return undefined;
 
   const programs = named(MISSING_PROGRAM);
-  // A script of the project's own that is gone is a fault of the code.
+  // If one of the project's own scripts is missing, the code is at fault.
   const tools = programs.filter(
     (name) => !/^\S*[\\/]\S*$/.test(name) || INSTALL_FOLDER.test(name) || !isInside(root, path.resolve(root, name)),
   );
@@ -67,14 +68,10 @@ export function missingTool(
     /ELIFECYCLE|ERR_PNPM_|^npm \S+ code 127$|^make.*Error 127$|^error Command "|Failed to spawn|^command not found/im.test(
       output,
     );
-  if (
-    programs.length > 0
-      ? tools.length > 0 && (isWrapped || tools.some(isAbsent) || isCommandNotFound(result))
-      : isCommandNotFound(result)
-  ) {
-    return 'a command was not found';
-  }
-  return lacksSome && NOT_INSTALLED.test(output) ? 'the dependencies are not installed' : undefined;
+  const isNotFound = isCommandNotFound(result);
+  const lacksTool = tools.length > 0 && (isWrapped || tools.some(isAbsent) || isNotFound);
+  if (programs.length > 0 ? lacksTool : isNotFound) return msg`a command was not found`;
+  return lacksSome && NOT_INSTALLED.test(output) ? msg`the dependencies are not installed` : undefined;
 }
 
 /** `@scope/name` of `@scope/name/part`, or of a path in node_modules. */
@@ -83,7 +80,7 @@ function packageOf(specifier: string): string {
   return /^(?:@[^/]+\/)?[^/]*/.exec(rest)?.[0] ?? rest;
 }
 
-/** Whether each dependency is installed, of the project and of those of its packages that the output names. */
+/** Whether each dependency is installed. Covers the project, and its packages that the output mentions. */
 function declaredPackages(root: string, output: string): Map<string, boolean> {
   const mentioned = output
     .split(root + path.sep)

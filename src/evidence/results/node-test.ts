@@ -1,9 +1,9 @@
 // Reads the failures of node:test from its `tap` and `spec` reporters. Both nest tests by indentation.
-import type { Failure } from './results';
+import type { TestFailure } from './results';
 
-/** node:test reports a file as one test if it holds none, or does not load. */
+/** node:test reports a file as one test if it contains no tests or does not load. */
 export const TEST_FILE = /^\S+\.[cm]?[jt]sx?$/;
-/** `spec` ends with the failures again, and only there names their files. */
+/** `spec` repeats the failures at the end, and names their files only there. */
 const RECAP = /^✖ failing tests:$[^]*?(?=^[✔▶>]|$(?![^]))/gm;
 
 interface Open {
@@ -13,13 +13,13 @@ interface Open {
 }
 
 /** `parents` counts the suites and tests that fail only because a test inside them does. */
-export function nodeFailures(output: string): { failures: Failure[]; parents: number } {
+export function nodeFailures(output: string): { failures: TestFailure[]; parents: number } {
   const recap = Array.from(
     (output.match(RECAP) ?? []).join('\n').matchAll(/^test at (.+):\d+:\d+\n✖ (.+?)(?: \([\d.]+ms\))?$/gm),
     ([, file = '', name]) => ({ file, name }),
   );
   const lines = output.replace(RECAP, '').split('\n');
-  const failures: Failure[] = [];
+  const failures: TestFailure[] = [];
   let parents = 0;
   let open: Open[] = [];
   for (const [index, line] of lines.entries()) {
@@ -48,7 +48,7 @@ export function nodeFailures(output: string): { failures: Failure[]; parents: nu
   return { failures, parents };
 }
 
-/** The part of the output to which a summary belongs, where node:test ran several times. */
+/** The part of the output that a summary belongs to, in case node:test ran several times. */
 export function nodeRunAround(output: string, summary: string): string {
   const at = output.indexOf(summary);
   const before =

@@ -1,25 +1,25 @@
-// Reads the reports that one run writes. One that was there before, and has not been written since, says nothing.
+// Reads the reports that one run writes. Existing reports that the run does not rewrite are ignored.
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { unicodeDecoder } from '../../base/encoding';
 import { ifExists } from '../../base/errors';
-import type { Report } from './junit';
+import type { JunitReport } from './junit';
 import { addCounts, type TestResults } from './results';
 
 export interface Reports {
   /** Undefined if no report could be read. */
   results: TestResults | undefined;
-  /** What the reports say of each failing test. */
+  /** The error of each failing test. */
   messages: string[];
   /** The files that the run wrote. */
   files: string[];
-  /** A pattern for which it wrote none. */
+  /** A pattern for which the run wrote no file. */
   missing: string | undefined;
   /** A file that is not well-formed. */
   broken: string | undefined;
 }
 
-/** Call it before the run, and the function that it returns afterwards. */
+/** Call this before the run, and call the returned function after it. */
 export async function watchReports(
   root: string,
   patterns: readonly string[],
@@ -35,7 +35,7 @@ export async function watchReports(
   }
 
   return async (exitedWith0) => {
-    const read = new Map<string, Report>();
+    const read = new Map<string, JunitReport>();
     let [missing, broken]: (string | undefined)[] = [];
     for (const pattern of patterns) {
       const found = (await findReports(root, pattern)).sort();

@@ -1,7 +1,7 @@
-// What a run showed about its tests, whether its report or its output told.
-import type { TestCounts } from '../../journal/check-records';
+// The test results of a run, from its report or its output.
+import type { TestCounts } from '../../journal/evidence-records';
 
-export interface Failure {
+export interface TestFailure {
   /** The test's file, or its package where a runner names no file. Empty if unknown. */
   file: string;
   title: string;
@@ -12,7 +12,7 @@ export interface Failure {
 export interface TestResults {
   /** Null if no count was seen. */
   tests: TestCounts | null;
-  failures: Failure[];
+  failures: TestFailure[];
 }
 
 const NAMES_FILE = /\.(?:py::|[cm]?[jt]sx? [>›] )/;
@@ -27,19 +27,19 @@ export function countRun(tests: TestCounts | null): number {
   return tests ? tests.passed + tests.failed : 0;
 }
 
-/** The report's results, and those failures that only the output shows, as when a file did not load. */
+/** The report's results, plus failures that appear only in the output, such as a file that did not load. */
 export function mergeResults(report: TestResults, output: TestResults): TestResults {
   const bare = (title: string): string => title.replace(/::|[\s>›]/g, '');
   const unpaired = output.failures.map((failure) => ({ failure, title: bare(failure.title) }));
   const failures = report.failures.map((reported) => {
     const title = bare(reported.title);
     const alike = unpaired.filter((shown) => shown.title.endsWith(title));
-    const twin = alike.find(({ failure }) => failure.file === reported.file) ?? alike[0];
-    if (!twin) return reported;
-    unpaired.splice(unpaired.indexOf(twin), 1);
+    const match = alike.find(({ failure }) => failure.file === reported.file) ?? alike[0];
+    if (!match) return reported;
+    unpaired.splice(unpaired.indexOf(match), 1);
     // A test keeps its name when a report is turned on or off.
-    const { file, title: shown } = twin.failure;
-    return { ...twin.failure, file: file || (NAMES_FILE.test(shown) ? '' : reported.file) };
+    const { file, title: shown } = match.failure;
+    return { ...match.failure, file: file || (NAMES_FILE.test(shown) ? '' : reported.file) };
   });
   if (output.failures.length > report.failures.length) failures.push(...unpaired.map(({ failure }) => failure));
   const missesSome =

@@ -1,19 +1,19 @@
 // How common runners print their counts and failing tests. Adding a runner is one entry.
 import { countMatches } from '../../base/text';
-import type { TestCounts } from '../../journal/check-records';
+import type { TestCounts } from '../../journal/evidence-records';
 import { nodeFailures, nodeRunAround } from './node-test';
-import type { Failure } from './results';
+import type { TestFailure } from './results';
 
 export interface Runner {
   /** One match for each summary. Several add up, as when a project runs several suites. */
   summary: RegExp;
-  /** Where a summary is so plain that other programs print the like, the output must also have this. */
+  /** A pattern that the output must also match, if other programs print a similar summary. */
   signature?: RegExp;
   count: (summary: string, output: string) => TestCounts;
-  /** A pattern's groups are the title. */
-  failures: RegExp | ((output: string) => Failure[]);
-  /** Whether tests were left out because the run broke off. */
-  brokeOff?: (output: string) => boolean;
+  /** A pattern's first group is the title. */
+  failures: RegExp | ((output: string) => TestFailure[]);
+  /** Whether some tests did not run because the run ended early. */
+  endedEarly?: (output: string) => boolean;
 }
 
 const PYTEST_OUTCOME = '[1-9]\\d* (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?)';
@@ -42,7 +42,7 @@ function wordFirst(text: string): TestCounts {
   };
 }
 
-/** For runners that give a total, and leave the passes to be worked out. */
+/** For runners that print a total instead of the number of passes. */
 function fromTotal(total: RegExp, count: (text: string) => TestCounts): (text: string) => TestCounts {
   return (text) => {
     const { failed, skipped } = count(text.replace(/expected failures=\d+/, ''));
@@ -55,12 +55,12 @@ export const RUNNERS: Record<string, Runner> = {
     summary: /(?:^[#ℹ] (?:pass|fail|cancelled|skipped|todo) +\d+$\n?)+/gm,
     count: (summary, output) => {
       const counts = wordFirst(summary);
-      // A test that fails only because a subtest does is counted too, but is no failure of its own.
+      // The summary also counts tests that fail only because a subtest fails, so those are subtracted.
       const { failures, parents } = nodeFailures(nodeRunAround(output, summary));
       return { ...counts, failed: Math.min(counts.failed, Math.max(failures.length, counts.failed - parents)) };
     },
     failures: (output) => nodeFailures(output).failures,
-    brokeOff: (output) => /^Bail out!/m.test(output),
+    endedEarly: (output) => /^Bail out!/m.test(output),
   },
   mocha: {
     summary: /^ +\d+ (?:passing \(.*\)|failing|pending)$/gm,
@@ -85,24 +85,24 @@ export const RUNNERS: Record<string, Runner> = {
     summary: /^test result: .*$/gm,
     count: numberFirst,
     failures: cargoFailures,
-    brokeOff: (output) =>
+    endedEarly: (output) =>
       countMatches(output, /^running \d+ tests?$/gm) > countMatches(output, /^test result: /gm) ||
       /^error: could not compile |^ +process didn't exit successfully: .*\((?!exit \w+: 101\))[^(]*\)$/m.test(output),
   },
   pytest: {
     summary: new RegExp(`^(?:=+ )?${PYTEST_OUTCOME}(?:, \\d+ [a-z ]+)* in [\\d.]+ ?s.*$`, 'gm'),
     count: numberFirst,
-    // A message follows " - ", which may also stand in a test's parameters.
+    // A message follows " - ", which may also appear in a test's parameters.
     failures: (output) =>
       titles(
         output,
         /^(?:FAILED |ERROR |SUBFAILED(?=[([]))((?:[([].*?[)\]] )?\S+?\.py\b(?:::[^\s[]+(?:\[.*?\])?)?)(?: - .*)?$/gm,
       ).map(({ title }) => ({ file: '', title, isSuite: !title.includes('::') })),
-    brokeOff: (output) => /^!{3,} .+ !{3,}$|^INTERNALERROR>/m.test(output),
+    endedEarly: (output) => /^!{3,} .+ !{3,}$|^INTERNALERROR>/m.test(output),
   },
   unittest: {
     summary: /^Ran \d+ tests? in .*\n\n.*$/gm,
-    // Its summary counts each failing subtest, but its total only whole tests.
+    // The summary counts each failing subtest, but the total counts only top-level tests.
     count: (summary, output) =>
       fromTotal(/^Ran (\d+)/g, (text) => ({
         ...wordFirst(text),
@@ -118,8 +118,8 @@ export const RUNNERS: Record<string, Runner> = {
       skipped: Number(text.includes('SKIP:')),
     }),
     failures: goFailures,
-    // A test binary that gets to its end prints a line of its own before the package's.
-    brokeOff: (output) =>
+    // A test binary that finishes prints its own FAIL line before the package's line.
+    endedEarly: (output) =>
       goPackages(output).some(({ failed, text }) => failed && text.includes('--- FAIL: ') && !/^FAIL$/m.test(text)),
   },
   maven: {
@@ -153,13 +153,12 @@ export const RUNNERS: Record<string, Runner> = {
     summary: /^ +\d+ (?:passed \(.*\)|failed|flaky|skipped|did not run)$/gm,
     signature: /^Running \d+ tests? using |^ +\d+ (?:passed \(.*\)|failed)$/m,
     count: numberFirst,
-    // The list under the count has the tests that failed for good, and not the flaky ones.
-    failures: (output) => [
-      ...Array.from(output.matchAll(/^ {2}\d+ failed\n((?: {4}.+\n?)+)/gm), ([, list = '']) => list)
+    // The list under the count has only the tests that failed every attempt, not the flaky ones.
+    failures: (output) =>
+      Array.from(output.matchAll(/^ {2}\d+ failed\n((?: {4}.+\n?)+)/gm), ([, list = '']) => list)
         .flatMap((list) => titles(list, /^ {4}(.+?)(?: ─*)?$/gm))
         .map(({ title }) => ({ file: '', title: withoutPosition(title) })),
-    ],
-    brokeOff: (output) =>
+    endedEarly: (output) =>
       /^ {2}\d+ (?:interrupted$|errors? w(?:as|ere) not a part)|^Testing stopped early/m.test(output),
   },
 };
@@ -171,21 +170,21 @@ export const PLAIN: Runner = {
   failures: /^(?:FAIL(?:ED)?:?|✗|✘|not ok \d* ?-?) +(.+)$/gm,
 };
 
-export function titles(output: string, pattern: RegExp): Failure[] {
+export function titles(output: string, pattern: RegExp): TestFailure[] {
   return Array.from(output.matchAll(pattern), (match) => ({ file: '', title: (match[1] ?? '').trim() }));
 }
 
 /** For runners that name a failure more than once. */
-export function distinct(failures: readonly Failure[]): Failure[] {
+export function distinct(failures: readonly TestFailure[]): TestFailure[] {
   return [...new Map(failures.map((failure) => [`${failure.file}\0${failure.title}`, failure])).values()];
 }
 
-/** A test is the same test when lines are added above it. */
+/** Removes line numbers, so that a test keeps its identity when lines are added above it. */
 export function withoutPosition(title: string): string {
   return title.replace(/(\.\w+):\d+:\d+(?= › )| \(line \d+\)(?=$| - )/, '$1');
 }
 
-function jestFailures(output: string): Failure[] {
+function jestFailures(output: string): TestFailure[] {
   const withoutRecap = output.replace(/^Summary of all failing tests$[^]*?^Test Suites:/gm, '');
   return withoutRecap.split(/^(?= ?(?:FAIL|PASS) )/m).flatMap((section) => {
     const file = /^ ?FAIL +(?:\.\/)?(.+?)(?: \([\d.]+ m?s.*\))?$/m.exec(section)?.[1] ?? '';
@@ -196,7 +195,7 @@ function jestFailures(output: string): Failure[] {
   });
 }
 
-function bunFailures(output: string): Failure[] {
+function bunFailures(output: string): TestFailure[] {
   return output
     .replace(/^\d+ tests? failed:$[^]*?^ +\d+ pass$/gm, '')
     .split(/^(?=(?:::group::)?\S+\.[cm]?[jt]sx?:$)/m)
@@ -206,8 +205,8 @@ function bunFailures(output: string): Failure[] {
     });
 }
 
-/** Cargo names each binary on standard error, which need not arrive in step with the results, so they pair by order. */
-function cargoFailures(output: string): Failure[] {
+/** Cargo names each binary on stderr, which may be out of step with the results, so they are paired by order. */
+function cargoFailures(output: string): TestFailure[] {
   const binaries = Array.from(
     output.matchAll(/^ +(?:Running (?:unittests )?(\S+) \(.*?([\w-]+)-\w+(?:\.exe)?\)|Doc-tests \S+)$/gm),
     ([, source, name = '']) => (source === undefined ? '' : `${name}/${source.replaceAll('\\', '/')}`),
@@ -234,18 +233,18 @@ export function goPackages(output: string): { name: string; failed: boolean; has
   });
 }
 
-function goFailures(output: string): Failure[] {
-  const failing = (text: string): Failure[] => distinct(titles(text, /^ *--- FAIL: (\S+)/gm));
+function goFailures(output: string): TestFailure[] {
+  const failing = (text: string): TestFailure[] => distinct(titles(text, /^ *--- FAIL: (\S+)/gm));
   const packages = goPackages(output);
   if (packages.length === 0) return failing(output);
-  return packages.flatMap(({ name, failed, text }): Failure[] => {
+  return packages.flatMap(({ name, failed, text }): TestFailure[] => {
     const tests = failing(text).map(({ title }) => ({ file: name, title }));
     return !failed ? [] : tests.length > 0 ? tests : [{ file: '', title: name, isSuite: true }];
   });
 }
 
 /** After "N failing", each failure is a numbered title over several lines, the last of which ends in a colon. */
-function mochaFailures(output: string): Failure[] {
+function mochaFailures(output: string): TestFailure[] {
   const recaps = output
     .split(/^ +\d+ failing$/m)
     .slice(1)

@@ -1,86 +1,86 @@
-// Works out what a restore would write, delete and leave. It changes nothing of the user's.
+// Computes what a restore would write, delete and leave, without changing the user's files.
 import { copyFile, mkdir, readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { ifExists } from '../../base/errors';
+import { english, msg, type Text } from '../../base/message';
 import { entryAt, isWithin, parentsOf, relativeName, spellingAmong } from '../../base/paths';
-import { captureTree, type Capture } from '../capture';
-import type { Permissions } from '../permissions';
+import { captureTree, type Capture, type Permissions } from '../capture';
+import { git, GitError, joinPaths, listPaths } from '../exec';
 import { fromProject, scope, toProject, type Repository } from '../repository';
-import { git, GitError, joinPaths, listPaths } from '../run';
-import { REASONS, type Skipped } from '../screen';
-import { diffTrees, namesIn, type Difference } from '../trees';
-import { arrivalsSince, type Start } from './arrivals';
-import { asCheckedOut } from './commit-tree';
-import { replay } from './replay';
-import { checkOut, type Stage } from './stage';
+import { SKIP_REASONS, type SkippedFile } from '../screen';
+import { diffTrees, namesIn, namesOf, type Difference } from '../trees';
+import { incomingSince, type RestoreOrigin } from './incoming';
+import { replayIncoming } from './replay';
+import { asCheckedOut, checkOut, type Stage } from './stage';
 
-export const LEFT = {
-  ignored: 'ignored at that time',
-  blocked: 'a file that is not saved is in its way',
-  changed: 'changed during the restore',
-  arrived: 'a pull or merge brought in its commit',
-  entangled: 'a pull or merge changed the same lines',
-  settings: 'Baton’s own settings',
-  untracked: 'untracked, and no session wrote it',
+export const UNRESTORED_REASONS = {
+  ignored: msg`ignored at that time`,
+  blocked: msg`blocked by a file that is not in a snapshot`,
+  changed: msg`changed during the restore`,
+  arrived: msg`a pull or merge brought in its commit`,
+  entangled: msg`a pull or merge changed the same lines`,
+  settings: msg`Baton’s own settings`,
+  untracked: msg`untracked, and no session wrote it`,
 };
 
-export interface Request {
+export interface RestoreRequest {
   source: Capture | { commit: string };
   /** Whether a file, named from the project's folder, is to be restored. */
   wants: (name: string) => boolean;
-  /** For an undo: the files that the restore changed. It created those that the source lacks, whatever the ignore rules say. */
+  /** For an undo: the files that the restore changed. Those that the source lacks are deleted, even if ignored. */
   undoes?: ReadonlySet<string>;
-  /** What pulls and merges have brought in since then stays. */
-  since?: Start;
-  /** Given the files that differ: those that stay, and why. */
-  spares?: (names: readonly string[]) => Promise<ReadonlyMap<string, string>>;
+  /** Keeps what pulls and merges have brought in since this point. */
+  since?: RestoreOrigin;
+  /** Receives the files that differ, and returns those to keep, each with a reason. */
+  spares?: (names: readonly string[]) => Promise<ReadonlyMap<string, Text>>;
   /** These are restored exactly, whatever `since` and `spares` say. */
   named?: readonly string[];
 }
 
-export interface Plan {
+export interface RestorePlan {
   /** The work tree as it is, with the ignored files that would be overwritten. */
   now: Capture;
   tree: string;
   changes: Difference[];
-  /** What differs, and stays. */
-  left: Skipped[];
-  /** What stays too, and would be restored if it were named. */
-  spared: (Difference & { reason: string })[];
+  /** Files that differ but cannot be restored. */
+  left: SkippedFile[];
+  /** Files that are kept, but would be restored if they were named. */
+  spared: (Difference & { reason: Text })[];
   /** The files among the changes that keep what a pull or merge brought in. */
   merged: string[];
   permissions: Permissions | undefined;
 }
 
-export async function planRestore(stage: Stage, request: Request): Promise<Plan> {
+export async function planRestore(stage: Stage, request: RestoreRequest): Promise<RestorePlan> {
   const { repo } = stage;
   const { source, since, spares, wants } = request;
   const plain = await captureTree(repo);
   const target = 'commit' in source ? await asCheckedOut(stage, source.commit, plain) : source;
   const exact = await planExactly(stage, request, plain, target);
   const named = new Set(request.named);
-  const isOpen = (name: string): boolean => wants(name) && !isWithin(name, named);
+  const mayKeep = (name: string): boolean => wants(name) && !isWithin(name, named);
 
-  const unheld = new Map([...skippedBy(repo, plain), ...skippedBy(repo, target)]);
-  const { tree, merged, conflicted } = await replay(
+  const unstored = new Map([...skippedBy(repo, plain), ...skippedBy(repo, target)]);
+  const { tree, merged, conflicted } = await replayIncoming(
     stage,
     target.tree,
-    since ? await arrivalsSince(repo, since) : [],
-    (name) => isOpen(toProject(repo, name)) && !isWithin(name, unheld),
+    since ? await incomingSince(repo, since) : [],
+    (name) => mayKeep(toProject(repo, name)) && !isWithin(name, unstored),
   );
-  const differing = new Set([...exact.changes.map(({ name }) => name), ...merged]);
-  const reasons = new Map(await spares?.(Array.from(differing, (name) => toProject(repo, name)).filter(isOpen)));
-  for (const name of conflicted) reasons.set(toProject(repo, name), LEFT.entangled);
+  const differing = new Set([...namesOf(exact.changes), ...merged]);
+  const reasons = new Map(await spares?.(Array.from(differing, (name) => toProject(repo, name)).filter(mayKeep)));
+  for (const name of conflicted) reasons.set(toProject(repo, name), UNRESTORED_REASONS.entangled);
   if (reasons.size === 0 && merged.size === 0) return exact;
 
   const narrower = { ...request, wants: (name: string) => wants(name) && !reasons.has(name) };
   const plan = await planExactly(stage, narrower, plain, { ...target, tree });
-  const changed = new Set(plan.changes.map(({ name }) => name));
+  const changed = new Set(namesOf(plan.changes));
   return {
     ...plan,
     merged: [...merged].filter((name) => changed.has(name)),
     spared: exact.changes.flatMap((change) => {
-      const reason = reasons.get(toProject(repo, change.name)) ?? (merged.has(change.name) ? LEFT.arrived : undefined);
+      const reason =
+        reasons.get(toProject(repo, change.name)) ?? (merged.has(change.name) ? UNRESTORED_REASONS.arrived : undefined);
       return reason === undefined || changed.has(change.name) ? [] : { ...change, reason };
     }),
   };
@@ -89,35 +89,31 @@ export async function planRestore(stage: Stage, request: Request): Promise<Plan>
 /** `plain` is the work tree without its ignored files. */
 async function planExactly(
   stage: Stage,
-  { source, wants, undoes }: Request,
+  { source, wants, undoes }: RestoreRequest,
   plain: Capture,
   target: Capture,
-): Promise<Plan> {
+): Promise<RestorePlan> {
   const { repo } = stage;
   const undone = [...(undoes ?? [])].map((name) => fromProject(repo, name));
   const compare = async ({ tree }: Capture): Promise<Difference[]> =>
     (await diffTrees(repo, tree, target.tree, scope(repo))).filter(({ name }) => wants(toProject(repo, name)));
 
   const first = await compare(plain);
-  const unheld = skippedBy(repo, plain);
-  // Held under two spellings, a file would be deleted under one and never written under the other.
-  const heldAs = spellingAmong(repo.top, await namesIn(repo, plain.tree));
-  const ignored = [...first.filter(({ before }) => !before).map(({ name }) => name), ...undone].filter(
-    (name) => !isWithin(name, unheld) && entryAt(repo.top, name)?.isDirectory() === false && heldAs(name) === name,
+  const unstored = skippedBy(repo, plain);
+  // On a case-insensitive disk, a file stored under two spellings would be deleted under one and never rewritten.
+  const storedAs = spellingAmong(repo.top, await namesIn(repo, plain.tree));
+  const ignored = [...namesOf(first.filter(({ before }) => !before)), ...undone].filter(
+    (name) => !isWithin(name, unstored) && entryAt(repo.top, name)?.isDirectory() === false && storedAs(name) === name,
   );
   const now = ignored.length > 0 ? await captureTree(repo, ignored) : plain;
   const differences = now === plain ? first : await compare(now);
 
-  const unknown = await unknownTo(
-    stage,
-    target,
-    differences.filter(({ name, after }) => !after && !undoes?.has(toProject(repo, name))).map(({ name }) => name),
-  );
-  const deleted = new Set(
-    differences.filter(({ name, after }) => !after && !unknown.has(name)).map(({ name }) => name),
-  );
+  const absent = namesOf(differences.filter(({ after }) => !after));
+  const doubtful = absent.filter((name) => !undoes?.has(toProject(repo, name)));
+  const unknown = await unknownTo(stage, target, doubtful);
+  const deleted = new Set(absent.filter((name) => !unknown.has(name)));
   const skipped = skippedBy(repo, now);
-  const plan: Plan = {
+  const plan: RestorePlan = {
     now,
     tree: target.tree,
     permissions: target.permissions,
@@ -129,30 +125,35 @@ async function planExactly(
   for (const difference of differences) {
     const { name, after } = difference;
     const reason = after
-      ? (reasonFor(name, skipped) ?? (await obstacle(repo, difference, deleted, heldAs)))
+      ? (reasonFor(name, skipped) ?? (await obstacle(repo, difference, deleted, storedAs)))
       : unknown.get(name);
     if (reason === undefined) plan.changes.push(difference);
-    else if (reason !== REASONS.sparse) plan.left.push({ path: toProject(repo, name), reason });
+    else if (!isSparse(reason)) plan.left.push({ path: toProject(repo, name), reason });
   }
   if ('commit' in source) plan.left.push(...(await unsavedEdits(repo, source.commit, plain, wants)));
   return plan;
 }
 
-function skippedBy(repo: Repository, { skipped }: Capture): Map<string, string> {
+/** Compares the English, because a reason that was read from a snapshot is a different object. */
+function isSparse(reason: Text): boolean {
+  return english(reason) === english(SKIP_REASONS.sparse);
+}
+
+function skippedBy(repo: Repository, { skipped }: Capture): Map<string, Text> {
   return new Map(skipped.map(({ path: name, reason }) => [fromProject(repo, name), reason]));
 }
 
-function reasonFor(name: string, skipped: ReadonlyMap<string, string>): string | undefined {
+function reasonFor(name: string, skipped: ReadonlyMap<string, Text>): Text | undefined {
   return [...parentsOf(name), name].map((part) => skipped.get(part)).find(Boolean);
 }
 
-/** A file's absence from the target means nothing if the target could not have held it. */
-async function unknownTo(stage: Stage, target: Capture, names: readonly string[]): Promise<Map<string, string>> {
+/** A file that is missing from the target must not be deleted if the target could not have contained it. */
+async function unknownTo(stage: Stage, target: Capture, names: readonly string[]): Promise<Map<string, Text>> {
   const skipped = skippedBy(stage.repo, target);
   const ignored = new Set(names.length > 0 ? await ignoredUnder(stage, target.tree, names) : []);
   return new Map(
     names.flatMap((name) => {
-      const reason = reasonFor(name, skipped) ?? (ignored.has(name) ? LEFT.ignored : undefined);
+      const reason = reasonFor(name, skipped) ?? (ignored.has(name) ? UNRESTORED_REASONS.ignored : undefined);
       return reason === undefined ? [] : [[name, reason]];
     }),
   );
@@ -163,7 +164,7 @@ async function ignoredUnder(stage: Stage, tree: string, names: readonly string[]
   const { repo } = stage;
   const rules = (await namesIn(repo, tree)).filter((name) => path.posix.basename(name) === '.gitignore');
   const folder = await checkOut(stage, tree, rules);
-  // A project in a subfolder does not hold the rules above it, so today's stand in.
+  // A snapshot of a subfolder lacks the `.gitignore` files above it, so the current ones are used.
   for (const above of repo.prefix ? ['', ...parentsOf(repo.prefix.slice(0, -1))] : []) {
     await mkdir(path.join(folder, above), { recursive: true });
     await ifExists(copyFile(path.join(repo.top, above, '.gitignore'), path.join(folder, above, '.gitignore')));
@@ -187,37 +188,37 @@ async function obstacle(
   repo: Repository,
   { name, before }: Difference,
   deleted: ReadonlySet<string>,
-  heldAs: (name: string) => string,
-): Promise<string | undefined> {
+  storedAs: (name: string) => string,
+): Promise<Text | undefined> {
   if (before) return undefined;
   const inTheWay = [...parentsOf(name), name].find((part) => entryAt(repo.top, part)?.isDirectory() === false);
-  if (inTheWay !== undefined) return deleted.has(heldAs(inTheWay)) ? undefined : LEFT.blocked;
+  if (inTheWay !== undefined) return deleted.has(storedAs(inTheWay)) ? undefined : UNRESTORED_REASONS.blocked;
   if (parentsOf(name).some((part) => part.length >= repo.prefix.length && entryAt(repo.top, `${part}/.git`))) {
-    return REASONS.repository;
+    return SKIP_REASONS.repository;
   }
-  return entryAt(repo.top, name) && !(await holdsOnly(repo, path.join(repo.top, name), deleted))
-    ? LEFT.blocked
+  return entryAt(repo.top, name) && !(await containsOnly(repo, path.join(repo.top, name), deleted))
+    ? UNRESTORED_REASONS.blocked
     : undefined;
 }
 
-async function holdsOnly(repo: Repository, folder: string, names: ReadonlySet<string>): Promise<boolean> {
+async function containsOnly(repo: Repository, folder: string, names: ReadonlySet<string>): Promise<boolean> {
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     const file = path.join(folder, entry.name);
-    if (!(entry.isDirectory() ? await holdsOnly(repo, file, names) : names.has(relativeName(repo.top, file)))) {
+    if (!(entry.isDirectory() ? await containsOnly(repo, file, names) : names.has(relativeName(repo.top, file)))) {
       return false;
     }
   }
   return true;
 }
 
-/** The files that no snapshot can hold, and that differ from the commit. */
+/** The files that a snapshot cannot store, and that differ from the commit. */
 async function unsavedEdits(
   repo: Repository,
   commit: string,
   { skipped }: Capture,
-  wants: Request['wants'],
-): Promise<Skipped[]> {
-  const candidates = skipped.filter(({ path: name, reason }) => reason !== REASONS.sparse && wants(name));
+  wants: RestoreRequest['wants'],
+): Promise<SkippedFile[]> {
+  const candidates = skipped.filter(({ path: name, reason }) => !isSparse(reason) && wants(name));
   if (candidates.length === 0) return [];
   const differing = new Set(
     await listPaths(['diff-index', '-z', '--name-only', commit, ...scope(repo)], { cwd: repo.top }),

@@ -1,51 +1,46 @@
-// Applies what pulls and merges brought in to the tree that is being restored, so that restoring does not take it away.
+// Applies pulled and merged changes to the tree that is being restored, so that the restore does not remove them.
 import { chmod, readFile, readlink } from 'node:fs/promises';
 import path from 'node:path';
-import { entryAt, parentsOf } from '../../base/paths';
+import { entryAt } from '../../base/paths';
+import { tryGit } from '../exec';
 import { scope } from '../repository';
-import { ask } from '../run';
 import { addPaths, inStore, removePaths, writeTree } from '../store';
-import { diffTrees, MODES, namesIn, type Difference } from '../trees';
-import type { Arrival } from './arrivals';
+import { diffTrees, MODES, namesIn, namesOf, type Difference } from '../trees';
+import type { IncomingRange } from './incoming';
 import { checkOut, checkOutFiltered, openTree, type Stage } from './stage';
 
-export interface Replayed {
+export interface ReplayedTree {
   tree: string;
-  /** The files to which something was applied. */
   merged: Set<string>;
-  /** Those where what came in cannot be told apart from what is to be undone. The tree has them as before. */
+  /** The files whose merged changes conflict with the restore. They are unchanged in `tree`. */
   conflicted: Set<string>;
 }
 
-export async function replay(
+export async function replayIncoming(
   stage: Stage,
   tree: string,
-  arrivals: readonly Arrival[],
+  incoming: readonly IncomingRange[],
   wants: (name: string) => boolean,
-): Promise<Replayed> {
+): Promise<ReplayedTree> {
   const { repo } = stage;
-  const steps: (Arrival & { changes: Difference[] })[] = [];
-  for (const { from, to } of arrivals) {
+  const steps: (IncomingRange & { changes: Difference[] })[] = [];
+  for (const { from, to } of incoming) {
     const changes = (await diffTrees(repo, from, to, scope(repo))).filter(
       ({ name, before, after }) => wants(name) && before?.mode !== MODES.submodule && after?.mode !== MODES.submodule,
     );
     if (changes.length > 0) steps.push({ from, to, changes });
   }
-  const touched = new Set(steps.flatMap(({ changes }) => changes.map(({ name }) => name)));
+  const touched = new Set(steps.flatMap(({ changes }) => namesOf(changes)));
   const conflicted = new Set<string>();
   if (touched.size === 0) return { tree, merged: new Set(), conflicted };
 
   const held = (await namesIn(repo, tree)).filter((name) => touched.has(name));
   const original = await checkOut(stage, tree, held);
-  /** For each file that has changed: the folder that holds its newest version, or lacks it if it was deleted. */
+  /** For each changed file: the folder with its newest version. The file is missing there if it was deleted. */
   const newest = new Map<string, string>();
   for (const { from, to, changes } of steps) {
     const side = (commit: string, key: 'before' | 'after'): Promise<string> =>
-      checkOutFiltered(
-        stage,
-        commit,
-        changes.filter((change) => change[key]).map(({ name }) => name),
-      );
+      checkOutFiltered(stage, commit, namesOf(changes.filter((change) => change[key])));
     const [base, theirs] = await Promise.all([side(from, 'before'), side(to, 'after')]);
     for (const { name } of changes.filter((change) => !conflicted.has(change.name))) {
       const result = await mergeFile(name, { ours: newest.get(name) ?? original, base, theirs });
@@ -56,19 +51,17 @@ export async function replay(
 
   const merged = [...newest].filter(([name]) => !conflicted.has(name));
   const { index, files } = await openTree(stage, tree);
-  await removePaths(
-    merged.map(([name]) => name),
-    inStore(repo, index, files),
-  );
+  const mergedNames = merged.map(([name]) => name);
+  await removePaths(mergedNames, inStore(repo, index, files));
   for (const folder of new Set(newest.values())) {
     const names = merged.filter(([name, holder]) => holder === folder && isFile(folder, name)).map(([name]) => name);
     await addPaths(names, inStore(repo, index, folder));
   }
   const result = await writeTree(inStore(repo, index, files));
-  return { tree: result, merged: new Set(merged.map(([name]) => name)), conflicted };
+  return { tree: result, merged: new Set(mergedNames), conflicted };
 }
 
-/** Merges the versions in three folders, and says which of them then holds the result. */
+/** Merges the versions in three folders, and returns the folder that has the result. */
 async function mergeFile(
   name: string,
   folders: Record<'ours' | 'base' | 'theirs', string>,
@@ -79,7 +72,7 @@ async function mergeFile(
   if (isSame(ours, base)) return { folder: folders.theirs };
   if (!ours || !base || !theirs || [ours, base, theirs].some(({ kind }) => kind === 'link')) return 'conflict';
   const files = sides.map((folder) => path.join(folder, name));
-  if ((await ask(['merge-file', '--quiet', ...files], { cwd: folders.ours })) === undefined) return 'conflict';
+  if ((await tryGit(['merge-file', '--quiet', ...files], { cwd: folders.ours })) === undefined) return 'conflict';
   const kind = theirs.kind === base.kind ? ours.kind : theirs.kind;
   if (kind !== ours.kind) await chmod(path.join(folders.ours, name), kind === 'executable' ? 0o755 : 0o644);
   return isSame(ours, await versionIn(folders.ours, name)) ? 'present' : { folder: folders.ours };
@@ -91,10 +84,7 @@ interface Version {
 }
 
 function isFile(folder: string, name: string): boolean {
-  return (
-    parentsOf(name).every((parent) => entryAt(folder, parent)?.isDirectory()) &&
-    entryAt(folder, name)?.isDirectory() === false
-  );
+  return entryAt(folder, name)?.isDirectory() === false;
 }
 
 async function versionIn(folder: string, name: string): Promise<Version | undefined> {

@@ -1,29 +1,28 @@
-// Reads a folder of architecture decision records, as adr-tools and MADR keep them: a file for each decision.
+// Reads a folder of architecture decision records (adr-tools or MADR), with one file per decision.
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { collectProblem, ifExists, type Problem } from '../../base/errors';
 import { resolveInside } from '../../base/paths';
-import { readStateText, readTextFile, type Place } from '../../base/text-file';
+import { readStateText, readTextFile, type ProjectLocation } from '../../base/text-file';
 import { findDate } from '../dates';
 import { plainText } from '../outline/inline';
 import { descendants, isProperHeading } from '../outline/node';
 import { readOutline } from '../regroup';
-import { fieldsOf } from './fields';
+import { fieldsOf, ID } from './fields';
 import type { Decision } from './read';
-import { ID } from './title';
 
 export const ADR_FOLDERS = ['doc/adr', 'docs/adr', 'docs/decisions'];
 export const ADR_POINTER = '.adr-dir';
 
-/** Where records may be, the folder that `.adr-dir` names first. */
-export async function adrFolders(place: Place): Promise<string[]> {
+/** The folders to search, starting with the one that `.adr-dir` names. */
+export async function adrFolders(place: ProjectLocation): Promise<string[]> {
   const named = (await readTextFile(place, ADR_POINTER))?.text.trim().replace(/\/$/, '');
   return named ? [named, ...ADR_FOLDERS] : ADR_FOLDERS;
 }
 
-/** Undefined if the folder holds no record. */
+/** Undefined if the folder contains no records. */
 export async function readAdrFolder(
-  place: Place,
+  place: ProjectLocation,
   folder: string,
   problems: Problem[],
 ): Promise<Decision[] | undefined> {
@@ -44,9 +43,9 @@ export async function readAdrFolder(
 
 function readAdr(file: string, text: string): Decision {
   const { root, lines } = readOutline(file, text);
-  const matter = lines[0]?.trim() === '---' ? lines.slice(1, root.children[0]?.last) : [];
+  const frontMatter = lines[0]?.trim() === '---' ? lines.slice(1, root.children[0]?.last) : [];
   const stated = (key: string): string | undefined =>
-    matter
+    frontMatter
       .find((line) => line.toLowerCase().startsWith(`${key}:`))
       ?.slice(key.length + 1)
       .trim()

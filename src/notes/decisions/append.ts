@@ -1,16 +1,17 @@
-// Adds a decision at the newest end of a log, in the shape of the entry that stands there.
+// Adds a decision at the newest end of a log, in the format of the newest entry.
 import { BatonError } from '../../base/errors';
+import { msg } from '../../base/message';
 import { entityOf, localDay, oneLine } from '../../base/text';
 import { findDate, putsDayFirst } from '../dates';
-import { inert, plainText } from '../outline/inline';
+import { escapeLine, plainText } from '../outline/inline';
 import { descendants, isProperHeading, labelOf } from '../outline/node';
 import { gapUnder, insertBeside, insertBlock, restyle, spliceLines } from '../outline/splice';
 import { bulletOf } from '../progress/lists';
 import { fieldKindOf } from '../vocabulary';
 import { languageOf, wordingOf } from '../wording';
-import type { DecisionLog, Placed } from './read';
+import { numberOf } from './fields';
+import type { DecisionLog, PlacedDecision } from './read';
 import { renderEntry, type Draft, type Field } from './render';
-import { numberOf } from './title';
 
 export interface NewDecision {
   title: string;
@@ -19,7 +20,7 @@ export interface NewDecision {
   constraints?: readonly string[];
 }
 
-/** `read` finds the decisions in a text. The result is read back with it, and refused unless it has one more. */
+/** `read` parses the decisions in a text. Throws unless the result parses as the old decisions plus the new one. */
 export function appendDecision(
   text: string,
   read: (text: string) => DecisionLog,
@@ -28,13 +29,13 @@ export function appendDecision(
 ): { text: string; id: string; line: number } {
   const log = read(text);
   const index = runsNewestFirst(log.items) ? 0 : log.items.length;
-  const summary = (items: readonly Placed[]): string =>
+  const summary = (items: readonly PlacedDecision[]): string =>
     JSON.stringify(items.map(({ title, date, reason }) => [title, date, reason]));
   // Each attempt escapes more than the one before.
   for (const [forTitle, forFields] of [
-    [inert, inert],
-    [armoured, inert],
-    [armoured, armoured],
+    [escapeLine, escapeLine],
+    [encodeAsEntities, escapeLine],
+    [encodeAsEntities, encodeAsEntities],
   ] as const) {
     const { rejected = [], constraints = [] } = decision;
     const safe = {
@@ -47,40 +48,30 @@ export function appendDecision(
     const { items } = read(result);
     const added = items[index];
     const isWhole = added?.title === plainText(safe.title) && added.reason === plainText(safe.why) && !added.superseded;
-    if (added && (isWhole || forFields === armoured) && summary(items.toSpliced(index, 1)) === summary(log.items)) {
+    if (
+      added &&
+      (isWhole || forFields === encodeAsEntities) &&
+      summary(items.toSpliced(index, 1)) === summary(log.items)
+    ) {
       return { text: result, id: added.id ?? String(index + 1), line: added.line };
     }
   }
   throw new BatonError(
     'failed',
-    `Baton could not add this decision to ${log.file} in a way that reads back, so nothing was changed. Edit the file by hand.`,
+    msg`Baton could not safely add this decision to ${log.file}, so nothing was changed. Edit the file manually.`,
   );
 }
 
-/** For words that would pass for an id, a date, a label or a template: entities show the same, and match no pattern. */
-function armoured(text: string): string {
+/** Encodes text that would be misread as an id, date, label or template. HTML entities render the same. */
+function encodeAsEntities(text: string): string {
   return oneLine(text).replace(/^.|[:：<[*~|`\\&]|\d(?=\d{3})|Y(?=YYY)|(?<=[(（【–—-] ?)\p{L}/giu, entityOf);
 }
 
-function write(
-  text: string,
-  { outline, items }: DecisionLog,
-  decision: NewDecision,
-
-  now: Date,
-): string {
-  const labels = descendants(outline.root).map((node) => labelOf(node) ?? '');
-  const fieldLabels = labels.filter((label) => fieldKindOf(label, true));
-  const say = wordingOf(
-    languageOf(
-      fieldLabels.length > 0
-        ? fieldLabels
-        : descendants(outline.root)
-            .filter(isProperHeading)
-            .map((node) => node.raw),
-      text,
-    ),
-  );
+function write(text: string, { outline, items }: DecisionLog, decision: NewDecision, now: Date): string {
+  const nodes = descendants(outline.root);
+  const fieldLabels = nodes.map((node) => labelOf(node) ?? '').filter((label) => fieldKindOf(label, true));
+  const headings = nodes.filter(isProperHeading).map((node) => node.raw);
+  const say = wordingOf(languageOf(fieldLabels.length > 0 ? fieldLabels : headings, text));
   const { title } = decision;
   const listed = (kind: Field[0], values: readonly string[] = []): Field[] => values.map((value) => [kind, value]);
   const fields = [
@@ -108,31 +99,19 @@ function write(
   const side = newestFirst ? 'before' : 'after';
   const neighbour = items.at(newestFirst ? 1 : -2);
   if (!dateHeading || model.date === localDay(now)) {
-    return insertBeside(
-      text,
-      outline,
-      label ? { ...node, type: 'heading' } : node,
-      side,
-      entry,
-      neighbour?.dateHeading === dateHeading ? neighbour?.node : undefined,
-    );
+    const sameDay = neighbour?.dateHeading === dateHeading ? neighbour?.node : undefined;
+    return insertBeside(text, outline, label ? { ...node, type: 'heading' } : node, side, entry, sameDay);
   }
 
   const otherDay = (newestFirst ? items : items.toReversed()).find(
     (item) => item.dateHeading !== dateHeading,
   )?.dateHeading;
-  return insertBeside(
-    text,
-    outline,
-    dateHeading,
-    side,
-    [...restyle(outline, dateHeading, today(dateHeading.raw)), ...gapUnder(outline, dateHeading), ...entry],
-    otherDay,
-  );
+  const heading = [...restyle(outline, dateHeading, today(dateHeading.raw)), ...gapUnder(outline, dateHeading)];
+  return insertBeside(text, outline, dateHeading, side, [...heading, ...entry], otherDay);
 }
 
-/** Where the order reverses midway, the end that holds the latest entry decides. */
-export function runsNewestFirst(items: readonly Placed[]): boolean {
+/** Compares only the two ends, because the order can reverse in the middle of a log. */
+export function runsNewestFirst(items: readonly PlacedDecision[]): boolean {
   const [first, last] = [items[0], items.at(-1)];
   if (!first || !last) return false;
   if (first.date && last.date && first.date !== last.date) return first.date > last.date;

@@ -1,10 +1,54 @@
-// The reason, alternatives and constraints of one decision, wherever its shape keeps them.
+// Reads the parts of one decision: its id, title, reason, alternatives and constraints.
+import { findDate, leadingDate } from '../dates';
 import { plainText } from '../outline/inline';
 import { descendants, labelOf, type Node } from '../outline/node';
 import { fieldKindOf, isPlaceholder, type FieldKind } from '../vocabulary';
 
+export const ID =
+  /^\W{0,4}((?:(?:ADR|DEC|DR|DD|AD|TD|D)[- _]?|[A-Z]{1,6}-(?=\d{2})|(?:Decision|决策|決策|決定) ?#?|#)(\d{1,7}))[a-z]?(?:@v?\d+)?(?![\d-]\d|\w)/i;
+const LEAD = /^(?:[\s\]):：.、|–—-]|\*\*(?=\s|$))+/;
+const UNFILLED =
+  /YYYY|\[(?:date|title|decision|short|brief|[决決]策|[标標][题題])[^\]]*\](?!\()|<(?:date|title)[^>]*>|\b(?:ADR|D|DEC)-?(?:X{2,}|N{2,})\b/i;
+const UNFILLED_DATE = /^(\**)\[YYYY-MM-DD[ HMS:]*\][\s–—-]*/;
+
+/** An unfilled template. Some real entries leave only the date unfilled, and those do not count. */
+export function isTemplate(raw: string): boolean {
+  const title = raw.replace(UNFILLED_DATE, '');
+  return (
+    UNFILLED.test(title) ||
+    (title !== raw && (Buffer.byteLength(title) < 25 || /title|[标標][题題]|^[[<]/i.test(title)))
+  );
+}
+
+/** The words of a title, as Markdown, without its id, date, number and "Decision:". */
+export function wordsOf(raw: string): string {
+  let title = raw
+    .replace(/^\[([^\]]*)\]\([^)]*\)/, '$1')
+    .replace(UNFILLED_DATE, '$1')
+    .replace(/^\*\*([^*]*)\*\*$/, '$1');
+  for (let round = 0; round < 2; round++) {
+    const date = leadingDate(title);
+    const length = date ? date.index + date.length : ID.exec(title)?.[0].length;
+    if (length === undefined) break;
+    // Bold that opens before the date can close either before or after the title's words.
+    const isBold = title.slice(0, length).split('**').length === 2;
+    const rest = title.slice(length).replace(/^[\s\]):：.、|–—-]+/, '');
+    title = isBold && !rest.startsWith('**') ? `**${rest}` : rest.replace(isBold ? '**' : '', '').replace(LEAD, '');
+  }
+  const date = findDate(title);
+  if (date && /^[)\]）]?$/.test(title.slice(date.index + date.length))) {
+    title = title.slice(0, date.index).replace(/[\s([（–—-]{1,5}$/, '');
+  }
+  return title.replace(/^(?:\d+[.)、] |(\*\*)?(?:decision|[决決][策定])[:：]\1 ?)/i, '');
+}
+
+/** The number in an entry's id, or 0. */
+export function numberOf({ id }: { id: string | null }): number {
+  return Number(/\d+$/.exec(id ?? '')?.[0] ?? 0);
+}
+
 export interface Fields {
-  /** Still Markdown. */
+  /** In Markdown. */
   title: string;
   date: string | undefined;
   status: string | undefined;
@@ -66,7 +110,7 @@ export function fieldsOf(node: Node, body: readonly Node[], title: string): Fiel
     date: found.get('date')?.[0],
     status: found.get('status')?.join(' '),
     reason,
-    // Options include the one that was chosen, so only those called alternatives count as rejected.
+    // "Options" include the chosen one, so they count as rejected only in a table or when called alternatives.
     rejected: found.has('rejected')
       ? texts('rejected')
       : body.some((child) => /alternative|[备備][选選]|替代|代替/i.test(labelOf(child) ?? '')) || node.table

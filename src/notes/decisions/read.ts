@@ -1,11 +1,11 @@
-// Reads a decision log.
+// Reads decisions from a decision log, or from a section of the progress notes.
 import { findDate, leadingDate, putsDayFirst } from '../dates';
 import { plainText } from '../outline/inline';
-import { descendants, type Node, type Outline } from '../outline/node';
+import { descendants, makeNode, type Node, type Outline } from '../outline/node';
+import type { Progress } from '../progress/read';
 import { readOutline } from '../regroup';
-import { fieldsOf } from './fields';
-import { findEntries, type Candidate } from './shapes';
-import { ID, wordsOf } from './title';
+import { findEntries, type DecisionCandidate } from './entries';
+import { fieldsOf, ID, wordsOf } from './fields';
 
 export interface Decision {
   /** As written, such as `ADR-005`. */
@@ -20,19 +20,19 @@ export interface Decision {
   line: number;
 }
 
-/** A decision, and where it stands. */
-export interface Placed extends Decision {
+/** A decision with its position in the outline. */
+export interface PlacedDecision extends Decision {
   node: Node;
-  /** The heading above it that holds only its date. */
+  /** The heading above the decision, if that heading is only a date. */
   dateHeading: Node | undefined;
   dateIsAmbiguous: boolean;
-  /** The "Decision" heading or label above it, where entries have no heading of their own. */
+  /** The "Decision" heading or label above it, in logs whose entries have no heading of their own. */
   label?: Node;
 }
 
 export interface DecisionLog {
   file: string;
-  items: Placed[];
+  items: PlacedDecision[];
   outline: Outline;
 }
 
@@ -41,18 +41,22 @@ export function readDecisions(file: string, text: string): DecisionLog {
   return { file, outline, items: decisionsIn(file, outline.root, putsDayFirst(text) ?? false) };
 }
 
-/** Without its place in the outline. */
+/** Drops the outline nodes, so that the decision can be cached as JSON. */
 export function plainDecision(decision: Decision): Decision {
   const { id, title, date, reason, rejected, constraints, superseded, file, line } = decision;
   return { id, title, date, reason, rejected, constraints, superseded, file, line };
 }
 
-/** The decisions below a node: a whole log, or a section of the progress notes. */
-export function decisionsIn(file: string, scope: Node, dayFirst: boolean): Placed[] {
+/** The decisions below a node: an entire log, or a section of the progress notes. */
+export function decisionsIn(file: string, scope: Node, dayFirst: boolean): PlacedDecision[] {
   return findEntries(scope).map((candidate) => describe(file, candidate, dayFirst));
 }
 
-function describe(file: string, { node, raw, dateHeading, label, body }: Candidate, dayFirst: boolean): Placed {
+function describe(
+  file: string,
+  { node, raw, dateHeading, label, body }: DecisionCandidate,
+  dayFirst: boolean,
+): PlacedDecision {
   const fields = fieldsOf(node, body ?? node.children, wordsOf(raw));
   const dated = [
     node.type === 'heading' || label ? findDate(raw, dayFirst) : leadingDate(raw.replace(ID, ''), dayFirst),
@@ -86,4 +90,24 @@ function describe(file: string, { node, raw, dateHeading, label, body }: Candida
     dateHeading,
     label,
   };
+}
+
+export function decisionsInNotes({ file, groups, outline }: Progress): PlacedDecision[] {
+  const sections = groups.filter(({ kind }) => kind === 'decisions');
+  const dayFirst = sections.length > 0 && (putsDayFirst(outline.lines.join('\n')) ?? false);
+  let coveredUpTo = -1;
+  return sections.flatMap(({ node, entry }) => {
+    // A "Decision:" label inside a decisions section was already read with that section.
+    if (node.first <= coveredUpTo) return [];
+    coveredUpTo = node.end;
+    const scope = node.field?.value
+      ? makeNode('heading', node.first, node.last, '', {
+          children: [{ ...node, type: 'item', raw: node.field.value, field: undefined }],
+        })
+      : node;
+    return decisionsIn(file, scope, dayFirst).map((decision) => ({
+      ...decision,
+      date: decision.date ?? entry?.day ?? null,
+    }));
+  });
 }

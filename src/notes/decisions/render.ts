@@ -1,20 +1,20 @@
-// Writes a new decision in the shape, id scheme and labels of an existing one.
+// Formats a new decision with the layout, id scheme and labels of an existing one.
 import { findDate, leadingDate } from '../dates';
 import { descendants, isProperHeading, labelOf, type Node, type Outline } from '../outline/node';
 import { gapUnder, restyle } from '../outline/splice';
 import { bulletOf } from '../progress/lists';
 import { fieldKindOf, type FieldKind } from '../vocabulary';
 import type { Wording } from '../wording';
-import type { Placed } from './read';
-import { ID, numberOf } from './title';
+import { ID, numberOf } from './fields';
+import type { PlacedDecision } from './read';
 
 export type Field = [kind: 'date' | 'reason' | 'rejected' | 'constraint', value: string];
 
 export interface Draft {
   outline: Outline;
-  items: Placed[];
+  items: PlacedDecision[];
   /** The entry at the newest end. */
-  model: Placed;
+  model: PlacedDecision;
   title: string;
   fields: Field[];
   say: Wording;
@@ -37,7 +37,7 @@ function nextId({ items, model }: Draft): string | undefined {
   return model.id?.replace(/\d+$/, (digits) => String(next).padStart(digits.length, '0'));
 }
 
-/** What stands before the words in the model's title, brought up to date: `ADR-006 — `, `[2026-01-02] `, `7. `. */
+/** The prefix of the model's title, updated for the new entry: `ADR-006 — `, `[2026-01-02] `, `7. `. */
 function leadLike(draft: Draft, raw: string): string {
   let [lead, rest] = ['', raw.replace(/^(?:\*\*|~~|\[(?=[^\]]*\]\())/, '')];
   for (let round = 0; round < 3; round++) {
@@ -50,7 +50,7 @@ function leadLike(draft: Draft, raw: string): string {
   return lead;
 }
 
-/** The date, id, number or word "Decision" that the text starts with, and what a new entry has in its place. */
+/** The date, id, number or word "Decision" that starts the text, and its replacement for the new entry. */
 function leadingPart(draft: Draft, text: string, isFirst: boolean): [string, string] | undefined {
   const date = leadingDate(text);
   if (date) return [text.slice(0, date.index + date.length), text.slice(0, date.index) + draft.today(text)];
@@ -62,7 +62,7 @@ function leadingPart(draft: Draft, text: string, isFirst: boolean): [string, str
   return word ? [word, word] : undefined;
 }
 
-/** The fields, with the date among them if `heading` and the lines above it do not give it. */
+/** The fields, plus a date field unless `heading` or a date heading already gives the date. */
 function datedFields({ model, fields, today }: Draft, heading: string): Field[] {
   const dateField = descendants(model.node).find((node) => fieldKindOf(node.field?.label ?? '', true) === 'date');
   return model.dateHeading || findDate(heading) ? fields : [['date', today(dateField?.raw ?? '')], ...fields];
@@ -72,7 +72,7 @@ function renderHeaded(draft: Draft): string[] {
   const { outline, model, title } = draft;
   const lead = leadLike(draft, model.node.raw);
   const name = lead + title + (lead || model.dateHeading ? '' : trailingDateLike(draft, model.node.raw));
-  // An entry must be marked as the others are, or it would not be read as one of them.
+  // If the model has a "Decision:" field, the new entry may need one to be recognized.
   const marker = model.node.children.find((node) => fieldKindOf(labelOf(node) ?? '', true) === 'decision');
   const isBold = model.node.raw.startsWith('**');
   const heading = restyle(outline, model.node, isBold ? `**${name}**` : name);
@@ -87,7 +87,7 @@ function renderHeaded(draft: Draft): string[] {
   ];
 }
 
-/** " — 2026-01-02" or " (2026-01-02)", if the model's title ends so. */
+/** " — 2026-01-02" or " (2026-01-02)", if the model's title ends with a date. */
 function trailingDateLike({ today }: Draft, raw: string): string {
   const date = findDate(raw);
   if (!date) return '';
@@ -126,7 +126,7 @@ function renderListed(draft: Draft): string[] {
   ];
 }
 
-/** Each field under the label that the log uses for it, else under Baton's in the manner of the log's other labels. */
+/** Uses the log's own label for each field, else Baton's label in the style of the log's other labels. */
 function renderFields(draft: Draft, fields: readonly Field[], opening: string[][] = []): string[] {
   const { outline, model, say } = draft;
   const labelled = (from: Node): Node[] =>
@@ -169,12 +169,12 @@ function renderRow(draft: Draft): string {
     .map((kind, _, all) =>
       kind === 'options' ? 'rejected' : kind === 'context' && !all.includes('reason') ? 'reason' : kind,
     );
-  // A field without a column of its own joins the title.
-  const homeless = fields
+  // A field without a column is appended to the title.
+  const withoutColumn = fields
     .filter(([kind]) => !kinds.includes(kind))
     .map(([kind, value]) => `; ${say(kind)}${say('colon')}${value}`);
   const row = kinds.map((kind, index) => {
-    if (index === kinds.indexOf('decision')) return title + homeless.join('');
+    if (index === kinds.indexOf('decision')) return title + withoutColumn.join('');
     if (kind === 'date') return draft.today(cells[index] ?? '');
     if (index === 0 && model.id) return nextId(draft) ?? '';
     if (index === 0 && /^\d+$/.test(cells[0] ?? '')) return String(draft.items.length + 1);

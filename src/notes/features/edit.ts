@@ -1,10 +1,11 @@
-// Changes a feature list in its own words, touching only the value or entry concerned.
+// Edits and merges feature lists using their own keys and status words. Only the affected values change.
 import { BatonError, FileError } from '../../base/errors';
 import type { Formatting } from '../../base/formatting';
 import { appendChild, parseJsonc, replaceValue } from '../../base/jsonc';
+import { msg } from '../../base/message';
 import { oneLine } from '../../base/text';
-import { findAgain, isWaiting, type Naming } from './feature';
-import { KEYS, member, readFeatures, type Entry, type FeatureList } from './read';
+import { findByRef, isWaiting, type FeatureRef } from './feature';
+import { findProperty, KEYS, readFeatures, type FeatureEntry, type FeatureList } from './read';
 
 export interface NewFeature {
   title: string;
@@ -12,7 +13,7 @@ export interface NewFeature {
   steps: readonly string[];
 }
 
-/** Words that go together, for a file that so far has only one of a pair. */
+/** Pass and fail words, for a file that so far uses only one word of a pair. */
 const PAIRS = [
   ['passing', 'failing'],
   ['pass', 'fail'],
@@ -27,7 +28,7 @@ const PAIRS = [
 export function setPasses(
   file: string,
   text: string,
-  feature: Naming,
+  feature: FeatureRef,
   passes: boolean,
   formatting?: Formatting,
 ): string {
@@ -40,16 +41,16 @@ export function setPasses(
     : appendChild(text, entry.node, value, passKey(list), formatting);
 }
 
-/** Undefined if the entry's `verify` field holds something other than a command, which must not be lost. */
+/** Undefined if the entry's `verify` field contains something other than a command, which must not be lost. */
 export function setCommand(
   file: string,
   text: string,
-  feature: Naming,
+  feature: FeatureRef,
   command: string,
   formatting?: Formatting,
 ): string | undefined {
   const { node } = entryIn(file, listIn(file, text), feature);
-  const [, old] = member(node, ['verify'], () => true) ?? [];
+  const [, old] = findProperty(node, ['verify'], () => true) ?? [];
   if (!old) return appendChild(text, node, command, 'verify', formatting);
   return old.type === 'string' || old.type === 'null' ? replaceValue(text, old, command, formatting) : undefined;
 }
@@ -68,24 +69,25 @@ export function addFeature(
     return appendChild(text, list.container, first, undefined, formatting);
   }
 
-  const keyOf = (keys: readonly string[]): string | undefined => member(model.node, keys)?.[0];
+  const keyOf = (keys: readonly string[]): string | undefined => findProperty(model.node, keys)?.[0];
   const id = nextId(list, model);
   const isGrouped = model.category === category && !keyOf(KEYS.category);
   const values: [string | undefined, unknown][] = [
-    [keyOf(KEYS.id), member(model.node, KEYS.id)?.[1].type === 'number' ? Number(id) : id],
+    [keyOf(KEYS.id), findProperty(model.node, KEYS.id)?.[1].type === 'number' ? Number(id) : id],
     [isGrouped ? undefined : (keyOf(KEYS.category) ?? 'category'), category],
     [keyOf(KEYS.title) ?? 'description', oneLine(title)],
     [
-      member(model.node, KEYS.steps, ({ type }) => type === 'array')?.[0] ?? (steps.length > 0 ? 'steps' : undefined),
+      findProperty(model.node, KEYS.steps, ({ type }) => type === 'array')?.[0] ??
+        (steps.length > 0 ? 'steps' : undefined),
       steps,
     ],
     [
-      member(model.node, ['priority'], ({ type }) => type === 'number')?.[0],
+      findProperty(model.node, ['priority'], ({ type }) => type === 'number')?.[0],
       list.items.reduce((last, item) => Math.max(last, item.priority ?? 0), 0) + 1,
     ],
     [keyOf(KEYS.pass) ?? passKey(list), passValue(list, model, false)],
   ];
-  const position = (key: string): number => member(model.node, [key])?.[1].offset ?? Infinity;
+  const position = (key: string): number => findProperty(model.node, [key])?.[1].offset ?? Infinity;
   const entry = Object.fromEntries(
     values
       .flatMap(([key, value]) => (key === undefined || value === undefined ? [] : [[key, value] as const]))
@@ -97,22 +99,22 @@ export function addFeature(
 
 function listIn(file: string, text: string): FeatureList {
   const list = readFeatures(text, parseJsonc(file, text));
-  if (!list) throw new FileError(file, 1, 'This file holds no list of features, so nothing was written.');
+  if (!list) throw new FileError(file, 1, msg`This file contains no list of features, so nothing was written.`);
   return list;
 }
 
-function entryIn(file: string, { items }: FeatureList, feature: Naming): Entry {
-  const entry = findAgain(items, feature);
-  if (!entry) throw new BatonError('usage', `${file} has no feature ${feature.id} “${feature.title}” any more.`);
+function entryIn(file: string, { items }: FeatureList, feature: FeatureRef): FeatureEntry {
+  const entry = findByRef(items, feature);
+  if (!entry) throw new BatonError('usage', msg`${file} no longer has feature ${feature.id} “${feature.title}”.`);
   return entry;
 }
 
 function passKey({ items }: FeatureList): string {
-  return items.map(({ node }) => member(node, KEYS.pass)?.[0]).find((key) => key !== undefined) ?? 'passes';
+  return items.map(({ node }) => findProperty(node, KEYS.pass)?.[0]).find((key) => key !== undefined) ?? 'passes';
 }
 
-/** The value that this file uses for a pass or its opposite. */
-function passValue({ items }: FeatureList, entry: Entry, passes: boolean): unknown {
+/** The value that this file uses for passing or failing. */
+function passValue({ items }: FeatureList, entry: FeatureEntry, passes: boolean): unknown {
   const type = (entry.passNode ?? items.find((item) => item.passNode)?.passNode)?.type;
   if (type === 'number') return Number(passes);
   if (type !== 'string') return passes;
@@ -124,8 +126,8 @@ function passValue({ items }: FeatureList, entry: Entry, passes: boolean): unkno
   return own?.word ?? pair?.[passes ? 0 : 1] ?? (passes ? 'done' : 'pending');
 }
 
-/** One more than the highest id with the model's prefix, padded alike. */
-function nextId({ items }: FeatureList, model: Entry): string {
+/** The next id with the model's prefix and zero padding. */
+function nextId({ items }: FeatureList, model: FeatureEntry): string {
   const [, prefix = 'feature-', digits = ''] =
     /^(\D*)(\d+)(?:\.\d+)?$/.exec(model.id) ?? /^(.*\D)(\d+)$/.exec(model.id) ?? /^(\D*)(\d+)/.exec(model.id) ?? [];
   const highest = items.reduce(
@@ -135,10 +137,36 @@ function nextId({ items }: FeatureList, model: Entry): string {
   return prefix + String(highest + 1).padStart(digits.length, '0');
 }
 
-/** In an object keyed "0", "1", … the key counts on; otherwise it is the id. */
-function nextKey({ parent }: Entry, id: string): string {
+/** The next number in an object keyed "0", "1", …; otherwise the id. */
+function nextKey({ parent }: FeatureEntry, id: string): string {
   const keys = (parent.children ?? [])
     .map((property) => Number(property.children?.[0]?.value))
     .filter(Number.isInteger);
   return keys.length > 0 ? String(keys.reduce((most, key) => Math.max(most, key)) + 1) : id;
+}
+
+/** Merges two versions that each added entries at the same place. Undefined if they differ in any other way. */
+export function mergeFeatures(file: string, ours: string, theirs: string): string | undefined {
+  const entriesOf = (text: string): (FeatureEntry & { source: string })[] =>
+    (readFeatures(text, parseJsonc(file, text))?.items ?? []).map((entry) => ({
+      ...entry,
+      source: text.slice(entry.node.offset, entry.node.offset + entry.node.length),
+    }));
+  const [mine, other] = [entriesOf(ours), entriesOf(theirs)];
+  const only = <T extends { source: string }>(these: T[], those: T[]): T[] => {
+    const sources = new Set(those.map(({ source }) => source));
+    return these.filter(({ source }) => !sources.has(source));
+  };
+  const [own, added] = [only(mine, other), only(other, mine)];
+  const rest = (text: string, entries: { source: string }[]): string =>
+    entries.reduce((left, { source }) => left.replace(source, ''), text).replace(/[\s,]/g, '');
+  const last = own.at(-1);
+  if (!last || rest(ours, own) !== rest(theirs, added)) return undefined;
+  if (added.some(({ title }) => own.some((entry) => entry.title === title))) return undefined;
+  if (last.parent.type !== 'array' || own.some(({ parent }) => parent !== last.parent)) return undefined;
+  if (added.some(({ parent }) => parent.offset !== last.parent.offset)) return undefined;
+
+  const gap = /\s*$/.exec(ours.slice(Math.max(0, last.node.offset - 100), last.node.offset))?.[0] ?? '';
+  const at = last.node.offset + last.node.length;
+  return ours.slice(0, at) + added.map(({ source }) => `,${gap}${source}`).join('') + ours.slice(at);
 }

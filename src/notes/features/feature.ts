@@ -6,13 +6,13 @@ export interface Feature {
   /** Null if the entry has no id of its own. */
   ownId: string | null;
   title: string;
-  /** Its description, where it has a title as well. */
+  /** The description, if the entry also has a title. */
   detail: string | null;
   passes: boolean;
-  /** The status as written, where the file has words for it. */
+  /** The status as written, if the file uses status words. */
   status: string | null;
   category: string | null;
-  /** Null if the category is only that of the group around it. */
+  /** Null if the category comes only from the enclosing group. */
   ownCategory: string | null;
   steps: string[];
   /** The shell command that verifies it. */
@@ -52,7 +52,7 @@ export function setAsideAs({ status }: Pick<Feature, 'status'>): string | null {
   return SET_ASIDE.test(words(status)) ? words(status) : null;
 }
 
-/** Nobody waits for it any more. */
+/** A retired feature no longer blocks the features that depend on it. */
 export function isRetired({ status }: Pick<Feature, 'status'>): boolean {
   return /superseded|cancel|obsolete/.test(words(status));
 }
@@ -61,11 +61,11 @@ export function isKnownStatus(status: string): boolean {
   return isPassing(status) || [WAITING, SET_ASIDE, /^in progress$/].some((pattern) => pattern.test(words(status)));
 }
 
-/** A feature as it was shown. */
-export type Naming = Pick<Feature, 'id' | 'title'> & { line?: number };
+/** Identifies a feature as it was shown to the user. */
+export type FeatureRef = Pick<Feature, 'id' | 'title'> & { line?: number };
 
-/** Ids can repeat, and a position can have shifted since the list was shown. */
-export function findAgain<T extends Feature>(features: readonly T[], { id, title, line }: Naming): T | undefined {
+/** Matches on the title too, because ids can repeat and positions can shift after the list is shown. */
+export function findByRef<T extends Feature>(features: readonly T[], { id, title, line }: FeatureRef): T | undefined {
   const named = features.filter((feature) => feature.id === id && feature.title === title);
   return named.find((feature) => feature.line === line) ?? named[0];
 }
@@ -79,14 +79,14 @@ export function passRatio(features: readonly Feature[] = []): string | null {
   return features.length > 0 ? `${countPassing(features)}/${features.length}` : null;
 }
 
-/** What the feature promises. */
+/** The title, description and steps as one text. */
 export function wordingOfFeature({ title, detail, steps }: Feature): string {
   return [title, detail ?? '', ...steps].join('\n');
 }
 
 /**
- * The first by priority that fails, is not set aside, and waits for no other. Of equals, one that is under way.
- * `isAside` sets aside more than the list does. What depends on those still waits.
+ * The failing feature with the highest priority that is not set aside or blocked. One in progress wins a tie. `isAside`
+ * excludes more features, but their dependents stay blocked.
  */
 export function nextFeature<T extends Feature>(
   features: readonly T[],

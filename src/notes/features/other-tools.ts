@@ -5,13 +5,13 @@ import { ifExists } from '../../base/errors';
 import { stringAt, tryParse } from '../../base/json';
 import { membersOf, parseJsonc } from '../../base/jsonc';
 import { relativeName } from '../../base/paths';
-import { readTextFile, type Place } from '../../base/text-file';
+import { readTextFile, type ProjectLocation } from '../../base/text-file';
 import { RALPH_FOLDERS } from '../find/names';
 import { plainText } from '../outline/inline';
 import { descendants, isProperHeading } from '../outline/node';
 import { parseOutline } from '../outline/parse';
 import type { Feature } from './feature';
-import { member, readFeatures } from './read';
+import { findProperty, readFeatures } from './read';
 
 export const TASKMASTER_FILE = '.taskmaster/tasks/tasks.json';
 export const TASKMASTER_STATE = '.taskmaster/state.json';
@@ -23,22 +23,26 @@ export function ownerOf(file: string): 'Taskmaster' | 'spec-kit' | undefined {
   return path.posix.basename(file) === 'tasks.md' ? 'spec-kit' : undefined;
 }
 
-async function stated(place: Place, file: string, key: string): Promise<string | undefined> {
+async function stated(place: ProjectLocation, file: string, key: string): Promise<string | undefined> {
   return stringAt(tryParse((await readTextFile(place, file))?.text ?? ''), key);
 }
 
 /** The tasks of the active tag. */
-export async function readTaskmaster(place: Place, file: string, text: string): Promise<Feature[] | undefined> {
+export async function readTaskmaster(
+  place: ProjectLocation,
+  file: string,
+  text: string,
+): Promise<Feature[] | undefined> {
   const root = parseJsonc(file, text);
   const tag = (await stated(place, TASKMASTER_STATE, 'currentTag')) ?? 'master';
-  const tagged = member(root, ['tasks'], ({ type }) => type === 'array')
+  const tagged = findProperty(root, ['tasks'], ({ type }) => type === 'array')
     ? root
-    : (member(root, [tag, 'master']) ?? membersOf(root)[0])?.[1];
+    : (findProperty(root, [tag, 'master']) ?? membersOf(root)[0])?.[1];
   return tagged && readFeatures(text, tagged)?.items;
 }
 
 /** spec-kit's task files, the active one first and then the newest. */
-export async function specKitFiles(place: Place): Promise<string[]> {
+export async function specKitFiles(place: ProjectLocation): Promise<string[]> {
   const active = await stated(place, SPEC_KIT_STATE, 'feature_directory');
   const folders = ((await ifExists(readdir(path.join(place.root, 'specs')))) ?? [])
     .filter((name) => /^\d+-/.test(name))

@@ -1,4 +1,4 @@
-// Reads a feature list in any of its JSON shapes, keeping each value's place in the text.
+// Reads a feature list in any supported JSON format, keeping each value's position in the text.
 import type { Node } from 'jsonc-parser';
 import { membersOf, parseJsonc } from '../../base/jsonc';
 import { lineFinder, oneLine } from '../../base/text';
@@ -40,18 +40,18 @@ const NOT_FEATURES =
   /^[_$]|legend|template|example|schema|meta|rules|summary|stat(?:s|istics|us)|milestones|phases|history|changelog/i;
 const PRIORITY_WORDS = ['critical', 'high', 'medium', 'low'];
 
-export interface Entry extends Feature {
+export interface FeatureEntry extends Feature {
   node: Node;
-  /** The array or object that holds it. */
+  /** The array or object that contains the entry. */
   parent: Node;
   passNode: Node | undefined;
 }
 
 export interface FeatureList {
-  items: Entry[];
+  items: FeatureEntry[];
   /** Where the first entry of an empty list goes. */
   container: Node;
-  /** Some entry has a pass field with a value that such lists use, or steps. Unrelated data has neither. */
+  /** The list is empty, or an entry has a typical pass value or steps. This rules out unrelated data. */
   isConvincing: boolean;
 }
 
@@ -62,14 +62,14 @@ interface Found {
   key?: string;
 }
 
-/** For a reader, as plain data. It throws a `FileError` for broken JSON. */
+/** The features as plain data. Throws a `FileError` for invalid JSON. */
 export function parseFeatures(file: string, text: string): { items: Feature[]; isConvincing: boolean } | undefined {
   const list = readFeatures(text, parseJsonc(file, text));
-  const plain = ({ node, parent, passNode, ...feature }: Entry): Feature => feature;
+  const plain = ({ node, parent, passNode, ...feature }: FeatureEntry): Feature => feature;
   return list && { items: list.items.map(plain), isConvincing: list.isConvincing };
 }
 
-/** Undefined if the JSON holds no list of features. */
+/** Undefined if the JSON contains no feature list. */
 export function readFeatures(text: string, root: Node): FeatureList | undefined {
   const container = root.type === 'array' ? root : (containerOf(root) ?? root);
   const found = entriesOf(container, undefined, text);
@@ -85,14 +85,14 @@ export function readFeatures(text: string, root: Node): FeatureList | undefined 
       items.some(
         ({ node, passNode, status, steps }) =>
           passNode &&
-          (member(node, KEYS.title) ?? member(node, ['passes'])) &&
+          (findProperty(node, KEYS.title) ?? findProperty(node, ['passes'])) &&
           (passNode.type === 'boolean' || isKnownStatus(status ?? '') || steps.length > 0),
       ),
   };
 }
 
 /** The first of `keys` that the object has, with its value. */
-export function member(
+export function findProperty(
   node: Node,
   keys: readonly string[],
   accepts: (value: Node) => boolean = (value) => value.type !== 'null',
@@ -106,22 +106,26 @@ export function member(
   return best;
 }
 
-const holdsObjects = (node: Node): boolean =>
+const containsObjects = (node: Node): boolean =>
   (node.type === 'array' ? (node.children ?? []) : membersOf(node).map(([, value]) => value)).some(
     ({ type }) => type === 'object' || type === 'array',
   );
 
 function containerOf(node: Node): Node | undefined {
-  const groups = member(node, KEYS.groups, (value) =>
+  const groups = findProperty(node, KEYS.groups, (value) =>
     (value.children ?? []).some(
       (child) =>
-        member(child.children?.[1] && child.type === 'property' ? child.children[1] : child, KEYS.list, holdsObjects) ??
+        findProperty(
+          child.children?.[1] && child.type === 'property' ? child.children[1] : child,
+          KEYS.list,
+          containsObjects,
+        ) ??
         (child.type === 'property' && child.children?.[1]?.type === 'array'),
     ),
   );
-  return (member(node, KEYS.list, holdsObjects) ??
+  return (findProperty(node, KEYS.list, containsObjects) ??
     groups ??
-    member(node, KEYS.list, ({ type }) => type === 'array'))?.[1];
+    findProperty(node, KEYS.list, ({ type }) => type === 'array'))?.[1];
 }
 
 function entriesOf(parent: Node, group: string | undefined, text: string): Found[] {
@@ -132,22 +136,22 @@ function entriesOf(parent: Node, group: string | undefined, text: string): Found
   return children.flatMap(([key, node]): Found[] => {
     if (node.type === 'array') return entriesOf(node, key ?? group, text);
     if (node.type !== 'object') return [];
-    const title = scalar(member(node, [...KEYS.title.slice(0, 2), ...KEYS.category, 'id'])?.[1], text);
+    const title = scalar(findProperty(node, [...KEYS.title.slice(0, 2), ...KEYS.category, 'id'])?.[1], text);
     // A phase has a status and a list of features; a feature may have a status and a list of tasks.
-    const inner = member(
+    const inner = findProperty(
       node,
-      member(node, KEYS.pass) ? KEYS.list.slice(0, 6).filter((name) => name !== 'tests') : KEYS.list,
-      holdsObjects,
+      findProperty(node, KEYS.pass) ? KEYS.list.slice(0, 6).filter((name) => name !== 'tests') : KEYS.list,
+      containsObjects,
     )?.[1];
     if (inner) return entriesOf(inner, title ?? key ?? group, text);
-    const hasTitle = member(node, KEYS.title, ({ type }) => type === 'string') !== undefined;
-    const hasPass = member(node, KEYS.pass) !== undefined;
+    const hasTitle = findProperty(node, KEYS.title, ({ type }) => type === 'string') !== undefined;
+    const hasPass = findProperty(node, KEYS.pass) !== undefined;
     if (hasPass || (hasTitle && key === undefined)) return [{ node, parent, group, key }];
-    return key === undefined ? [] : entriesOf(node, key, text).filter((entry) => member(entry.node, KEYS.pass));
+    return key === undefined ? [] : entriesOf(node, key, text).filter((entry) => findProperty(entry.node, KEYS.pass));
   });
 }
 
-/** A number is given as written, since `12.10` is not `12.1`. */
+/** Returns a number as written, because the id `12.10` is not `12.1`. */
 function scalar(node: Node | undefined, text: string): string | undefined {
   if (node?.type === 'number') return text.slice(node.offset, node.offset + node.length);
   return node?.type === 'string' ? oneLine(String(node.value)) || undefined : undefined;
@@ -158,22 +162,24 @@ function describe(
   index: number,
   text: string,
   lineOf: (offset: number) => number,
-): Entry {
+): FeatureEntry {
   const value = (keys: readonly string[]): string | undefined =>
-    scalar(member(node, keys, (candidate) => scalar(candidate, text) !== undefined)?.[1], text);
+    scalar(findProperty(node, keys, (candidate) => scalar(candidate, text) !== undefined)?.[1], text);
   const values = (keys: readonly string[]): string[] => {
-    const list = member(node, keys)?.[1];
+    const list = findProperty(node, keys)?.[1];
     return (list?.type === 'array' ? (list.children ?? []) : list ? [list] : []).flatMap(
       (child) =>
-        scalar(child, text) ?? scalar(member(child, [...KEYS.title, 'step', 'action', 'text', 'id'])?.[1], text) ?? [],
+        scalar(child, text) ??
+        scalar(findProperty(child, [...KEYS.title, 'step', 'action', 'text', 'id'])?.[1], text) ??
+        [],
     );
   };
-  const passNode = member(node, KEYS.pass, ({ type }) => type !== 'object' && type !== 'array')?.[1];
+  const passNode = findProperty(node, KEYS.pass, ({ type }) => type !== 'object' && type !== 'array')?.[1];
   const status = value(['status', 'state']) ?? (passNode?.type === 'string' ? String(passNode.value) : null);
   const ownId = value(KEYS.id) ?? (key !== undefined && !/^\d+$/.test(key) ? key : null);
   const id = ownId ?? String(index + 1);
   const [title = id, description = null] = [value(KEYS.title), value(['description'])];
-  const verify: unknown = member(node, ['verify'])?.[1].value;
+  const verify: unknown = findProperty(node, ['verify'])?.[1].value;
   return {
     id,
     ownId,

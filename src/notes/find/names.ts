@@ -1,23 +1,23 @@
-// What a path says about whether it holds a project's notes.
+// Judges from a path alone whether a file may contain a project's notes.
 import path from 'node:path';
-import { defaultName } from '../candidates';
+import { defaultName } from '../file-names';
 
 const BEADS_FILE = '.beads/issues.jsonl';
 export const RALPH_FOLDERS = ['scripts/ralph', 'ralph', '.ralph'];
 
 export interface NotesName {
-  /** How likely the file is to say where the work stands. A to-do list is under 1. */
+  /** How likely the file is to describe the state of the work. A to-do list is below 1. */
   weight: number;
-  /** Manuals have pages of this name too, so the content must show that it tracks work. */
+  /** Manuals also have pages with this name, so the content must show that the file tracks work. */
   isAmbiguous: boolean;
-  /** It is named after one topic, as `migration-progress.md` is. */
+  /** The file is about one topic, such as `migration-progress.md`. */
   isTopical: boolean;
 }
 
 const QUALIFIER =
   '(?:(?:claude|codex|gemini|copilot|cursor|ralph|agents?|ai|project|session|current|next|dev|development|implementation|build|work|task) )';
 
-/** By the words of a file's name. A plan or context file is read before the progress log that its tool keeps beside it. */
+/** Weights by file name. A tool's plan or context file outranks the progress log beside it. */
 const WEIGHTS: [RegExp, number][] = [
   [/^(?:active ?context|task plan)$/, 2.5],
   [new RegExp(`^${QUALIFIER}{0,2}(?:progress|hand ?(?:off|over))(?: (?:log|notes|tracker))?$`), 2],
@@ -28,7 +28,7 @@ const WEIGHTS: [RegExp, number][] = [
 ];
 const TOPICAL = /^(?:\S+ ){1,3}(?:progress|hand ?(?:off|over))$/;
 
-/** Words that mark a file or folder as a model for notes, or a copy of old ones. */
+/** Words that mark a file or folder as a template, an example or an old copy. */
 const COPY =
   /\b(?:templates?|examples?|samples?|fixtures?|boilerplate|archives?|archived|backups?|bak|old|deprecated)\b/;
 const OTHER_FOLDERS = [
@@ -40,7 +40,7 @@ const OTHER_FOLDERS = [
 ];
 const MANUAL_FOLDER =
   /^(?:docs?|documentation|guides?|manuals?|man|book|wiki|(?:web)?site|www|api|reference|components?|src)$/i;
-/** Documents with another purpose, however much they read like notes. */
+/** Documents with another purpose, even if they look like notes. */
 const OTHER_DOCUMENT =
   /\b(?:readme|agents|claude|gemini|skill|prompt|contributing|change ?log|changes|releases?|decisions?|decision ?log|adr|specs?|prd|requirements|checklist)\b/;
 
@@ -69,7 +69,7 @@ export function isBeads(file: string): boolean {
   return `/${file.toLowerCase()}`.endsWith(`/${BEADS_FILE}`);
 }
 
-/** Undefined for a name that notes are not known by. */
+/** Undefined if the name is not a typical name for notes. */
 export function notesName(file: string): NotesName | undefined {
   if (isBeads(file)) return { weight: 1, isAmbiguous: false, isTopical: false };
   const [, stem] = /([^/]+)\.(?:md|txt)$/i.exec(file) ?? [];
@@ -95,7 +95,7 @@ export function isOtherDocument(file: string): boolean {
   return OTHER_DOCUMENT.test(wordsOf(path.posix.basename(file)));
 }
 
-/** The tool whose folder holds the file. */
+/** The tool whose folder contains the file. */
 export function toolOf(file: string): string | undefined {
   return foldersOf(file)
     .map((name) => OWNERS.get(name.toLowerCase()))

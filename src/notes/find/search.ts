@@ -1,42 +1,49 @@
-// Gathers the files that could be the project's notes, by their names and places alone.
+// Finds the files that could be the project's notes, by their paths and by mentions in the agent instructions.
+// It reads none of them, and never walks the tree.
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { CONFIG_FILE } from '../../base/config';
+import { collectProblem } from '../../base/errors';
 import { parentsOf, realName } from '../../base/paths';
-import type { Place } from '../../base/text-file';
-import { MANIFEST } from '../../git/generated-folders';
+import { stampOf } from '../../base/stamp';
+import { readTextFile, type ProjectLocation } from '../../base/text-file';
+import { GitError, listPaths } from '../../git/exec';
 import type { Repository } from '../../git/repository';
-import { hasNotesName, indexFile, notesInUsualFolders, trackedNotes, USUAL_FOLDERS } from './listing';
-import { INSTRUCTION_FILES, meantBy, readMentions } from './mentions';
-import { isOtherDocument, isOutOfScope, notesName } from './names';
+import { MANIFEST } from '../../git/screen';
+import { memoize } from '../cache';
+import { FOLDERS } from '../file-names';
+import { isOtherDocument, isOutOfScope, notesName, RALPH_FOLDERS } from './names';
 
-export interface Candidate {
+export interface NotesCandidate {
   file: string;
-  /** That of its name. Undefined for a name that only the instructions give. */
+  /** The weight of the file's name. Undefined if the file is known only from the agent instructions. */
   weight: number | undefined;
-  /** The instructions for agents name it. */
+  /** The agent instructions mention the file. */
   isNamed: boolean;
-  /** The less its name and the instructions say of it, the more its content must show. */
+  /** What the content must show. The weaker the name and the mention, the more is required. */
   needs: 'text' | 'some-work' | 'mostly-work' | 'shape-of-notes';
-  /** It stands where the notes of a whole project usually do. */
+  /** The file is in a folder that usually contains project-wide notes. */
   isAtTop: boolean;
-  /** It is about one package or one topic. */
+  /** The file covers only one package or topic. */
   isPartial: boolean;
 }
 
 export interface Search {
   /** The likeliest first. */
-  candidates: Candidate[];
-  /** The files and folders in which a change may change the result. */
+  candidates: NotesCandidate[];
+  /** The paths to watch: a change to one can change the result. */
   inputs: string[];
 }
 
-const MOST_CANDIDATES = 30;
+const MAX_CANDIDATES = 30;
 const PACKAGE = /^(?:packages|apps|services|libs|crates|modules|plugins|projects)\/[^/]+$/;
 
-/** `known` files are candidates whatever their names. They come first. */
-export async function searchNotes(place: Place & { repo?: Repository }, known: readonly string[]): Promise<Search> {
+/** `known` files are always candidates, and come first. */
+export async function searchNotes(
+  place: ProjectLocation & { repo?: Repository },
+  known: readonly string[],
+): Promise<Search> {
   const { root, repo } = place;
   const [nearby, tracked, mentions] = await Promise.all([
     notesInUsualFolders(root),
@@ -44,23 +51,23 @@ export async function searchNotes(place: Place & { repo?: Repository }, known: r
     readMentions(place),
   ]);
   const listed = [...new Set([...known, ...nearby, ...tracked])];
-  const meant = mentions.flatMap((mention) => {
+  const mentioned = mentions.flatMap((mention) => {
     const { name } = mention;
-    const files = meantBy(mention, listed);
+    const files = resolveMention(mention, listed);
     const isPossible =
       hasNotesName(name) || (!isOutOfScope(name) && !isOtherDocument(name) && !name.endsWith('.jsonl'));
     return (files.length > 0 || !isPossible ? files : [name]).map((file) => ({ ...mention, file }));
   });
-  const named = new Set(meant.map(({ file }) => file));
-  const calledNotes = new Set(meant.filter(({ isCalledNotes }) => isCalledNotes).map(({ file }) => file));
-  const promise = (file: string): number =>
+  const named = new Set(mentioned.map(({ file }) => file));
+  const calledNotes = new Set(mentioned.filter(({ isCalledNotes }) => isCalledNotes).map(({ file }) => file));
+  const likelihood = (file: string): number =>
     (notesName(file)?.weight ?? -2) + Number(named.has(file)) + Number(calledNotes.has(file)) - parentsOf(file).length;
   const guesses = [...new Set([...listed, ...named])].filter((file) => !known.includes(file));
-  guesses.sort((a, b) => promise(b) - promise(a));
+  guesses.sort((a, b) => likelihood(b) - likelihood(a));
 
   const files = await distinctFiles(root, known, guesses);
   const rootNames = new Set(files.filter((file) => !file.includes('/')).map((file) => file.toLowerCase()));
-  const describe = async (file: string): Promise<Candidate> => {
+  const describe = async (file: string): Promise<NotesCandidate> => {
     const name = notesName(file);
     const isNamed = named.has(file);
     const needsOfListed = name?.isAmbiguous && !isNamed ? 'some-work' : 'text';
@@ -77,19 +84,19 @@ export async function searchNotes(place: Place & { repo?: Repository }, known: r
       isPartial: !known.includes(file) && !isNamed && (name?.isTopical === true || (await isNested())),
     };
   };
-  const watched = [...USUAL_FOLDERS, ...INSTRUCTION_FILES, ...files, ...[...named].slice(0, MOST_CANDIDATES)];
+  const watched = [...USUAL_FOLDERS, ...INSTRUCTION_FILES, ...files, ...[...named].slice(0, MAX_CANDIDATES)];
   return {
     candidates: await Promise.all(files.map(describe)),
     inputs: [...watched.map((name) => path.resolve(root, name)), ...(repo ? [indexFile(repo)] : [])],
   };
 }
 
-/** The known files, and the first guesses that are on disk, in this project, and no other name for an earlier one. */
+/** The known files, then the first guesses that exist, belong to this project and are not links to earlier ones. */
 async function distinctFiles(root: string, known: readonly string[], guesses: readonly string[]): Promise<string[]> {
   const files = [...known];
   const seen = new Set(guesses.length > 0 ? await Promise.all(known.map((file) => realName(root, file))) : []);
   for (const file of guesses) {
-    if (files.length >= MOST_CANDIDATES) break;
+    if (files.length >= MAX_CANDIDATES) break;
     if (!(await stat(path.join(root, file)).catch(() => undefined))?.isFile()) continue;
     const real = await realName(root, file);
     const isInOtherProject = parentsOf(file).some((folder) => existsSync(path.join(root, folder, CONFIG_FILE)));
@@ -105,4 +112,95 @@ async function isInPackage(root: string, file: string): Promise<boolean> {
     if (PACKAGE.test(folder) || names.some((name) => MANIFEST.test(name))) return true;
   }
   return false;
+}
+
+/** Folders that are searched even for untracked notes. */
+const USUAL_FOLDERS = [
+  ...FOLDERS,
+  ...RALPH_FOLDERS,
+  ...['doc', 'notes', 'tasks', '.planning', '.beads', '.claude', '.codex', '.agent', '.agents', '.ai'],
+];
+
+/** Listing a smaller index takes about as long as starting git, so it is not worth a cache file. */
+const LARGE_INDEX = 256 * 1024;
+
+function hasNotesName(file: string): boolean {
+  return notesName(file) !== undefined && !isOutOfScope(file);
+}
+
+export async function notesInUsualFolders(root: string): Promise<string[]> {
+  const listings = await Promise.all(
+    USUAL_FOLDERS.map(async (folder) => {
+      const names = await readdir(path.join(root, folder)).catch(() => []);
+      return names.sort().map((name) => path.posix.join(folder, name));
+    }),
+  );
+  return listings.flat().filter(hasNotesName);
+}
+
+export function indexFile({ gitDir }: Repository): string {
+  return path.join(gitDir, 'index');
+}
+
+export async function hasLargeIndex(repo: Repository): Promise<boolean> {
+  return ((await stat(indexFile(repo)).catch(() => undefined))?.size ?? 0) > LARGE_INDEX;
+}
+
+/** In a sparse checkout, some of these files are not on disk. */
+async function trackedNotes(root: string, repo: Repository): Promise<string[]> {
+  const stamp = await stampOf([indexFile(repo)]);
+  try {
+    return await memoize({ root, repo }, 'tracked', stamp, async () => {
+      const files = await listPaths(['ls-files', '-z', '--', '*.[mM][dD]', '*.[tT][xX][tT]', '*.jsonl'], { cwd: root });
+      return { value: [...new Set(files.filter(hasNotesName))], wasCostly: await hasLargeIndex(repo) };
+    });
+  } catch (error) {
+    // Git errors are reported by the status.
+    if (error instanceof GitError) return [];
+    throw error;
+  }
+}
+
+const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md', 'GEMINI.md'];
+
+const PATH = /[\p{L}\p{N}_.@/-]+/gu;
+const TEXT_FILE = /^(.+\.(?:md|txt|jsonl))\.*$/i;
+const ABOUT_NOTES =
+  /\b(?:notes|progress|hand-?(?:off|over)|journal|work ?log|next steps|session|(?:current|project) (?:state|status))|[进進][度展]|交接|引き継ぎ/i;
+
+export interface Mention {
+  /** A path relative to the project, or only the end of one. */
+  name: string;
+  /** A line that mentions the file also talks about notes or sessions. */
+  isCalledNotes: boolean;
+}
+
+/** The files that the agent instructions mention, in order and without duplicates. */
+async function readMentions(place: ProjectLocation): Promise<Mention[]> {
+  const files = await Promise.all(INSTRUCTION_FILES.map((file) => collectProblem([], () => readTextFile(place, file))));
+  const lines = files
+    .flatMap((file) => file?.text.split('\n') ?? [])
+    .filter((line) => /\.(?:md|txt|jsonl)/i.test(line));
+  const mentions = new Map<string, boolean>();
+  for (const line of lines) {
+    for (const name of namesIn(line)) mentions.set(name, mentions.get(name) === true || ABOUT_NOTES.test(line));
+  }
+  return Array.from(mentions, ([name, isCalledNotes]) => ({ name, isCalledNotes }));
+}
+
+function namesIn(line: string): string[] {
+  // Chinese and Japanese put no space before or after a name.
+  const spaced = line.replace(/[^\0-\x7f]+/g, ' ');
+  return [line, ...(spaced === line ? [] : [spaced])]
+    .flatMap((text) => text.match(PATH) ?? [])
+    .flatMap((word) => TEXT_FILE.exec(word)?.[1] ?? [])
+    .map((name) => path.posix.normalize(name.replace(/^@/, '')).replace(/^(?:\.\.\/|\/)/, ''))
+    .filter((name) => !name.startsWith('../'));
+}
+
+/** The files that a mention refers to: the exact path, else all paths that end with it. */
+function resolveMention({ name }: Mention, files: readonly string[]): string[] {
+  const wanted = name.toLowerCase();
+  const exact = files.filter((file) => file.toLowerCase() === wanted);
+  return exact.length > 0 ? exact : files.filter((file) => file.toLowerCase().endsWith(`/${wanted}`));
 }

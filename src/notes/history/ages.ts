@@ -1,16 +1,17 @@
-// How old each line of a file is now.
-import { linesOf, plural } from '../../base/text';
-import { blameNext, hasWordsBy, type Revision } from './blame';
+// The age of each line of a file.
+import { msg, plural, type Text } from '../../base/message';
+import { linesOf } from '../../base/text';
+import { blameNext, wroteWords, type Revision } from './blame';
 import type { FileHistory } from './read';
 
 export interface Age {
-  /** When it was written. Null if that is not known. */
+  /** When the line was written. Null if unknown. */
   written: string | null;
-  /** How many sessions have written to the file since. Null if history cannot tell its lines apart. */
+  /** How many sessions have written to the file since. Null if the file has only one revision. */
   age: number | null;
-  /** What was written later has a greater one, across files too. */
+  /** A sort key that increases with the time of writing. Comparable across files. */
   order: number;
-  /** Where its writer was on another branch than the one before: the `order` of the last that they saw. */
+  /** Set if the previous revision was on another branch: the `order` of the last revision that the author saw. */
   follows?: number | undefined;
 }
 
@@ -22,7 +23,7 @@ export interface LineAges {
 }
 
 const UNKNOWN: Age = { written: null, age: null, order: 0 };
-/** A commit counts as a session. Baton's record has every save, so there only a pause ends one. */
+/** Each commit counts as a session. Baton's record has every save, so there a session ends at a pause this long. */
 const PAUSE_MS = 30 * 60_000;
 
 /** Old enough to be shown with its age. */
@@ -30,10 +31,11 @@ export function isOld({ age }: Pick<Age, 'age'>): boolean {
   return age !== null && age > 1;
 }
 
-export function describeAge({ age, written }: Pick<Age, 'age' | 'written'>): string {
-  if (age === 0) return 'written in the last session';
-  // Where only a part of the history was read, its oldest lines may be much older.
-  return `${plural(age ?? 0, 'session')} old${written === null ? ' or more' : ''}`;
+export function describeAge({ age, written }: Pick<Age, 'age' | 'written'>): Text {
+  if (age === 0) return msg`written in the last session`;
+  const sessions = plural(age ?? 0, 'session');
+  // If only part of the history was read, the oldest lines may be much older.
+  return written === null ? msg`${sessions} old or more` : msg`${sessions} old`;
 }
 
 /** Lines count from 0. */
@@ -42,7 +44,7 @@ export function agesOf(text: string, history: FileHistory | undefined): LineAges
     return { lastOrder: 0, ageAt: () => UNKNOWN, writtenAt: () => undefined };
   }
   const blame = blameNext([history], linesOf(text), history.revisions.length);
-  const unsaved = hasWordsBy(blame, history.revisions.length) ? [{ commit: null, time: history.saved }] : [];
+  const unsaved = wroteWords(blame, history.revisions.length) ? [{ commit: null, time: history.saved }] : [];
   const revisions = [...history.revisions, ...unsaved];
   const ages = agesOfRevisions(revisions, history.isWhole);
   const originOf = (line: number): number => Math.min(blame.origins[line] ?? 0, revisions.length - 1);

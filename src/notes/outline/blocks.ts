@@ -1,9 +1,9 @@
-// Cuts notes into blocks, by their layout alone. A Markdown parser cannot do this: half of the headings in real notes are
-// not Markdown's, and one unclosed fence would hide the rest of a file.
+// Splits notes into blocks by layout alone. A Markdown parser cannot do this: half of the headings in real notes are
+// not Markdown headings, and one unclosed fence would hide the rest of a file.
 import { leadingDate } from '../dates';
 import { LOOSE, LOOSE_ENTRY, makeNode, type Node } from './node';
 
-/** A longer line is no heading, rule or label, which keeps the patterns for those cheap. */
+/** A longer line is never a heading, rule or label. The limit keeps their patterns cheap. */
 const SHORT = 300;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))\s*(\S*)/;
 const ATX = /^ {0,3}(#{1,6})(?:\s+|(?<=##)(?=[^\0-\x7f]))(\S.*)$/s;
@@ -17,14 +17,14 @@ const FIELD =
 const BOLD_FIELD = /^([^\w*`\s]{1,4} )?\*\*([^:：`*\\[(（]{1,60})(: |：)([^*]+)\*\*/;
 const COLON = /^[^:：]{1,140}[:：]/;
 
-/** Few lines begin so, and only those need be tried as anything but an item or prose. */
+/** A cheap pre-check: only lines that start like this can be code, a rule or a marked heading. */
 const MARKUP = /^(?:[<`~#=_─═━╔╚╠┌└├╭╰]|[-*+] ?[-=_*#~─═━] ?[-=_*#~─═━]|--)/;
 const UNDERLINE = /^\s*(?:={3,}|-{3,}|[─═━]{3,})\s*$/;
 
 interface Scan {
   lines: readonly string[];
   plain: boolean;
-  /** The lines that could open or close a fence, and how many of them have been passed. Found when first needed. */
+  /** The indexes of all fence lines, found on first use. `passed` counts those already scanned. */
   fences?: number[];
   passed: number;
   lastCommentEnd?: number;
@@ -40,7 +40,7 @@ export function scanBlocks(lines: readonly string[], plain: boolean): Node[] {
     const text = line === '>' || line === '> ' ? '' : line.trim();
     const block =
       text &&
-      ((MARKUP.test(text) ? (hidden(scan, index, text) ?? marked(scan, index, text)) : undefined) ??
+      ((MARKUP.test(text) ? (hiddenBlock(scan, index, text) ?? markedBlock(scan, index, text)) : undefined) ??
         (previous ? undefined : underlined(lines, index, text)) ??
         row(lines, index, text, previous) ??
         item(line, index) ??
@@ -56,7 +56,7 @@ export function scanBlocks(lines: readonly string[], plain: boolean): Node[] {
   return blocks;
 }
 
-/** Lines `first` to `last` of one item or paragraph, scanned as if nothing stood above them. */
+/** Scans lines `first` to `last` of one item or paragraph again, ignoring the lines above them. */
 export function rescan(lines: readonly string[], first: number, last: number): Node[] {
   const blocks: Node[] = [];
   for (let index = first; index <= last; index++) {
@@ -88,7 +88,7 @@ export function fieldOf(raw: string): Node['field'] {
   if (lead === undefined || label === undefined || (/\d:$/.test(lead) && /^\d/.test(raw.slice(lead.length)))) {
     return undefined;
   }
-  // One in brackets belongs to the aside.
+  // A colon inside parentheses does not end a label.
   if (/[(（][^)）]*$/.test(label)) return undefined;
   return { label: label.trim(), lead, value: raw.slice(lead.length) };
 }
@@ -101,8 +101,8 @@ function boldFieldOf(raw: string): Node['field'] {
   return { label, lead: `${sign}**${label}${colon.trim()}** `, value: value + raw.slice(whole.length) };
 }
 
-/** Code, comments and front matter. One that is never closed hides only its own first line. */
-function hidden(scan: Scan, index: number, text: string): Node | undefined {
+/** A code block, comment or front matter. If it is never closed, only its first line is hidden. */
+function hiddenBlock(scan: Scan, index: number, text: string): Node | undefined {
   const { lines } = scan;
   const upTo = (last: number): Node =>
     makeNode('code', index, Math.max(index, last), '', { indent: indentOf(lines[index] ?? '') });
@@ -127,16 +127,16 @@ function closingFence(scan: Scan, index: number): number {
     const [, other = '', otherLanguage] = FENCE.exec(scan.lines[at] ?? '') ?? [];
     if (!other.startsWith(mark)) continue;
     if (!otherLanguage) return at;
-    // Another block opens, so this one was left open, unless it is an example of Markdown.
+    // A new block opens here, so the current one is unclosed, unless it is a Markdown example.
     if (!/^(?:md|markdown)$/.test(language)) break;
   }
   return index;
 }
 
-/** A rule, or a heading with hashes or a frame. */
-function marked(scan: Scan, index: number, text: string): Node | undefined {
+/** A horizontal rule, `# Title` or `--- Title ---`. */
+function markedBlock(scan: Scan, index: number, text: string): Node | undefined {
   if (isRule(text)) return banner(scan, index) ?? makeNode('rule', index, index);
-  const heading = hashed(scan.lines[index] ?? '', index);
+  const heading = hashHeading(scan.lines[index] ?? '', index);
   if (heading) {
     const isComment =
       scan.plain &&
@@ -148,7 +148,7 @@ function marked(scan: Scan, index: number, text: string): Node | undefined {
   return framed ? makeNode('heading', index, index, framed, { rank: 2 }) : undefined;
 }
 
-export function hashed(line: string, index: number): Node | undefined {
+export function hashHeading(line: string, index: number): Node | undefined {
   const match = ATX.exec(line);
   const title = match?.[2]?.trim();
   if (!title) return undefined;
@@ -183,12 +183,8 @@ function banner({ lines }: Scan, index: number): Node | undefined {
     )
     .filter(Boolean);
   const [title] = titles;
-  if (
-    !title ||
-    (!isBox && (titles.length !== inside.length || close > 3 || inside.some((line) => /^\s*(?:[-*] |##)/.test(line))))
-  ) {
-    return undefined;
-  }
+  const isTight = titles.length === inside.length && close <= 3;
+  if (!title || (!isBox && (!isTight || inside.some((line) => /^\s*(?:[-*] |##)/.test(line))))) return undefined;
   const rank = isBox ? 1 : /[-─]/.test(top) ? 3 : 2;
   return Object.assign(makeNode('heading', index, index + close, title, { rank }), {
     subtitle: titles.slice(1).join(' '),
@@ -202,7 +198,7 @@ function row(lines: readonly string[], index: number, text: string, previous: No
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim());
   const below = (lines[index + 1] ?? '').trim();
-  // The header is no row of data, but the rows below it read their columns from it.
+  // The header is not a data row. It is kept so that the rows below can read their column names.
   if (below.length < 4 * SHORT && below.includes('-') && TABLE_RULE.test(below)) {
     return Object.assign(makeNode('code', index, index + 1), { table: { cells, header: cells } });
   }
@@ -215,10 +211,10 @@ function item(line: string, index: number): Node | undefined {
   const match = ITEM.exec(line);
   if (!match) return undefined;
   const raw = line.slice(match[0].length).trim();
-  // With no list marker, "✅ Completed:" is a heading that wears an emoji.
+  // Without a list marker, "✅ Completed:" is a heading with an emoji.
   if (raw.length < 60 && !match[0].trim() && /[:：]\**$/.test(raw)) return undefined;
   const indent = indentOf(line.startsWith('>') ? line.replace(/^(?:> ?)+/, '') : line);
-  // The commonest marker is kept once, and not once for each line.
+  // Share one string for the most common marker, to save memory.
   const marker = match[1] === '- ' ? '- ' : match[1];
   return makeNode('item', index, index, raw, { indent, marker, box: match[2] });
 }
@@ -232,7 +228,7 @@ function prose(lines: readonly string[], index: number, previous: Node | undefin
   const text = unquoted(line);
   const rank = indent < 2 && text.length <= 100 ? looseRank(text, !canContinue, lines[index + 1] ?? '') : undefined;
   if (rank) return makeNode('heading', index, index, text, { rank });
-  // A wrapped line follows a full one.
+  // A line continues a paragraph only if the line above is long enough to have wrapped.
   const isWrapped =
     previous?.type === 'text' &&
     Buffer.byteLength(lines[index - 1] ?? '') >= 60 &&
@@ -241,17 +237,13 @@ function prose(lines: readonly string[], index: number, previous: Node | undefin
   return isWrapped ? undefined : makeNode('text', index, index, text, { indent });
 }
 
-function looseRank(text: string, standsApart: boolean, below: string): number | undefined {
+function looseRank(text: string, startsBlock: boolean, below: string): number | undefined {
   const date = leadingDate(text);
   if (date) return /[\p{L}\p{N}]/u.test(text.slice(date.index + date.length)) ? undefined : LOOSE_ENTRY;
   if (/^【[^】]{1,20}】$/.test(text)) return LOOSE;
-  if (
-    (/[:：]$/.test(text) && text.length <= 60) ||
-    (text.includes('**') && /^[^\p{L}\p{N}*]{0,4}\*\*[^*]+\*\*(?: ?\([^)]*\))?[:：]?$/u.test(text))
-  ) {
-    return LOOSE;
-  }
-  return standsApart &&
+  if (/[:：]$/.test(text) && text.length <= 60) return LOOSE;
+  if (text.includes('**') && /^[^\p{L}\p{N}*]{0,4}\*\*[^*]+\*\*(?: ?\([^)]*\))?[:：]?$/u.test(text)) return LOOSE;
+  return startsBlock &&
     isBare(text) &&
     (/^[^\p{Ll}\p{Lo}]*\p{Lu}{4}[^\p{Ll}\p{Lo}]*$/u.test(text) || (isItem(below) && text.split(' ').length <= 5))
     ? LOOSE

@@ -1,7 +1,7 @@
-// Between a line of Markdown and the plain text that it stands for.
+// Converts between a line of Markdown and plain text.
 import { oneLine } from '../../base/text';
 
-/** Longer text is left as written: inline parsing is the slow part, and no row shows this much. */
+/** Longer text is not parsed: inline parsing is slow, and no sidebar row shows this much. */
 const LONGEST_PARSED = 4000;
 
 export function plainText(raw: string): string {
@@ -15,7 +15,7 @@ export function plainText(raw: string): string {
   return oneLine(tokens.map((token, index) => (isName(index) ? token.markup : token.content)).join(''));
 }
 
-/** CommonMark does not close `**原因：**文字`, since no space follows. Its writers mean it to close. */
+/** CommonMark does not treat `**原因：**文字` as bold, because no space follows. Its authors expect bold. */
 function withoutCjkBold(raw: string): string {
   return raw.includes('`') && /`[^`]*\*\*[^`]*`/.test(raw.replace(/`[^`*]*`/g, ''))
     ? raw
@@ -23,10 +23,10 @@ function withoutCjkBold(raw: string): string {
 }
 
 /**
- * Text from a user or an agent as one line that cannot start a block, tick itself or open a comment.
- * Inline markup is theirs and stays.
+ * Escapes text from a user or an agent into one line that cannot start a block, a checkbox or a comment. Inline markup
+ * is kept.
  */
-export function inert(text: string): string {
+export function escapeLine(text: string): string {
   return oneLine(text)
     .replace(/(?<!\\)((?:\\\\)*)<!--/g, '$1\\<!--')
     .replace(/^(?:#(?=[# ])|[>|]|[-+*](?= )|[-=_*](?=[-=_* ]{2})|`(?=``)|~(?=~)|\[(?=.\]|[^\]]*\]\W*$))/, '\\$&')
@@ -34,7 +34,7 @@ export function inert(text: string): string {
     .replace(/^(\d+)([.)])(?= )/, '$1\\$2');
 }
 
-/** What two wordings of one item have in common. */
+/** A key for comparing items that ignores case, punctuation and a trailing percentage. */
 export function matchKey(text: string): string {
   const bare = withoutPercent(text).normalize('NFKC').toLowerCase();
   return bare.replace(/[^\p{L}\p{N}+#]+/gu, ' ').trim() || bare;

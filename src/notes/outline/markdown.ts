@@ -1,4 +1,4 @@
-// The one module that knows markdown-it. It is a bundle of its own, which loads when markup is first met.
+// The only module that imports markdown-it. It is a separate bundle, loaded when markup is first found.
 import MarkdownIt from 'markdown-it';
 
 const parser = new MarkdownIt('zero').enable([

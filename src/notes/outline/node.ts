@@ -2,12 +2,12 @@
 
 export interface Node {
   type: 'root' | 'heading' | 'item' | 'text' | 'row' | 'rule' | 'code';
-  /** Its own lines, counted from 0. */
+  /** The node's own lines, without its children, counted from 0. */
   first: number;
   last: number;
-  /** The last line of it and all that it holds. */
+  /** The last line, including its children. */
   end: number;
-  /** Its own text on one line, without markers. */
+  /** The node's own text on one line, without markers. */
   raw: string;
   children: readonly Node[];
   /** Headings: 1 to 6 as in Markdown, then `LOOSE_ENTRY` and `LOOSE`. */
@@ -19,7 +19,7 @@ export interface Node {
   box?: string;
   /** For `Label: value`. `lead` is the label with its markup and colon, ready for a value. */
   field?: { label: string; value: string; lead: string };
-  /** A rule stands between it and the heading above it. */
+  /** There is a horizontal rule between the node and the heading above it. */
   belowRule?: boolean;
   /** Banners: the lines below the title. */
   subtitle?: string;
@@ -29,9 +29,9 @@ export interface Node {
 
 /** The rank of a plain line that opens a log entry, such as `Session 3`. */
 export const LOOSE_ENTRY = 7;
-/** The rank of such a line where it outranks every heading but the title. */
+/** The rank of a `LOOSE_ENTRY` line that outranks every heading except the title. */
 export const PLAIN_ENTRY = 1.5;
-/** The rank of `**Bold:**`, `CAPS:` and other headings that Markdown does not know as such. */
+/** The rank of `**Bold:**`, `CAPS:` and other headings that are not Markdown headings. */
 export const LOOSE = 8;
 
 export interface Outline {
@@ -44,7 +44,7 @@ type Details = Partial<Pick<Node, 'children' | 'rank' | 'indent' | 'marker' | 'b
 
 const NO_CHILDREN: readonly Node[] = [];
 
-/** Nodes have one shape, but for the few banners and rows, since code runs much faster on objects that do. */
+/** Gives all nodes the same object shape, except banners and rows, because V8 is much faster with one shape. */
 export function makeNode(type: Node['type'], first: number, last: number, raw = '', rest: Details = {}): Node {
   return {
     type,
@@ -75,7 +75,7 @@ export function isProperHeading(node: Node): boolean {
   return node.type === 'heading' && node.rank < LOOSE;
 }
 
-/** The words that name a node: a heading's, or the label of a labelled line. */
+/** A heading's text, or the label of a `Label: value` line. */
 export function labelOf(node: Node): string | undefined {
   return node.field?.label ?? (node.type === 'heading' ? node.raw : undefined);
 }

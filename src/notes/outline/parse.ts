@@ -1,5 +1,6 @@
 // Nests blocks under the headings, labels and list items that they belong to.
 import { FileError } from '../../base/errors';
+import { msg } from '../../base/message';
 import { withoutColour } from '../../base/text';
 import { leadingDate } from '../dates';
 import { scanBlocks } from './blocks';
@@ -7,7 +8,6 @@ import { LOOSE, makeNode, type Node, type Outline } from './node';
 
 const MAX_DEPTH = 100;
 
-/** The tree as the layout alone gives it. */
 export function parseOutline(file: string, text: string): Outline {
   const { lines, blocks } = parseBlocks(file, text);
   return { root: nest(file, blocks), lines };
@@ -20,10 +20,10 @@ export function parseBlocks(file: string, text: string): { lines: string[]; bloc
   return { lines, blocks: scanBlocks(lines, /\.txt$/i.test(file)) };
 }
 
-/** `topics` are the blocks that are known to open a topic, and so to end a loose section above them. */
+/** `topics` are blocks with a known section or field label. Each ends the loose section above it. */
 export function nest(file: string, blocks: readonly Node[], topics: ReadonlySet<Node> = new Set()): Node {
   const root = makeNode('root', -1, -1);
-  // Each open node is followed by its children so far. It takes them when it closes, in an array of just their number.
+  // A stack: each open node is followed by its children so far. On closing, they move to an array of exact size.
   const pending = [root];
   const open = [0];
   const closeWhile = (shouldClose: (parent: Node, firstChild: Node | undefined) => boolean): void => {
@@ -36,33 +36,30 @@ export function nest(file: string, blocks: readonly Node[], topics: ReadonlySet<
   };
   let belowRule = false;
   for (const block of blocks) {
-    closeWhile((parent, firstChild) => parent !== root && !holds(parent, firstChild, block, topics));
-    // A rule separates what is above it from what is below, and belongs to neither.
+    closeWhile((parent, firstChild) => parent !== root && !contains(parent, firstChild, block, topics));
+    // A horizontal rule only separates blocks, so it is not added to the tree.
     belowRule = block.type === 'rule' || (belowRule && block.type !== 'heading');
     if (block.type === 'rule') continue;
     block.belowRule = belowRule;
     for (const at of open) (pending[at] ?? root).end = block.last;
     if (open.push(pending.push(block) - 1) > MAX_DEPTH + 1) {
-      throw new FileError(
-        file,
-        block.first + 1,
-        `The text is nested more than ${MAX_DEPTH} levels deep, so it was not read.`,
-      );
+      const message = msg`The text is nested more than ${MAX_DEPTH} levels deep, so it was not read.`;
+      throw new FileError(file, block.first + 1, message);
     }
   }
   closeWhile(() => true);
   return root;
 }
 
-function holds(parent: Node, firstChild: Node | undefined, block: Node, topics: ReadonlySet<Node>): boolean {
+function contains(parent: Node, firstChild: Node | undefined, block: Node, topics: ReadonlySet<Node>): boolean {
   if (parent.type === 'heading' && parent.rank < LOOSE) return block.type !== 'heading' || block.rank > parent.rank;
   if (block.type === 'rule') return false;
-  if (parent.type === 'heading') return looseHeadingHolds(parent, firstChild, block, topics);
+  if (parent.type === 'heading') return looseHeadingContains(parent, firstChild, block, topics);
   if (block.type === 'heading') return false;
   if (parent.type === 'item') {
     return block.indent > parent.indent + 1 || (block.type !== 'item' && block.indent > parent.indent);
   }
-  // The list right below "Label: value", or below a dated line, is its detail.
+  // A list directly below "Label: value" or a dated line is that line's detail.
   if (parent.type === 'text') {
     return (
       block.type === 'item' &&
@@ -74,8 +71,8 @@ function holds(parent: Node, firstChild: Node | undefined, block: Node, topics: 
   return false;
 }
 
-/** Nothing marks the end of such a section, so it ends where the writing shows a new topic. */
-function looseHeadingHolds(
+/** A section under a loose heading has no end marker, so it ends where a new topic starts. */
+function looseHeadingContains(
   parent: Node,
   firstChild: Node | undefined,
   block: Node,
@@ -85,16 +82,9 @@ function looseHeadingHolds(
   if (block.type === 'heading') {
     return block.rank === LOOSE && !startsTopic && topics.has(parent) && (firstChild?.type ?? 'heading') === 'heading';
   }
-  // A dated line after a gap belongs to a log, not to the list above it.
-  if (
-    firstChild &&
-    block.indent === 0 &&
-    block.first > parent.end + 1 &&
-    leadingDate(block.raw) &&
-    !leadingDate(firstChild.raw)
-  ) {
-    return false;
-  }
+  // A dated line after a blank line belongs to a log, not to the list above it.
+  const followsGap = block.indent === 0 && block.first > parent.end + 1;
+  if (firstChild && followsGap && leadingDate(block.raw) && !leadingDate(firstChild.raw)) return false;
   if (block.type !== 'text' || block.indent > 0) return true;
   return !startsTopic && firstChild?.type !== 'item';
 }

@@ -1,49 +1,48 @@
-// Applies a note to the text of the progress notes. Every line stays, but for an item that is moved or dropped,
-// and Baton's earlier records.
+// Applies a note to the progress notes. Only moved or dropped items and Baton's earlier records are ever removed.
 import { BatonError } from '../../base/errors';
+import { msg, multiline } from '../../base/message';
 import { clip, localDay, oneLine } from '../../base/text';
-import { inert, matchKey, plainText, withoutPercent } from '../outline/inline';
+import { escapeLine, matchKey, plainText, withoutPercent } from '../outline/inline';
 import { isProperHeading } from '../outline/node';
-import { restyle, spliceLines } from '../outline/splice';
-import { saysNothing } from '../vocabulary';
+import { rewriteNode, spliceLines } from '../outline/splice';
+import { isNone } from '../vocabulary';
 import { wordingOf } from '../wording';
 import type { Current } from './current';
-import type { Entry } from './entries';
+import type { LogEntry } from './entries';
+import { withoutOldRecords } from './handoff-records';
 import { isUnfinished } from './item';
 import { addToGroup, copyOf, dropStep, isDetailOf, removeItem, tickItem, type NewItem } from './lists';
-import { unlabelled, withoutOtherMark } from './marks';
+import { escapeLabel, escapeMarks } from './marks';
 import { matchPart, matchSame, OPEN_KINDS, stepAt } from './match';
-import { openEntry, takenOver } from './new-entry';
-import { withoutOldRecords } from './old-records';
-import { belongsInEntry, placeItem } from './placement';
-import { among, readProgress, type Item, type ListKind, type Progress, type Surroundings } from './read';
-import { addSection } from './sections';
+import { carriedItems, openEntry } from './new-entry';
+import { addSection, belongsInEntry, placeItem } from './placement';
+import { readProgress, withOtherNotes, type Item, type ListKind, type NotesContext, type Progress } from './read';
 
 export interface Note {
   goal?: string;
   done?: readonly string[];
   doing?: readonly string[];
   next?: readonly string[];
-  /** `next` is the whole list of next steps, and the others are dropped. */
+  /** `next` replaces all existing next steps. */
   replaceNext?: boolean;
   issues?: readonly string[];
   lessons?: readonly string[];
   drop?: readonly string[];
 }
 
-/** What became of a `done` or a `drop`, which the writer cannot tell from what they typed. */
+/** The result of a `done` or `drop`, reported because the text may or may not have matched an item. */
 export interface Outcome {
   action: 'finished' | 'added-as-done' | 'dropped';
   text: string;
 }
 
-/** The note with each step's number in `done` and `drop` replaced by that step's words. */
+/** Replaces each step number in `done` and `drop` with that step's text. */
 export function withStepsNamed(note: Note, current: Current): Note {
   const named = (texts: Note['done']): Note['done'] => texts?.map((text) => stepAt(current, text)?.raw ?? text);
   return { ...note, done: named(note.done), drop: named(note.drop) };
 }
 
-/** The notes in mid-edit. Each step changes the text and reads it again, so no step works from stale positions. */
+/** An edit in progress. The text is parsed again after each change, so positions are never stale. */
 export class ProgressEdit {
   progress: Progress;
   readonly outcomes: Outcome[] = [];
@@ -53,10 +52,10 @@ export class ProgressEdit {
     private readonly file: string,
     public text: string,
     private readonly now: Date,
-    private readonly around: Surroundings = {},
+    private readonly around: NotesContext = {},
   ) {
     this.progress = readProgress(file, text, around.history);
-    // Old entries are history. Only one that Baton opened today is added to.
+    // Old entries are never changed. Only an entry that Baton opened today can be extended.
     const { newest } = this.progress.log;
     this.entryIsOurs = newest?.isOwn === true && newest.day === localDay(now);
   }
@@ -67,7 +66,7 @@ export class ProgressEdit {
   }
 
   openEntry(title: 'note' | 'handoff', body: readonly NewItem[]): void {
-    this.keepingOpenItems(takenOver(this.progress, 'doing', 'next', 'issues'), () => {
+    this.keepingOpenItems(carriedItems(this.progress, 'doing', 'next', 'issues'), () => {
       this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now));
       const shorter = withoutOldRecords(this.text, this.progress);
       if (shorter !== this.text) this.replace(shorter);
@@ -77,11 +76,11 @@ export class ProgressEdit {
 
   apply(note: Note): void {
     const lines = (texts: readonly string[] = []): string[] =>
-      [...new Set(texts.map(oneLine))].filter((text) => !saysNothing(text));
-    // A number means a place in the list as it was shown, so all are looked up before anything moves.
+      [...new Set(texts.map(oneLine))].filter((text) => !isNone(text));
+    // Step numbers refer to the list as it was shown, so resolve them all before anything moves.
     const { drop, done } = withStepsNamed(note, this.shown);
     for (const text of drop ?? []) this.drop(text);
-    if (note.goal !== undefined) this.setGoal(unlabelled(inert(note.goal)));
+    if (note.goal !== undefined) this.setGoal(escapeLabel(escapeLine(note.goal)));
     for (const text of lines(done)) this.finish(text);
     for (const text of lines(note.doing)) this.put('doing', text, ['doing', 'next']);
     for (const text of lines(note.issues)) this.put('issues', text, []);
@@ -101,24 +100,21 @@ export class ProgressEdit {
       this.outcomes.push({ action: 'dropped', text: first.text });
       return;
     }
-    const choices = (first ? found : this.shown.next)
-      .slice(0, 10)
-      .map((item) => `\n  ${clip(item.text, 200)}`)
-      .join('');
+    const choices = (first ? found : this.shown.next).slice(0, 10).map((item) => `  ${clip(item.text, 200)}`);
+    const given = clip(oneLine(text), 200);
     const cause = first
-      ? 'matches several items. Give more of one'
-      : `matches no open item${choices && '. The next steps are'}`;
-    throw new BatonError(
-      'usage',
-      `Nothing was changed: “${clip(oneLine(text), 200)}” ${cause}${choices ? `:${choices}` : '.'}`,
-    );
+      ? msg`Nothing was changed: “${given}” matches several items. Use more words from one of them:`
+      : choices.length > 0
+        ? msg`Nothing was changed: “${given}” matches no open item. The next steps are:`
+        : msg`Nothing was changed: “${given}” matches no open item.`;
+    throw new BatonError('usage', multiline([cause, ...choices]));
   }
 
   private finish(text: string): void {
     if (/^\d+$/.test(text)) {
       throw new BatonError(
         'usage',
-        `Nothing was changed: no step has the number ${text}. \`baton status\` lists them.`,
+        msg`Nothing was changed: no step has the number ${text}. \`baton status\` lists them.`,
       );
     }
     const candidates = (): Item[] => matchSame(this.progress, OPEN_KINDS, text);
@@ -128,52 +124,52 @@ export class ProgressEdit {
     const moved = ticked === undefined ? this.take(candidates) : undefined;
     const isListed = (): boolean =>
       this.progress.done.some(
-        (item) => (!item.entry || item.entry === this.progress.log.newest) && item.text === plainText(inert(text)),
+        (item) => (!item.entry || item.entry === this.progress.log.newest) && item.text === plainText(escapeLine(text)),
       );
     if (ticked !== undefined) this.replace(ticked);
-    else if (moved) this.add('done', { ...moved, raw: unlabelled(withoutPercent(moved.raw)) });
-    else if (match) this.add('done', { raw: unlabelled(inert(match.raw)), details: [] });
-    else if (!isListed()) this.add('done', { raw: unlabelled(inert(text)), details: [] });
+    else if (moved) this.add('done', { ...moved, raw: escapeLabel(withoutPercent(moved.raw)) });
+    else if (match) this.add('done', { raw: escapeLabel(escapeLine(match.raw)), details: [] });
+    else if (!isListed()) this.add('done', { raw: escapeLabel(escapeLine(text)), details: [] });
     const isStillOpen = here?.entry && candidates().some(({ entry }) => entry);
     if (here && isStillOpen) this.strikeOut(here);
     this.outcomes.push(match ? { action: 'finished', text: match.text } : { action: 'added-as-done', text });
   }
 
-  /** Closes an item that stands where nothing may be changed: in an old entry, or in another file. */
+  /** Adds a struck-out copy, to close an item that cannot be edited: one in an old entry or another file. */
   private strikeOut({ raw }: Item): void {
     this.ownEntry();
-    const item = { raw: `~~${unlabelled(inert(raw))}~~`, details: [] };
+    const item = { raw: `~~${escapeLabel(escapeLine(raw))}~~`, details: [] };
     this.replace(placeItem(this.text, this.progress, 'done', item, this.progress.log.newest));
   }
 
-  /** With the items of the project's other notes. Those files are not changed: a line in this one closes their items. */
+  /** Includes the items of the other notes. Those are never edited: a line in this file closes their items. */
   private get shown(): Progress {
-    return among(this.progress, this.around);
+    return withOtherNotes(this.progress, this.around);
   }
 
-  /** Adds an item, unless it is there. The same item under one of the kinds in `from` is moved, with its detail. */
+  /** Adds an item unless it exists. A matching item in one of the `from` lists is moved, with its detail. */
   private put(kind: ListKind, text: string, from: readonly ListKind[]): void {
-    const raw = inert(text);
-    const standing = kind === 'next' ? this.progress.next.slice(0, 1) : this.progress[kind];
-    if (standing.some((item) => item.text === plainText(raw))) return;
+    const raw = escapeLine(text);
+    const existing = kind === 'next' ? this.progress.next.slice(0, 1) : this.progress[kind];
+    if (existing.some((item) => item.text === plainText(raw))) return;
     const moved = this.take(() =>
       matchSame(this.progress, from, text).filter((item) => matchKey(item.text) === matchKey(plainText(raw))),
     );
     this.add(kind, { details: [], ...moved, raw });
   }
 
-  /** A step that is named again stays as it was written, and is moved only if the new order calls for that. */
+  /** A step that is listed again keeps its text, and moves only if the new order requires it. */
   private replaceNext(texts: readonly string[]): void {
     const steps = new Map(
       texts.map((text) => {
         const [kept] = matchSame(this.progress, ['next'], text);
-        return [kept?.text ?? plainText(inert(text)), kept?.raw ?? inert(text)];
+        return [kept?.text ?? plainText(escapeLine(text)), kept?.raw ?? escapeLine(text)];
       }),
     );
     const wanted = [...steps.keys()];
     const elsewhere = this.shown.next.filter(({ file }) => file !== this.file);
     const shown = this.progress.next.map(({ text }) => text);
-    // New steps go in before old ones go out, so that they have a list to take their manner from.
+    // Add new steps before removing old ones, so that they can copy the existing list's style.
     const places = wanted.map((text) => shown.indexOf(text));
     const lastMoved = places.findLastIndex((place, index) => place < 0 || place > (places[index + 1] ?? Infinity));
     for (const [text, raw] of [...steps].slice(0, lastMoved + 1).reverse()) {
@@ -200,7 +196,7 @@ export class ProgressEdit {
     for (const text of new Set(shown)) if (dropped.has(text)) this.outcomes.push({ action: 'dropped', text });
   }
 
-  /** Removes the matching items, but for those in old entries, and returns the first. */
+  /** Removes the matching items, except those in old entries, and returns the first. */
   private take(candidates: () => Item[]): NewItem | undefined {
     if (candidates().some(({ entry }) => entry)) this.ownEntry();
     const [first] = candidates();
@@ -213,7 +209,7 @@ export class ProgressEdit {
   }
 
   private add(kind: ListKind, given: NewItem): void {
-    const item = { ...given, raw: withoutOtherMark(given.raw, kind) };
+    const item = { ...given, raw: escapeMarks(given.raw, kind) };
     const inEntry = belongsInEntry(this.progress, kind);
     if (inEntry) this.ownEntry();
     this.keepingOpenItems(this.unfinishedIn(this.progress.log.newest), () =>
@@ -224,38 +220,26 @@ export class ProgressEdit {
     if (!written.some((other) => matchKey(other.text).startsWith(wanted))) throw this.unreadable();
   }
 
-  /** The new goal goes first. The old one stays below it, under a label that takes it out of the brief. */
+  /** The new goal goes first. The old one stays below it as "Earlier goal", which the brief omits. */
   private setGoal(goal: string): void {
-    const raw = withoutOtherMark(goal, 'goal');
+    const raw = escapeMarks(goal, 'goal');
     const { text, progress } = this;
     const say = wordingOf(progress.language);
     const group = progress.groups.find(({ kind, entry }) => kind === 'goal' && !entry);
     const [old] = progress.goal;
-    if (old?.text === plainText(raw) || saysNothing(goal)) return;
+    if (old?.text === plainText(raw) || isNone(goal)) return;
     if (!group) this.replace(addSection(text, progress, say('goal'), [`- ${raw}`], 'top'));
     else if (group.node.field?.value) {
-      this.replace(
-        spliceLines(
-          text,
-          group.node.first,
-          group.node.last - group.node.first + 1,
-          [group.node.field.lead + raw, say('earlierGoal') + say('colon') + group.node.field.value].flatMap((line) =>
-            restyle(progress.outline, group.node, line),
-          ),
-        ),
-      );
+      const { lead, value } = group.node.field;
+      const earlier = say('earlierGoal') + say('colon') + value;
+      this.replace(rewriteNode(text, progress.outline, group.node, lead + raw, earlier));
     } else if (!old) this.replace(addToGroup(text, progress, group, 'goal', [{ raw, details: [] }]));
     else {
-      this.replace(
-        spliceLines(text, old.node.first, 0, [
-          `- ${raw}`,
-          '',
-          isProperHeading(group.node) && group.node.rank < 6
-            ? `${'#'.repeat(group.node.rank + 1)} ${say('earlierGoal')}`
-            : `**${say('earlierGoal')}**`,
-          '',
-        ]),
-      );
+      const canNest = isProperHeading(group.node) && group.node.rank < 6;
+      const heading = canNest
+        ? `${'#'.repeat(group.node.rank + 1)} ${say('earlierGoal')}`
+        : `**${say('earlierGoal')}**`;
+      this.replace(spliceLines(text, old.node.first, 0, [`- ${raw}`, '', heading, '']));
     }
   }
 
@@ -264,8 +248,8 @@ export class ProgressEdit {
   }
 
   /**
-   * Notes come in endless shapes. Where an edit would keep an unfinished item from being read, it is refused rather than
-   * written. `logged` are those that the newest entry must have afterwards.
+   * Runs `change`, and throws if an unfinished item can no longer be read afterwards, which can happen in unusual
+   * layouts. `logged` are the items that the newest entry must still contain.
    */
   private keepingOpenItems(logged: readonly Item[], change: () => void): void {
     const keysOf = (items: readonly Item[]): string[] => items.map((item) => matchKey(item.text));
@@ -276,19 +260,19 @@ export class ProgressEdit {
     if (!before.every((key) => exact.has(key) || after.some((other) => other.includes(key)))) throw this.unreadable();
   }
 
-  private unfinishedIn(entry: Entry | undefined): Item[] {
+  private unfinishedIn(entry: LogEntry | undefined): Item[] {
     return this.progress.items.filter((item) => item.entry === entry && isUnfinished(item));
   }
 
   private unreadable(): BatonError {
     return new BatonError(
       'failed',
-      `Baton could not add to ${this.file} in a way that reads back, so nothing was changed. Add a "## Next Steps" heading with a list below it, or edit the file by hand.`,
+      msg`Baton could not safely add to ${this.file}, so nothing was changed. Add a "## Next Steps" heading with a list below it, or edit the file manually.`,
     );
   }
 }
 
-export function editNotes(file: string, text: string, note: Note, around?: Surroundings): ProgressEdit {
+export function editNotes(file: string, text: string, note: Note, around?: NotesContext): ProgressEdit {
   const edit = new ProgressEdit(file, text, new Date(), around);
   edit.apply(note);
   return edit;

@@ -8,35 +8,35 @@ import { translationsOf } from '../wording';
 
 const OWN_TITLE = new RegExp(` (?:${[...translationsOf('note'), ...translationsOf('handoff')].join('|')})[*\\]]*$`);
 
-/** A model that does not know the date is out by months. An entry put in late is out by days. */
+/** A model that does not know the date is wrong by months. An entry that was added late is wrong by days. */
 const MISDATED_MS = 60 * DAY_MS;
 
-export interface Entry {
+export interface LogEntry {
   node: Node;
-  /** Its last line, counting sections that follow it without being nested in it. The reader extends it. */
+  /** The last line, including sections that follow the entry without nesting. `findItems` extends it. */
   end: number;
   day?: string;
   number?: number;
-  /** It stands under Baton's own "Handoffs" heading, which does not make the file a log. */
+  /** The entry is under Baton's "Handoffs" heading. Such entries do not make the file a log. */
   isRecord: boolean;
-  /** Baton opened it. */
+  /** Baton wrote the entry. */
   isOwn: boolean;
 }
 
 export interface Log {
   /** In file order. */
-  entries: Entry[];
-  newest: Entry | undefined;
+  entries: LogEntry[];
+  newest: LogEntry | undefined;
   newestFirst: boolean;
-  /** The entry at the newest end, if its date is taken to be a mistake. It then has the day of the one before it. */
-  misdated: Entry | undefined;
+  /** The entry at the newest end, if its date looks like a mistake. It gets the previous entry's date. */
+  misdated: LogEntry | undefined;
 }
 
 export function findLog(root: Node, dayFirst: boolean): Log {
-  const headed: Entry[] = [];
-  const lined: Entry[] = [];
+  const headed: LogEntry[] = [];
+  const lined: LogEntry[] = [];
   const today = localDay(new Date());
-  const entryOf = (node: Node, isRecord: boolean): Entry => {
+  const entryOf = (node: Node, isRecord: boolean): LogEntry => {
     const day = (findDate(node.raw, dayFirst) ?? findDate(dateLineOf(node), dayFirst))?.day;
     return {
       node,
@@ -81,7 +81,7 @@ export function findLog(root: Node, dayFirst: boolean): Log {
     entries,
     newestFirst,
     misdated,
-    newest: inOrder.reduce<Entry | undefined>(
+    newest: inOrder.reduce<LogEntry | undefined>(
       (best, entry) => (best && compare(entry, best) < 0 ? best : entry),
       undefined,
     ),
@@ -89,12 +89,12 @@ export function findLog(root: Node, dayFirst: boolean): Log {
 }
 
 /** Positive if the entries run from old to new. */
-function trendOf(entries: readonly Entry[]): number {
+function trendOf(entries: readonly LogEntry[]): number {
   return entries.reduce((sum, entry, index) => sum + compare(entry, entries[index - 1] ?? entry), 0);
 }
 
-/** Finds a last entry that is dated long before the first, though all the others run towards it, and mends its day. */
-function redate(entries: readonly Entry[]): Entry | undefined {
+/** Detects a last entry dated long before the first in an otherwise ordered log, and corrects its date. */
+function redate(entries: readonly LogEntry[]): LogEntry | undefined {
   const index = entries.findLastIndex(({ isOwn }) => !isOwn);
   const [first, last] = [entries[0], entries[index]];
   if (!last || !(Date.parse(first?.day ?? '') - Date.parse(last.day ?? '') > MISDATED_MS)) return undefined;
@@ -104,13 +104,13 @@ function redate(entries: readonly Entry[]): Entry | undefined {
   return last;
 }
 
-/** The headings among a node's children that are entries: by their own words, or by standing among others like them. */
+/** The child headings that are entries, judged by their own text or by their similarity to their siblings. */
 function entryHeadings(parent: Node): Set<Node> {
   const headings = parent.children.filter(
     (node) => node.type === 'heading' && !(parent.type === 'root' && isTitle(node)),
   );
   if (headings.length === 0) return new Set();
-  // "Setup" is also what a first session is called.
+  // "Setup" names a rules section, but is also a common title for a first session.
   const unnamed = headings.filter(
     (node) =>
       isProperHeading(node) &&
@@ -121,12 +121,12 @@ function entryHeadings(parent: Node): Set<Node> {
   if (unnamed.every((node) => opening.has(node))) return opening;
   const dated = unnamed.filter((node) => findDate(node.raw) ?? findDate(dateLineOf(node)));
   const areDated = dated.length > 1 && dated.length * 2 >= headings.filter(isProperHeading).length;
-  // One "(day 45)" is a remark. One "Session 45" is an entry.
+  // A single "(day 45)" is only a remark, but a single "Session 45" is an entry.
   const numbered = unnamed.filter(({ raw }) => findSessionNumber(raw));
   const sessions = numbered.filter(({ raw }) => numbered.length > 1 || /session|会话|會話|セッション/i.test(raw));
   const entries = new Set([...opening, ...sessions, ...(areDated ? dated : [])]);
 
-  // The first session often has no number. It shows in having next steps of its own, as the numbered ones do.
+  // The first session often has no number. Treat it as an entry if it has next steps, like the numbered ones.
   const hasNext = (node: Node): boolean =>
     descendants(node).some((inner) => sectionKindOf(labelOf(inner) ?? '') === 'next');
   const others = unnamed.filter((node) => !entries.has(node) && hasNext(node));
@@ -134,7 +134,7 @@ function entryHeadings(parent: Node): Set<Node> {
   return entries;
 }
 
-/** It holds entries, so it is none, unless they only repeat its own session number. */
+/** A heading with entries below it is the log's title, unless they only repeat its own session number. */
 function isTitle(heading: Node): boolean {
   const own = findSessionNumber(heading.raw)?.number;
   return heading.children.some(
@@ -164,8 +164,8 @@ function opensEntry(heading: Node): boolean {
   );
 }
 
-/** Positive if `a` is the newer, 0 if they do not say. */
-function compare(a: Entry, b: Entry): number {
+/** Positive if `a` is newer, 0 if dates and session numbers do not decide. */
+function compare(a: LogEntry, b: LogEntry): number {
   if (a.day !== undefined && b.day !== undefined && a.day !== b.day) return a.day > b.day ? 1 : -1;
   return a.number !== undefined && b.number !== undefined ? Math.sign(a.number - b.number) : 0;
 }

@@ -1,32 +1,32 @@
-// What the progress notes say, item by item.
+// The items of the progress notes.
 import type { Age } from '../history/ages';
 import { plainText } from '../outline/inline';
 import type { Node, Outline } from '../outline/node';
 import type { SectionKind } from '../vocabulary';
 import type { Language } from '../wording';
-import type { Entry, Log } from './entries';
+import type { Log, LogEntry } from './entries';
 
-/** A `rule` holds until it is deleted, as does how to run things. A `note` is whatever fits no other kind. */
+/** A `rule`, such as how to run things, applies until it is deleted. A `note` fits no other kind. */
 export type ItemKind = 'goal' | 'state' | 'step' | 'issue' | 'lesson' | 'rule' | 'note';
 export type ItemStatus = 'open' | 'doing' | 'done';
 
-/** An item as the text alone gives it. */
-export interface Listed {
+/** An item without its age. */
+export interface ParsedItem {
   kind: ItemKind;
-  /** Only a step or an issue is ever anything but open. */
+  /** Always `open`, except for steps and issues. */
   status: ItemStatus;
   /** As written, on one line. */
   raw: string;
   line: number;
-  /** It has the item's span, and its detail. */
+  /** The item's line range and nested detail. */
   node: Node;
-  /** The log entry that it stands in. */
-  entry: Entry | undefined;
-  /** The section that it stands in; none for a ticked or unticked line elsewhere. */
+  /** The log entry that contains the item. */
+  entry: LogEntry | undefined;
+  /** The section that contains the item. Undefined outside known sections. */
   group: Group | undefined;
 }
 
-export interface Item extends Listed, Age {
+export interface Item extends ParsedItem, Age {
   file: string;
   readonly text: string;
 }
@@ -35,32 +35,32 @@ export interface Item extends Listed, Age {
 export interface Group {
   kind: SectionKind;
   node: Node;
-  entry: Entry | undefined;
-  /** All that it lists, finished or not. */
+  entry: LogEntry | undefined;
+  /** Everything listed in the group, finished or not. */
   members: Node[];
 }
 
-/** What the text alone says, as plain data. */
+/** The notes as parsed from the text alone, without history. */
 export interface ParsedNotes {
   file: string;
   outline: Outline;
-  items: Listed[];
+  items: ParsedItem[];
   groups: Group[];
   log: Log;
-  /** Task-list items in the whole file. */
+  /** Checkbox counts for the entire file. */
   checked: number;
   unchecked: number;
   language: Language;
 }
 
-/** Markup is parsed only for the items that someone looks at. */
+/** Parses its markup only when `text` is first read. */
 export class LazyItem implements Item {
   kind: ItemKind;
   status: ItemStatus;
   raw: string;
   line: number;
   node: Node;
-  entry: Entry | undefined;
+  entry: LogEntry | undefined;
   group: Group | undefined;
   written: string | null;
   age: number | null;
@@ -69,7 +69,7 @@ export class LazyItem implements Item {
 
   constructor(
     public file: string,
-    item: Listed,
+    item: ParsedItem,
     age: Age,
   ) {
     ({ kind: this.kind, status: this.status, raw: this.raw, line: this.line } = item);
@@ -82,12 +82,12 @@ export class LazyItem implements Item {
   }
 }
 
-/** A step or an issue that its own line does not mark as done. */
-export function isUnfinished({ kind, status }: Listed): boolean {
+/** A step or issue that is not itself marked as done. A later line may still have closed it. */
+export function isUnfinished({ kind, status }: ParsedItem): boolean {
   return (kind === 'step' || kind === 'issue') && status !== 'done';
 }
 
-/** What an item that is not current is counted as. */
-export function pastKindOf(item: Listed): 'superseded' | 'done' | 'other' {
+/** The category in which to count an item that is not current. */
+export function pastKindOf(item: ParsedItem): 'superseded' | 'done' | 'other' {
   return isUnfinished(item) ? 'superseded' : item.status === 'done' ? 'done' : 'other';
 }

@@ -1,9 +1,8 @@
-// What a tick, a strike, an emoji, a tag or a status cell says about one item.
+// Reads an item's status from its checkbox, strikethrough, emoji, tag or status cell.
 import { entityOf } from '../../base/text';
 import { fieldOf } from '../outline/blocks';
 import { makeNode, type Node } from '../outline/node';
-import { statusTagOf } from '../status-tag';
-import { fieldKindOf, isPlaceholder, sectionKindOf } from '../vocabulary';
+import { fieldKindOf, isPlaceholder, sectionKindOf, statusTagOf } from '../vocabulary';
 
 export type Mark = 'done' | 'doing' | 'open';
 
@@ -16,6 +15,10 @@ const STATUS_CELLS: [Mark, RegExp][] = [
   ],
 ];
 
+const TITLE_HEADER =
+  /task|feature|item|step|action|issue|title|name|description|what|任[务務]|功能|事[项項]|[内內]容|[问問][题題]|タスク/i;
+const DONE_SUFFIX =
+  /(?:[-–—(（:] ?(?:complete|完成)|(?<![%\d]|not|yet|be|to|mostly|partially|almost|nearly) completed?)[)）:*]{0,4}$/i;
 const STRUCK = /^[*\s]{0,4}(?:~~|<(?:s|del|strike)>)/;
 /** "Done: the schema. Remaining: the old column" */
 const WHAT_IS_LEFT =
@@ -24,23 +27,23 @@ const VERSION = /^[!-/^`~<=>]*v?\d+\.[\dx]+[!-~]*$/;
 const COUNTER =
   /^[^\p{L}\p{N}]*\d+(?: ?\/ ?\d+)?(?:[^\p{L}\p{N}]*$| ?[%(（]| (?:tests?|features?|items?|tasks?|stories)\b(?: (?:passing|failing|remaining|left))?(?:\W*$| \()| ?[个個项項件](?:功能|任[务務]|[测測][试試])?(?:$| ?[(（]))/iu;
 
-/** "Completed: 39", "Remaining: 12 features" and "next: ^15.1.0" are figures, not items. */
+/** "Completed: 39", "Remaining: 12 features" and "next: ^15.1.0" are numbers, not items. */
 export function isCounter({ field }: Node): boolean {
   return field !== undefined && (COUNTER.test(field.value) || VERSION.test(field.value));
 }
 
-/** For a member of a list, whose own words may also say how it stands. */
+/** The status of a list member, including a tag in its text such as "(done)". */
 export function markOf(node: Node): Mark | undefined {
-  if (node.table) return signOf(node);
+  if (node.table) return explicitMarkOf(node);
   const tag = statusTagOf(node.raw)?.status;
-  // An empty box is a fact, which words such as "Parser: done" do not overrule.
-  const mark = signOf(node) ?? (tag === 'unfinished' ? 'open' : tag) ?? markOfDetails(node);
+  // An empty checkbox overrides text such as "Parser: done".
+  const mark = explicitMarkOf(node) ?? (tag === 'unfinished' ? 'open' : tag) ?? markOfDetails(node);
   const isHalfDone = mark === 'done' && node.box === undefined && WHAT_IS_LEFT.test(node.raw.replace(/~~.*~~/, ''));
   return isHalfDone ? undefined : mark;
 }
 
-/** What makes a line a task wherever it stands: a box, a strike, an emoji or a status cell. */
-export function signOf(node: Node): Mark | undefined {
+/** A mark that makes a line a task in any section: a checkbox, strikethrough, emoji or status cell. */
+export function explicitMarkOf(node: Node): Mark | undefined {
   if (isStruck(titleOf(node))) return 'done';
   if (node.table) return markOfStatus(node.table.cells[statusColumn(node)] ?? '');
   const mark = node.box === undefined ? markOfEmoji(node.raw) : markOfBox(node.box);
@@ -55,7 +58,7 @@ function markOfBox(box: string): Mark {
   return box === ' ' ? 'open' : /x/i.test(box) ? 'done' : 'doing';
 }
 
-/** A coloured dot or a cross at the start of a sentence gives a severity or a result. */
+/** Ignores a coloured dot or a cross, which gives a severity or a result at the start of a sentence. */
 function markOfEmoji(raw: string): Mark | undefined {
   const emoji = /^[*\s]{0,4}([^\p{L}\p{N}\0-\x7f🔴❌🟡🟢])/u.exec(raw)?.[1];
   return emoji === undefined ? undefined : markOfStatus(emoji);
@@ -73,7 +76,7 @@ export function markOfStatus(status: string): Mark | undefined {
   return STATUS_CELLS.find(([, pattern]) => pattern.test(status))?.[0] ?? tag;
 }
 
-/** A line of a form: a label with nothing after it, or "none". */
+/** An unfilled form line: a label followed by nothing or by "none". */
 export function isUnfilled({ field, children }: Node): boolean {
   return field !== undefined && children.length === 0 && /^(?:|none\.?|[无無]|なし)$/i.test(field.value);
 }
@@ -88,29 +91,20 @@ export function statusColumn({ table }: Node): number {
     : (table?.cells.findIndex((cell) => /^[✅⬜🔄⏳🟢⭕🚧]/u.test(cell) && cell.length < 16) ?? -1);
 }
 
-/** The column that says what a row is about. */
+/** The column that contains a row's title. */
 export function titleColumn(node: Node): number {
   const { header = [], cells = [] } = node.table ?? {};
   const status = statusColumn(node);
   const named = header.findIndex(
-    (name, index) =>
-      index !== status &&
-      /task|feature|item|step|action|issue|title|name|description|what|任[务務]|功能|事[项項]|[内內]容|[问問][题題]|タスク/i.test(
-        name,
-      ) &&
-      !/\bid\b|#/i.test(name),
+    (name, index) => index !== status && TITLE_HEADER.test(name) && !/\bid\b|#/i.test(name),
   );
-  return named >= 0
-    ? named
-    : Math.max(
-        0,
-        cells.findIndex(
-          (cell, index) => index !== status && /\p{L}{2}/u.test(cell) && !/^(?:high|medium|low)$/i.test(cell),
-        ),
-      );
+  if (named >= 0) return named;
+  const isText = (cell: string): boolean => /\p{L}{2}/u.test(cell) && !/^(?:high|medium|low)$/i.test(cell);
+  const firstText = cells.findIndex((cell, index) => index !== status && isText(cell));
+  return Math.max(0, firstText);
 }
 
-/** An item's words, as Markdown. */
+/** An item's text, as Markdown. */
 export function titleOf(node: Node): string {
   return node.table ? (node.table.cells[titleColumn(node)] ?? '') : node.raw;
 }
@@ -120,26 +114,18 @@ export function markOfHeading({ raw }: Node): Mark | undefined {
   const tag = statusTagOf(raw);
   if (tag?.status === 'unfinished') return 'open';
   const tail = raw.slice(-40);
-  if (
-    tag?.isBare ||
-    isStruck(raw) ||
-    (raw.slice(0, 4) + tail.slice(-4)).includes('✅') ||
-    /(?:[-–—(（:] ?(?:complete|完成)|(?<![%\d]|not|yet|be|to|mostly|partially|almost|nearly) completed?)[)）:*]{0,4}$/i.test(
-      tail,
-    )
-  ) {
-    return 'done';
-  }
+  const isTicked = (raw.slice(0, 4) + tail.slice(-4)).includes('✅');
+  if (tag?.isBare || isStruck(raw) || isTicked || DONE_SUFFIX.test(tail)) return 'done';
   return /[-–—(（:] ?(?:in progress|wip|[进進]行中)[)）:*]{0,4}$/i.test(tail) ? 'doing' : undefined;
 }
 
 /**
- * A leading ✅ or a closing "(done)" would move an item to another list, a closing colon would make it an empty label,
- * and "TBD - …" a placeholder. As entities they look the same, and mean nothing.
+ * Escapes text that would be misread: a leading ✅ or trailing "(done)" moves an item to another list, a trailing colon
+ * makes it a label, and "TBD - …" is a placeholder. HTML entities render the same but are not matched.
  */
-export function withoutOtherMark(given: string, list: string): string {
+export function escapeMarks(given: string, list: string): string {
   const isStep = sectionKindOf(fieldOf(given)?.label ?? '', true) === 'next';
-  const raw = withoutOtherTags(isStep ? unlabelled(given) : given, list);
+  const raw = escapeTags(isStep ? escapeLabel(given) : given, list);
   const node = makeNode('item', 0, 0, raw, { field: fieldOf(raw) });
   const mark = markOf(node);
   const filled = isUnfilled(node) ? raw.replace(/[:：]/g, entityOf) : raw;
@@ -147,15 +133,15 @@ export function withoutOtherMark(given: string, list: string): string {
   return isMisread ? filled.replace(/\\?([^*_\s\\])/u, (_, char: string) => entityOf(char)) : filled;
 }
 
-function withoutOtherTags(raw: string, list: string): string {
+function escapeTags(raw: string, list: string): string {
   const tag = statusTagOf(raw);
   if (!tag || (tag.status === 'done') === (list === 'done')) return raw;
   const { index } = tag;
-  return withoutOtherTags(raw.slice(0, index) + entityOf(raw.charAt(index)) + raw.slice(index + 1), list);
+  return escapeTags(raw.slice(0, index) + entityOf(raw.charAt(index)) + raw.slice(index + 1), list);
 }
 
-/** Under "Completed" or "Goal", a line that begins "Next:" would be read as a next step. */
-export function unlabelled(raw: string): string {
+/** Escapes a leading label. Otherwise "Next: …" under "Completed" or "Goal" would be read as a next step. */
+export function escapeLabel(raw: string): string {
   const { label = '', lead = '' } = fieldOf(raw) ?? {};
   const kind = sectionKindOf(label, true);
   if (kind === undefined || ['other', 'rules', 'state', 'goal', 'done'].includes(kind)) return raw;

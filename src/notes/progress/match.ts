@@ -1,41 +1,41 @@
-// Finds the item that someone means.
-import { inert, plainText, withoutPercent } from '../outline/inline';
-import { gistOf, keyOf, likeness, ORIGIN } from './likeness';
+// Finds the item that a text or a step number refers to.
+import { escapeLine, plainText, withoutPercent } from '../outline/inline';
 import type { Current } from './current';
 import type { Item, ListKind, Progress } from './read';
+import { keyOf, ORIGIN, similarity, stemmedKeyOf } from './similarity';
 
 export const OPEN_KINDS = ['doing', 'next', 'issues', 'stillOpen'] as const;
 
 export type Kinds = readonly (ListKind | 'stillOpen')[];
 
-/** What was done in an old entry is history. */
+/** Omits the done items of old entries. */
 function currentItems(progress: Progress, kinds: Kinds): Item[] {
   return kinds
     .flatMap((kind) => progress[kind])
     .filter((item) => item.status !== 'done' || !item.entry || item.entry === progress.log.newest);
 }
 
-/** The items that say the same as `text`. One that says more is another item: a step is not done because part of it is. */
+/** The items equivalent to `text`. A longer item does not match: finishing part of a step does not finish it. */
 export function matchSame(progress: Progress, kinds: Kinds, text: string): Item[] {
-  const wanted = plainText(inert(text));
+  const wanted = plainText(escapeLine(text));
   const items = currentItems(progress, kinds);
-  for (const simplify of [String, keyOf, gistOf]) {
+  for (const simplify of [String, keyOf, stemmedKeyOf]) {
     const key = simplify(wanted);
     const found = items.filter((item) => simplify(item.text) === key);
     if (found.length > 0) return found;
   }
-  // An aside may be left out, as long as it is not what tells two items apart.
+  // `text` may omit a trailing remark, as long as only one item matches.
   const found = items.filter(
     (item) => keyOf(item.text.replace(/ ?[(（][^()（）]*[)）]$| [–—] .*/, '')) === keyOf(wanted),
   );
   return found.length === 1 ? found : [];
 }
 
-/** The open items or lessons that say the same as `text`; failing that, those that hold its words. */
+/** The open items or lessons equivalent to `text`, else those that contain its words. */
 export function matchPart(progress: Progress, text: string): Item[] {
   const kinds = [...OPEN_KINDS, 'lessons'] as const;
   const same = matchSame(progress, kinds, text);
-  const words = keyOf(plainText(inert(text)));
+  const words = keyOf(plainText(escapeLine(text)));
   if (same.length > 0 || !/\p{L}/u.test(words)) return same;
   // Chinese and Japanese have no spaces to mark where a word ends.
   const part = /^[ -~]+$/.test(words) ? ` ${words} ` : words;
@@ -44,12 +44,12 @@ export function matchPart(progress: Progress, text: string): Item[] {
   );
 }
 
-/** The open steps that `text` may be a report of, the likeliest first. None if it names an open item outright. */
-export function resembling(progress: Progress, text: string): Item[] {
+/** The open steps similar to `text`, best match first. Empty if `text` identifies an open item exactly. */
+export function similarSteps(progress: Progress, text: string): Item[] {
   if (/^\d+$/.test(text.trim()) || matchSame(progress, OPEN_KINDS, text).length > 0) return [];
-  const said = plainText(inert(text));
+  const said = plainText(escapeLine(text));
   return currentItems(progress, ['doing', 'next'])
-    .map((item) => ({ item, score: likeness(said, withoutPercent(item.text.replace(ORIGIN, ''))) }))
+    .map((item) => ({ item, score: similarity(said, withoutPercent(item.text.replace(ORIGIN, ''))) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .map(({ item }) => item);

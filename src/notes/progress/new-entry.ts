@@ -1,17 +1,16 @@
-// Opens a new entry at the newest end of a log, or under "Handoffs" in notes that are not one.
+// Opens a new entry at the newest end of a log, or under "Handoffs" if the notes are not a log.
 import { localDay, localMinute } from '../../base/text';
 import { findDate, findSessionNumber, leadingDate, putsDayFirst } from '../dates';
 import { descendants, isProperHeading, labelOf, type Node } from '../outline/node';
-import { gapUnder, insertBeside, insertBlock, restyle } from '../outline/splice';
+import { gapUnder, headingLike, insertBeside, insertBlock, restyle } from '../outline/splice';
 import { wordingOf } from '../wording';
-import type { Entry } from './entries';
+import type { LogEntry } from './entries';
 import { boxFor, bulletOf, copyOf, renderItems, type NewItem } from './lists';
 import type { Item, ListKind, Progress } from './read';
-import { headingLike } from './sections';
 
 const CARRIED = ['doing', 'issues', 'next'] as const;
 
-/** The new entry starts with `body`, then takes over the log's current steps and the last entry's issues. */
+/** The new entry contains `body`, then copies of the log's current steps and the last entry's issues. */
 export function openEntry(
   text: string,
   progress: Progress,
@@ -32,32 +31,26 @@ export function openEntry(
   const date = findDate(name) ? [] : [{ raw: say('date') + say('colon') + localDay(now), details: [] }];
   const bullets = renderItems([...date, ...body], bulletOf(outline.root));
   const carried = CARRIED.flatMap((kind) => {
-    const items = takenOver(progress, kind).map((item) => copyOf(progress, item));
+    const items = carriedItems(progress, kind).map((item) => copyOf(progress, item));
     return items.length > 0 ? [...(isLine ? [] : ['']), ...renderEntryList(progress, edge, kind, items)] : [];
   });
   const content = isLine
     ? [...bullets.map((line) => `  ${line}`), ...carried]
     : [...gap, ...bullets, ...(bullets.length > 0 ? carried : carried.slice(1))];
   const last = { ...edge.node, end: edge.end };
-  const neighbour = entries.at(newestFirst ? 1 : -2);
-  return insertBeside(
-    text,
-    outline,
-    last,
-    newestFirst ? 'before' : 'after',
-    [...heading, ...content],
-    neighbour && { ...neighbour.node, end: neighbour.end },
-  );
+  const next = entries.at(newestFirst ? 1 : -2);
+  const neighbour = next && { ...next.node, end: next.end };
+  return insertBeside(text, outline, last, newestFirst ? 'before' : 'after', [...heading, ...content], neighbour);
 }
 
-/** What a new entry repeats. */
-export function takenOver(progress: Progress, ...kinds: (typeof CARRIED)[number][]): Item[] {
+/** The items that a new entry copies from earlier entries. */
+export function carriedItems(progress: Progress, ...kinds: (typeof CARRIED)[number][]): Item[] {
   return kinds.flatMap((kind) =>
     progress[kind].filter(({ entry }) => entry && (kind !== 'issues' || entry === progress.log.newest)),
   );
 }
 
-/** The first entry of notes that have none, under a heading that outranks it. */
+/** Adds the first entry to notes that have none, under a "Handoffs" heading. */
 function openRecords(
   text: string,
   { file, outline, groups, language }: Progress,
@@ -76,8 +69,13 @@ function openRecords(
     : insertBlock(text, outline, outline.lines.length, [...section, '', ...entry]);
 }
 
-/** A list of one kind for an entry, labelled as earlier entries label it. */
-export function renderEntryList(progress: Progress, entry: Entry, kind: ListKind, items: readonly NewItem[]): string[] {
+/** Renders a list for an entry, with the label style of earlier entries. */
+export function renderEntryList(
+  progress: Progress,
+  entry: LogEntry,
+  kind: ListKind,
+  items: readonly NewItem[],
+): string[] {
   const { outline, log } = progress;
   const say = wordingOf(progress.language);
   const bullet = bulletOf(outline.root);
@@ -118,7 +116,7 @@ export function renderEntryList(progress: Progress, entry: Entry, kind: ListKind
       ? restyle(outline, model, model.raw)
       : lead
         ? restyle(outline, model, lead.trimEnd())
-        : headingLike(progress, model, say(kind));
+        : headingLike(outline, model, say(kind));
   if (model.type === 'item') {
     return [...heading, ...list].map((line, index) => (index === 0 ? line.trimStart() : line && `  ${line}`));
   }
@@ -128,18 +126,14 @@ export function renderEntryList(progress: Progress, entry: Entry, kind: ListKind
 
 function defaultHeading(entry: Node, lines: readonly string[], label: string, colon: string): string[] {
   const isMarkdown = lines[entry.first]?.startsWith('#') === true && entry.rank < 6;
-  // Sub-headings that the entry already has must not end up holding the list.
-  const rank = Math.min(
-    entry.rank + 1,
-    ...descendants(entry)
-      .filter(isProperHeading)
-      .map((node) => node.rank),
-  );
+  // The list must not nest under a subheading that the entry already has.
+  const subheadings = descendants(entry).filter(isProperHeading);
+  const rank = Math.min(entry.rank + 1, ...subheadings.map((node) => node.rank));
   return isMarkdown ? [`${'#'.repeat(rank)} ${label}`, ''] : [label + colon.trim()];
 }
 
-/** Today's date and the next session number, where and how `model` has them, then the title. */
-function entryTitle(text: string, entries: readonly Entry[], model: Node, title: string, now: Date): string {
+/** Today's date and the next session number in the format of `model`, followed by the title. */
+function entryTitle(text: string, entries: readonly LogEntry[], model: Node, title: string, now: Date): string {
   const date = findDate(model.raw, putsDayFirst(text));
   const session = model.type === 'heading' ? findSessionNumber(model.raw) : undefined;
   const number = entries.reduce((most, entry) => Math.max(most, entry.number ?? 0), 0) + 1;

@@ -1,4 +1,4 @@
-// Reads progress notes in three stages: a syntax tree; items with kind, status and age; and what of them is current.
+// Reads progress notes in three stages: the syntax tree, items with kind, status and age, and the current items.
 import { putsDayFirst } from '../dates';
 import type { Feature } from '../features/feature';
 import { agesOf, type LineAges } from '../history/ages';
@@ -6,11 +6,10 @@ import type { FileHistory } from '../history/read';
 import { descendants, isProperHeading, labelOf } from '../outline/node';
 import { readOutline } from '../regroup';
 import { languageOf } from '../wording';
-import { currentOf, type Current } from './current';
+import { findItems } from './classify';
+import { currentOf, type Current, type Lesson } from './current';
 import { findLog } from './entries';
 import type { Group, Item, ParsedNotes } from './item';
-import { findItems } from './items';
-import type { Lesson } from './lessons';
 import { datedItems, timelineOf, type Notes } from './timeline';
 
 export type { Group, Item };
@@ -19,43 +18,43 @@ export type ListKind = 'goal' | 'done' | 'doing' | 'next' | 'issues' | 'lessons'
 
 /** One file, and what is current in it. */
 export interface Progress extends Notes, Current {
-  /** What is current in this file, whatever other notes and the feature list say. */
+  /** What is current in this file alone, ignoring other notes and the feature list. */
   alone: Current;
-  /** What stands where the outline has only blank lines, if the notes were read for the brief. */
-  skipped?: Skipped[] | undefined;
+  /** Summaries of the old lines that were blanked, if the notes were abridged for the brief. */
+  skipped?: SkippedLines[] | undefined;
 }
 
-/** What a run of old lines holds. */
-export interface Skipped {
-  /** From 0. */
+/** A summary of a range of old lines. */
+export interface SkippedLines {
+  /** The first line, from 0. */
   line: number;
-  /** The latest first, each once. There are more than these only if no brief could hold them. */
+  /** Latest first, without duplicates. Limited to more than any brief can contain. */
   lessons: Lesson[];
   counts: Record<'lesson' | 'done' | 'superseded' | 'other', number>;
 }
 
-/** What the project has beside the text of one file of notes. */
-export interface Surroundings {
+/** The rest of the project, as it affects one notes file. */
+export interface NotesContext {
   history?: FileHistory | undefined;
   others?: readonly Progress[];
   features?: readonly Feature[] | undefined;
 }
 
-/** `history` may be that of an earlier text: what is new since then is the newest. */
+/** `history` may belong to an earlier text. Lines added since then count as the newest. */
 export function readProgress(file: string, text: string, history?: FileHistory): Progress {
   return withHistory(parseNotes(file, text), text, history);
 }
 
-/** The file's text, with what is current in all the project's notes: the steps and numbers that `status` shows. */
-export function readAmong(file: string, text: string, around: Surroundings = {}): Progress {
-  return among(readProgress(file, text, around.history), around);
+/** Reads one file, with the steps and numbers that `status` shows for all the project's notes. */
+export function readWithOtherNotes(file: string, text: string, around: NotesContext = {}): Progress {
+  return withOtherNotes(readProgress(file, text, around.history), around);
 }
 
-export function among(progress: Progress, { others = [], features }: Surroundings): Progress {
+export function withOtherNotes(progress: Progress, { others = [], features }: NotesContext): Progress {
   return { ...progress, ...currentAmong([progress, ...others], features) };
 }
 
-/** Only other notes and passing features can change what a file's own reading has found. */
+/** Reuses a single file's result, which only other notes or passing features can change. */
 export function currentAmong(notes: readonly Progress[], features: readonly Feature[] = []): Current {
   const [first] = notes;
   return first && notes.length === 1 && !features.some(({ passes }) => passes)
@@ -89,7 +88,7 @@ export function withHistory(parsed: ParsedNotes, text: string, history: FileHist
   return withAges(parsed, { ...agesOf(text, history), history });
 }
 
-/** `text` is that of `notes` with some lines left blank, so each line keeps its number and its age. */
+/** `text` is the text of `notes` with some lines blanked, so each line keeps its number and age. */
 export function readBlanked(notes: Notes, text: string): Progress {
   const { lastOrder, ageAt, writtenAt, history } = notes;
   return withAges(parseNotes(notes.file, text), { lastOrder, ageAt, writtenAt, history });

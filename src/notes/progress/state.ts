@@ -1,6 +1,6 @@
-// Keeps the "Latest commit" and "Test status" lines of the current state true.
+// Updates the "Latest commit" and "Test status" lines of the current state.
 import { oneLine } from '../../base/text';
-import { restyle, spliceLines } from '../outline/splice';
+import { rewriteNode } from '../outline/splice';
 import { wordingOf } from '../wording';
 import type { ProgressEdit } from './edit';
 import type { Item } from './item';
@@ -12,7 +12,7 @@ const LABELS = {
 };
 const UNRECORDED = /^(?:not recorded|未记录|未記錄)$/;
 
-/** Changes only lines that are there. It returns those that someone else had written, for the caller to keep elsewhere. */
+/** Updates existing lines only. Returns the replaced lines that Baton did not write, for the caller to keep. */
 export function updateState(edit: ProgressEdit, values: Record<keyof typeof LABELS, string | undefined>): string[] {
   return (['commit', 'tests'] as const).flatMap((key) => {
     const { progress } = edit;
@@ -20,20 +20,14 @@ export function updateState(edit: ProgressEdit, values: Record<keyof typeof LABE
     const value = values[key];
     if (!item?.node.field || value === undefined) return [];
     const { first, last } = item.node;
-    edit.replace(
-      spliceLines(
-        edit.text,
-        first,
-        last - first + 1,
-        restyle(progress.outline, item.node, item.node.field.lead + oneLine(value) + stampOf(progress)),
-      ),
-    );
-    return isBatonsOwn(progress, item) ? [] : progress.outline.lines.slice(first, last + 1);
+    const line = item.node.field.lead + oneLine(value) + stampOf(progress);
+    edit.replace(rewriteNode(edit.text, progress.outline, item.node, line));
+    return isWrittenByBaton(progress, item) ? [] : progress.outline.lines.slice(first, last + 1);
   });
 }
 
-/** A line of the state that the template or a handoff wrote. */
-export function isBatonsOwn(progress: Notes, { node }: Item): boolean {
+/** Whether a state line came from the template or from a handoff. */
+export function isWrittenByBaton(progress: Notes, { node }: Item): boolean {
   const value = node.field?.value ?? '';
   return UNRECORDED.test(value) || value.endsWith(stampOf(progress));
 }

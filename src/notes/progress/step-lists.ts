@@ -1,22 +1,22 @@
-// Finds the lists of steps in one file of notes, and when each was last written.
+// Finds the lists of steps in one notes file, and when each was last written.
 import type { Age } from '../history/ages';
 import { descendants, isProperHeading, type Node } from '../outline/node';
 import { isPlaceholder } from '../vocabulary';
-import { labelKey } from './closing';
-import type { Entry } from './entries';
+import { labelKey } from './closed-items';
+import type { LogEntry } from './entries';
 import type { Group, Item } from './item';
 import { median, rankIn, youngest, type Notes } from './timeline';
 
 export interface StepList extends Age {
   file: string;
-  entry: Entry | undefined;
-  /** Undefined for the unticked boxes that stand in no list of steps. */
+  entry: LogEntry | undefined;
+  /** Undefined for unticked checkboxes outside any list of steps. */
   group: Group | undefined;
-  /** Those that their own line leaves open. */
+  /** The steps that are not themselves marked as done. */
   steps: Item[];
-  /** The `order` of its oldest line. */
+  /** The `order` of the list's oldest line. */
   began: number;
-  /** It says "None". */
+  /** The list says "None". */
   isDeclaredEmpty: boolean;
   /** Work has moved on to a part of the checklist that was added later. */
   isBypassed: boolean;
@@ -24,7 +24,7 @@ export interface StepList extends Age {
 
 type Found = Pick<StepList, 'entry' | 'group' | 'steps'> & { isBypassed?: true };
 
-/** A list this many entries before the last one with steps cannot be current, and is not looked at. */
+/** A list this many entries before the last entry with steps cannot be current, and is skipped. */
 const ENTRIES_COMPARED = 100;
 const SECTIONS_PASSED = 3;
 
@@ -33,12 +33,12 @@ export function stepListsOf(notes: Notes): StepList[] {
   const open = items.filter(({ kind, status }) => kind === 'step' && status === 'open');
   const oldest = open.reduce((most, { entry }) => Math.max(most, rankIn(log, entry)), 0) - ENTRIES_COMPARED;
   const isRecent = ({ entry }: Group | Item): boolean => !entry || rankIn(log, entry) > oldest;
-  const lists = new Map<Group | Entry | undefined, Found>();
+  const lists = new Map<Group | LogEntry | undefined, Found>();
   let previous: Group | undefined;
   for (const group of groups.filter(({ kind }) => kind === 'next' || kind === 'later').filter(isRecent)) {
     // "Next: A" right above "Next: B" is one list.
-    const goesOn = previous?.node.field?.value && previous.node.end + 1 === group.node.first;
-    const above = goesOn && labelKey(previous) === labelKey(group) ? lists.get(previous) : undefined;
+    const continues = previous?.node.field?.value && previous.node.end + 1 === group.node.first;
+    const above = continues && labelKey(previous) === labelKey(group) ? lists.get(previous) : undefined;
     lists.set(group, above ?? { entry: group.entry, group, steps: [] });
     previous = group;
   }
@@ -52,7 +52,7 @@ export function stepListsOf(notes: Notes): StepList[] {
   );
   return found.map(({ entry, group, steps, isBypassed = false }) => {
     const lines = group ? [group.node, ...group.members].map(({ first }) => ageAt(first)) : [];
-    // A standing list is kept up step by step. An entry's is written at once, and a later edit is only a correction.
+    // A section is updated step by step. An entry's list is written at once, so later edits are only corrections.
     const { order, age, written } =
       (entry && !entry.isOwn ? median(steps) : youngest(steps)) ??
       (entry && log.places.get(entry)) ??
@@ -76,7 +76,7 @@ export function stepListsOf(notes: Notes): StepList[] {
   });
 }
 
-/** The last box that was written or ticked shows where work goes on. Sections untouched since that one began are bypassed. */
+/** The newest checkbox change marks the active section. Sections unchanged since it began are bypassed. */
 function splitChecklist({ outline, items, ageAt }: Notes, steps: readonly Item[]): Found[] {
   const headings = descendants(outline.root).filter(isProperHeading);
   const touched = new Map<Node | undefined, number>();
@@ -110,8 +110,8 @@ function splitChecklist({ outline, items, ageAt }: Notes, steps: readonly Item[]
 }
 
 /**
- * Where history cannot tell, position does: the line of the last open section that follows several finished ones. A
- * checklist that begins with open work may have its newest part at the top, and is taken whole.
+ * The line where work resumes, judged without history: the last open section after several finished ones. Returns 0 if
+ * the checklist starts with open work, because its newest part may be at the top.
  */
 function whereWorkResumes(sections: readonly (Node | undefined)[], open: ReadonlySet<Node | undefined>): number {
   if (open.has(sections[0])) return 0;

@@ -1,7 +1,7 @@
 // Chooses the current list of next steps, and the earlier steps that are still open.
 import { DAY_MS } from '../../base/duration';
 import { isProperHeading } from '../outline/node';
-import { ABANDONED_SESSIONS, labelKey, type Closing } from './closing';
+import { ABANDONED_SESSIONS, labelKey, type ClosedItems } from './closed-items';
 import type { Item } from './item';
 import { stepListsOf, type StepList } from './step-lists';
 import { isShort, type Notes } from './timeline';
@@ -12,19 +12,18 @@ export interface Steps {
   stillOpen: Item[];
 }
 
-/** A list is out of date once this many sessions have planned elsewhere without touching it. */
+/** A list is stale after this many sessions have planned elsewhere without changing it. */
 const STALE_SESSIONS = 3;
-const MOST_ASIDES = 3;
+const MAX_ASIDES = 3;
 
-/** `isOpen` says whether nothing has closed a step. */
-export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: (step: Item) => boolean): Steps {
+export function currentSteps(notes: readonly Notes[], closing: ClosedItems, isOpen: (step: Item) => boolean): Steps {
   const openIn = (lists: readonly StepList[]): Item[] => lists.flatMap(({ steps }) => steps).filter(isOpen);
   const all = notes.flatMap(stepListsOf);
   const backlog = youngestOfEachLabel(all.filter((list) => isBacklog(list) && !list.isBypassed)).sort(byKind);
   const planned = all.filter((list) => !isBacklog(list));
   const [latest = []] = generations(planned, closing);
   const [leader] = latest;
-  const named = openIn(latest).filter((step) => !closing.isTakenOver(step));
+  const named = openIn(latest).filter((step) => !closing.isReplacedByBaton(step));
   const isOvertaken =
     (latest.length > 0 && latest.every((list) => isAbandoned(list, notes))) ||
     backlog.some((list) => isStaleBeside(leader, list) && list.steps.some(isOpen));
@@ -32,9 +31,11 @@ export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: 
   const next = [...(isOvertaken ? [] : named), ...openIn(backlog.filter(isNext))];
 
   const inProgress = notes.flatMap(({ items }) => items.filter(({ status }) => status === 'doing'));
-  const doing = currentDoing(inProgress, all, closing).filter((step) => isOpen(step) && !closing.isTakenOver(step));
+  const doing = currentDoing(inProgress, all, closing).filter(
+    (step) => isOpen(step) && !closing.isReplacedByBaton(step),
+  );
   const isStale = (step: Item): boolean => isAbandoned(step, notes) || (next.length > 0 && isStaleBeside(step, leader));
-  // Baton's entry only repeats a list, so it leaves none behind.
+  // Baton's entries only copy a list, so they never replace one.
   const theirs = generations(
     planned.filter(({ entry }) => !entry?.isOwn),
     closing,
@@ -52,12 +53,12 @@ export function currentSteps(notes: readonly Notes[], closing: Closing, isOpen: 
   };
 }
 
-/** Work that waits in a standing section or a checklist, and is not named as next. */
+/** Work in a section or checklist outside the log that is not labelled as next. */
 function isBacklog({ entry, group }: StepList): boolean {
   return !entry && group?.kind !== 'next';
 }
 
-/** A section can be kept up by deleting steps alone, which leaves no new line. So only a log beside it shows its age. */
+/** Deleting steps updates a section but adds no line, so only a log beside it can show that it is abandoned. */
 function isAbandoned({ file, entry, age, order }: StepList | Item, notes: readonly Notes[]): boolean {
   if ((age ?? 0) < ABANDONED_SESSIONS) return false;
   if (entry) return !entry.isOwn;
@@ -67,18 +68,18 @@ function isAbandoned({ file, entry, age, order }: StepList | Item, notes: readon
 
 function isStaleBeside(old: Pick<Item, 'age' | 'order' | 'file'> | undefined, young: StepList | undefined): boolean {
   if (!old || !young || old.order >= young.order) return false;
-  // Sessions are counted in each file, so another file's list must have been left for a while in time.
+  // Sessions are counted per file, so compare lists from different files by time.
   return old.file === young.file
     ? (old.age ?? 0) - (young.age ?? 0) >= STALE_SESSIONS
     : young.order - old.order > STALE_SESSIONS * DAY_MS;
 }
 
-/** The lists that were written together, the youngest first. */
-function generations(lists: readonly StepList[], closing: Closing): StepList[][] {
+/** Groups the lists that were written together, newest first. */
+function generations(lists: readonly StepList[], closing: ClosedItems): StepList[][] {
   const hasSteps = (list: StepList): boolean => list.steps.length > 0;
   const planned = new Set(lists.filter(hasSteps).map(({ entry, file }) => (entry ? file : undefined)));
-  // A list with nothing open may only have been ticked off since, or be an unfilled template.
-  const speaks = (list: StepList): boolean =>
+  // A list with no open steps may just have been ticked off, or be an unfilled template.
+  const isMeaningful = (list: StepList): boolean =>
     hasSteps(list) ||
     list.isDeclaredEmpty ||
     (list.entry ? (list.group?.members.length ?? 0) > 0 : [...planned].every((file) => file === list.file));
@@ -87,11 +88,11 @@ function generations(lists: readonly StepList[], closing: Closing): StepList[][]
     const key = `${list.order} ${list.file}`;
     newestRanks.set(key, Math.max(newestRanks.get(key) ?? -1, closing.rankOf(list)));
   }
-  // Where history cannot tell, a standing list is as young as the newest entry's.
+  // If history shows a tie, a list outside the log is as new as the newest entry's list.
   const behind = (list: StepList): number =>
     list.entry ? (newestRanks.get(`${list.order} ${list.file}`) ?? 0) - closing.rankOf(list) : 0;
   const found: StepList[][] = [];
-  for (const list of lists.filter(speaks).sort((a, b) => b.order - a.order || behind(a) - behind(b))) {
+  for (const list of lists.filter(isMeaningful).sort((a, b) => b.order - a.order || behind(a) - behind(b))) {
     const [first] = found.at(-1) ?? [];
     if (first?.order === list.order && behind(first) === behind(list)) found.at(-1)?.push(list);
     else found.push([list]);
@@ -100,8 +101,8 @@ function generations(lists: readonly StepList[], closing: Closing): StepList[][]
 }
 
 /**
- * Steps that are named as next, then other lists, then loose boxes. Of each, those outside the log come first, and a
- * section comes before a label that stands in some other section.
+ * Sorts "next" lists first, then other lists, then loose checkboxes. Within each kind, lists outside the log come
+ * first, and sections come before inline labels.
  */
 function byKind(a: StepList, b: StepList): number {
   const rank = ({ group, entry }: StepList): number => (group?.kind === 'next' ? 0 : group ? 2 : 4) + Number(!!entry);
@@ -122,10 +123,10 @@ function youngestOfEachLabel(lists: readonly StepList[]): StepList[] {
 }
 
 /**
- * A new list replaces those before it, but for some that its writer did not mean or see. `generations` are the youngest
- * first.
+ * The older lists that stay open. A new list replaces earlier ones, except those that its author did not see or did not
+ * intend to replace. The generations are newest first.
  */
-function leftBehind([latest = [], ...earlier]: readonly StepList[][], closing: Closing): StepList[] {
+function leftBehind([latest = [], ...earlier]: readonly StepList[][], closing: ClosedItems): StepList[] {
   const [leader] = latest;
   const files = new Set(latest.map(({ file }) => file));
   const sections = new Set(latest.map(sectionKey));
@@ -149,21 +150,23 @@ function leftBehind([latest = [], ...earlier]: readonly StepList[][], closing: C
       ),
     );
     for (const { file } of lists) files.add(file);
-    newer = index < MOST_ASIDES && !lists.some(isPassedOver) ? asides && lists : undefined;
+    newer = index < MAX_ASIDES && !lists.some(isPassedOver) ? asides && lists : undefined;
   }
   return left;
 }
 
-/** Short entries say nothing of loose boxes, nor of a much longer list that they repeat no part of. */
-function isAsideTo(list: StepList, asides: readonly StepList[], closing: Closing): boolean {
+/** Short entries do not replace loose checkboxes, or a much longer list that they share no step with. */
+function isAsideTo(list: StepList, asides: readonly StepList[], closing: ClosedItems): boolean {
   const steps = asides.flatMap((aside) => aside.steps);
-  const gists = new Set(steps.map((step) => closing.gist(step)));
+  const stemmedKeys = new Set(steps.map((step) => closing.stemmedKey(step)));
   const isLonger = steps.length > 0 && steps.length * 2 <= list.steps.length;
-  return list.group === undefined || (isLonger && !list.steps.some((step) => gists.has(closing.gist(step))));
+  return (
+    list.group === undefined || (isLonger && !list.steps.some((step) => stemmedKeys.has(closing.stemmedKey(step))))
+  );
 }
 
-/** In a log, work is in progress until a later entry says what is, or is a full account that says what is next. */
-function currentDoing(steps: readonly Item[], lists: readonly StepList[], closing: Closing): Item[] {
+/** In a log, work stays in progress until a later entry lists work in progress, or a long one lists next steps. */
+function currentDoing(steps: readonly Item[], lists: readonly StepList[], closing: ClosedItems): Item[] {
   const newest = new Map<string, number>();
   for (const said of [...steps, ...lists.filter(({ entry }) => entry && !isShort(entry))]) {
     newest.set(said.file, Math.max(newest.get(said.file) ?? 0, closing.rankOf(said)));

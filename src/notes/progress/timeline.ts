@@ -1,35 +1,35 @@
-// Puts a log's entries in the order in which they were written. History decides; where it cannot, dates and position do.
+// Orders a log's entries by when they were written: by history first, then by date and position.
 import type { Age, LineAges } from '../history/ages';
 import type { FileHistory } from '../history/read';
 import type { Node } from '../outline/node';
-import type { Entry, Log } from './entries';
+import type { Log, LogEntry } from './entries';
 import { isUnfinished, LazyItem, type Item, type ParsedNotes } from './item';
 
-export interface Place extends Age {
+export interface EntryPosition extends Age {
   /** From 0 for the oldest entry. */
   rank: number;
 }
 
-export interface Timeline extends Log {
+export interface LogTimeline extends Log {
   /** From the oldest entry to the newest. */
-  places: Map<Entry, Place>;
-  /** The entry at the newest end of the file, if only its date or number says that it is not the newest. */
-  passedOver: Entry | undefined;
+  places: Map<LogEntry, EntryPosition>;
+  /** The entry at the newest end of the file, if only its date or number makes another entry the newest. */
+  passedOver: LogEntry | undefined;
 }
 
-/** A file of notes, with what history says of its items and entries. */
+/** A notes file, with the ages of its items and entries. */
 export interface Notes extends ParsedNotes, LineAges {
   items: Item[];
-  log: Timeline;
+  log: LogTimeline;
   /** Undefined outside a repository. */
   history: FileHistory | undefined;
 }
 
 const SHORT_ENTRY_LINES = 10;
 
-export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): Timeline {
-  // An entry is as old as most of its lines, so that a later correction does not make it new.
-  const ageOf = ({ node, end, isOwn }: Entry): Age => {
+export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): LogTimeline {
+  // Use the median age of an entry's lines, so that a later correction does not make the entry new.
+  const ageOf = ({ node, end, isOwn }: LogEntry): Age => {
     if (isOwn) return ageAt(node.first);
     const ages: Age[] = [];
     for (let line = node.first; line <= end; line++) if (outline.lines[line]?.trim()) ages.push(ageAt(line));
@@ -59,26 +59,26 @@ export function timelineOf({ log, outline }: ParsedNotes, { ageAt }: LineAges): 
   };
 }
 
-/** An entry's place from the oldest, and 0 for what stands in none. */
-export function rankIn({ places }: Timeline, entry: Entry | undefined): number {
+/** An entry's rank from the oldest, or 0 without an entry. */
+export function rankIn({ places }: LogTimeline, entry: LogEntry | undefined): number {
   return (entry && places.get(entry)?.rank) ?? 0;
 }
 
-/** That of its youngest line. */
+/** The age of the newest line in the range. */
 export function ageOfLines({ ageAt }: LineAges, { first, last }: Pick<Node, 'first' | 'last'>): Age {
   let age = ageAt(first);
   for (let line = first + 1; line <= last; line++) age = younger(age, ageAt(line));
   return age;
 }
 
-export function datedItems({ file, items }: ParsedNotes, log: Timeline, ages: LineAges): Item[] {
+export function datedItems({ file, items }: ParsedNotes, log: LogTimeline, ages: LineAges): Item[] {
   const dated = items.map((item) => {
     const age = ageOfLines(ages, item.node);
     const place = item.entry && isUnfinished(item) ? log.places.get(item.entry) : undefined;
     return new LazyItem(file, item, place ? younger(age, place) : age);
   });
 
-  // Baton's entry repeats the open items of the entries before it, which does not make them new.
+  // Open items that Baton copied into its entry keep the age of the original.
   const rankOf = ({ entry }: Item): number => rankIn(log, entry);
   const earlier = new Map<string, Item>();
   for (const item of dated.filter((it) => it.entry && isUnfinished(it)).sort((a, b) => rankOf(a) - rankOf(b))) {
@@ -95,8 +95,8 @@ function younger(a: Age, b: Age): Age {
   return b.order > a.order ? b : a;
 }
 
-/** It adds to what earlier entries say, and is no account of all that is open. */
-export function isShort({ node, end, isOwn }: Entry): boolean {
+/** A short entry only adds to earlier entries. It is not a full list of the open work. */
+export function isShort({ node, end, isOwn }: LogEntry): boolean {
   return !isOwn && end - node.first < SHORT_ENTRY_LINES;
 }
 
@@ -104,7 +104,7 @@ export function youngest<T extends Age>(ages: readonly T[]): T | undefined {
   return ages.reduce<T | undefined>((a, b) => (a && a.order >= b.order ? a : b), undefined);
 }
 
-/** Of an even number, the older of the middle two. */
+/** For an even count, the older of the middle two. */
 export function median<T extends Age>(ages: readonly T[]): T | undefined {
   return ages.toSorted((a, b) => a.order - b.order)[(ages.length - 1) >> 1];
 }

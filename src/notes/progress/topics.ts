@@ -1,4 +1,4 @@
-// An outline of what fits no known section, so that nothing in the notes is out of reach.
+// An outline of the content outside known sections, so that every part of the notes can be reached.
 import { clip } from '../../base/text';
 import { plainText } from '../outline/inline';
 import { isProperHeading, type Node } from '../outline/node';
@@ -24,17 +24,11 @@ export function topicsOf(progress: Progress): Topic[] {
       .filter((node) => node.type === 'heading' && (isProperHeading(node) || parent.rank <= 1))
       .flatMap((node) => (listed.has(node) ? (node.rank === 1 ? below(node) : []) : [topic(node, below(node))]));
 
-  // A title holds everything, and says nothing.
+  // Skip a title that contains the entire file.
   const tops = outline.root.children.filter((node) => node.type !== 'code');
   const [title] = tops;
-  const scope =
-    title &&
-    tops.length === 1 &&
-    title.rank === 1 &&
-    title.children.length > 0 &&
-    !log.entries.some(({ node }) => node === title)
-      ? title
-      : outline.root;
+  const containsAll = title && tops.length === 1 && title.rank === 1 && title.children.length > 0;
+  const scope = containsAll && !log.entries.some(({ node }) => node === title) ? title : outline.root;
   const headings = below(scope);
   const loose = new Set(unsorted.map(({ node }) => node));
   const isShownElsewhere = [progress.done, progress.doing, progress.next, progress.issues].some(

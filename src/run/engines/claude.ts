@@ -1,17 +1,18 @@
-// Claude Code, with accepted edits, the commands that the user allowed, and Baton's hooks and tools.
+// Runs Claude Code with Baton's hooks and tools. It may edit files, and run the commands that the user allowed.
 import { claudeHookSettings } from '../../agent/connect/clients';
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
-import { launch } from '../../base/stable-cli';
-import { troubleOf, type Engine, type EngineEvent, type Turn } from './engine';
-import { playProgram } from './program';
+import { commaList, msg } from '../../base/message';
+import { launcherCommand } from '../../base/stable-cli';
+import { classifyError, type Engine, type EngineEvent, type Turn } from './engine';
+import { runProgram } from './program';
 
 export const claude: Engine = {
   name: 'Claude Code',
   program: 'claude',
-  tellsOfThreshold: true,
+  notifiesAtThreshold: true,
   reportsCost: true,
   keepsConversation: false,
-  play: (turn) => playProgram('claude', argumentsOf(turn), turn, read),
+  runTurn: (turn) => runProgram('claude', argumentsOf(turn), turn, eventsOf),
 };
 
 function argumentsOf({ run, resume, budget }: Turn): string[] {
@@ -20,7 +21,7 @@ function argumentsOf({ run, resume, budget }: Turn): string[] {
   return [
     ...['--print', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'acceptEdits'],
     ...['--allowedTools', 'mcp__baton', ...tools],
-    ...['--mcp-config', JSON.stringify({ mcpServers: { baton: launch(['mcp']) } })],
+    ...['--mcp-config', JSON.stringify({ mcpServers: { baton: launcherCommand(['mcp']) } })],
     ...['--settings', JSON.stringify(claudeHookSettings())],
     ...(model === null ? [] : [`--model=${model}`]),
     ...(budget === null ? [] : ['--max-budget-usd', String(budget)]),
@@ -28,15 +29,16 @@ function argumentsOf({ run, resume, budget }: Turn): string[] {
   ];
 }
 
-function read(record: unknown): EngineEvent[] {
+function eventsOf(record: unknown): EngineEvent[] {
   const [type, subtype] = [stringAt(record, 'type'), stringAt(record, 'subtype')];
   if (subtype === 'init') return [{ type: 'session', id: stringAt(record, 'session_id') ?? '' }];
   if (subtype === 'api_retry') {
     const status = numberAt(record, 'error_status');
-    const message = `${status ?? 'No connection'} ${stringAt(record, 'error') ?? ''}`;
-    return [{ type: 'trouble', kind: troubleOf(status, message), message, final: false }];
+    const error = stringAt(record, 'error') ?? '';
+    const message = status === undefined ? commaList([msg`No connection`, error]) : `${status} ${error}`;
+    return [{ type: 'error', kind: classifyError(status, message), message, final: false }];
   }
-  if (type === 'result') return readResult(record);
+  if (type === 'result') return eventsOfResult(record);
   const isOwnReply =
     type === 'assistant' &&
     at(record, 'parent_tool_use_id') == null &&
@@ -44,20 +46,15 @@ function read(record: unknown): EngineEvent[] {
   return arrayAt(record, 'message', 'content').flatMap((block): EngineEvent[] => {
     const kind = stringAt(block, 'type');
     if (kind === 'tool_use') {
-      return [
-        {
-          type: 'tool-began',
-          id: stringAt(block, 'id') ?? '',
-          what: nameOf(stringAt(block, 'name'), at(block, 'input')),
-        },
-      ];
+      const what = describeToolCall(stringAt(block, 'name'), at(block, 'input'));
+      return [{ type: 'tool-began', id: stringAt(block, 'id') ?? '', what }];
     }
     if (kind === 'tool_result') return [{ type: 'tool-ended', id: stringAt(block, 'tool_use_id') ?? '' }];
     return kind === 'text' && isOwnReply ? [{ type: 'said', text: stringAt(block, 'text') ?? '' }] : [];
   });
 }
 
-function readResult(record: unknown): EngineEvent[] {
+function eventsOfResult(record: unknown): EngineEvent[] {
   const usd = numberAt(record, 'total_cost_usd');
   const message =
     stringAt(record, 'result') ?? (arrayAt(record, 'errors').join(' ') || (stringAt(record, 'subtype') ?? ''));
@@ -65,25 +62,17 @@ function readResult(record: unknown): EngineEvent[] {
   const kind =
     stringAt(record, 'subtype') === 'error_max_budget_usd'
       ? 'spent'
-      : troubleOf(numberAt(record, 'api_error_status'), message);
+      : classifyError(numberAt(record, 'api_error_status'), message);
   return [
     ...arrayAt(record, 'permission_denials').map(
-      (denial) => ({ type: 'denied', what: nameOf(stringAt(denial, 'tool_name'), at(denial, 'tool_input')) }) as const,
+      (denial) =>
+        ({ type: 'denied', what: describeToolCall(stringAt(denial, 'tool_name'), at(denial, 'tool_input')) }) as const,
     ),
     ...(usd === undefined ? [] : [{ type: 'cost', usd } as const]),
-    ...(hasFailed
-      ? [
-          {
-            type: 'trouble',
-            kind,
-            message,
-            final: true,
-          } as const,
-        ]
-      : []),
+    ...(hasFailed ? [{ type: 'error', kind, message, final: true } as const] : []),
   ];
 }
 
-function nameOf(tool: string | undefined, input: unknown): string {
+function describeToolCall(tool: string | undefined, input: unknown): string {
   return `${tool ?? ''} ${stringAt(input, 'command') ?? stringAt(input, 'file_path') ?? stringAt(input, 'url') ?? ''}`.trim();
 }

@@ -1,23 +1,23 @@
-// Codex, in its `workspace-write` sandbox, with Baton's tools. It gets no hooks, since only the user can review those.
+// Runs Codex in its `workspace-write` sandbox, with Baton's tools. It gets no hooks, which only the user can review.
+import { RUN_VARIABLE } from '../../agent/agents-shell';
 import { codexServer } from '../../agent/connect/clients';
-import { RUN_VARIABLE } from '../../agent/in-run';
 import { arrayAt, at, stringAt } from '../../base/json';
 import { MARKS } from '../../base/process-tree';
-import { visitRecords, withFile } from '../../context/records';
-import { troubleOf, type Engine, type EngineEvent, type Turn } from './engine';
-import { playProgram } from './program';
+import { visitRecords, withFile } from '../../context/transcript-files';
+import { classifyError, type Engine, type EngineEvent, type Turn } from './engine';
+import { runProgram } from './program';
 
 const TOOLS = ['command_execution', 'file_change', 'mcp_tool_call'];
-/** How the sandbox shows in a command's output. */
+/** The errors that a command prints when the sandbox blocks it. */
 const SANDBOXED = /^.{1,300}: (?:Read-only file system|Operation not permitted)\b.{0,100}$/gim;
 
 export const codex: Engine = {
   name: 'Codex',
   program: 'codex',
-  tellsOfThreshold: false,
+  notifiesAtThreshold: false,
   reportsCost: false,
   keepsConversation: false,
-  play: (turn) => playProgram('codex', argumentsOf(turn), turn, read),
+  runTurn: (turn) => runProgram('codex', argumentsOf(turn), turn, eventsOf),
   denialsIn,
 };
 
@@ -36,12 +36,12 @@ function argumentsOf({ run, resume }: Turn): string[] {
   ];
 }
 
-function read(record: unknown): EngineEvent[] {
+function eventsOf(record: unknown): EngineEvent[] {
   const type = stringAt(record, 'type');
   if (type === 'thread.started') return [{ type: 'session', id: stringAt(record, 'thread_id') ?? '' }];
   if (type === 'error' || type === 'turn.failed') {
     const message = stringAt(record, 'message') ?? stringAt(record, 'error', 'message') ?? '';
-    return [{ type: 'trouble', kind: troubleOf(undefined, message), message, final: type === 'turn.failed' }];
+    return [{ type: 'error', kind: classifyError(undefined, message), message, final: type === 'turn.failed' }];
   }
   const item = at(record, 'item');
   const [kind = '', id = ''] = [stringAt(item, 'type'), stringAt(item, 'id')];
@@ -49,17 +49,13 @@ function read(record: unknown): EngineEvent[] {
     return [{ type: 'said', text: stringAt(item, 'text') ?? '' }];
   }
   if (!TOOLS.includes(kind)) return [];
-  const what =
-    stringAt(item, 'command') ??
-    stringAt(item, 'tool') ??
-    `Edit ${arrayAt(item, 'changes')
-      .map((change) => stringAt(change, 'path'))
-      .join(', ')}`;
+  const files = arrayAt(item, 'changes').map((change) => stringAt(change, 'path'));
+  const what = stringAt(item, 'command') ?? stringAt(item, 'tool') ?? `Edit ${files.join(', ')}`;
   if (type === 'item.started') return [{ type: 'tool-began', id, what }];
   return type === 'item.completed' ? [{ type: 'tool-ended', id }] : [];
 }
 
-/** A command that the sandbox has stopped is missing from Codex's events altogether, but not from its rollout. */
+/** Codex emits no event for a command that the sandbox blocked, but its rollout file records the command. */
 function denialsIn(rollout: string): Promise<string[]> {
   return withFile(rollout, async (handle) => {
     const denials: string[] = [];

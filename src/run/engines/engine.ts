@@ -1,21 +1,22 @@
-// What a run needs of whatever plays the agent.
-import type { Run } from '../run';
+// The interface between a run and the engine that runs its agent.
+import { english, type Text } from '../../base/message';
+import type { Run } from '../active-run';
 
 export interface Turn {
   run: Run;
   prompt: string;
-  /** The session to go on with. Without it, a fresh one begins. */
+  /** The session to resume. Undefined starts a new one. */
   resume: string | undefined;
-  /** What may still be spent, in US dollars. */
+  /** The remaining budget, in US dollars. */
   budget: number | null;
-  /** Without the API keys. */
+  /** The environment, without the API keys. */
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   onEvent: (event: EngineEvent) => void;
 }
 
-/** `busy` passes by itself; `refused` needs the user, as a bad key does; `spent` is the end of the budget or window. */
-export type Trouble = 'busy' | 'refused' | 'spent' | 'other';
+/** `busy` is temporary. `refused` needs the user, as for an invalid key. `spent`: the budget or window is used up. */
+export type EngineErrorKind = 'busy' | 'refused' | 'spent' | 'other';
 
 export type EngineEvent =
   | { type: 'alive' }
@@ -24,35 +25,33 @@ export type EngineEvent =
   | { type: 'tool-began'; id: string; what: string }
   | { type: 'tool-ended'; id: string }
   | { type: 'denied'; what: string }
-  /** Of the whole session so far. */
+  /** The total for the session so far. */
   | { type: 'cost'; usd: number }
-  /** It is `final` if the turn ends with it. Otherwise the agent is trying again by itself. */
-  | { type: 'trouble'; kind: Trouble; message: string; final: boolean; retryAfterMs?: number };
+  /** A `final` error ends the turn. After any other, the agent retries by itself. */
+  | { type: 'error'; kind: EngineErrorKind; message: Text; final: boolean; retryAfterMs?: number };
 
 export interface Engine {
-  name: string;
+  name: Text;
   /** The program that must be installed. */
   program: string;
-  /** Whether its sessions hear of the threshold by themselves. If not, the run interrupts them to say so. */
-  tellsOfThreshold: boolean;
+  /** Its sessions are notified at the handoff threshold. Otherwise the run interrupts them to ask for a handoff. */
+  notifiesAtThreshold: boolean;
   reportsCost: boolean;
-  /** A session survives any interruption, under an id that the run gives it. The prompt then only opens it. */
+  /** Any interrupted session can be resumed. The run chooses its id, and the prompt is only its first message. */
   keepsConversation: boolean;
   /** Resolves when the turn has ended, for whatever reason. */
-  play(turn: Turn): Promise<void>;
-  /** For an agent whose output leaves its denials out. */
+  runTurn(turn: Turn): Promise<void>;
+  /** For an agent whose output does not report denied commands. */
   denialsIn?(transcript: string): Promise<string[]>;
 }
 
-export function troubleOf(status: number | undefined, message: string): Trouble {
-  const text = `${status ?? ''} ${message}`;
+const REFUSED = /\b40[123]\b|api.key|unauthori[sz]ed|authenticat|not logged in|credit balance|insufficient.quota/i;
+const BUSY =
+  /\b(?:429|5\d\d)\b|rate.limit|usage limit|limit reached|overload|high demand|too many requests|connect|network|timed? ?out/i;
+
+export function classifyError(status: number | undefined, message: Text): EngineErrorKind {
+  const text = `${status ?? ''} ${english(message)}`;
   if (/\b429\b/.test(text) && !/quota/i.test(text)) return 'busy';
-  if (/\b40[123]\b|api.key|unauthori[sz]ed|authenticat|not logged in|credit balance|insufficient.quota/i.test(text)) {
-    return 'refused';
-  }
-  return /\b(?:429|5\d\d)\b|rate.limit|usage limit|limit reached|overload|high demand|too many requests|connect|network|timed? ?out/i.test(
-    text,
-  )
-    ? 'busy'
-    : 'other';
+  if (REFUSED.test(text)) return 'refused';
+  return BUSY.test(text) ? 'busy' : 'other';
 }

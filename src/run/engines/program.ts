@@ -1,4 +1,4 @@
-// Plays a turn with an agent's command line, which takes the prompt on standard input and prints JSON Lines.
+// Runs a turn with an agent's command line, which takes the prompt on standard input and prints JSON Lines.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
@@ -7,28 +7,26 @@ import spawn from 'cross-spawn';
 import { BatonError } from '../../base/errors';
 import { findExecutable } from '../../base/executable';
 import { tryParse } from '../../base/json';
+import { msg, sentences } from '../../base/message';
 import { signalChild } from '../../base/process-tree';
 import { clip, oneLine } from '../../base/text';
-import { troubleOf, type EngineEvent, type Turn } from './engine';
+import { describeExit } from '../../evidence/check-result';
+import { classifyError, type EngineEvent, type Turn } from './engine';
 
 const GRACE_MS = 3000;
 
 export async function requireProgram(name: string): Promise<string> {
   const program = await findExecutable(name);
-  if (program === undefined) {
-    throw new BatonError(
-      'failed',
-      `“${name}” is not on the PATH. Install it${name === 'bash' ? '' : ', and log in to it once'}.`,
-    );
-  }
-  return program;
+  if (program !== undefined) return program;
+  const remedy = name === 'bash' ? msg`Install it.` : msg`Install it, and log in to it once.`;
+  throw new BatonError('failed', sentences(msg`“${name}” is not on the PATH.`, remedy));
 }
 
-export async function playProgram(
+export async function runProgram(
   name: string,
   words: string[],
   turn: Turn,
-  read: (record: unknown) => EngineEvent[],
+  eventsOf: (record: unknown) => EngineEvent[],
 ): Promise<void> {
   const { run, prompt, env, signal, onEvent } = turn;
   const child = spawn(await requireProgram(name), words, {
@@ -44,26 +42,25 @@ export async function playProgram(
   child.stdin.on('error', () => undefined).end(prompt);
   child.stderr.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-2000)));
   const lines = createInterface({ input: child.stdout }).on('line', (line) => {
-    for (const event of [{ type: 'alive' } as const, ...read(tryParse(line))]) {
-      seen.failure ||= event.type === 'trouble' && event.final;
+    for (const event of [{ type: 'alive' } as const, ...eventsOf(tryParse(line))]) {
+      seen.failure ||= event.type === 'error' && event.final;
       onEvent(event);
     }
   });
   const [exited, drained] = [once(child, 'exit'), once(lines, 'close')];
 
-  // Both agents finish their transcript on SIGINT. What does not go then is ended with the run's other processes.
+  // Both agents finish their transcript on SIGINT. Any process that remains is ended with the run's other processes.
   const grace = (): Promise<unknown> => sleep(GRACE_MS, undefined, { ref: false });
   const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort'))
     .then(() => signalChild(child, 'SIGINT'))
     .then(grace);
   await Promise.race([exited, interrupted]);
   signalChild(child, 'SIGKILL');
-  // A process that the agent left behind may hold its output open.
+  // A process that the agent left behind may keep its output open.
   await Promise.race([drained, grace()]);
   for (const stream of [child.stdout, child.stderr]) stream.destroy();
   if (child.exitCode === 0 || seen.failure || signal.aborted) return;
-  const message =
-    clip(oneLine(errors.slice(-500)), 500) ||
-    `${name} ended with ${child.signalCode ?? `exit ${child.exitCode ?? 'unknown'}`}.`;
-  onEvent({ type: 'trouble', kind: troubleOf(undefined, message), message, final: true });
+  const ending = child.signalCode ?? describeExit(child.exitCode);
+  const message = clip(oneLine(errors.slice(-500)), 500) || msg`${name} ended with ${ending}.`;
+  onEvent({ type: 'error', kind: classifyError(undefined, message), message, final: true });
 }

@@ -1,7 +1,7 @@
-// An action as it stands now, which for one that was started depends on its processes.
+// The current state of an action. For a started action, it depends on whether its processes are alive.
 import path from 'node:path';
-import { livingIn } from '../../base/life-sign';
-import { ownNamespace, runningPid } from '../../base/process';
+import { msg } from '../../base/message';
+import { liveOwnersIn, ownNamespace, runningPid } from '../../base/process';
 import { processesOf } from '../../base/process-tree';
 import type { Project } from '../../git/project';
 import type { JournalEvent } from '../../journal/events';
@@ -18,14 +18,14 @@ export function actionOf(project: Project, { id, key = '', time, data }: Journal
   const action = { ...data, key, event: id, time };
   if (!data.attempt) return action;
   if (livingProcesses(project, data.attempt).length > 0) return { ...action, state: 'running' };
-  return { ...action, state: 'unconfirmed', reason: data.reason ?? 'Baton was killed before it saw the result.' };
+  return { ...action, state: 'unconfirmed', reason: data.reason ?? msg`Baton was killed before it saw the result.` };
 }
 
 /**
- * For a reader that holds no lock. An action can record its result and end between the reading of its record and the
- * look at its processes, so one that seems to have died is read again.
+ * For a caller without the lock. An action can record its result and exit after its record is read and before its
+ * processes are checked. So the records are read again if an action appears to have been killed.
  */
-export async function actionsOf(
+export async function currentActions(
   project: Project,
   events: readonly JournalEvent<'action'>[],
   readAgain: () => Promise<readonly JournalEvent<'action'>[]>,
@@ -37,15 +37,15 @@ export async function actionsOf(
   return hasDied ? (await readAgain()).map((event) => actionOf(project, event)) : actions;
 }
 
-/** The ids are those of the namespace in which each was found, and serve only to name it. */
+/** The process ids are only for display: they may belong to another PID namespace. */
 export function livingProcesses(project: Project, { processes, mark, namespace }: Attempt): number[] {
   const known = namespace === ownNamespace() ? processes.flatMap((identity) => runningPid(identity) ?? []) : [];
   if (known.length > 0) return known;
   const marked = processesOf({ leader: undefined, mark });
-  return marked.length > 0 ? marked : livingIn(signFolder(project, mark)).map((identity) => parseInt(identity));
+  return marked.length > 0 ? marked : liveOwnersIn(signFolder(project, mark)).map((identity) => parseInt(identity));
 }
 
-/** Holds the sign of life that Baton shares with an attempt's command. */
+/** Contains the named pipe that Baton and the attempt's command keep open while they are alive. */
 export function signFolder({ dataDir }: Project, mark: string): string {
   return path.join(dataDir, 'running', path.basename(mark));
 }
@@ -54,7 +54,7 @@ export function hasExpired({ approval }: ActionRecord): boolean {
   return approval?.until != null && Date.parse(approval.until) <= Date.now();
 }
 
-/** It is known not to have happened, and nothing that is known yet stands in its way. */
+/** The action is known not to have happened, and it has a valid approval if it needs one. */
 export function isSafeToRun(action: Action): boolean {
   return action.state === 'not-done' && (!action.needsApproval || (action.approval !== null && !hasExpired(action)));
 }

@@ -1,75 +1,80 @@
-// An approval holds for one command, on one state of the code, and perhaps for a time.
+// An approval is valid for one command on one version of the code, and may expire.
 import { existsSync } from 'node:fs';
 import { BatonError } from '../../base/errors';
-import { listSome, localMinute } from '../../base/text';
-import { codeFingerprint, wherePossible } from '../../evidence/code';
+import { listSome, msg, type Text } from '../../base/message';
+import { localMinute } from '../../base/text';
+import { codeFingerprint, withWritableRepo } from '../../evidence/fingerprint';
 import { openProject, type Project } from '../../git/project';
 import { toProject } from '../../git/repository';
 import { diffTrees } from '../../git/trees';
 import type { ActionRecord } from '../../journal/work-records';
 import { readStateFiles } from '../../notes/state-files';
 import { hasExpired, type Action } from './action';
-import { inDoubt, record, withKey } from './ledger';
-import { requireAsShown, requireKnown } from './settle';
+import { damagedJournalError, recordAction, requireAsShown, requireKnown, withKey } from './ledger';
 
 /** What a person is asked to approve. */
-export interface Proposal {
+export interface ApprovalRequest {
   action: Action;
-  /** The code as it is now; null without git. */
+  /** The fingerprint of the current code. Null without git. */
   code: string | null;
-  /** How that differs from the code for which the approval was asked. */
-  change: string | undefined;
+  /** How the code has changed since the approval was requested. */
+  change: Text | undefined;
 }
 
-export async function presentCode(project: Project): Promise<string | null> {
+export async function currentCode(project: Project): Promise<string | null> {
   const code = await codeFingerprint(project, await readStateFiles(project));
   if (code !== null || !project.repo) return code;
   throw new BatonError(
     'failed',
-    'Git could not read the code, so no approval can be given or checked. Run `git status` to see why.',
+    msg`Git could not read the code, so no approval can be given or checked. Run \`git status\` to see why.`,
   );
 }
 
-/** Why `old` does not let this command run on this code. */
-export async function lapses(
+/** The reasons why the approval in `old` does not cover this command and this code. */
+export async function approvalProblems(
   project: Project,
   old: ActionRecord,
   command: ActionRecord['command'],
   code: string | null,
-): Promise<string[]> {
+): Promise<Text[]> {
   return [
     old.command &&
       old.command.hash !== command?.hash &&
       (old.command.text === command?.text
-        ? 'A masked secret in the command has changed.'
-        : `The command was \`${old.command.text}\`.`),
-    old.command && old.command.folder !== command?.folder && `The folder was ${old.command.folder}.`,
+        ? msg`A masked secret in the command has changed.`
+        : msg`The command was \`${old.command.text}\`.`),
+    old.command && old.command.folder !== command?.folder && msg`The folder was ${old.command.folder}.`,
     old.approval && (await codeChange(project, old.code, code)),
-    hasExpired(old) && `The approval expired at ${localMinute(new Date(old.approval?.until ?? 0))}.`,
-  ].filter((reason) => typeof reason === 'string');
+    hasExpired(old) && msg`The approval expired at ${localMinute(new Date(old.approval?.until ?? 0))}.`,
+  ].flatMap((reason) => reason || []);
 }
 
-export async function propose(project: Project, key: string): Promise<Proposal> {
-  const action = await withKey(project, key, (entry) => Promise.resolve(requireKnown(key, entry)));
-  if (!action.needsApproval || (action.state !== 'awaiting-approval' && action.state !== 'not-done')) {
-    throw new BatonError(
-      'usage',
-      `Action ${key} ${action.needsApproval ? `is ${action.state}` : 'has asked for no approval'}, so there is nothing to approve.`,
-    );
+export async function readApprovalRequest(project: Project, key: string): Promise<ApprovalRequest> {
+  const action = await withKey(project, key, (status) => Promise.resolve(requireKnown(key, status)));
+  if (!action.needsApproval) {
+    throw new BatonError('usage', msg`Action ${key} has not asked for approval, so there is nothing to approve.`);
   }
-  // It may have been asked for in another worktree, whose code is the one that will run.
+  if (action.state !== 'awaiting-approval' && action.state !== 'not-done') {
+    const state = { running: msg`running`, unconfirmed: msg`unconfirmed`, done: msg`done` }[action.state];
+    throw new BatonError('usage', msg`Action ${key} is ${state}, so there is nothing to approve.`);
+  }
+  // If another worktree requested the approval, that worktree's code is what will run.
   const asker = action.root === project.root || !existsSync(action.root) ? project : await openProject(action.root);
-  const code = await presentCode(asker);
+  const code = await currentCode(asker);
   return { action, code, change: await codeChange(asker, action.code, code) };
 }
 
-/** Approves what was proposed, and nothing that has taken its place since. */
-export function approve(project: Project, { action: { key, event }, code }: Proposal, forMs?: number): Promise<Action> {
-  return withKey(project, key, (entry) => {
-    const action = requireAsShown(key, entry, event);
-    if (entry.doubt !== undefined) throw inDoubt(key, entry.doubt);
+/** Fails if the action has changed since it was shown to the person. */
+export function approveAction(
+  project: Project,
+  { action: { key, event }, code }: ApprovalRequest,
+  forMs?: number,
+): Promise<Action> {
+  return withKey(project, key, (status) => {
+    const action = requireAsShown(key, status, event);
+    if (status.damage !== undefined) throw damagedJournalError(key, status.damage);
     const until = forMs === undefined ? null : new Date(Date.now() + forMs).toISOString();
-    return record(project, key, action, {
+    return recordAction(project, key, action, {
       state: 'not-done',
       code,
       approval: { until },
@@ -79,30 +84,30 @@ export function approve(project: Project, { action: { key, event }, code }: Prop
   });
 }
 
-/** Takes an approval back, or declines to give one. A command that is running is not stopped. */
-export function revoke(project: Project, key: string): Promise<Action> {
-  return withKey(project, key, async (entry) => {
-    const action = requireKnown(key, entry);
+/** Revokes or declines an approval. It does not stop a running command. */
+export function revokeApproval(project: Project, key: string): Promise<Action> {
+  return withKey(project, key, async (status) => {
+    const action = requireKnown(key, status);
     if (action.state === 'running') {
-      throw new BatonError('blocked', `Action ${key} is running already. Revoke its approval once it has ended.`);
+      throw new BatonError('blocked', msg`Action ${key} is running already. Revoke its approval once it has ended.`);
     }
     if (!action.approval && action.state !== 'awaiting-approval') return action;
-    if (entry.doubt !== undefined) throw inDoubt(key, entry.doubt);
+    if (status.damage !== undefined) throw damagedJournalError(key, status.damage);
     if (action.state === 'done' || action.state === 'unconfirmed') {
-      return record(project, key, action, { approval: null });
+      return recordAction(project, key, action, { approval: null });
     }
-    const reason = action.approval ? 'The approval was revoked.' : 'The approval was declined.';
-    return record(project, key, action, { state: 'not-done', approval: null, reason, settledBy: 'person' });
+    const reason = action.approval ? msg`The approval was revoked.` : msg`The approval was declined.`;
+    return recordAction(project, key, action, { state: 'not-done', approval: null, reason, settledBy: 'person' });
   });
 }
 
-async function codeChange(project: Project, from: string | null, to: string | null): Promise<string | undefined> {
+async function codeChange(project: Project, from: string | null, to: string | null): Promise<Text | undefined> {
   if (from === to) return undefined;
   const files =
     from === null || to === null
       ? null
-      : await wherePossible(project, async (repo) =>
+      : await withWritableRepo(project, async (repo) =>
           (await diffTrees(repo, from, to)).map(({ name }) => toProject(repo, name)),
         );
-  return `The code has changed${files ? `: ${listSome(files, 10)}` : ''}.`;
+  return files ? msg`The code has changed: ${listSome(files, 10)}.` : msg`The code has changed.`;
 }

@@ -1,80 +1,81 @@
-// The record of actions. Whether one may run is read from the whole journal and never from its cache: that finds a key
-// of any age, and damage wherever it is.
-import { rm } from 'node:fs/promises';
+// The history of actions. It is read from the whole journal, never from the index, so that a key of any age is found,
+// and so is damage on any line.
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { BatonError } from '../../base/errors';
+import { writeAtomic } from '../../base/atomic-file';
+import { BatonError, ifExists } from '../../base/errors';
 import { withLock } from '../../base/lock';
+import { msg, type Text } from '../../base/message';
 import { shellQuote } from '../../base/shell';
 import { requireWritableData, type Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
 import type { JournalEvent } from '../../journal/events';
 import { appendEvent, journalFile, readEveryLine } from '../../journal/journal';
 import type { ActionRecord } from '../../journal/work-records';
-import { actionOf, actionsOf, blankAction, signFolder, type Action } from './action';
-import { witnessedIntent } from './witness';
+import { actionOf, blankAction, currentActions, livingProcesses, signFolder, type Action } from './action';
 
-export interface Entry {
+export interface KeyStatus {
   action: Action | undefined;
-  /** Why its record may not be the whole truth. */
-  doubt: string | undefined;
+  /** Set if the journal is damaged in a way that may affect this key. */
+  damage: Text | undefined;
 }
 
 interface Ledger {
   /** Oldest first. */
   records: Map<string, { event: JournalEvent<'action'>; line: number }>;
-  /** Of all actions' events. */
+  /** The ids of all action events. */
   ids: Set<string>;
   damagedLines: number[];
 }
 
-/** Every action, newest first, and the lines that are damaged. */
+/** Newest first. */
 export async function listActions(project: Project): Promise<{ actions: Action[]; damagedLines: number[] }> {
   const eventsOf = ({ records }: Ledger): JournalEvent<'action'>[] =>
     [...records.values()].reverse().map(({ event }) => event);
   const ledger = await readLedger(project);
   return {
-    actions: await actionsOf(project, eventsOf(ledger), async () => eventsOf(await readLedger(project))),
+    actions: await currentActions(project, eventsOf(ledger), async () => eventsOf(await readLedger(project))),
     damagedLines: ledger.damagedLines,
   };
 }
 
-/** Callers with the same key take turns, in whichever worktree they are. */
+/** The lock is shared by all worktrees of the repository. */
 export function withKeyLock<T>(project: Project, key: string, work: () => Promise<T>): Promise<T> {
   return withLock(path.join(project.dataDir, `action-${shortHash(key)}.lock`), work);
 }
 
-/** The key's entry holds for as long as `work` runs. */
-export async function withKey<T>(project: Project, key: string, work: (entry: Entry) => Promise<T>): Promise<T> {
+/** Locks the key, so that its status cannot change while `work` runs. */
+export async function withKey<T>(project: Project, key: string, work: (status: KeyStatus) => Promise<T>): Promise<T> {
   if (!/^[^\p{C}\p{Zl}\p{Zp}]{1,200}$/u.test(key) || key !== key.trim()) {
     throw new BatonError(
       'usage',
-      'A key is one line of at most 200 characters, with no space at its ends, such as deploy-1.4.0.',
+      msg`Invalid key. Use one line of at most 200 characters, with no space at its ends, such as deploy-1.4.0.`,
     );
   }
   await requireWritableData(project);
   return withKeyLock(project, key, async () => {
     const { records, ids, damagedLines } = await readLedger(project);
     const { event, line = 0 } = records.get(key) ?? {};
-    const [damaged, intent] = [damagedLines.find((found) => found > line), await witnessedIntent(project, key)];
-    const doubt =
+    const [damaged, marker] = [damagedLines.find((found) => found > line), await readStartMarker(project, key)];
+    const damage =
       damaged !== undefined
-        ? `${journalFile(project)}:${damaged} is damaged, and may be a record of action ${key}`
-        : intent !== undefined && !ids.has(intent)
-          ? `${journalFile(project)} is damaged: it has lost the record that action ${key} was started`
+        ? msg`${journalFile(project)}:${damaged} is damaged, and may be a record of action ${key}`
+        : marker !== undefined && !ids.has(marker)
+          ? msg`${journalFile(project)} is damaged: it has lost the record that action ${key} was started`
           : undefined;
-    return work({ action: event && actionOf(project, event), doubt });
+    return work({ action: event && actionOf(project, event), damage });
   });
 }
 
-export function inDoubt(key: string, doubt: string): BatonError {
+export function damagedJournalError(key: string, damage: Text): BatonError {
   return new BatonError(
     'blocked',
-    `${doubt}, so nothing was run. A person can find out whether it happened, and say so with \`baton action resolve ${shellQuote(key)} done\` or \`not-done\`.`,
+    msg`${damage}, so nothing was run. A person can find out whether it happened, and record that with \`baton action resolve ${shellQuote(key)} done\` or \`not-done\`.`,
   );
 }
 
-/** Appends the action's state with these changes. It is on the disk when this returns. */
-export async function record(
+/** Appends the action's state with these changes, and flushes it to disk. */
+export async function recordAction(
   project: Project,
   key: string,
   old: ActionRecord,
@@ -100,4 +101,62 @@ async function readLedger(project: Project): Promise<Ledger> {
     }
   });
   return ledger;
+}
+
+/**
+ * A start marker is a small file with the id of the event that last started or resolved an action. A journal that was
+ * truncated, zeroed or deleted looks like one whose last write crashed. Only the marker reveals the loss.
+ */
+function readStartMarker(project: Project, key: string): Promise<string | undefined> {
+  return ifExists(readFile(markerFile(project, key), 'utf8'));
+}
+
+export function writeStartMarker(project: Project, key: string, event: string): Promise<void> {
+  return writeAtomic(markerFile(project, key), event, 0o600);
+}
+
+function markerFile({ dataDir }: Project, key: string): string {
+  return path.join(dataDir, 'actions', shortHash(key));
+}
+
+/** `shown` is the event that the person saw. The call fails if the action has changed since then. */
+export function resolveAction(
+  project: Project,
+  key: string,
+  state: 'done' | 'not-done',
+  shown?: string,
+): Promise<Action> {
+  return withKey(project, key, async (status) => {
+    const { action, damage } = status;
+    // A command that exited may have left a daemon running. Only a person can judge whether its work is finished.
+    if (action?.state === 'running' && action.exitCode === null) throw stillRunningError(project, action);
+    if (shown !== undefined) requireAsShown(key, status, shown);
+    // If the journal is damaged, this key's record may be lost, so an unknown key is accepted.
+    const old = damage === undefined ? requireKnown(key, status) : (action ?? blankAction(project.root));
+    const reason = state === 'done' ? msg`A person said that it happened.` : msg`A person said that it did not happen.`;
+    const settled = await recordAction(project, key, old, { state, attempt: null, settledBy: 'person', reason });
+    await writeStartMarker(project, key, settled.event);
+    return settled;
+  });
+}
+
+export function requireKnown(key: string, { action }: KeyStatus): Action {
+  if (action) return action;
+  throw new BatonError('usage', msg`No action has the key “${key}”. \`baton action list\` shows them all.`);
+}
+
+export function requireAsShown(key: string, { action }: KeyStatus, shown: string): Action {
+  if (action?.event === shown) return action;
+  throw new BatonError(
+    'blocked',
+    msg`Action ${key} has changed since it was shown, so nothing was recorded. Look at it again.`,
+  );
+}
+
+export function stillRunningError(project: Project, { key, attempt }: Action): BatonError {
+  const pids = attempt ? livingProcesses(project, attempt) : [];
+  return new BatonError(
+    'blocked',
+    msg`Action ${key} is still running (process ${pids.join(', ')}), so nothing was done. Try again when it has ended.`,
+  );
 }

@@ -89,9 +89,9 @@ export function runOn(engine: keyof typeof DRIVERS) {
     firstRequestWith('has a \\"verify\\" command that cannot fail');
     assert.match(
       repo.git('log', '--format=%s', ended.branch),
-      /Mend: [^]*Begin division[^]*Go back to the last green code/,
+      /Repair: [^]*Begin division[^]*Go back to the last green code/,
     );
-    assert.match(repo.shell(`cat "${ended.log}"`), /Feature mod is set back[^]*Trying again in 2 s/);
+    assert.match(repo.shell(`cat "${ended.log}"`), /Feature mod was reset to failing[^]*Trying again in 2 s/);
     assert.match(new TestProject(ended.worktree).ok('snapshots'), /A failed attempt at feature mul/);
     assert.equal(ended.costUsd > 0, engine === 'claude');
   });
@@ -142,7 +142,7 @@ export function runOn(engine: keyof typeof DRIVERS) {
     delete repo.env.CLAUDE_CODE_MAX_RETRIES;
     model.direct(() => ({ tokens: 0, error: 401 }));
     const { state, reason, sessions } = await baton(...start, '--foreground');
-    assert.match(reason, /was refused: .*Mend its key or login/);
+    assert.match(reason, /was refused: .*Fix its key or login/);
     assert.deepEqual([state, sessions, model.requests.length <= 2], ['stopped', 1, true]);
   });
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
-import { ACTING, READING } from '../../../src/editor/commands/table';
+import { READ_ONLY_COMMANDS, TRUSTED_COMMANDS } from '../../../src/editor/commands/table';
 import type { TestApi } from '../../../src/editor/extension';
 import type { Row } from '../../../src/editor/sidebar/row';
 import { FEATURE_SHAPES } from '../../fixtures/notes/features';
@@ -59,7 +59,7 @@ describe('in the extension host', () => {
     );
     assert.deepEqual(registered.sort(), contributes.commands.map(({ command }) => command).sort());
     assert.deepEqual(
-      Object.keys({ ...READING, ...ACTING })
+      Object.keys({ ...READ_ONLY_COMMANDS, ...TRUSTED_COMMANDS })
         .map((name) => `baton.${name}`)
         .sort(),
       registered,

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { english } from '../../../src/base/message';
 import type { TestApi } from '../../../src/editor/extension';
 import { eventually, type TestProject } from '../../support/project';
 import { openShop } from './shop';
@@ -159,7 +160,7 @@ describe('the review, in the extension host', () => {
     await commit();
     assert.match(shop.read('PROGRESS.md'), /A typed API/);
     assert.equal(shop.git('rev-parse', 'HEAD'), start);
-    assert.equal(api.workspace.folders[0]?.snapshots[0]?.label, 'A handoff without a commit');
+    assert.equal(english(api.workspace.folders[0]?.snapshots[0]?.label ?? ''), 'A handoff without a commit');
   });
 
   it('makes no commit that it did not offer, when an obstacle has gone unnoticed', async () => {

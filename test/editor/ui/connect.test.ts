@@ -13,7 +13,7 @@ describe('connecting an agent, in the installed extension', () => {
   async function connect(agent: string) {
     await editor.command('Baton: Connect Agent');
     await editor.option(agent).click();
-    await editor.line('word for word').waitFor();
+    await editor.line('exactly these commands').waitFor();
   }
 
   beforeEach(async () => {
@@ -28,7 +28,7 @@ describe('connecting an agent, in the installed extension', () => {
       await editor.option('Files to write: 3. Commands to allow: 1.').waitFor();
       await editor.screenshot('connect preview');
       await editor.option('Cancel').click();
-      await editor.line('word for word').waitFor({ state: 'detached' });
+      await editor.line('exactly these commands').waitFor({ state: 'detached' });
       assert.equal(shop.git('status', '--porcelain', '--ignored'), '');
     });
 

@@ -142,10 +142,10 @@ describe('private mode, in the installed extension', () => {
     assert.match(repo.read(NOTES), /Completed[^]*My own step/);
   });
 
-  it('is offered for a project that the team has set up already', async () => {
+  it('is offered for a project that the team has already set up', async () => {
     await show(copyShop());
     await editor.command('Baton: Initialize');
-    await editor.toast('set up already').getByRole('button', { name: 'Make It Private' }).click();
+    await editor.toast('already set up').getByRole('button', { name: 'Make It Private' }).click();
     await editor.option('English').click();
     await editor.option('your private copy of PROGRESS.md').waitFor();
     await editor.picker.getByRole('button', { name: 'OK' }).click();

@@ -80,9 +80,9 @@ describe('notes under another name, in the installed extension', () => {
       await editor.answer('Next step', text);
     };
     await note('Send mail');
-    await editor.option('The notes that this project has').waitFor();
+    await editor.option('The project’s existing notes').waitFor();
     await editor.screenshot('where-to-write');
-    await editor.option('The notes that this project has').click();
+    await editor.option('The project’s existing notes').click();
     await eventually(() => assert.match(repo.read('ops/HANDOFF.md'), /Send mail/));
     await note('Ship it');
     await eventually(() => assert.match(repo.read('ops/HANDOFF.md'), /Ship it/));

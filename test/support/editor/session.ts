@@ -14,8 +14,6 @@ import { Workbench } from './workbench';
 
 /** The built-in extensions that stay on: Git, which works in the same repository, and colours for the screenshots. */
 const BUILT_IN = ['git', 'git-base', 'theme-defaults', 'theme-seti', 'markdown-basics', 'json', 'diff'];
-/** What Baton logs when a folder is closed while git is reading it. */
-const FOLDER_CLOSED = /\[error\] AbortError.*\n(?:\tat .*\n)*?\tat \S+\.dispose /g;
 const BIN = '.local/bin';
 
 let running: { editor: Installed; environment: object; shared?: SharedWindow } | undefined;
@@ -53,7 +51,7 @@ async function finish(test: Mocha.Test | undefined, workbench: Workbench | undef
     await workbench?.screenshot(`failed ${test.title}`);
     console.error(log);
   }
-  assert.doesNotMatch(log.replaceAll(FOLDER_CLOSED, ''), /\[error\]/);
+  assert.doesNotMatch(log, /\[error\]/);
 }
 
 /**

@@ -144,7 +144,12 @@ export class Workbench {
   }
 
   async screenshot(name: string) {
-    const folder = path.join(CHECKOUT, 'out', 'screenshots');
+    const folder = path.join(
+      CHECKOUT,
+      'out',
+      'screenshots',
+      JSON.parse(process.env.BATON_TEST_EDITOR ?? '{}').version ?? '',
+    );
     mkdirSync(folder, { recursive: true });
     await this.page.screenshot({ path: path.join(folder, `${name.replace(/\W+/g, '-').slice(0, 80)}.png`) });
   }

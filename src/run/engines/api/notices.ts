@@ -1,57 +1,65 @@
-// Tells a conversation of the threshold and of changes of state, by appending to it.
+// Appends notices to a conversation: the handoff threshold, and changes to the task's state.
 import type { BetaContentBlockParam, BetaMessageParam } from '@anthropic-ai/sdk/resources/beta/messages';
-import { handoffSteps } from '../../../agent/handoff-steps';
-import { listNews } from '../../../agent/hook/list-news';
-import type { Seen } from '../../../agent/hook/memo';
-import { readNews } from '../../../agent/hook/work-news';
+import { handoffSteps } from '../../../agent/handoff-instructions';
+import type { FeatureListState } from '../../../agent/hook/cache';
+import { readFeatureListChanges } from '../../../agent/hook/feature-list-changes';
+import { readUserUpdates } from '../../../agent/hook/notices';
 import sentBack from '../../../agent/prompts/sent-back.md';
 import threshold from '../../../agent/prompts/threshold.md';
-import { isPast } from '../../../context/reading';
+import { isPastThreshold } from '../../../context/reading';
 import { SessionFinder } from '../../../context/session-finder';
 import { readJournal } from '../../../journal/journal';
 import { readStateFiles } from '../../../notes/state-files';
-import type { Setting } from './setting';
-import type { Store } from './store';
+import type { ConversationStore } from './conversation';
+import type { ApiTurn } from './turn';
 
-/** These are known to refuse a system message among the others. Any other model is tried. */
+/** These models reject a system message in mid-conversation. Any other model is tried. */
 const WITHOUT_SYSTEM_MESSAGES = /^claude-(?:3|[a-z]+-4(?!-8)|sonnet-5(?!-\d\b))/;
 const CHANGED = 'Baton: the state of the task has changed. Baton’s note at the end of the last user turn quotes how.';
 
 export class Notices {
   private readonly finder: SessionFinder;
-  private seen: Seen | undefined;
+  private seen: FeatureListState | undefined;
 
   constructor(
-    private readonly setting: Setting,
-    private readonly store: Store,
+    private readonly turn: ApiTurn,
+    private readonly store: ConversationStore,
   ) {
-    this.finder = new SessionFinder(setting.run.project.root);
+    this.finder = new SessionFinder(turn.run.project.root);
   }
 
-  /** What has happened to the feature list since the last call. The first call only takes note of it. */
-  async lookAtList(): Promise<string[]> {
-    const { project } = this.setting.run;
+  /** The changes to the feature list since the last call. The first call only records the list's state. */
+  async featureListChanges(): Promise<string[]> {
+    const { project } = this.turn.run;
     const [before, state] = [this.seen, await readStateFiles(project)];
-    const { seen, messages } = await listNews(project, state, await readJournal(project), before, 'baton');
+    const { seen, messages } = await readFeatureListChanges(
+      project,
+      state,
+      await readJournal(project),
+      before,
+      'baton',
+    );
     this.seen = seen;
     return before ? messages : [];
   }
 
   /**
-   * Appends a user turn of `blocks` and whatever is new. A system message has the operator's authority, so it holds only
-   * Baton's words and the user's; what quotes a file, a command or the agent goes into the user turn before it.
+   * Appends a user turn with `blocks` and any updates. A system message has the operator's authority, so it contains
+   * only Baton's and the user's words. Text that quotes a file, a command or the agent goes into the user turn.
    */
   async append(blocks: readonly BetaContentBlockParam[], quotes: readonly string[] = []): Promise<void> {
-    const { project } = this.setting.run;
-    const { told, start, changes } = this.store.history;
-    const news = (await readNews(project, await readJournal(project))).filter(({ event }) => !told.has(event));
+    const { project } = this.turn.run;
+    const { notified, start, fallbacks } = this.store.history;
+    const updates = (await readUserUpdates(project, await readJournal(project))).filter(
+      ({ event }) => !notified.has(event),
+    );
     const linesOf = (quoting: boolean): string[] =>
-      news.filter(({ quotesOthers }) => quotesOthers === quoting).map(({ line }) => `Baton: ${line}`);
+      updates.filter(({ quotesOthers }) => quotesOthers === quoting).map(({ line }) => `Baton: ${line}`);
     const notice = await this.handoffNotice('threshold', threshold);
     const quoted = [...quotes, ...linesOf(true)];
     const own = [...linesOf(false), ...(notice === undefined ? [] : [notice])];
 
-    const hasSystem = !changes.has('no-system-messages') && !WITHOUT_SYSTEM_MESSAGES.test(start.model);
+    const hasSystem = !fallbacks.has('no-system-messages') && !WITHOUT_SYSTEM_MESSAGES.test(start.model);
     const text = [...quoted, ...(hasSystem ? [] : own)].join('\n\n');
     const content = [...blocks, ...(text ? [{ type: 'text', text } as const] : [])];
     const system = hasSystem ? [...(quoted.length > 0 ? [CHANGED] : []), ...own].join('\n\n') : '';
@@ -59,12 +67,12 @@ export class Notices {
       ...(content.length > 0 ? [{ role: 'user', content } as const] : []),
       ...(system ? [{ role: 'system', content: system } as const] : []),
     ];
-    const events = [...news.map(({ event }) => event), ...(notice === undefined ? [] : ['threshold'])];
+    const events = [...updates.map(({ event }) => event), ...(notice === undefined ? [] : ['threshold'])];
     if (messages.length > 0) await this.store.append({ type: 'messages', messages, told: events });
   }
 
-  /** Sends a session back, once, that would end past the threshold without a handoff. */
-  async sendBack(): Promise<boolean> {
+  /** If a session would end past the threshold without a handoff, asks for one, once. Returns whether it asked. */
+  async askForHandoff(): Promise<boolean> {
     const content = await this.handoffNotice('stop', sentBack);
     if (content === undefined) return false;
     await this.store.append({ type: 'messages', messages: [{ role: 'user', content }], told: ['stop', 'threshold'] });
@@ -72,13 +80,13 @@ export class Notices {
   }
 
   private async handoffNotice(occasion: string, lead: string): Promise<string | undefined> {
-    const { run, session } = this.setting;
+    const { run, session } = this.turn;
     const { project } = run;
     // A reviewer's work is discarded, and its last words are its verdict.
-    if (this.store.history.told.has(occasion) || run.state.step?.role === 'reviewer') return undefined;
+    if (this.store.history.notified.has(occasion) || run.state.step?.role === 'reviewer') return undefined;
     const { tokens, window, percent } =
       (await this.finder.sessions(project.config)).find(({ id }) => id === session) ?? {};
-    if (!window || !isPast(tokens ?? 0, window, percent ?? 0, project.config.handoffAt)) return undefined;
+    if (!window || !isPastThreshold(tokens ?? 0, window, percent ?? 0, project.config.handoffAt)) return undefined;
     if ((await readJournal(project)).latest('handoff', session)) return undefined;
     return lead + handoffSteps(project, await readStateFiles(project), session, 'baton', true);
   }

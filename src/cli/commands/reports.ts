@@ -1,0 +1,89 @@
+// The commands that analyse past sessions: report and prefix.
+import path from 'node:path';
+import { t } from '@vscode/l10n';
+import { describeDuration } from '../../base/duration';
+import { commaList, msg, plural, type Text } from '../../base/message';
+import { localDay, localMinute } from '../../base/text';
+import { AGENT_NAMES } from '../../context/agents';
+import { sessionName, shortCount } from '../../context/session';
+import { problemLines } from '../../handoff/report';
+import { checkPrefixes, describePrefixReport } from '../../prefix/log';
+import type { FeatureCounts } from '../../report/feature-history';
+import { readReport, type SessionReport, type TaskReport } from '../../report/report';
+import type { MedianCost, RebuildCost } from '../../report/session-timeline';
+import { jsonOption, type Cli } from '../cli';
+
+export function addReport(cli: Cli): void {
+  cli.program
+    .command('report')
+    .description(t('show what each session spent before its first edit of code, and how the features have grown'))
+    .addOption(jsonOption())
+    .action(async (options) => {
+      const found = await readReport(await cli.project());
+      const { problems, features } = found;
+      cli.report(options, found, [...problemLines(problems), ...costLines(found), ...featureLines(features)]);
+    });
+}
+
+function costLines({ sessions, rebuild }: TaskReport): Text[] {
+  if (sessions.length === 0) return [msg`No ${AGENT_NAMES} session was found for this folder.`];
+  const median = (label: Text, cost: MedianCost): Text =>
+    cost.sessions === 0
+      ? msg`  ${label}: no session has edited code yet`
+      : msg`  ${label}: ${describeCost(cost)} (median of ${plural(cost.sessions, 'session')})`;
+  return [
+    msg`Spent before the first edit of code`,
+    median(msg`With a brief`, rebuild.withBrief),
+    median(msg`Without a brief`, rebuild.withoutBrief),
+    '',
+    ...sessions.map(sessionLine),
+  ];
+}
+
+function sessionLine(session: SessionReport): Text {
+  const { rebuild, briefed, compactions, handoffs, started } = session;
+  const unmeasured = briefed === null ? msg`its start is not measured` : msg`no edit of code seen`;
+  const facts = [
+    briefed !== null && (briefed ? msg`with a brief` : msg`without a brief`),
+    compactions.length > 0 && plural(compactions.length, 'compaction'),
+    handoffs.length > 0 && plural(handoffs.length, 'handoff'),
+  ].reduce<Text>((all, fact) => (fact ? msg`${all}; ${fact}` : all), rebuild ? describeCost(rebuild) : unmeasured);
+  const time = started ? `${localMinute(new Date(started))}  ` : '';
+  return msg`${time + sessionName(session)}: ${facts}`;
+}
+
+function describeCost({ ms, tokens, toolCalls }: RebuildCost | MedianCost): Text {
+  return commaList([
+    ms !== null && describeDuration(ms),
+    tokens !== null && msg`${shortCount(tokens)} tokens`,
+    toolCalls !== null && plural(toolCalls, 'tool call'),
+  ]);
+}
+
+function featureLines(tallies: readonly FeatureCounts[]): Text[] {
+  const line = ({ commit, time, total, passing, verified }: FeatureCounts): Text => {
+    const counts = commaList([msg`${passing} of ${total} pass`, verified !== null && msg`${verified} verified`]);
+    return msg`  ${commit ? localDay(new Date(time)) : msg`Now`}: ${counts}`;
+  };
+  const ends = tallies.filter((_, index) => index === 0 || index === tallies.length - 1);
+  return ends.length > 0 ? ['', msg`Features`, ...ends.map(line)] : [];
+}
+
+export function addPrefix(cli: Cli): void {
+  cli.program
+    .command('prefix')
+    .description(t('find where your own harness edits a conversation, and so loses its thinking'))
+    .argument('<file>', t('logged Messages API request bodies, one on each line'))
+    .addOption(jsonOption())
+    .action(async (file, options) => {
+      const found = await checkPrefixes(path.resolve(await cli.startFolder(), file));
+      cli.report(options, found, [
+        ...found.breaks.flatMap(({ request, path: place, cause, instead }) => [
+          msg`Request ${request}, ${place}: ${cause}`,
+          msg`  Instead: ${instead}`,
+        ]),
+        describePrefixReport(found),
+      ]);
+      if (found.breaks.length > 0) cli.exitCode = 1;
+    });
+}

@@ -1,0 +1,31 @@
+// Whether a session has handed off, or ended.
+import type { Session, SessionFile } from '../context/session';
+import { readEpoch } from '../context/session-finder';
+import type { JournalEvent } from '../journal/events';
+import type { Journal } from '../journal/journal';
+
+/** After its handoff an agent may still tidy the notes and write a short reply. */
+const WRAP_UP_TOKENS = 15_000;
+/** An agent still writes to its transcript while it exits. */
+const EXIT_MS = 10_000;
+
+/** The session's newest handoff, unless that failed or the session has been compacted since. */
+export async function handoffOf(
+  session: Session,
+  journal: Journal | undefined,
+  epochOf: (session: Session) => Promise<string> = readEpoch,
+): Promise<JournalEvent<'handoff'> | undefined> {
+  const handoff = journal?.latest('handoff', session.id);
+  return handoff && !handoff.data.refused && handoff.data.epoch === (await epochOf(session)) ? handoff : undefined;
+}
+
+/** Whether the session has done no real work since the handoff. */
+export function isIdleSinceHandoff({ tokens }: Session, handoff: JournalEvent<'handoff'> | undefined): boolean {
+  return handoff !== undefined && Math.abs((tokens ?? 0) - (handoff.data.tokens ?? 0)) < WRAP_UP_TOKENS;
+}
+
+/** Whether the session's `SessionEnd` hook has run, and the session has not been resumed since. */
+export function hasReportedEnd({ id, lastActive }: SessionFile, journal: Journal | undefined): boolean {
+  const last = journal?.latest('hook', id);
+  return last?.data.event === 'SessionEnd' && Date.parse(lastActive) < Date.parse(last.time) + EXIT_MS;
+}

@@ -1,0 +1,99 @@
+// Saves a session's words for the brief, at a handoff and before a compaction. They are masked, and stay in Baton's
+// private data: never in the notes or in git.
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { writeAtomic } from '../base/atomic-file';
+import { arrayAt, at, stringAt, tryParse } from '../base/json';
+import { msg } from '../base/message';
+import { readDigest, type Digest } from '../context/digest';
+import type { Digests } from '../context/recent-sessions';
+import type { Session, SessionFile } from '../context/session';
+import { autoSnapshot } from '../evidence/snapshots';
+import { requireWritableData, type Project } from '../git/project';
+import { readAuthor, type Author } from './session-work';
+
+export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords' | 'openTasks' | 'failure'> {
+  /** The agent's name and the start of the session's id. */
+  source: string;
+  time: string;
+  /** The requests to an earlier session, if this one was only told to continue or that one left unfinished work. */
+  earlierRequests: string[];
+  /** The latest first. */
+  edited: string[];
+}
+
+/** `others` are the sessions since `saved`, the latest first. */
+export async function quoteSession(
+  session: SessionFile,
+  { requests, hasGap, lastWords, openTasks, failure, edits }: Digest,
+  others: Digests,
+  saved: Quotes | undefined,
+): Promise<Quotes> {
+  return {
+    source: `${session.agentName} ${session.id.slice(0, 8)}`,
+    time: session.lastActive,
+    requests,
+    hasGap,
+    earlierRequests: requests.length > 0 ? [] : await requestsBefore(session, others, saved),
+    lastWords,
+    openTasks,
+    failure,
+    edited: edits.map(({ file }) => file).reverse(),
+  };
+}
+
+async function requestsBefore(own: SessionFile, others: Digests, saved: Quotes | undefined): Promise<string[]> {
+  for await (const { session, digest } of others) {
+    const { requests, edits, ending } = digest;
+    const leftWork =
+      edits.length > 0 || (ending !== 'finished' && digest.commands.length + digest.openTasks.length > 0);
+    if (session.id !== own.id && digest.lastTime <= Date.parse(own.lastActive) && requests.length > 0 && leftWork) {
+      return requests;
+    }
+  }
+  return (saved?.requests.length ? saved.requests : saved?.earlierRequests) ?? [];
+}
+
+/** Replaces the previous session's quotes. `sessions` are the folder's sessions, the latest first. */
+export async function saveQuotes(
+  project: Project,
+  { session, activity }: Author,
+  sessions: readonly Session[] = [],
+): Promise<void> {
+  const saved = await readQuotes(project);
+  async function* others(): Digests {
+    for (const other of sessions.filter(({ lastActive }) => lastActive > (saved?.time ?? ''))) {
+      yield { session: other, digest: await readDigest(other, project.root) };
+    }
+  }
+  // The session's last failure is dropped, because a handoff runs the check and gets a current result.
+  const quotes = { ...(await quoteSession(session, activity.digest, others(), saved)), failure: undefined };
+  await writeAtomic(quotesFile(project), JSON.stringify({ v: 1, ...quotes }), 0o600);
+}
+
+export async function readQuotes(project: Project): Promise<Quotes | undefined> {
+  const stored = tryParse(await readFile(quotesFile(project), 'utf8').catch(() => ''));
+  const [source, time] = [stringAt(stored, 'source'), stringAt(stored, 'time')];
+  if (source === undefined || time === undefined) return undefined;
+  return {
+    source,
+    time,
+    requests: arrayAt(stored, 'requests').map(String),
+    hasGap: at(stored, 'hasGap') === true,
+    earlierRequests: arrayAt(stored, 'earlierRequests').map(String),
+    lastWords: stringAt(stored, 'lastWords') ?? null,
+    openTasks: arrayAt(stored, 'openTasks').map(String),
+    failure: null,
+    edited: arrayAt(stored, 'edited').map(String),
+  };
+}
+
+function quotesFile({ dataDir, worktree }: Project): string {
+  return path.join(dataDir, worktree, 'quotes.json');
+}
+
+export async function saveBeforeCompact(project: Project, session: Session): Promise<void> {
+  await requireWritableData(project);
+  await autoSnapshot(project, msg`Before a compaction`);
+  await saveQuotes(project, await readAuthor(project, session));
+}
