@@ -38,6 +38,9 @@ const lazyBundles = {
   },
 };
 
+/** Their functions load them on first use, which saves a hook and `baton context` some milliseconds. */
+const SLOW_MODULES = ['node:child_process', 'node:crypto', 'node:fs/promises'];
+
 /**
  * Every file that imports one of Node's modules, or `vscode`, would otherwise require it anew and copy its
  * exports, which slows the start.
@@ -50,6 +53,11 @@ const requiredOnce = {
       kind === 'import-statement' && namespace === 'file' ? { path: name, namespace: 'once' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'once' }, async ({ path: name }) => {
+      if (SLOW_MODULES.includes(name)) {
+        const functions = Object.entries(await import(name)).filter(([, value]) => typeof value === 'function');
+        const wrap = ([key]) => `export const ${key} = (...args) => require('${name}').${key}(...args);`;
+        return { contents: functions.map(wrap).join('\n') };
+      }
       // Named exports need no copy, and only these two are imported whole.
       const isWanted = (/** @type {string} */ key) => key !== 'default' || ['node:path', 'node:os'].includes(name);
       const names =
@@ -140,6 +148,7 @@ const results = await Promise.all([
     ...common,
     entryPoints: ['src/cli/entry.ts'],
     outfile: 'dist/cli.js',
+    plugins: [lazyBundles, requiredOnce],
     banner: { js: '#!/usr/bin/env node' },
   }),
   build({ ...common, entryPoints: ['src/editor/history-worker.ts'], outdir: 'dist', define: sameBuild }),

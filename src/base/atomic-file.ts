@@ -1,5 +1,6 @@
 // Writes files atomically: after a crash, a file has either its old or its new content.
-import { access, chmod, chown, constants, mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { access, chmod, chown, mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, ifExists } from './errors';

@@ -1,5 +1,6 @@
 // Writes a feature's status and command to the list: after a receipt, or when a person changes the command.
-import { access, constants, stat } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { access, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { BatonError } from '../base/errors';
 import { findKeys } from '../base/keys';

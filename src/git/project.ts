@@ -1,6 +1,6 @@
 // A project: one folder, its config, and the repository that contains it, if any.
-import { existsSync } from 'node:fs';
-import { access, constants, mkdir, readdir, realpath, rm } from 'node:fs/promises';
+import { constants, existsSync } from 'node:fs';
+import { access, mkdir, readdir, realpath, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
