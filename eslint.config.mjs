@@ -85,6 +85,8 @@ export default defineConfig(
               regex: '^\\.\\./(?!dates$|\\.\\./base/)',
               message: 'The syntax tree goes by layout alone. What depends on words belongs in notes/regroup.ts.',
             },
+            LOCALIZATION,
+            SDK,
           ],
         },
       ],

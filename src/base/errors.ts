@@ -41,6 +41,14 @@ export function describeProblem({ file, line, message }: Omit<Problem, 'severity
   return msg`${line === null ? file : `${file}:${line}`}: ${message}`;
 }
 
+export function problemLines(problems: readonly Problem[]): Text[] {
+  return problems.map((problem) =>
+    problem.severity === 'error'
+      ? msg`Problem: ${describeProblem(problem)}`
+      : msg`Warning: ${describeProblem(problem)}`,
+  );
+}
+
 /** Runs a reader. If that throws a `FileError`, adds it to `problems` and returns undefined. */
 export async function collectProblem<T>(problems: Problem[], read: () => Promise<T>): Promise<T | undefined> {
   try {

@@ -1,7 +1,9 @@
-// The flags that several commands share.
+// The flags that several commands share, and parsers for the values of options.
 import { Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
 import { noteOf } from '../agent/tools/session-tools';
+import { BatonError } from '../base/errors';
+import { msg } from '../base/message';
 import type { Project } from '../git/project';
 import { selectionOf, type Selection } from '../handoff/changes';
 import type { Note } from '../notes/progress/edit';
@@ -9,6 +11,16 @@ import type { Cli } from './cli';
 
 export function collect(value: string, previous: string[] | undefined): string[] {
   return [...(previous ?? []), value];
+}
+
+export function parsePositive(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new BatonError('usage', msg`Invalid number “${text}”. Use a number above 0.`);
+}
+
+export function parseCount(text: string): number {
+  if (Number.isSafeInteger(parsePositive(text))) return Number(text);
+  throw new BatonError('usage', msg`Invalid number “${text}”. Use a whole number.`);
 }
 
 /** Flags that are added through this are missing from the type of the command's options. */

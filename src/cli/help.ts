@@ -38,7 +38,7 @@ function overview(program: CommandUnknownOpts): string {
   const groups = Array.from(titles, (title, index) => {
     const commands = program.commands.filter((command) => command.helpGroup() === title);
     return index === 0
-      ? [title, ...commands.map((command) => row(command.name(), command.summary()))]
+      ? [title, ...commands.map((command) => row(command.name(), command.summary() || command.description()))]
       : [title, `  ${commands.map((command) => command.name()).join(', ')}`];
   });
   return [

@@ -26,7 +26,7 @@ export interface GitOptions {
   input?: string;
   /** Git finishes even if Baton's process group is killed, so it leaves no lock file behind. */
   unkillable?: boolean;
-  /** Runs the user's hooks. Only a commit does. */
+  /** Runs the user's hooks. Only a commit or a merge does. */
   withHooks?: boolean;
   beforeInput?: (pid: number) => Promise<void>;
   /** Receives the standard output, which is then not returned. */

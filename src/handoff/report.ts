@@ -1,5 +1,5 @@
 // Describes results, for both the command line and the agents' tools.
-import { describeProblem, type Problem } from '../base/errors';
+import { problemLines } from '../base/errors';
 import { atMost, english, listSome, msg, plural, sentences, type Line, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { clip, splitLines } from '../base/text';
@@ -57,14 +57,6 @@ function outcomeLine({ action, text }: Outcome): Text {
     'added-as-done': msg`Added as done, since no open item matches: ${text}`,
     dropped: msg`Dropped: ${text}`,
   }[action];
-}
-
-export function problemLines(problems: readonly Problem[]): Text[] {
-  return problems.map((problem) =>
-    problem.severity === 'error'
-      ? msg`Problem: ${describeProblem(problem)}`
-      : msg`Warning: ${describeProblem(problem)}`,
-  );
 }
 
 /** Lists the open items, so that an agent can remove those that no longer apply. */

@@ -29,7 +29,7 @@ export interface StateFiles {
   ownNotes: OwnNotes;
   /** What is current in all the notes together. */
   current: Current;
-  /** `items` are in file order. `newestFirst` has the same decisions sorted by age. */
+  /** Undefined if absent or unreadable. `items` are in file order. `newestFirst` goes by date if all have one, else by position. */
   decisions: { file: string; items: Decision[]; newestFirst: Decision[] } | undefined;
   features: { file: string; items: Feature[] } | undefined;
   sources: Record<StateKind, StateFileSource>;

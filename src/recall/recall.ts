@@ -1,11 +1,10 @@
 // Answers "did we try this, and why not?" from the notes, the decisions and their history.
-import { BatonError, type Problem } from '../base/errors';
+import { BatonError, problemLines, type Problem } from '../base/errors';
 import { commaList, msg, multiline, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { quoted } from '../base/text';
 import { shortId } from '../git/history';
 import type { Project } from '../git/project';
-import { problemLines } from '../handoff/report';
 import { readCorpus, type Corpus } from './documents';
 import { groupRepeats, withAllPlaces, withoutDuplicates, type MatchGroup } from './duplicates';
 import { hitsOf, type Hit } from './hit';

@@ -35,14 +35,11 @@ describe('the language of the command line', () => {
     }
   });
 
-  it('has an overview of at most 50 lines of 80 columns, which names every command', () => {
+  it('has an overview of at most 50 lines of 80 columns, with the everyday commands first', () => {
     const help = folderWith().ok('--help');
     assert.ok(help.split('\n').length <= 50);
     assert.deepEqual(help.match(/^.{81,}/gm), null);
-    assert.match(
-      help,
-      /Everyday commands:\n {2}init [^]*\n {2}handoff [^]*Maintenance:\n {2}archive, keep-both, prune/,
-    );
+    assert.match(help, /Everyday commands:\n {2}init +\w[^]*\n {2}handoff +\w[^]*\nMaintenance:\n.*archive/);
     assert.ok(inChinese(folderWith()).ok('--help').split('\n').length <= 50);
   });
 

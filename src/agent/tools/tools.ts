@@ -1,6 +1,6 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
 // Only the user can answer a question, or approve or resolve an action, so no tool does.
-import { BatonError } from '../../base/errors';
+import { BatonError, problemLines } from '../../base/errors';
 import { english, plural } from '../../base/message';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
@@ -13,7 +13,7 @@ import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evi
 import type { Project } from '../../git/project';
 import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
-import { checkpointLines, noteLines, problemLines, verificationLines } from '../../handoff/report';
+import { checkpointLines, noteLines, verificationLines } from '../../handoff/report';
 import { nextFeature } from '../../notes/features/feature';
 import { recordDecision, recordNote } from '../../notes/write';
 import { recall, recallLines } from '../../recall/recall';

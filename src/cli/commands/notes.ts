@@ -1,9 +1,9 @@
 // The commands that edit the notes: note, decide, archive and keep-both.
 import { t } from '@vscode/l10n';
-import { BatonError } from '../../base/errors';
+import { BatonError, problemLines } from '../../base/errors';
 import { msg, plural } from '../../base/message';
 import { oneLine } from '../../base/text';
-import { noteLines, problemLines } from '../../handoff/report';
+import { noteLines } from '../../handoff/report';
 import { archiveNotes } from '../../notes/archive';
 import { keepBoth } from '../../notes/conflicts';
 import { recordDecision, recordNote } from '../../notes/write';

@@ -2,11 +2,11 @@
 import path from 'node:path';
 import { t } from '@vscode/l10n';
 import { describeDuration } from '../../base/duration';
+import { problemLines } from '../../base/errors';
 import { commaList, msg, plural, type Text } from '../../base/message';
 import { localDay, localMinute } from '../../base/text';
 import { AGENT_NAMES } from '../../context/agents';
 import { sessionName, shortCount } from '../../context/session';
-import { problemLines } from '../../handoff/report';
 import { checkPrefixes, describePrefixReport } from '../../prefix/log';
 import type { FeatureCounts } from '../../report/feature-history';
 import { readReport, type SessionReport, type TaskReport } from '../../report/report';

@@ -18,7 +18,7 @@ import { planRun, requireValidOptions } from '../../run/plan';
 import { driveRun, requireRun } from '../../run/runner';
 import { latestRun, type RunView } from '../../work/latest-run';
 import { jsonOption, type Cli } from '../cli';
-import { collect, type OptionTarget } from '../flags';
+import { collect, parseCount, parsePositive, type OptionTarget } from '../flags';
 import { withSignals } from '../interrupt';
 import { deliverableJson } from './pending-items';
 
@@ -202,14 +202,4 @@ async function readSpec(file: string): Promise<string> {
     throw new BatonError('usage', msg`${file} is over 300 KB. Commit it, and refer to it in --goal.`);
   }
   return (await decodeFile(file, bytes)).text;
-}
-
-function parsePositive(text: string): number {
-  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
-  throw new BatonError('usage', msg`Invalid number “${text}”. Use a number above 0.`);
-}
-
-function parseCount(text: string): number {
-  if (Number.isSafeInteger(parsePositive(text))) return Number(text);
-  throw new BatonError('usage', msg`Invalid number “${text}”. Use a whole number.`);
 }

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import { STATE_KINDS } from '../../base/config';
+import { problemLines } from '../../base/errors';
 import { commaList, msg, plural, sentences, type Line, type Text } from '../../base/message';
 import { failedFeatures } from '../../brief/failures';
 import { describeCheck } from '../../evidence/check-result';
@@ -8,7 +9,7 @@ import { describePasses, isOnlyClaimed, isVerified, type JudgedFeature } from '.
 import { RESTORE_INTERRUPTED } from '../../evidence/restore';
 import { shortId } from '../../git/history';
 import { uncommitted } from '../../git/status';
-import { openItemLines, problemLines } from '../../handoff/report';
+import { openItemLines } from '../../handoff/report';
 import { isWorthArchiving } from '../../notes/archive';
 import { plainDecision } from '../../notes/decisions/read';
 import { countPassing, nextFeature } from '../../notes/features/feature';
