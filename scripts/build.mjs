@@ -118,6 +118,7 @@ async function buildFrontEnds() {
     ...common,
     entryPoints: [
       { in: 'src/editor/extension.ts', out: 'extension' },
+      { in: 'src/editor/history-worker.ts', out: 'history-worker' },
       ...lazy(true).map(([source, file]) => ({ in: source, out: path.basename(file, '.js') })),
     ],
     supported: {},
@@ -151,7 +152,6 @@ const results = await Promise.all([
     plugins: [lazyBundles, requiredOnce],
     banner: { js: '#!/usr/bin/env node' },
   }),
-  build({ ...common, entryPoints: ['src/editor/history-worker.ts'], outdir: 'dist', define: sameBuild }),
   ...lazy(false).map(([source, file]) =>
     // fdir gives `import.meta.url`, which CommonJS lacks, to `createRequire`.
     build({ ...common, entryPoints: [source], outfile: `dist/${file}`, define: { 'import.meta.url': '__filename' } }),

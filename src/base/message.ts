@@ -39,6 +39,13 @@ export function editText(text: Text, edit: (plain: string) => string): Text {
   return edited === plain ? text : edited;
 }
 
+/** Applies a string function to each plain string in a message, which can then still be translated. */
+export function editArguments(text: Text, edit: (plain: string) => string): Text {
+  if (typeof text === 'string') return edit(text);
+  const args = text.args.map((arg) => (typeof arg === 'number' ? arg : editArguments(arg, edit)));
+  return new Message(text.template, args);
+}
+
 /** `plural(2, 'file')` has the template "{0} files". */
 export function plural(count: number, one: string, many = `${one}s`): Message {
   return new Message(`{0} ${count === 1 ? one : many}`, [count]);

@@ -9,6 +9,7 @@ import {
   encodingOf,
   ENCODINGS,
   isAmbiguous,
+  isConverted,
   namedEncoding,
   type Decoded,
   type Encoding,
@@ -83,9 +84,7 @@ export async function readBytes(place: ProjectLocation, name: string): Promise<B
 
 async function decodeStateFile(name: string, bytes: Buffer, setting: EncodingSetting | undefined): Promise<TextFile> {
   const encoding = encodingOf(setting, name);
-  // Any bytes are valid windows-1252, so only this check can notice that such a file was converted to UTF-8.
-  const isCertain = namedEncoding(setting, name) !== undefined && encoding !== 'windows-1252';
-  if (!isCertain && isAmbiguous(bytes, encoding)) {
+  if (namedEncoding(setting, name) ? isConverted(bytes, encoding) : isAmbiguous(bytes, encoding)) {
     const message = msg`Ambiguous encoding: the text could be UTF-8 or ${encoding.toUpperCase()}. Set "encoding" for this file in .baton/config.json.`;
     throw new FileError(name, lineOf(NON_ASCII, bytes.toString()), message, 'encoding');
   }

@@ -107,7 +107,7 @@ export class Cli {
   /** Undefined for any answer but yes or no. */
   async askYesOrNo(question: Text): Promise<boolean | undefined> {
     const answer = (await this.ask(msg`${question} [y/n]`)) ?? '';
-    return /^(?:y|yes)$/i.test(answer) ? true : /^no?$/i.test(answer) ? false : undefined;
+    return /^(?:y|yes|是)$/i.test(answer) ? true : /^(?:no?|否)$/i.test(answer) ? false : undefined;
   }
 
   /** Asks for confirmation if `canAsk`, and fails with `refusal` unless the answer is yes. */

@@ -89,7 +89,7 @@ export function recallLines({ hits, hasMore, missing, problems }: RecallResult):
 
 function describeHit({ text, source, line, commit, date, heading, status, deleted }: Hit): Text {
   const id = commit && shortId(commit);
-  const inHistory = id === null ? source : deleted === null ? `${source} ${id}` : msg`${source} at ${id}`;
+  const inHistory = id === null ? source : deleted === null ? msg`commit ${id}` : msg`${source} at ${id}`;
   const head = commaList([
     line === null ? inHistory : `${source}:${line}`,
     deleted && msg`deleted ${deleted}`,

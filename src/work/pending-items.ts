@@ -45,7 +45,9 @@ export function openPendingItem(project: Project, item: NewPendingItem): Promise
   const { kind, until, isApproval } = item;
   const mask = isApproval ? maskCommand : maskSecrets;
   const text = editText(item.text, (plain) => mask(requireText(plain, msg`The text`)));
-  const options = (item.options ?? []).map((option) => editText(option, (plain) => requireText(plain, msg`An option`)));
+  const options = (item.options ?? []).map((option) =>
+    editText(option, (plain) => maskSecrets(requireText(plain, msg`An option`))),
+  );
   const record = {
     kind,
     text,

@@ -76,6 +76,13 @@ describe('the language of the command line', () => {
     assert.match(repo.ok('snapshots'), /Before a check[^]*检查/);
   });
 
+  it('stays Chinese where a long title is cut', () => {
+    const title = '用户可以在登录页面输入手机号和验证码完成登录'.repeat(3);
+    const repo = inChinese(repoWithFeatures(entries({ description: title })));
+    editList(repo, (list) => (list[0].description = `${title}并退出`));
+    assert.match(repo.ok('status'), /：功能 1.*用户可以.*…/);
+  });
+
   it('leaves JSON, commits, the journal and text for agents in English', async () => {
     const repo = inChinese(repoWith());
     assert.match(repo.ok('init', '--lang', 'en', '--check', 'false'), CHINESE);

@@ -72,6 +72,14 @@ describe('the encoding setting', () => {
     assert.deepEqual(project.bytes('PROGRESS.md'), gbk('## Next\n- 状态\n- Cart\n'));
   });
 
+  it('notices that a GBK file has become UTF-8, though its bytes are valid GBK too', async () => {
+    const text = '# 进度\n## 后续步骤\n- 修复登录\n';
+    const project = folderWith({ 'PROGRESS.md': text, ...setting({ 'PROGRESS.md': 'gbk' }) });
+    assert.deepEqual(await problems(project), ['PROGRESS.md:1 Ambiguous encoding']);
+    await assert.rejects(note(project, '写文档'));
+    assert.equal(project.read('PROGRESS.md'), text);
+  });
+
   it('notices that a windows-1252 file has become UTF-8', async () => {
     const latin = iconv('CP1252');
     const project = folderWith({ 'PROGRESS.md': latin('## Next\n- “Café”\n') });
@@ -172,6 +180,19 @@ describe('after a state file is converted', () => {
 
 describe('a feature list in GBK', () => {
   const bytes = gbk(listOf('购物车', '登录页面'));
+
+  it('is guarded where its bytes are valid UTF-8 by chance', () => {
+    const repo = repoWith({
+      'feature_list.json': gbk(listOf('目录', 'login')),
+      ...setting({ 'feature_list.json': 'gbk' }),
+    });
+    assert.equal(repo.write({ 'feature_list.json': gbk(listOf('目录')) }).baton('guard').status, 1);
+  });
+
+  it('passes no audit while the setting is missing', () => {
+    const { status, stderr } = repoWith({ 'feature_list.json': bytes }).baton('guard', '--history');
+    assert.deepEqual([status, stderr.includes('"encoding"')], [2, true]);
+  });
 
   it('is repaired byte for byte, even once it is deleted', () => {
     const repo = repoWith({ 'feature_list.json': bytes, ...setting({ 'feature_list.json': 'gbk' }) });

@@ -61,3 +61,10 @@ describe('long state files @slow', () => {
     assert.equal(repo.git('diff', 'feature_list.json'), '');
   });
 });
+
+describe('a long feature file that contains no list', () => {
+  it('gets a warning', () => {
+    const repo = repoWith({ 'feature_list.json': JSON.stringify({ data: 'x'.repeat(40_000) }) });
+    assert.match(repo.json('status').problems[0].message, /^No list of features/);
+  });
+});

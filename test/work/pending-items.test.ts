@@ -5,6 +5,7 @@ import { openPendingItem } from '../../src/work/pending-items';
 import { pauseAfter, pollIfDue } from '../../src/work/polling';
 import { entries, repoWithFeatures } from '../support/features';
 import { hook } from '../support/hooks';
+import { API_KEY } from '../support/keys';
 import { useMcp } from '../support/mcp';
 import { repoWith, TestProject } from '../support/project';
 import { scratchFolder } from '../support/scratch';
@@ -59,6 +60,12 @@ describe('the task’s state @slow', () => {
 });
 
 describe('a question @slow', () => {
+  it('keeps no secret in its options', () => {
+    const repo = repoWith();
+    assert.deepEqual(repo.json('ask', 'Which key?', '--option', `Use ${API_KEY}`).options, ['Use (secret masked)']);
+    assert.equal(repo.read('.git/baton/journal.jsonl').includes(API_KEY), false);
+  });
+
   it('is asked once, stands in the brief, and is answered by its option’s number', () => {
     const repo = repoWith();
     const id = ask(repo);

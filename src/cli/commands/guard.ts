@@ -43,6 +43,9 @@ export function addGuard(cli: Cli): void {
       const state = await readStateFiles(project);
       const { file = defaultName('features'), owner } = state.sources.features;
       if (options.history && !owner) {
+        // Its old versions would not decode either, and the audit would find nothing.
+        const undecoded = state.problems.find((problem) => problem.file === file && problem.code === 'encoding');
+        if (undecoded) throw new BatonError('usage', describeProblem(undecoded));
         const audit = await auditHistory(project, file);
         cli.report(options, { file, ...audit }, describeAudit(file, audit));
         if (audit.violations.length > 0) cli.exitCode = 1;
@@ -104,7 +107,7 @@ function closingLine({ file, baseline, isRecorded, violations, retirements, id, 
   }
   return commit
     ? msg`${file} has all its entries of ${commit}, unchanged.`
-    : msg`No commit contains ${file} yet, so there is nothing to compare it with.`;
+    : msg`No commit contains a readable ${file}, so there is nothing to compare it with.`;
 }
 
 export function addRetire(cli: Cli): void {

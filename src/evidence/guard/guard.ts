@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE } from '../../base/config';
 import { BatonError, collectProblem, type Problem } from '../../base/errors';
-import { editText, listSome, msg, sentences, type Text } from '../../base/message';
+import { editArguments, listSome, msg, sentences, type Text } from '../../base/message';
 import { realName } from '../../base/paths';
 import { clip } from '../../base/text';
 import { readStateText } from '../../base/text-file';
@@ -230,7 +230,7 @@ export function isClean({ violations, damage }: Guard): boolean {
 export function describeViolations({ file, violations: [first, ...others], retirements }: Guard): Text | undefined {
   const proposed = retirements.map(({ feature }) => clip(feature, 40));
   const text = sentences(
-    first && msg`Guard (${clip(file, 80)}): ${editText(first.message, (plain) => clip(plain, 240))}`,
+    first && msg`Guard (${clip(file, 80)}): ${editArguments(first.message, (plain) => clip(plain, 90))}`,
     others.length === 1 && msg`There is 1 more violation.`,
     others.length > 1 && msg`There are ${others.length} more violations.`,
     first && msg`\`baton guard --repair\` restores the entries; only the user can accept the change.`,

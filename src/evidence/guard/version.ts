@@ -1,6 +1,6 @@
 // Reads, parses and caches versions of the feature list, from the work tree or from commits.
 import type { Node } from 'jsonc-parser';
-import { decodeText, encodingOf, isAmbiguous, type Encoding } from '../../base/encoding';
+import { decodeText, encodingOf, isConverted, type Encoding } from '../../base/encoding';
 import { FileError } from '../../base/errors';
 import { parseJsonc } from '../../base/jsonc';
 import type { Project } from '../../git/project';
@@ -34,14 +34,10 @@ export interface StoredList {
   isList: boolean;
 }
 
-/**
- * The list may have been converted since, so an old version is in `encoding` or in UTF-8. Undefined if it decodes as
- * neither or as both, because a wrong guess would show changes that nobody made.
- */
+/** The list may have been converted since, so an old version is in `encoding` or in UTF-8. Undefined if in neither. */
 async function decodeVersion(bytes: Buffer, encoding: Encoding): Promise<string | undefined> {
-  const text = (await decodeText(bytes, encoding))?.text;
-  if (!isAmbiguous(bytes, encoding)) return text;
-  return text === undefined ? bytes.toString() : undefined;
+  const configured = isConverted(bytes, encoding) ? undefined : await decodeText(bytes, encoding);
+  return (configured ?? (await decodeText(bytes)))?.text;
 }
 
 /** Undefined if `object` is not a readable version of `file`. With a `role`, the parse is cached under that name. */

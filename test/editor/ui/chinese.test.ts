@@ -18,6 +18,8 @@ for (const [language, words] of Object.entries(WORDS)) {
       new ClaudeTranscript(shop.dir).prompt('加上分页').reply(244_000);
       const toast = editor.toast(words.warning);
       await toast.waitFor();
+      await editor.row('Paginate by cursor').waitFor();
+      await editor.row('快照').waitFor();
       await editor.screenshot(`${language} sidebar`);
       await toast.getByRole('button', { name: words.handOff, exact: true }).click();
       await editor.option(words.now).click();
