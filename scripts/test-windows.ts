@@ -60,9 +60,12 @@ async function runUnderWine(args: string[]) {
     cwd: CHECKOUT,
     env,
     stdio: 'inherit',
+    // If Wine's server crashes, its programs wait forever.
+    timeout: 300_000,
+    killSignal: 'SIGKILL',
   });
   const report = path.join(home, 'report');
-  if (!existsSync(report)) throw new Error('Could not start Wine. These tests need root or user namespaces.');
+  if (!existsSync(report)) throw new Error('Wine did not start. It needs root or user namespaces.');
   console.log(readFileSync(report, 'utf8'));
   return status;
 }

@@ -1,7 +1,7 @@
 // The command line as a stranger gets it: installed outside the checkout, which is gone by the time that it is used.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CHECKOUT, emptyRepo, TestProject } from '../support/project';
@@ -25,6 +25,8 @@ function copyOfCheckout() {
 
 const SOURCES = {
   'npm pack': (source: TestProject) => {
+    // Installing the dependencies is slow, and the other source covers it.
+    symlinkSync(path.join(CHECKOUT, 'node_modules'), source.path('node_modules'));
     npm(source.dir, 'pack');
     return source.path(readdirSync(source.dir).find((name) => name.endsWith('.tgz')) ?? '');
   },

@@ -77,7 +77,9 @@ describe('connecting an agent, in the installed extension', () => {
       await editor.statusItem.getByText('Start Fresh Session').waitFor();
       await editor.row('Start Fresh Session').waitFor();
       await editor.toast('has handed off').waitFor();
-      assert.doesNotMatch((await editor.statusItem.getAttribute('class')) ?? '', /warning-kind/);
+      await eventually(async () =>
+        assert.doesNotMatch((await editor.statusItem.getAttribute('class')) ?? '', /warning-kind/),
+      );
       await editor.screenshot('handed off by itself');
       await editor.showNotifications();
       await editor.toast('by itself').getByRole('button', { name: 'Hand Off' }).click();

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { useSharedEditor } from '../../support/editor/session';
+import { WAIT_MS } from '../../support/editor/workbench';
 import { iconv } from '../../support/iconv';
-import { repoWith } from '../../support/project';
+import { eventually, repoWith } from '../../support/project';
 
 describe('a state file that does not decode, in the installed extension', () => {
   const open = useSharedEditor();
@@ -30,10 +31,19 @@ describe('a state file that does not decode, in the installed extension', () => 
     await editor.command('Problems: Focus on Problems View');
     const problem = editor.page.locator('.markers-panel .monaco-list-row').filter({ hasText: 'Ambiguous encoding' });
     await problem.click();
-    await problem.locator('.markers-panel-action-quickfix').click();
-    // A menu ignores a click in the moment after it opens, but not a key.
-    await editor.page.getByRole('menuitem', { name: 'Choose Encoding' }).hover();
-    await editor.page.keyboard.press('Enter');
+    await editor.line('使用缓存').waitFor();
+    // The menu closes if the problems are drawn again, and ignores input in the moment after it opens.
+    await eventually(async () => {
+      const item = editor.page.getByRole('menuitem', { name: 'Choose Encoding' });
+      if (!(await editor.picker.isVisible())) {
+        if (!(await item.isVisible())) {
+          await problem.hover({ timeout: 3000 });
+          await problem.locator('.markers-panel-action-quickfix').click({ timeout: 3000 });
+        }
+        await item.click({ delay: 200, timeout: 3000 });
+      }
+      await editor.picker.waitFor({ timeout: 3000 });
+    }, WAIT_MS);
     await editor.option(/UTF-8.*使用缓存/).click();
     await editor.row('使用缓存').first().waitFor();
     assert.deepEqual(JSON.parse(repo.read('.baton/config.json')), {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { copyShop, useSharedEditor } from '../../support/editor/session';
 import { addPast } from '../../support/past';
+import { eventually } from '../../support/project';
 
 describe('the report, in the installed extension', () => {
   const open = useSharedEditor();
@@ -23,12 +24,18 @@ describe('the report, in the installed extension', () => {
       /Peak 95% of 400k. Compacted at/,
       /Passing: 3, Verified: 1/,
     ]) {
-      assert.ok(await page.getByRole('img', { name }).isVisible(), String(name));
+      await page.getByRole('img', { name }).waitFor();
     }
     const policy = await page.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute('content');
     assert.match(policy ?? '', /^default-src 'none'; style-src /);
     assert.doesNotMatch(policy ?? '', /unsafe|script/);
-    assert.equal((await page.locator('.chart > svg').first().boundingBox())?.height, 120, 'the stylesheet has loaded');
+    await eventually(async () =>
+      assert.equal(
+        (await page.locator('.chart > svg').first().boundingBox())?.height,
+        120,
+        'the stylesheet has loaded',
+      ),
+    );
     await editor.screenshot('report');
     await page.locator('figure').last().scrollIntoViewIfNeeded();
     await editor.screenshot('report of context');

@@ -44,8 +44,10 @@ describe('existing state files, in the installed extension', () => {
     await editor.row(/feature_list\.json:3.*comma/).waitFor();
     await editor.command('Problems: Focus on Problems View');
     await editor.page.locator('.markers-panel').getByText('a comma is missing').waitFor();
-    assert.doesNotMatch(await editor.page.locator('.sidebar').innerText(), /0 of 0|No features yet/);
-    assert.ok(await editor.row('Use SQLite').isVisible());
+    await eventually(async () =>
+      assert.doesNotMatch(await editor.page.locator('.sidebar').innerText(), /0 of 0|No features yet/),
+    );
+    await editor.row('Use SQLite').waitFor();
     await editor.screenshot('broken');
   });
 

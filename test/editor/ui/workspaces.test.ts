@@ -11,9 +11,11 @@ describe('workspaces, in the installed extension', () => {
 
     await step('has one button, which writes the ticked files in the chosen language', async () => {
       const buttons = editor.page.locator('.sidebar .monaco-button');
-      assert.deepEqual(
-        [await buttons.allInnerTexts(), repo.git('status', '--porcelain'), repo.has('.git/baton')],
-        [['Initialize Baton'], '', false],
+      await eventually(async () =>
+        assert.deepEqual(
+          [await buttons.allInnerTexts(), repo.git('status', '--porcelain'), repo.has('.git/baton')],
+          [['Initialize Baton'], '', false],
+        ),
       );
       await editor.screenshot('welcome');
       await buttons.click();
