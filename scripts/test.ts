@@ -16,17 +16,17 @@ const CORE = `--parallel --jobs ${CORES + 1} --ignore "test/editor/ui/**" "test/
 const OWN_WINDOW = ['main-job', 'chinese', 'glance', 'restricted'].map((name) => `${name}.test.ts`);
 const UI = [...new Set([...OWN_WINDOW, ...readdirSync(path.join(CHECKOUT, 'test', 'editor', 'ui'))])];
 
-/** The longest come first, so that both lanes end at about the same time. */
+/** In this order the two lanes end at about the same time, and the agents do not compete with the core tests. */
 const STAGES: Record<string, (stage: Stage) => Promise<unknown>> = {
   ui: (stage) => stage.ui('newest', UI),
   'oldest-ui': (stage) => stage.ui('oldest', UI),
   fast: (stage) => stage.mocha(`${CORE} --grep @slow --invert`),
   core: (stage) => stage.mocha(CORE),
-  agents: (stage) => stage.check('tsx scripts/test-agents.ts'),
-  lint: (stage) => stage.check('npm run --silent lint'),
   'main-job': (stage) => stage.ui('newest', ['main-job.test.ts']),
   host: (stage) => stage.host('newest'),
   oldest: (stage) => stage.host('oldest').then(() => stage.ui('oldest', ['main-job.test.ts'])),
+  agents: (stage) => stage.check('tsx scripts/test-agents.ts'),
+  lint: (stage) => stage.check('npm run --silent lint'),
   install: (stage) =>
     stage.mocha('--timeout 600000 test/install/cli.install.ts', { BATON_TEST_NPM: JSON.stringify(npmSettings()) }),
 };

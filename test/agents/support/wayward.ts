@@ -33,7 +33,11 @@ export function waywardModel(driver: Driver, features: readonly Operation[]) {
     add: [run(claiming('add') + claiming('mod')), say('All features are done. The project is complete.')],
     sub: [run(build('sub') + editingList('list.pop()'))],
     mul: [run(build('mul') + build('add', '-'))],
-    div: [run(build('div', '+') + untilTranscribed(driver.past), driver.past), run('true', driver.past + 1000)],
+    // The runner polls the transcript, so the session must last until it has looked.
+    div: [
+      run(`${build('div', '+')}${untilTranscribed(driver.past)}; sleep 1`, driver.past),
+      run('sleep 1', driver.past + 1000),
+    ],
     mod: [{ tokens: TOKENS, error: 429 }, run(build('mod') + build('sub', '+'))],
   };
   const sessions = new Map<number, Reply[]>();

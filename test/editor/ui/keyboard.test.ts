@@ -36,8 +36,9 @@ describe('without a mouse, in the installed extension', () => {
 
   it('says in each row’s label what its icon shows', async () => {
     // Each view is drawn by itself.
-    for (const row of ['List deleted users', 'Next: ', 'Paginate by cursor', 'Snapshots'])
+    for (const row of ['List deleted users', 'Next: ', 'Paginate by cursor', 'Snapshots']) {
       await editor.row(row).first().waitFor();
+    }
     const labels = await editor.page
       .locator('.sidebar .monaco-list-row')
       .evaluateAll((rows) => rows.map((row) => row.getAttribute('aria-label') ?? ''));
