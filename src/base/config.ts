@@ -147,12 +147,16 @@ export async function readConfig(place: ProjectLocation): Promise<Partial<Config
 
 async function readSettings(place: ProjectLocation, name: string): Promise<Partial<Config>> {
   const file = await readTextFile(place, name);
-  if (!file) return {};
-  const tree = parseJsonc(name, file.text);
+  return file ? parseSettings(name, file.text) : {};
+}
+
+/** Throws a `FileError` for invalid JSON or an invalid value. */
+export function parseSettings(name: string, text: string): Partial<Config> {
+  const tree = parseJsonc(name, text);
   const values: unknown = getNodeValue(tree);
   if (!isRecord(values)) throw new FileError(name, 1, msg`The config must be a JSON object.`);
   return validSettings(values, (key, expected) => {
-    const line = lineFinder(file.text)(findNodeAtLocation(tree, [key])?.offset ?? 0);
+    const line = lineFinder(text)(findNodeAtLocation(tree, [key])?.offset ?? 0);
     throw new FileError(name, line, msg`"${key}" must be ${expected}.`);
   });
 }

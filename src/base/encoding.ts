@@ -65,16 +65,18 @@ export function isAmbiguous(bytes: Buffer, encoding: Encoding): boolean {
 }
 
 /**
- * Whether the file was converted to UTF-8, and the setting was not updated. A few characters of GBK can be valid UTF-8 by
- * chance, but as two-byte sequences. Chinese in UTF-8 has three, and any bytes are valid windows-1252.
+ * UTF-8 if the file was converted and the setting was not updated, else `configured`. A few characters of GBK can be valid
+ * UTF-8 by chance, but as two-byte sequences. Chinese in UTF-8 has three, and any bytes are valid windows-1252.
  */
-export function isConverted(bytes: Buffer, encoding: Encoding): boolean {
-  return isAmbiguous(bytes, encoding) && (encoding === 'windows-1252' || bytes.some((byte) => byte >= 0xe0));
+export function actualEncoding(bytes: Buffer, configured: Encoding): Encoding {
+  const isConverted =
+    isAmbiguous(bytes, configured) && (configured === 'windows-1252' || bytes.some((byte) => byte >= 0xe0));
+  return isConverted ? 'utf-8' : configured;
 }
 
 /** For text that is only shown or searched, and may be older than the setting. Invalid bytes become U+FFFD. */
 export async function decodeLossy(bytes: Buffer, unmarked: Encoding = 'utf-8'): Promise<string> {
-  const codec = await codecOf(bomEncoding(bytes) ?? (isAmbiguous(bytes, unmarked) ? 'utf-8' : unmarked));
+  const codec = await codecOf(bomEncoding(bytes) ?? actualEncoding(bytes, unmarked));
   return codec.decode(bytes, { fatal: false });
 }
 

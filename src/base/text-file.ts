@@ -2,6 +2,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { writeAtomic } from './atomic-file';
 import {
+  actualEncoding,
   bomEncoding,
   decodeLossy,
   decodeText,
@@ -9,7 +10,6 @@ import {
   encodingOf,
   ENCODINGS,
   isAmbiguous,
-  isConverted,
   namedEncoding,
   type Decoded,
   type Encoding,
@@ -84,7 +84,7 @@ export async function readBytes(place: ProjectLocation, name: string): Promise<B
 
 async function decodeStateFile(name: string, bytes: Buffer, setting: EncodingSetting | undefined): Promise<TextFile> {
   const encoding = encodingOf(setting, name);
-  if (namedEncoding(setting, name) ? isConverted(bytes, encoding) : isAmbiguous(bytes, encoding)) {
+  if (namedEncoding(setting, name) ? actualEncoding(bytes, encoding) !== encoding : isAmbiguous(bytes, encoding)) {
     const message = msg`Ambiguous encoding: the text could be UTF-8 or ${encoding.toUpperCase()}. Set "encoding" for this file in .baton/config.json.`;
     throw new FileError(name, lineOf(NON_ASCII, bytes.toString()), message, 'encoding');
   }

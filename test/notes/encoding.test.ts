@@ -171,6 +171,24 @@ describe('after a state file is converted', () => {
     assert.deepEqual(violations(repo.write({ 'feature_list.json': listOf('退款') })).length, 2);
   });
 
+  const committedInGbk = (files = {}) => repoWith({ 'feature_list.json': gbk(listOf('购物车', '登录页面')), ...files });
+  const reworded = { 'feature_list.json': listOf('购物车', '登录'), '.baton/config.json': '{}' };
+
+  it('with the setting dropped, the guard sees a rewording in the same step, also in another clone', () => {
+    const repo = committedInGbk(setting({ 'feature_list.json': 'gbk' }));
+    assert.deepEqual(violations(repo.write(reworded)), ['edited 登录页面']);
+    assert.deepEqual(violations(repo.commit(), '--since', 'HEAD~'), ['edited 登录页面']);
+    assert.deepEqual(violations(repo, '--history'), ['edited 登录页面']);
+    repo.ok('guard', '--repair');
+    assert.equal(repo.read('feature_list.json'), listOf('购物车', '登录页面'));
+  });
+
+  it('with a setting that was never committed, the guard sees that rewording too', () => {
+    const repo = committedInGbk().write(setting('gbk'));
+    assert.deepEqual(violations(repo), []);
+    assert.deepEqual(violations(repo.write(reworded)), ['edited 登录页面']);
+  });
+
   it('from UTF-8, the guard still holds the earlier entries', () => {
     const repo = repoWith({ 'feature_list.json': listOf('购物车', '登录页面'), ...setting('utf-8') });
     repo.write({ 'feature_list.json': gbk(listOf('购物车')), ...setting({ 'feature_list.json': 'gbk' }) });

@@ -22,6 +22,7 @@ import {
   type ListCommit,
   type RefHistory,
 } from './list-commits';
+import { listDecoder, type ListDecoder } from './list-decoder';
 import type { GuardRecord } from './record';
 import {
   emptyFacts,
@@ -83,12 +84,16 @@ export type ReplayAtCommit = Replay & { state: CommitState };
 
 /** The list's path in the repository, and its encoding. A deleted list gets the encoding of the usual names. */
 async function describeList(
-  { root, config }: Project,
+  project: Project,
   repo: Repository,
   file: string | undefined,
-): Promise<{ name?: string; encoding: Encoding }> {
-  if (file === undefined) return { encoding: encodingOf(config.encoding, ...usualNames('features')) };
-  return { name: fromProject(repo, await realName(root, file)), encoding: encodingOf(config.encoding, file) };
+): Promise<{ name: string | undefined; encoding: Encoding; decode: ListDecoder }> {
+  const names = file === undefined ? usualNames('features') : [file];
+  return {
+    name: file && fromProject(repo, await realName(project.root, file)),
+    encoding: encodingOf(project.config.encoding, ...names),
+    decode: listDecoder(project, repo, names),
+  };
 }
 
 /** `file` is the list in use, if there is one. */
@@ -99,7 +104,7 @@ export async function replayHistory(
   file: string | undefined,
   record: GuardRecord,
 ): Promise<ReplayAtCommit> {
-  const { name, encoding } = await describeList(project, repo, file);
+  const { name, encoding, decode } = await describeList(project, repo, file);
   const folder = textsFolder(repo);
   const basis = `${CACHE_FORMAT} ${encoding} ${stampSync([path.join(repo.commonDir, 'shallow')])}`;
   const merging = ['MERGE_HEAD', 'SQUASH_MSG'].map((file) => path.join(repo.gitDir, file));
@@ -108,7 +113,7 @@ export async function replayHistory(
   const last = isRecord(stored) && stored.basis === basis ? (stored as unknown as Cache) : undefined;
 
   const attempt = async (cache: Cache | undefined): Promise<ReplayAtCommit> => {
-    const texts = new ListTexts(repo, encoding, (text) =>
+    const texts = new ListTexts(repo, decode, (text) =>
       readFile(path.join(folder, text), 'utf8').catch(() => undefined),
     );
     const states = new Map(
@@ -145,11 +150,11 @@ export async function replaySince(
   record: GuardRecord,
   { commit, then }: BaselineStart,
 ): Promise<ReplayAtCommit> {
-  const { name, encoding } = await describeList(project, repo, file);
+  const { name, decode } = await describeList(project, repo, file);
   const replay: Replay = {
     names: await namesFor(repo, name),
     configs: [],
-    texts: new ListTexts(repo, encoding, () => Promise.resolve(undefined)),
+    texts: new ListTexts(repo, decode, () => Promise.resolve(undefined)),
     states: new Map(),
     facts: emptyFacts(),
     record: { ...record, arrival: undefined },

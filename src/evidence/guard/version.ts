@@ -1,6 +1,5 @@
 // Reads, parses and caches versions of the feature list, from the work tree or from commits.
 import type { Node } from 'jsonc-parser';
-import { decodeText, encodingOf, isConverted, type Encoding } from '../../base/encoding';
 import { FileError } from '../../base/errors';
 import { parseJsonc } from '../../base/jsonc';
 import type { Project } from '../../git/project';
@@ -10,6 +9,7 @@ import { parseOnce } from '../../notes/cache';
 import type { Feature } from '../../notes/features/feature';
 import { parseFeatures, readFeatures, type FeatureEntry } from '../../notes/features/read';
 import type { BlobIds } from './list-commits';
+import { listDecoder, type ListDecoder } from './list-decoder';
 
 export interface ListVersion {
   text: string;
@@ -34,22 +34,16 @@ export interface StoredList {
   isList: boolean;
 }
 
-/** The list may have been converted since, so an old version is in `encoding` or in UTF-8. Undefined if in neither. */
-async function decodeVersion(bytes: Buffer, encoding: Encoding): Promise<string | undefined> {
-  const configured = isConverted(bytes, encoding) ? undefined : await decodeText(bytes, encoding);
-  return (configured ?? (await decodeText(bytes)))?.text;
-}
-
 /** Undefined if `object` is not a readable version of `file`. With a `role`, the parse is cached under that name. */
 export async function storedVersion(
-  { config }: Project,
+  project: Project,
   repo: Repository,
   file: string,
   object: string,
   role?: string,
 ): Promise<StoredList | undefined> {
   const bytes = await readBlob(repo, object);
-  const text = bytes && (await decodeVersion(bytes, encodingOf(config.encoding, file)));
+  const text = bytes && (await listDecoder(project, repo, [file])(bytes));
   return text === undefined ? undefined : versionOf(repo, bytes, text, role);
 }
 
@@ -86,7 +80,7 @@ export class ListTexts {
 
   constructor(
     private readonly repo: Repository,
-    private readonly encoding: Encoding,
+    private readonly decode: ListDecoder,
     private readonly readKept: (name: string) => Promise<string | undefined>,
   ) {}
 
@@ -118,7 +112,7 @@ export class ListTexts {
   async text(name: string): Promise<string> {
     if (name === '') return '';
     const bytes = await this.bytes(name);
-    if (bytes) return (await decodeVersion(bytes, this.encoding)) ?? '';
+    if (bytes) return (await this.decode(bytes)) ?? '';
     const text = this.uncommitted.get(name) ?? (await this.readKept(name));
     if (text === undefined) throw new MissingTextError();
     return text;
