@@ -30,6 +30,8 @@ export class SharedWindow {
     const page = await open(window.workspace.path(FILE));
     await page.setViewportSize(VIEWPORT);
     window.editor = await new Workbench(page).ready();
+    // `show` waits for this row to go, so it must be there first.
+    await window.editor.row(IDLE_STEP).waitFor();
     return window;
   }
 
