@@ -69,6 +69,17 @@ export function textOfError(error: unknown): Text {
   return error instanceof BatonError ? error.text : messageOf(error);
 }
 
+/** Says why a file that the user named could not be read. */
+export function unreadableFileError(file: string, error: unknown): BatonError {
+  if (hasCode(error, 'ENOENT', 'ENOTDIR')) return new FileError(file, null, msg`There is no such file.`);
+  if (hasCode(error, 'EISDIR')) return new FileError(file, null, msg`This is not a regular file.`);
+  return new FileError(
+    file,
+    null,
+    isReadOnly(error) ? msg`You have no permission to read this file.` : messageOf(error),
+  );
+}
+
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }

@@ -1,5 +1,6 @@
 // Messages are data: a template and its arguments. A front end renders them in the user's language with `localize`.
 // JSON, commits, the journal and text for agents take `english`.
+import { clip, oneLine } from './text';
 
 /** A plain string is never translated: it is a name, a path or somebody's own words. */
 export type Text = string | Message;
@@ -32,11 +33,13 @@ export function english(text: Text | number): string {
   return text.template.replace(/\{(\d+)\}/g, (slot, index: string) => english(text.args[Number(index)] ?? slot));
 }
 
-/** Applies a string function, such as clipping or masking. If it changes the text, the result is plain English. */
+/** Applies a string function, such as masking, to the whole text. If it changes a template, the result is plain English. */
 export function editText(text: Text, edit: (plain: string) => string): Text {
   const plain = english(text);
   const edited = edit(plain);
-  return edited === plain ? text : edited;
+  if (edited === plain) return text;
+  const translatable = editArguments(text, (arg) => (arg.trim() ? edit(arg) : arg));
+  return english(translatable) === edited ? translatable : edited;
 }
 
 /** Applies a string function to each plain string in a message, which can then still be translated. */
@@ -44,6 +47,11 @@ export function editArguments(text: Text, edit: (plain: string) => string): Text
   if (typeof text === 'string') return edit(text);
   const args = text.args.map((arg) => (typeof arg === 'number' ? arg : editArguments(arg, edit)));
   return new Message(text.template, args);
+}
+
+/** Puts the text on one line, and clips each plain string in it to `bytes`. */
+export function clipText(text: Text, bytes: number): Text {
+  return editArguments(editText(text, oneLine), (plain) => clip(plain, bytes));
 }
 
 /** `plural(2, 'file')` has the template "{0} files". */
@@ -62,6 +70,13 @@ export function commaList(parts: readonly Line[]): Text {
 
 export function multiline(parts: readonly Line[]): Text {
   return join(parts, (a, b) => msg`${a}\n${b}`);
+}
+
+/** The reverse of `multiline`: each line can still be translated. */
+export function splitLines(text: Text): Text[] {
+  if (typeof text === 'object' && text.template === '{0}\n{1}') return (text.args as Text[]).flatMap(splitLines);
+  const lines = english(text).split('\n');
+  return lines.length > 1 ? lines : [text];
 }
 
 /** Joins by halves, because rendering is recursive and a chain of thousands of parts would overflow the stack. */

@@ -53,6 +53,12 @@ const WORDS = {
   decision: ['Decision', '决策', '決策', '決定'],
   date: ['Date', '日期', '日期', '日付'],
   reason: ['Reason', '原因', '原因', '理由'],
+  userDecided: [
+    'The user decided this when asked.',
+    '用户在被询问时做出了此决定。',
+    '使用者在被詢問時做出了此決定。',
+    'ユーザーが質問に答えて決定しました。',
+  ],
   rejected: ['Rejected alternative', '被否决方案', '被否決方案', '却下した案'],
   constraint: ['Constraint', '约束', '約束', '制約'],
 } as const;

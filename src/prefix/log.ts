@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { TextDecoder } from 'node:util';
 import { unicodeDecoder } from '../base/encoding';
-import { BatonError, FileError, messageOf } from '../base/errors';
+import { FileError, unreadableFileError } from '../base/errors';
 import { at, stringAt, tryParse } from '../base/json';
 import { msg, plural, sentences, type Text } from '../base/message';
 import { findBreaks, isFreshStart, type PrefixBreak } from './compare';
@@ -72,6 +72,6 @@ async function* textOf(file: string): AsyncGenerator<string> {
       yield decoder.decode(chunk, { stream: true });
     }
   } catch (error) {
-    throw new BatonError('usage', msg`${file} could not be read: ${messageOf(error)}`);
+    throw unreadableFileError(file, error);
   }
 }

@@ -2,11 +2,11 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { DEFAULT_CONFIG } from '../base/config';
-import { editText, english, msg, type Text } from '../base/message';
+import { clipText, editText, english, msg, type Text } from '../base/message';
 import { runningPid } from '../base/process';
 import { maskSecrets } from '../base/secrets';
 import type { ShellControls } from '../base/shell';
-import { clip, localMinute, oneLine } from '../base/text';
+import { localMinute } from '../base/text';
 import { openProject, type Project } from '../git/project';
 import { appendEvent } from '../journal/journal';
 import { logsFolder } from '../journal/logs';
@@ -122,7 +122,10 @@ export class Run {
 
   /** The log file is in English. */
   log(text: Text): void {
-    const safe = editText(text, (plain) => clip(oneLine(this.mask(plain.slice(0, 20_000))), 1000));
+    const safe = clipText(
+      editText(text, (plain) => this.mask(plain.slice(0, 20_000))),
+      1000,
+    );
     const line = msg`${localMinute(new Date())}  ${safe}`;
     mkdirSync(logsFolder(this.home), { recursive: true, mode: 0o700 });
     appendFileSync(runLog(this.home, this.id), `${english(line)}\n`, { mode: 0o600 });

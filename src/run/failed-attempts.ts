@@ -1,8 +1,8 @@
 // Handles a failed attempt: the run tries again, or sets the feature aside and asks the user.
 import { BatonError } from '../base/errors';
-import { editText, english, msg, multiline, sentences, type Text } from '../base/message';
+import { clipText, english, msg, multiline, sentences, splitLines, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
-import { clip, clipMiddle, oneLine } from '../base/text';
+import { clip, clipMiddle } from '../base/text';
 import { SessionFinder } from '../context/session-finder';
 import { patchOf } from '../evidence/restore';
 import { takeLabelledSnapshot } from '../evidence/snapshots';
@@ -15,7 +15,6 @@ import { openPendingItem, readPendingItems, type PendingItem } from '../work/pen
 import { subjectOf, type Job, type Run } from './active-run';
 import { baselineOf, resetClaimedPasses } from './baseline';
 import { ROLE_NAMES } from './describe';
-import { faultLines } from './health';
 
 export const MAX_ATTEMPTS = 3;
 /** Answers in the journal are compared with this English. */
@@ -69,7 +68,7 @@ export async function countFailure(
   const about = subjectOf(job);
   const count = (run.state.attempts[about] ?? 0) + 1;
   const attempts = { ...run.state.attempts, [about]: count };
-  const headline = editText(faultLines(fault)[0] ?? '', (plain) => clip(oneLine(plain), 400));
+  const headline = clipText(splitLines(fault)[0] ?? '', 400);
   run.log(msg`Attempt ${count} failed: ${headline}`);
   if (!feature || (count < MAX_ATTEMPTS && !awaited)) {
     const text = multiline([msg`Attempt ${count} of ${MAX_ATTEMPTS} failed.`, fault]);
@@ -84,7 +83,7 @@ export async function countFailure(
   const options = [msg`Try again`, LEAVE_OUT];
   const item = awaited ?? asked ?? (await openPendingItem(run.project, { kind: 'question', text, options }));
   const reason = awaited
-    ? msg`The agent waits for this: ${editText(awaited.text, (plain) => clip(oneLine(plain), 300))}`
+    ? msg`The agent waits for this: ${clipText(awaited.text, 300)}`
     : msg`${count} attempts failed. ${headline}`;
   run.log(msg`Feature ${feature.id} is set aside. ${reason}`);
   return {

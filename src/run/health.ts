@@ -27,13 +27,6 @@ export function withOutput(run: Run, sentence: Text, output: string): Text {
   return multiline([sentence, tail && tail.replace(/^/gm, '> ')]);
 }
 
-/** Splits a fault where `multiline` joined it, so that each line can still be translated. */
-export function faultLines(fault: Text): Text[] {
-  if (typeof fault === 'object' && fault.template === '{0}\n{1}') return (fault.args as Text[]).flatMap(faultLines);
-  const lines = english(fault).split('\n');
-  return lines.length > 1 ? lines : [fault];
-}
-
 /** Ends the run's processes, so that no server keeps old code, then runs `init.sh`. Returns the fault, if any. */
 export async function setUp(run: Run): Promise<Text | undefined> {
   await run.endProcesses();

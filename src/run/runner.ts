@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { describeDuration } from '../base/duration';
 import { BatonError, textOfError } from '../base/errors';
 import { withLock } from '../base/lock';
-import { msg, plural, sentences, type Text } from '../base/message';
+import { msg, plural, sentences, splitLines, type Text } from '../base/message';
 import { identityOf } from '../base/process';
 import { markedEnvironment } from '../base/process-tree';
 import { removeKeysFromEnv } from '../base/secrets';
@@ -20,7 +20,7 @@ import { chooseJob } from './choose';
 import { ROLE_NAMES } from './describe';
 import { ENGINES } from './engines/engines';
 import { MAX_ATTEMPTS } from './failed-attempts';
-import { faultLines, setUp } from './health';
+import { setUp } from './health';
 import { judgeSession } from './judge';
 import { markOf, requireNoAgentLeft, withAgentHeartbeat } from './processes';
 import { runSession } from './session';
@@ -175,7 +175,7 @@ function limitReached({ plan: { limits }, state }: Run, { role }: Job): Text | u
   if (unchanged >= MAX_UNCHANGED) return msg`No progress: ${unchanged} sessions in a row changed no code.`;
   if (fruitless >= MAX_FRUITLESS) return msg`No progress: ${fruitless} sessions in a row verified nothing.`;
   if ((attempts[role] ?? 0) >= MAX_ATTEMPTS) {
-    const details = faultLines(feedback?.text ?? '').slice(0, 4);
+    const details = splitLines(feedback?.text ?? '').slice(0, 4);
     return sentences(msg`No progress: the ${ROLE_NAMES[role]} has failed ${MAX_ATTEMPTS} times.`, ...details);
   }
   return undefined;

@@ -5,7 +5,7 @@ import { RUN_VARIABLE } from '../agent/agents-shell';
 import { handoffSteps } from '../agent/handoff-instructions';
 import threshold from '../agent/prompts/threshold.md';
 import { describeDuration } from '../base/duration';
-import { editText, english, msg, type Text } from '../base/message';
+import { clipText, editText, english, msg, type Text } from '../base/message';
 import { launcherPath } from '../base/stable-cli';
 import { clip, oneLine } from '../base/text';
 import { isPastThreshold } from '../context/reading';
@@ -189,7 +189,10 @@ class Conversation {
 
   private handleError(turn: TurnState, event: Extract<EngineEvent, { type: 'error' }>): void {
     const { kind, final, retryAfterMs } = event;
-    const message = editText(event.message, (plain) => clip(oneLine(this.run.mask(plain)), 300));
+    const message = clipText(
+      editText(event.message, (plain) => this.run.mask(plain)),
+      300,
+    );
     // The agent's own retries cannot fix an invalid key.
     if (final || kind === 'refused') endTurn(turn, { cause: kind, message, retryAfterMs }, !final);
     else if (kind === 'busy') {

@@ -1,5 +1,5 @@
 // What the task is doing, in one word and one sentence.
-import { editText, msg, type Text } from '../base/message';
+import { editArguments, msg, type Text } from '../base/message';
 import { quoted } from '../base/text';
 import { sessionName, type Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
@@ -43,7 +43,7 @@ export function taskState(
   const [last] = live;
   const items = features?.items.filter((feature) => feature.passes || !isRetired(feature)) ?? [];
   const waitingForUser = (reason: Text): TaskState => ({ state: 'waiting-for-user', reason });
-  const quote = (text: Text): Text => msg`"${editText(text, (plain) => quoted(plain, 200).slice(1, -1))}"`;
+  const quote = (text: Text): Text => msg`"${editArguments(text, (plain) => quoted(plain, 200).slice(1, -1))}"`;
 
   if (question) return waitingForUser(msg`There is a question: ${quote(question.text)}`);
   if (stuck?.state === 'unconfirmed') return waitingForUser(msg`Action ${stuck.key} is unconfirmed.`);

@@ -10,6 +10,8 @@ import { requireWritableData, type Project } from '../git/project';
 import type { JournalEvent } from '../journal/events';
 import { appendEvent, readJournal, type Journal } from '../journal/journal';
 import type { PendingItemRecord } from '../journal/work-records';
+import { readStateFiles } from '../notes/state-files';
+import { wordingOf } from '../notes/wording';
 import { recordDecision } from '../notes/write';
 
 const LONGEST_BYTES = 4000;
@@ -111,16 +113,17 @@ export function withdrawApprovals(project: Project): Promise<void> {
   });
 }
 
-export function saveAsDecision(
+export async function saveAsDecision(
   project: Project,
   { text, options, closed }: PendingItem,
   why?: string,
 ): ReturnType<typeof recordDecision> {
   const answer = closed?.answer;
   if (!answer) throw new BatonError('usage', msg`That question has no answer to save.`);
+  const say = wordingOf((await readStateFiles(project)).progress?.language ?? 'en');
   return recordDecision(project, {
     title: `${oneLine(english(text))} ${oneLine(answer)}`,
-    why: why?.trim() ? why : 'The user decided this when asked.',
+    why: why?.trim() ? why : say('userDecided'),
     rejected: options.map(english).filter((option) => option !== answer),
   });
 }

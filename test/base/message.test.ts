@@ -1,5 +1,16 @@
 import assert from 'node:assert/strict';
-import { editText, english, listSome, Message, msg, multiline, plural, sentences } from '../../src/base/message';
+import {
+  clipText,
+  editText,
+  english,
+  listSome,
+  Message,
+  msg,
+  multiline,
+  plural,
+  sentences,
+  splitLines,
+} from '../../src/base/message';
 import { restoreMessages, withTemplates } from '../../src/base/stored-messages';
 
 const stored = (record: object) => JSON.parse(JSON.stringify(withTemplates(record)));
@@ -38,7 +49,13 @@ describe('a message', () => {
   });
 
   it('keeps no argument that was masked', () => {
-    const masked = editText(msg`Failed: ${'key=secret'}`, (text) => text.replace('secret', '***'));
-    assert.deepEqual(stored({ masked }), { masked: 'Failed: key=***' });
+    const mask = (text: string) => text.replace('key=secret', 'key=***');
+    assert.deepEqual(editText(msg`Failed: ${'key=secret'}`, mask), msg`Failed: ${'key=***'}`);
+    assert.deepEqual(stored({ masked: editText(msg`Failed: key=${'secret'}`, mask) }), { masked: 'Failed: key=***' });
+  });
+
+  it('can still be translated after it is clipped or split', () => {
+    assert.deepEqual(clipText(msg`Failed: ${'one\ntwo three'}`, 10), msg`Failed: ${'one two…'}`);
+    assert.deepEqual(splitLines(multiline([msg`One.`, msg`Two.`, 'a\nb'])), [msg`One.`, msg`Two.`, 'a', 'b']);
   });
 });

@@ -149,6 +149,6 @@ describe('baton prefix', () => {
     ] as const) {
       assert.deepEqual([check(log).status, error.test(check(log).stderr)], [2, true]);
     }
-    assert.match(folderWith().baton('prefix', 'none').stderr, /could not be read/);
+    assert.match(folderWith().baton('prefix', 'none').stderr, /none: There is no such file/);
   });
 });

@@ -18,7 +18,7 @@ describe('a run that cannot start', () => {
     ['a pattern that breaks out', listed, [...claude, '--allow', 'ls),Bash(*'], 2, /Invalid --allow pattern/],
     ['a limit that is none', listed, [...claude, '--max-sessions', '0'], 2, /Use a number above 0/],
     ['no goal and no list', repoWith, claude, 2, /Give --goal or --spec/],
-    ['a spec that is missing', repoWith, [...claude, '--spec', 'no.md'], 2, /spec could not be read/],
+    ['a spec that is missing', repoWith, [...claude, '--spec', 'no.md'], 2, /no\.md: There is no such file/],
     ['a list that is not committed', () => repoWith().write(projectFiles()), claude, 2, /Commit it first/],
     [
       'a file to copy that git would commit',

@@ -110,6 +110,12 @@ describe('a question @slow', () => {
     assert.deepEqual([title, reason, rejected], ['List deleted users? No', 'The law says so', ['Yes']]);
   });
 
+  it('is saved with a reason in the language of the notes', () => {
+    const repo = repoWith({ 'PROGRESS.md': '## 下一步\n- 退款\n' });
+    repo.ok('answer', ask(repo, '列出已删除的用户？'), 'No', '--decision');
+    assert.equal(repo.json('status').decisions.items[0].reason, '用户在被询问时做出了此决定。');
+  });
+
   it('stays open behind any number of closed ones, and through pruning', () => {
     const repo = repoWith();
     const id = ask(repo);

@@ -5,7 +5,7 @@ import { Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
 import { requirePerson } from '../../agent/agents-shell';
 import { parseDuration } from '../../base/duration';
-import { BatonError, messageOf } from '../../base/errors';
+import { BatonError, unreadableFileError } from '../../base/errors';
 import { msg, type Text } from '../../base/message';
 import { installStableCli } from '../../base/stable-cli';
 import { decodeFile } from '../../base/text-file';
@@ -196,7 +196,7 @@ async function reportRun(cli: Cli, project: Project, run: RunView, options: { js
 
 async function readSpec(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: unknown) => {
-    throw new BatonError('usage', msg`The spec could not be read: ${messageOf(error)}`);
+    throw unreadableFileError(file, error);
   });
   if (bytes.length > MAX_SPEC_BYTES) {
     throw new BatonError('usage', msg`${file} is over 300 KB. Commit it, and refer to it in --goal.`);

@@ -34,7 +34,7 @@ export function addContext(cli: Cli): void {
     });
 }
 
-/** `Number` would also accept “1e3”, “0x10” and an empty string. */
+/** `Number` would also accept “1e3”, “0x10” and an empty string. `recordReport` rejects NaN, and names the flag. */
 function parseDigits(text: string): number {
   return /^\d+$/.test(text) ? Number(text) : NaN;
 }
