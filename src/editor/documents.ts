@@ -9,7 +9,7 @@ import type { Workspace } from './workspace';
 
 const SCHEME = 'baton';
 
-/** A function is called again on each `refresh`. */
+/** A function is called again on each `refresh`, while its document is visible. */
 type Content = string | (() => Promise<string>);
 
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -20,6 +20,7 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     this.changed,
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
     vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.texts.delete(uri.toString())),
+    vscode.window.onDidChangeVisibleTextEditors(() => this.refresh()),
   );
 
   /** The file extension in `name` sets the language. */
@@ -34,8 +35,11 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     await vscode.window.showTextDocument(this.put(name, text), { preview: true });
   }
 
+  /** The editor keeps a document for minutes after its tab is closed, so being open is not enough. */
   refresh(): void {
-    for (const [uri, text] of this.texts) if (typeof text !== 'string') this.changed.fire(vscode.Uri.parse(uri));
+    for (const { document } of vscode.window.visibleTextEditors) {
+      if (typeof this.texts.get(document.uri.toString()) === 'function') this.changed.fire(document.uri);
+    }
   }
 
   provideTextDocumentContent(uri: vscode.Uri): vscode.ProviderResult<string> {

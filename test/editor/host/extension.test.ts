@@ -3,6 +3,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import * as vscode from 'vscode';
 import { contributes } from '../../../package.json';
 import { READ_ONLY_COMMANDS, TRUSTED_COMMANDS } from '../../../src/editor/commands/table';
+import { Documents } from '../../../src/editor/documents';
 import type { TestApi } from '../../../src/editor/extension';
 import type { Row } from '../../../src/editor/sidebar/row';
 import { FEATURE_SHAPES } from '../../fixtures/notes/features';
@@ -279,5 +280,22 @@ describe('in the extension host', () => {
       await run('workbench.action.closeQuickOpen');
       assert.ok(isOver);
     });
+  });
+});
+
+describe('a generated document', () => {
+  it('is generated again only while it is visible', async () => {
+    const documents = new Documents();
+    const refreshed: string[] = [];
+    try {
+      await documents.show('Hidden.md', () => Promise.resolve('hidden'));
+      await documents.show('Shown.md', () => Promise.resolve('shown'));
+      documents.onDidChange(({ path }) => refreshed.push(path));
+      documents.refresh();
+      assert.deepEqual(refreshed, ['/Shown.md']);
+    } finally {
+      await run('workbench.action.closeAllEditors');
+      documents.dispose();
+    }
   });
 });
