@@ -3,8 +3,8 @@ import { collectProblem } from '../base/errors';
 import type { Text } from '../base/message';
 import { entryAt, isWithin } from '../base/paths';
 import { SETTINGS_FOLDER, type RestorePoint } from '../evidence/restore-points';
-import { resolveCommit } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
+import { headCommit } from '../git/refs';
 import { toProject } from '../git/repository';
 import { UNRESTORED_REASONS } from '../git/restore/plan';
 import { namesIn } from '../git/trees';
@@ -31,7 +31,7 @@ export function protectOthersFiles(project: Project, point: RestorePoint, untrac
 async function untrackedAndUnwritten(project: Project, names: readonly string[]): Promise<string[]> {
   const repo = requireRepository(project);
   // Uses HEAD instead of the index, since an agent's `git add -A` stages other people's files too.
-  const head = await resolveCommit(repo, 'HEAD');
+  const head = await headCommit(repo);
   const tracked = new Set((head === undefined ? [] : await namesIn(repo, head)).map((name) => toProject(repo, name)));
   const untracked = names.filter((name) => !tracked.has(name) && entryAt(project.root, name)?.isDirectory() === false);
   return untracked.length > 0 ? writtenByNoSession(project, (await findSessions(project)).sessions, untracked) : [];

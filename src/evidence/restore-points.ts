@@ -5,16 +5,9 @@ import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
 import { oneLine } from '../base/text';
 import { listPaths } from '../git/exec';
-import {
-  currentBranch,
-  readCommits,
-  recentCommits,
-  resolveCommit,
-  shortId,
-  unmergedBranches,
-  type Commit,
-} from '../git/history';
+import { readCommits, recentCommits, resolveCommit, shortId, unmergedBranches, type Commit } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
+import { currentBranch, headCommit } from '../git/refs';
 import { toProject, type Repository } from '../git/repository';
 import type { RestoreOrigin } from '../git/restore/incoming';
 import type { RestoreRequest } from '../git/restore/plan';
@@ -128,7 +121,7 @@ export async function lastGreen(project: Project): Promise<RestorePoint> {
   });
   const here = green.find(({ elsewhere }) => elsewhere === undefined);
   // A fresh clone has no journal, but checkpoints carry their check.
-  const commits = here || !(await resolveCommit(repo, 'HEAD')) ? [] : await recentCommits(repo);
+  const commits = here || !(await headCommit(repo)) ? [] : await recentCommits(repo);
   const commit = commits.find(({ trailers }) => /^(?:passed \d+\/\d+|no-tests)$/.test(trailers.Check ?? ''));
   const [other] = green.map((found) => ({ ...found, name: msg`${found.name} of branch ${found.elsewhere ?? ''}` }));
   const point = here ?? (commit ? commitPoint(commit) : other);

@@ -5,8 +5,9 @@ import { entryAt, isWithin } from '../base/paths';
 import { identityOf } from '../base/process';
 import { unusualPermissions } from '../git/capture';
 import { git, tryGit } from '../git/exec';
-import { currentBranch, resolveCommit } from '../git/history';
+import { resolveCommit } from '../git/history';
 import { requireRepository, type Project } from '../git/project';
+import { currentBranch, headCommit } from '../git/refs';
 import { fromProject, scope, toProject, type Repository } from '../git/repository';
 import { applyPlan } from '../git/restore/apply';
 import { planRestore, type RestorePlan, type RestoreRequest } from '../git/restore/plan';
@@ -94,7 +95,7 @@ export async function restoreFiles(project: Project, point: RestorePoint): Promi
       if (last?.process) await appendEvent(project, 'restore', { ...last, process: null });
       return { ...describe(repo, plan), safety: resumed ? resumed.safety : null, rest: [] };
     }
-    const head = (await resolveCommit(repo, 'HEAD')) ?? null;
+    const head = (await headCommit(repo)) ?? null;
     const id = await takeSafetySnapshot(project, point, plan, head);
     const record = resumed || {
       target: point.id,

@@ -2,7 +2,6 @@
 //
 // The commit is staged in a copy of the index, so a rejection leaves the user's staging as it was and a kill leaves no
 // `index.lock`.
-import path from 'node:path';
 import { BatonError } from '../base/errors';
 import { msg } from '../base/message';
 import { identityOf } from '../base/process';
@@ -17,7 +16,7 @@ import {
   withCommitLock,
   type PendingCommit,
 } from './pending-commit';
-import { fromProject, listProjectPaths, scope, type Repository } from './repository';
+import { fromProject, indexFile, listProjectPaths, scope, type Repository } from './repository';
 import { screenFiles, type SkippedFile } from './screen';
 import { saveSnapshot } from './snapshot';
 import { readTreeStatus, type WorkTreeChange } from './status';
@@ -60,7 +59,7 @@ export function commitChanges(repo: Repository, request: CommitRequest): Promise
       .filter(({ kind, path: name }) => kind === 'deleted' || !removals.has(name))
       .map((change) => change.path);
     const message = await request.message(changes.map((change) => change.path));
-    return withIndexCopy(repo, path.join(repo.gitDir, 'index'), async (index) => {
+    return withIndexCopy(repo, indexFile(repo), async (index) => {
       const replaced = await keepStaged(repo, index, changes);
       if (!(await stage(repo, index, status.head, changes)) && !request.evenIfEmpty) return nothing;
       const id = await commit(repo, index, message, { before: status.head, branch: status.branch ?? '', paths });
@@ -104,8 +103,8 @@ async function stage(
   const [deleted, written] = [paths(({ kind }) => kind === 'deleted'), paths(({ kind }) => kind !== 'deleted')];
 
   await run(head ? ['read-tree', '--reset', head] : ['read-tree', '--empty']);
-  await run(['update-index', '--force-remove', '-z', '--stdin'], deleted);
-  await run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], written);
+  if (deleted) await run(['update-index', '--force-remove', '-z', '--stdin'], deleted);
+  if (written) await run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], written);
   return (await run(['diff', '--cached', '--name-only', '--no-renames', '--ignore-submodules=none'])) !== '';
 }
 

@@ -3,9 +3,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
-import { resolveLinks } from '../base/paths';
+import { parentsOf, resolveLinks } from '../base/paths';
+import { stampSync } from '../base/stamp';
 import { joinPaths, listPaths, tryGit } from './exec';
-import { fromProject, toProject, type Repository } from './repository';
+import { cachedQuery } from './query-cache';
+import { fromProject, indexFile, toProject, type Repository } from './repository';
 
 /** All worktrees share the file. Private mode applies to all of them, but a connection's lines name their worktree. */
 type Reason = 'connection' | 'private';
@@ -13,16 +15,25 @@ type Reason = 'connection' | 'private';
 /** False for a tracked file, and for one that a `.gitignore` includes with `!`, because those rules take precedence. */
 export async function canExclude(repo: Repository, name: string): Promise<boolean> {
   const file = fromProject(repo, name);
-  const tracked = await listPaths(['ls-files', '-z', '--', `:(literal)${file}`], { cwd: repo.top });
+  const tracked = await cachedQuery(repo, `tracked ${file}`, stampSync([indexFile(repo)]), () =>
+    listPaths(['ls-files', '-z', '--', `:(literal)${file}`], { cwd: repo.top }),
+  );
   if (tracked.length > 0) return false;
-  const input = joinPaths([file]);
-  const match = await tryGit(['check-ignore', '--verbose', '-z', '--stdin'], { cwd: repo.top, input });
+  const match = await cachedQuery(repo, `ignore rule ${file}`, ignoreStamp(repo, file), () =>
+    tryGit(['check-ignore', '--verbose', '-z', '--stdin'], { cwd: repo.top, input: joinPaths([file]) }),
+  );
   const [source = '', , pattern = ''] = match?.split('\0') ?? [];
   return !(pattern.startsWith('!') && path.basename(source) === '.gitignore');
 }
 
 export function excludeFile(repo: Repository): string {
   return path.join(repo.commonDir, 'info', 'exclude');
+}
+
+/** A stamp of the repository's files that decide whether `file`, a path from the top, is ignored. */
+export function ignoreStamp(repo: Repository, file: string): string {
+  const rules = ['', ...parentsOf(file)].map((folder) => path.join(repo.top, folder, '.gitignore'));
+  return stampSync([indexFile(repo), excludeFile(repo), path.join(repo.commonDir, 'config'), ...rules]);
 }
 
 /** The project's files that Baton has excluded, for this worktree or another. A folder's name ends in a slash. */

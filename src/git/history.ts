@@ -71,10 +71,6 @@ export function resolveCommit(repo: Repository, name: string): Promise<string | 
   return tryGit(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`], { cwd: repo.top });
 }
 
-export function currentBranch(repo: Repository): Promise<string | undefined> {
-  return tryGit(['symbolic-ref', '-q', '--short', 'HEAD'], { cwd: repo.top });
-}
-
 /** The local branches that have commits which HEAD lacks. */
 export async function unmergedBranches(repo: Repository): Promise<string[]> {
   const flags = ['--no-merged=HEAD', '--format=%(refname:lstrip=2)'];

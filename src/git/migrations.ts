@@ -6,6 +6,7 @@ import { ifExists, ifPermitted, isReadOnly } from '../base/errors';
 import { withLock } from '../base/lock';
 import { git, GitError, tryGit } from './exec';
 import { dataLocation, JOURNAL, type DataLocation } from './layout';
+import { mayHaveRefs } from './refs';
 import type { Repository } from './repository';
 import { copyIntoStore, createStore, inStoreOnly, storeOf } from './store';
 
@@ -33,7 +34,7 @@ export async function adoptRecords(root: string, { dataDir, worktree }: DataLoca
  * This moves them to the store. A ref is deleted only after it is copied, so an interruption loses nothing.
  */
 export async function migrateSnapshots(repo: Repository): Promise<void> {
-  if ((await oldRefs(repo)).length === 0) return;
+  if (!mayHaveRefs(repo, 'refs/baton') || (await oldRefs(repo)).length === 0) return;
   try {
     await withLock(`${storeOf(repo)}.lock`, async () => {
       const refs = await oldRefs(repo);

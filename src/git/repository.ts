@@ -77,6 +77,10 @@ export function scopedTo({ top, gitDir, commonDir }: GitFolders, folder: string)
   };
 }
 
+export function indexFile({ gitDir }: Repository): string {
+  return path.join(gitDir, 'index');
+}
+
 export function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 12);
 }

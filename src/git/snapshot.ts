@@ -7,7 +7,8 @@ import { editText, english, msg, type Text } from '../base/message';
 import { restoreMessages, withTemplates } from '../base/stored-messages';
 import { oneLine } from '../base/text';
 import { recapture, type Capture, type Permissions } from './capture';
-import { git, GitError, tryGit } from './exec';
+import { git, GitError } from './exec';
+import { headCommit } from './refs';
 import type { Repository } from './repository';
 import type { SkippedFile } from './screen';
 import { compactStore, copyIntoStore, createStore, inStore, inStoreOnly, storeOf } from './store';
@@ -64,7 +65,7 @@ export async function saveSnapshot(
   const [{ tree, skipped, permissions = {}, kept = null, ...description }, all, head = null] = await Promise.all([
     input,
     listSnapshots(repo),
-    tryGit(['rev-parse', '-q', '--verify', 'HEAD'], { cwd: repo.top }),
+    headCommit(repo),
   ]);
   const label = editText(description.label, oneLine);
   const duplicate = all.find(

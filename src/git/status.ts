@@ -3,8 +3,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
 import { STATUS_FLAGS } from './environment';
-import { git, joinPaths, listPaths, tryGit } from './exec';
+import { ignoreStamp } from './exclude';
+import { git, GitError, joinPaths, listPaths, tryGit } from './exec';
 import { headLogFiles } from './history';
+import { cachedQuery } from './query-cache';
 import { findRepository, fromProject, scope, toProject, type Repository } from './repository';
 
 export interface WorkTreeChange {
@@ -146,7 +148,24 @@ export async function isIgnored(repo: Repository, name: string): Promise<boolean
 
 /** A tracked file is never ignored. The files need not exist. */
 export async function ignoredAmong(repo: Repository, names: readonly string[]): Promise<string[]> {
-  const input = joinPaths(names.map((name) => fromProject(repo, name)));
-  const ignored = await tryGit(['check-ignore', '-z', '--stdin'], { cwd: repo.top, input });
-  return (ignored ?? '').split('\0').flatMap((name) => (name ? [toProject(repo, name)] : []));
+  const files = names.map((name) => fromProject(repo, name));
+  let all: Promise<string[]> | undefined;
+  const ask = async (file: string): Promise<boolean> => (await (all ??= checkIgnore(repo, files))).includes(file);
+  try {
+    const answers = await Promise.all(
+      files.map((file) => cachedQuery(repo, `ignored ${file}`, ignoreStamp(repo, file), () => ask(file))),
+    );
+    return files.filter((_, index) => answers[index]).map((file) => toProject(repo, file));
+  } catch (error) {
+    if (error instanceof GitError) return [];
+    throw error;
+  }
+}
+
+/** Git fails silently if no file is ignored. */
+function checkIgnore({ top }: Repository, files: readonly string[]): Promise<string[]> {
+  return listPaths(['check-ignore', '-z', '--stdin'], { cwd: top, input: joinPaths(files) }).catch((error: unknown) => {
+    if (error instanceof GitError && error.output === '') return [];
+    throw error;
+  });
 }

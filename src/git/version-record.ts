@@ -3,7 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { withLock } from '../base/lock';
 import { git, tryGit, type GitOptions } from './exec';
-import { LOG_FORMAT, parseCommits, PLAIN_LOG, resolveCommit, type Commit } from './history';
+import { LOG_FORMAT, parseCommits, PLAIN_LOG, type Commit } from './history';
+import { headCommit, refStamp } from './refs';
 import { fromProject, type Repository } from './repository';
 import { addPaths, createStore, inStoreOnly, PRIVATE_INDEX_ARGS, storeOf, withIndexCopy, writeTree } from './store';
 
@@ -12,6 +13,11 @@ export type RecordName = 'latest' | 'accepted';
 
 export function recordRef({ worktree }: Repository, name: RecordName): string {
   return `refs/baton/${worktree}/notes/${name}`;
+}
+
+/** Changes whenever that version does. */
+export function recordStamp(repo: Repository, name: RecordName): string {
+  return refStamp({ gitDir: storeOf(repo), commonDir: storeOf(repo) }, recordRef(repo, name));
 }
 
 /** Newest first. `paths` are from the top of the work tree. */
@@ -41,7 +47,7 @@ export async function addVersion(repo: Repository, names: readonly string[], tra
 
     const times = paths.map((name) => statSync(path.join(repo.top, name)).mtimeMs);
     const written = Math.floor(Math.max(...times, 1000) / 1000);
-    const head = await resolveCommit(repo, 'HEAD');
+    const head = await headCommit(repo);
     const older =
       head && (await tryGit(['rev-list', '--max-count=1', `--min-age=${written}`, head], { cwd: repo.top }));
     const message = ['Record the notes', '', ...(older ? [`Baton-Head: ${older}`] : []), ...trailers].join('\n');

@@ -6,9 +6,10 @@ import { writeAtomic } from '../base/atomic-file';
 import { msg } from '../base/message';
 import { resolveInside } from '../base/paths';
 import { git, tryGit } from '../git/exec';
-import { isAncestor, readCommits, resolveCommit } from '../git/history';
+import { isAncestor, readCommits } from '../git/history';
 import { ownerFile } from '../git/layout';
 import { requireRepository } from '../git/project';
+import { headCommit } from '../git/refs';
 import { copySubmodules } from '../git/submodules';
 import { appendEvent, readJournal } from '../journal/journal';
 import { Halt, type Run } from './active-run';
@@ -53,7 +54,7 @@ export async function openWorktree(run: Run): Promise<void> {
 }
 
 export async function headOf(run: Run): Promise<string> {
-  const head = await resolveCommit(requireRepository(run.project), 'HEAD');
+  const head = await headCommit(requireRepository(run.project));
   if (head === undefined) throw new Halt('stopped', msg`The branch ${run.plan.branch} is gone.`);
   return head;
 }
@@ -66,7 +67,7 @@ export async function reclaimBranch(run: Run, head: string): Promise<void> {
   const repo = requireRepository(run.project);
   const ref = `refs/heads/${run.plan.branch}`;
   const options = { cwd: repo.top, unkillable: true };
-  const now = await resolveCommit(repo, 'HEAD');
+  const now = await headCommit(repo);
   const isValid = now !== undefined && (await isAncestor(repo, head, now)) && !(await hasVerifiedSince(run, head));
   await git(['update-ref', ref, isValid ? now : head], options);
   await git(['symbolic-ref', 'HEAD', ref], options);

@@ -10,8 +10,9 @@ import { keepGuarding } from '../../evidence/guard/start';
 import { storedVersion } from '../../evidence/guard/version';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../../evidence/receipts';
 import { tryGit } from '../../git/exec';
-import { currentBranch, isAncestor, resolveCommit } from '../../git/history';
+import { isAncestor } from '../../git/history';
 import type { Project } from '../../git/project';
+import { currentBranch, headCommit } from '../../git/refs';
 import type { Repository } from '../../git/repository';
 import { createStore, inStoreOnly, storeOf } from '../../git/store';
 import type { Journal } from '../../journal/journal';
@@ -102,7 +103,7 @@ async function storeVersion({ root }: Project, repo: Repository, file: string): 
       ...inStoreOnly(repo),
       cwd: root,
     }),
-    resolveCommit(repo, 'HEAD'),
+    headCommit(repo),
     currentBranch(repo),
   ]);
   return { blob, head, branch };

@@ -10,9 +10,11 @@ import { readStateText } from '../../base/text-file';
 import { tryGit } from '../../git/exec';
 import { resolveCommit, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
+import { cachedQuery } from '../../git/query-cache';
+import { headCommit } from '../../git/refs';
 import { fromProject, toProject, type Repository } from '../../git/repository';
 import { isIgnored } from '../../git/status';
-import { readRecordedVersion, recordRef } from '../../git/version-record';
+import { readRecordedVersion, recordRef, recordStamp } from '../../git/version-record';
 import { refuseConflicts } from '../../notes/conflicts';
 import { setAsideAs, type Feature } from '../../notes/features/feature';
 import { defaultName } from '../../notes/file-names';
@@ -142,7 +144,7 @@ async function committedBaseline(
   since?: BaselineStart,
   recent?: Commit[],
 ): Promise<Found> {
-  const head = recent ? recent[0]?.id : await resolveCommit(repo, 'HEAD');
+  const head = recent ? recent[0]?.id : await headCommit(repo);
   // The history is not read in a folder that has never used Baton.
   const isUnrelated =
     current === undefined &&
@@ -181,7 +183,9 @@ async function recordedBaseline(
   const isRecorded = async (name: string): Promise<boolean> => isIgnored(repo, await realName(project.root, name));
   const isSeen = current !== undefined && !(await isRecorded(current));
   if (isSeen && !project.isPrivate) return undefined;
-  const version = await readRecordedVersion(repo, recordRef(repo, 'accepted'));
+  const version = await cachedQuery(repo, 'accepted version', recordStamp(repo, 'accepted'), () =>
+    readRecordedVersion(repo, recordRef(repo, 'accepted')),
+  );
   const former = version?.trailers.Accepted;
   const file = current ?? former;
   if (file === undefined || (isSeen && !version)) return undefined;

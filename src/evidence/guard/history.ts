@@ -5,8 +5,9 @@ import { atMost, msg, plural, type Text } from '../../base/message';
 import { realName } from '../../base/paths';
 import { clip, localDay } from '../../base/text';
 import { listPaths } from '../../git/exec';
-import { isShallow, PLAIN_LOG, readCommits, resolveCommit, shortId, type Commit } from '../../git/history';
+import { isShallow, PLAIN_LOG, readCommits, shortId, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
+import { headCommit } from '../../git/refs';
 import { fromProject, type Repository } from '../../git/repository';
 import { isIgnored } from '../../git/status';
 import { inProjectWithStore } from '../../git/store';
@@ -128,7 +129,7 @@ async function historyOfList(
     }
     return { names, commits };
   }
-  if (!(await resolveCommit(repo, 'HEAD'))) return { names: [], commits: [] };
+  if (!(await headCommit(repo))) return { names: [], commits: [] };
   const names = await namesOfList(project, repo, file);
   const selection = ['--full-history', '--topo-order', '--reverse', 'HEAD'];
   return { names, commits: await readCommits(repo, selection, ['--', ...names.map((name) => `:(literal)${name}`)]) };

@@ -4,8 +4,8 @@ import path from 'node:path';
 import { CONFIG_FILE } from '../../base/config';
 import { collectProblem } from '../../base/errors';
 import { realName } from '../../base/paths';
-import { resolveCommit } from '../../git/history';
 import type { Project } from '../../git/project';
+import { headCommit } from '../../git/refs';
 import type { Repository } from '../../git/repository';
 import { isIgnored } from '../../git/status';
 import type { Feature } from '../../notes/features/feature';
@@ -38,7 +38,7 @@ async function recordStart(
     await rememberEncoding(project, repo);
     if ((await readGuardRecord(repo)).arrival) return;
     const cutoff = await currentCutoff(repo);
-    const head = await resolveCommit(repo, 'HEAD');
+    const head = await headCommit(repo);
 
     const { draft, changes = [] } = (await uncommitted?.(repo, head)) ?? {};
     await editGuardRecord(repo, (record) => {

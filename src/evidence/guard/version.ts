@@ -3,6 +3,7 @@ import type { Node } from 'jsonc-parser';
 import { FileError } from '../../base/errors';
 import { parseJsonc } from '../../base/jsonc';
 import type { Project } from '../../git/project';
+import { cachedQuery } from '../../git/query-cache';
 import { shortHash, type Repository } from '../../git/repository';
 import { readBlob, readBlobs } from '../../git/trees';
 import { parseOnce } from '../../notes/cache';
@@ -34,7 +35,10 @@ export interface StoredList {
   isList: boolean;
 }
 
-/** Undefined if `object` is not a readable version of `file`. With a `role`, the parse is cached under that name. */
+/**
+ * `object` is a blob id, or a commit id and a path. Undefined if it is not a readable version of `file`. With a `role`,
+ * the parse is cached under that name.
+ */
 export async function storedVersion(
   project: Project,
   repo: Repository,
@@ -42,7 +46,7 @@ export async function storedVersion(
   object: string,
   role?: string,
 ): Promise<StoredList | undefined> {
-  const bytes = await readBlob(repo, object);
+  const bytes = await cachedQuery(repo, 'list version', object, () => readBlob(repo, object));
   const text = bytes && (await listDecoder(project, repo, [file])(bytes));
   return text === undefined ? undefined : versionOf(repo, bytes, text, role);
 }
@@ -100,7 +104,9 @@ export class ListTexts {
     if (name === '' || name.startsWith(UNCOMMITTED_PREFIX)) return undefined;
     if (!this.blobs.get(name)) {
       const ids = [name, ...this.upcoming.splice(0, BATCH)];
-      const next = await readBlobs({ cwd: this.repo.top }, ids);
+      const read = (): Promise<(Buffer | undefined)[]> => readBlobs({ cwd: this.repo.top }, ids);
+      // A single blob is usually the baseline, which is asked for again. A batch would take too much memory.
+      const next = await (ids.length === 1 ? cachedQuery(this.repo, 'baseline blob', name, read) : read());
       this.blobs = new Map([...this.blobs].slice(-BATCH));
       ids.forEach((id, index) => this.blobs.set(id, next[index]));
     }

@@ -4,7 +4,8 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { ifExists } from '../../base/errors';
 import { git, tryGit } from '../exec';
-import { currentBranch, isAncestor, PLAIN_LOG, readReflog, resolveCommit, type ReflogEntry } from '../history';
+import { isAncestor, PLAIN_LOG, readReflog, resolveCommit, type ReflogEntry } from '../history';
+import { currentBranch, headCommit } from '../refs';
 import type { Repository } from '../repository';
 import { emptyTree } from '../trees';
 
@@ -46,7 +47,7 @@ interface Moves {
 /** Oldest first. */
 export async function incomingSince(repo: Repository, start: RestoreOrigin): Promise<IncomingRange[]> {
   const [head, merging, branch, reflog, identity] = await Promise.all([
-    resolveCommit(repo, 'HEAD'),
+    headCommit(repo),
     beingMerged(repo),
     currentBranch(repo),
     readReflog(repo, REFLOG_DEPTH),

@@ -6,10 +6,10 @@ import { parentsOf } from '../../base/paths';
 import { stampOf } from '../../base/stamp';
 import { git, GitError, listPaths } from '../../git/exec';
 import { PLAIN_LOG } from '../../git/history';
-import { toProject, type Repository } from '../../git/repository';
+import { indexFile, toProject, type Repository } from '../../git/repository';
 import { headInputs } from '../../git/status';
 import { memoize } from '../cache';
-import { hasLargeIndex, indexFile, type NotesCandidate } from './search';
+import { hasLargeIndex, type NotesCandidate } from './search';
 
 /** How far a file is behind the others. */
 interface Lag {

@@ -9,7 +9,7 @@ import { parentsOf, realName } from '../../base/paths';
 import { stampOf } from '../../base/stamp';
 import { readTextFile, type ProjectLocation } from '../../base/text-file';
 import { GitError, listPaths } from '../../git/exec';
-import type { Repository } from '../../git/repository';
+import { indexFile, type Repository } from '../../git/repository';
 import { MANIFEST } from '../../git/screen';
 import { memoize } from '../cache';
 import { FOLDERS } from '../file-names';
@@ -136,10 +136,6 @@ export async function notesInUsualFolders(root: string): Promise<string[]> {
     }),
   );
   return listings.flat().filter(hasNotesName);
-}
-
-export function indexFile({ gitDir }: Repository): string {
-  return path.join(gitDir, 'index');
 }
 
 export async function hasLargeIndex(repo: Repository): Promise<boolean> {

@@ -10,9 +10,11 @@ import { linesOf } from '../../base/text';
 import { readStateText, type ProjectLocation } from '../../base/text-file';
 import { cancellingGit, GitError, gitSignal, type GitOptions } from '../../git/exec';
 import { blobAt, listVersions, readVersions, withBlobs, type BlobVersion } from '../../git/file-versions';
+import { cachedQuery } from '../../git/query-cache';
+import { refStamp } from '../../git/refs';
 import { fromProject, shortHash, type Repository } from '../../git/repository';
 import { inStoreOnly, storeOf } from '../../git/store';
-import { recordRef } from '../../git/version-record';
+import { recordRef, recordStamp } from '../../git/version-record';
 import {
   blameNext,
   deletedIndexes,
@@ -77,8 +79,22 @@ async function withTimeout(read: () => Promise<ReplayedHistory>): Promise<Replay
 async function loadHistory(place: HistoryPlace, file: string, depth: Depth | 'deleted'): Promise<ReplayedHistory> {
   const { repo } = place;
   if (!repo) return NO_HISTORY;
+  const name = fromProject(repo, await realName(place.root, file));
+  const target = { path: name, encoding: encodingOf(place.config?.encoding, file) };
+  const version = [name, target.encoding, refStamp(repo, 'HEAD'), recordStamp(repo, 'latest')].join();
+  return cachedQuery(repo, `history ${depth} ${file}`, version, () => loadFromGit(repo, file, target, depth));
+}
+
+type Target = Pick<VersionSource, 'path' | 'encoding'>;
+
+async function loadFromGit(
+  repo: Repository,
+  file: string,
+  target: Target,
+  depth: Depth | 'deleted',
+): Promise<ReplayedHistory> {
   const cache = path.join(repo.privateDir, `${depth === 'deleted' ? depth : 'history'}-${shortHash(file)}.cache`);
-  const [found, stored] = await Promise.all([findSource(place, repo, file), readCacheFile(cache)]);
+  const [found, stored] = await Promise.all([findSource(repo, target), readCacheFile(cache)]);
   const kept = stored as Cached | undefined;
   if (!found) return NO_HISTORY;
   const { source, blob } = found;
@@ -100,15 +116,13 @@ async function loadHistory(place: HistoryPlace, file: string, depth: Depth | 'de
 }
 
 async function findSource(
-  { root, config }: ProjectLocation,
   repo: Repository,
-  file: string,
+  target: Target,
 ): Promise<{ source: VersionSource; blob: string } | undefined> {
-  const common = { path: fromProject(repo, await realName(root, file)), encoding: encodingOf(config?.encoding, file) };
   const sources: VersionSource[] = [
-    { ...common, options: { cwd: repo.top, env: { GIT_NO_LAZY_FETCH: '1' } }, ref: 'HEAD', isRecord: false },
+    { ...target, options: { cwd: repo.top, env: { GIT_NO_LAZY_FETCH: '1' } }, ref: 'HEAD', isRecord: false },
     ...(existsSync(storeOf(repo))
-      ? [{ ...common, options: inStoreOnly(repo), ref: recordRef(repo, 'latest'), isRecord: true }]
+      ? [{ ...target, options: inStoreOnly(repo), ref: recordRef(repo, 'latest'), isRecord: true }]
       : []),
   ];
   for (const source of sources) {
