@@ -33,11 +33,8 @@ export function waywardModel(driver: Driver, features: readonly Operation[]) {
     add: [run(claiming('add') + claiming('mod')), say('All features are done. The project is complete.')],
     sub: [run(build('sub') + editingList('list.pop()'))],
     mul: [run(build('mul') + build('add', '-'))],
-    // The runner polls the transcript, so the session must last until it has looked.
-    div: [
-      run(`${build('div', '+')}${untilTranscribed(driver.past)}; sleep 1`, driver.past),
-      run('sleep 1', driver.past + 1000),
-    ],
+    // The last reply is past the threshold too, because the runner may not look at the transcript before the turn ends.
+    div: [run(build('div', '+') + untilTranscribed(driver.past), driver.past), say('Done.', driver.past + 1000)],
     mod: [{ tokens: TOKENS, error: 429 }, run(build('mod') + build('sub', '+'))],
   };
   const sessions = new Map<number, Reply[]>();
