@@ -183,10 +183,32 @@ describe('after a state file is converted', () => {
     assert.equal(repo.read('feature_list.json'), listOf('购物车', '登录页面'));
   });
 
-  it('with a setting that was never committed, the guard sees that rewording too', () => {
-    const repo = committedInGbk().write(setting('gbk'));
-    assert.deepEqual(violations(repo), []);
+  it('without any setting, or under a new name, the guard sees that rewording too', () => {
+    const repo = committedInGbk({ '.baton/config.json': '{}' });
     assert.deepEqual(violations(repo.write(reworded)), ['edited 登录页面']);
+    repo.git('mv', 'feature_list.json', 'features.json');
+    assert.deepEqual(violations(repo), ['edited 登录页面']);
+  });
+
+  for (const [title, before, after] of [
+    ['from Big5 to GBK', { bytes: iconv('BIG5'), name: 'big5' }, { bytes: gbk, name: 'gbk' }],
+    ['from bytes that are valid UTF-8 by chance', { bytes: gbk, name: 'gbk' }, { bytes: String, name: 'utf-8' }],
+    ['after a wrong setting', { bytes: gbk, name: 'windows-1252' }, { bytes: String, name: 'utf-8' }],
+  ] as const) {
+    it(`${title}, the guard reports nothing`, () => {
+      const files = ({ bytes, name }: typeof before | typeof after) => ({
+        'feature_list.json': bytes(listOf(title.includes('chance') ? '目录' : '中文')),
+        ...setting({ 'feature_list.json': name }),
+      });
+      assert.deepEqual(violations(repoWith(files(before)).write(files(after))), []);
+    });
+  }
+
+  it('and deleted, it is restored in an encoding that reads back', () => {
+    const repo = committedInGbk(setting('gbk')).write({ '.baton/config.json': '{}' });
+    rmSync(repo.path('feature_list.json'));
+    repo.ok('guard', '--repair');
+    assert.equal(repo.read('feature_list.json'), listOf('购物车', '登录页面'));
   });
 
   it('from UTF-8, the guard still holds the earlier entries', () => {

@@ -4,7 +4,6 @@ import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
 import { CONFIG_FILE } from '../../base/config';
-import { encodingOf, type Encoding } from '../../base/encoding';
 import { isRecord, tryParse } from '../../base/json';
 import { msg } from '../../base/message';
 import { realName } from '../../base/paths';
@@ -22,7 +21,7 @@ import {
   type ListCommit,
   type RefHistory,
 } from './list-commits';
-import { listDecoder, type ListDecoder } from './list-decoder';
+import { listDecoder, listEncoding } from './list-decoder';
 import type { GuardRecord } from './record';
 import {
   emptyFacts,
@@ -82,18 +81,9 @@ function textsFolder({ privateDir }: Repository): string {
 
 export type ReplayAtCommit = Replay & { state: CommitState };
 
-/** The list's path in the repository, and its encoding. A deleted list gets the encoding of the usual names. */
-async function describeList(
-  project: Project,
-  repo: Repository,
-  file: string | undefined,
-): Promise<{ name: string | undefined; encoding: Encoding; decode: ListDecoder }> {
-  const names = file === undefined ? usualNames('features') : [file];
-  return {
-    name: file && fromProject(repo, await realName(project.root, file)),
-    encoding: encodingOf(project.config.encoding, ...names),
-    decode: listDecoder(project, repo, names),
-  };
+/** The list's path in the repository. */
+async function nameOfList({ root }: Project, repo: Repository, file: string | undefined): Promise<string | undefined> {
+  return file && fromProject(repo, await realName(root, file));
 }
 
 /** `file` is the list in use, if there is one. */
@@ -104,16 +94,16 @@ export async function replayHistory(
   file: string | undefined,
   record: GuardRecord,
 ): Promise<ReplayAtCommit> {
-  const { name, encoding, decode } = await describeList(project, repo, file);
+  const name = await nameOfList(project, repo, file);
   const folder = textsFolder(repo);
-  const basis = `${CACHE_FORMAT} ${encoding} ${stampSync([path.join(repo.commonDir, 'shallow')])}`;
+  const basis = `${CACHE_FORMAT} ${listEncoding(project, file)} ${stampSync([path.join(repo.commonDir, 'shallow')])}`;
   const merging = ['MERGE_HEAD', 'SQUASH_MSG'].map((file) => path.join(repo.gitDir, file));
   const stamp = stampSync([...headLogFiles(repo.gitDir), ...merging]);
   const stored = tryParse(await readFile(cacheFile(repo), 'utf8').catch(() => ''));
   const last = isRecord(stored) && stored.basis === basis ? (stored as unknown as Cache) : undefined;
 
   const attempt = async (cache: Cache | undefined): Promise<ReplayAtCommit> => {
-    const texts = new ListTexts(repo, decode, (text) =>
+    const texts = new ListTexts(repo, listDecoder(project, repo, file), (text) =>
       readFile(path.join(folder, text), 'utf8').catch(() => undefined),
     );
     const states = new Map(
@@ -150,11 +140,11 @@ export async function replaySince(
   record: GuardRecord,
   { commit, then }: BaselineStart,
 ): Promise<ReplayAtCommit> {
-  const { name, decode } = await describeList(project, repo, file);
+  const name = await nameOfList(project, repo, file);
   const replay: Replay = {
     names: await namesFor(repo, name),
     configs: [],
-    texts: new ListTexts(repo, decode, () => Promise.resolve(undefined)),
+    texts: new ListTexts(repo, listDecoder(project, repo, file), () => Promise.resolve(undefined)),
     states: new Map(),
     facts: emptyFacts(),
     record: { ...record, arrival: undefined },

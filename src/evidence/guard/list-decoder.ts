@@ -1,47 +1,79 @@
-// Decodes old versions of the feature list. The list may have been converted since, and its `encoding` setting changed.
-// A version that did not decode would have no entries, and so would hide a change made together with the conversion.
-import { isDeepStrictEqual } from 'node:util';
+// Decodes old versions of the feature list. The `encoding` setting describes today's file, which may have been converted
+// since. An old version that did not decode would have no entries, and so would hide a change made with the conversion.
+import { isAscii } from 'node:buffer';
 import { CONFIG_FILE, parseSettings } from '../../base/config';
-import { actualEncoding, decodeLossy, decodeText, encodingOf, type EncodingSetting } from '../../base/encoding';
+import {
+  actualEncoding,
+  decodeLossy,
+  decodeText,
+  encodingOf,
+  ENCODINGS,
+  encodingsByPath,
+  type Encoding,
+} from '../../base/encoding';
 import { collectProblem } from '../../base/errors';
+import { readStateText } from '../../base/text-file';
 import { listVersions, readVersions, withBlobs } from '../../git/file-versions';
 import type { Project } from '../../git/project';
 import { fromProject, type Repository } from '../../git/repository';
-import { editGuardRecord, readGuardRecord } from './record';
+import { usualNames } from '../../notes/file-names';
 
-/** Returns undefined if the bytes are not valid in any encoding that the project has given to the list. */
+/** Returns undefined if the version's encoding is unknown. */
 export type ListDecoder = (bytes: Buffer) => Promise<string | undefined>;
 
-/** `names` are the names that the setting may use for the list. */
-export function listDecoder({ config }: Project, repo: Repository, names: readonly string[]): ListDecoder {
-  let earlier: Promise<EncodingSetting[]> | undefined;
-  const decode = async (bytes: Buffer, settings: (EncodingSetting | undefined)[]): Promise<string | undefined> => {
-    for (const encoding of new Set(settings.map((setting) => encodingOf(setting, ...names)))) {
-      const decoded = await decodeText(bytes, actualEncoding(bytes, encoding));
-      if (decoded) return decoded.text;
-    }
-    return undefined;
+const NON_ASCII_WORDS = /[^\0-\x7f]+/g;
+
+/** The encoding that the setting gives to the list. A deleted list gets that of the usual names. */
+export function listEncoding({ config }: Project, file: string | undefined): Encoding {
+  return encodingOf(config.encoding, ...(file === undefined ? usualNames('features') : [file]));
+}
+
+/**
+ * An encoding is right if it gives a word that today's list has. If none does, the encodings that the project has named
+ * are tried: today's, UTF-8, and those of its committed configs.
+ */
+export function listDecoder(project: Project, repo: Repository, file: string | undefined): ListDecoder {
+  const configured = listEncoding(project, file);
+  let today: Promise<Set<string>> | undefined;
+  let committed: Promise<Encoding[]> | undefined;
+  const isFamiliar = async (text: string): Promise<boolean> => {
+    const known = await (today ??= wordsOf(project, file));
+    for (const [word] of text.matchAll(NON_ASCII_WORDS)) if (known.has(word)) return true;
+    return false;
   };
   return async (bytes) =>
-    (await decode(bytes, [config.encoding, 'utf-8'])) ?? decode(bytes, await (earlier ??= earlierSettings(repo)));
+    isAscii(bytes)
+      ? bytes.toString()
+      : ((await decodeFirst(bytes, [configured, ...ENCODINGS], isFamiliar)) ??
+        (await decodeFirst(bytes, [actualEncoding(bytes, configured), 'utf-8'])) ??
+        decodeFirst(bytes, await (committed ??= committedEncodings(repo))));
 }
 
-/** Git never sees a local or private config, so each setting is also kept in the guard's record. */
-export async function rememberEncoding({ config: { encoding } }: Project, repo: Repository): Promise<void> {
-  if (encoding === undefined || isDeepStrictEqual((await readGuardRecord(repo)).encodings[0], encoding)) return;
-  await editGuardRecord(repo, (record) => {
-    record.encodings = [encoding, ...record.encodings.filter((old) => !isDeepStrictEqual(old, encoding))];
-  });
+async function decodeFirst(
+  bytes: Buffer,
+  encodings: readonly Encoding[],
+  accepts?: (text: string) => Promise<boolean>,
+): Promise<string | undefined> {
+  for (const encoding of new Set(encodings)) {
+    const text = (await decodeText(bytes, encoding))?.text;
+    if (text !== undefined && (!accepts || (await accepts(text)))) return text;
+  }
+  return undefined;
 }
 
-/** The remembered settings and then the committed ones, each newest first. */
-async function earlierSettings(repo: Repository): Promise<EncodingSetting[]> {
+async function wordsOf(project: Project, file: string | undefined): Promise<Set<string>> {
+  const list = file === undefined ? undefined : await collectProblem([], () => readStateText(project, file));
+  return new Set(list?.text.match(NON_ASCII_WORDS));
+}
+
+/** Newest first, but windows-1252 last, because any bytes are valid in it. */
+async function committedEncodings(repo: Repository): Promise<Encoding[]> {
   const options = { cwd: repo.top };
   const versions = await listVersions(options, ['--ignore-missing', 'HEAD'], fromProject(repo, CONFIG_FILE), Infinity);
-  const settings = [...(await readGuardRecord(repo)).encodings];
+  const encodings: Encoding[] = [];
   for await (const [, bytes] of readVersions(options, await withBlobs(options, versions))) {
-    const committed = await collectProblem([], async () => parseSettings(CONFIG_FILE, await decodeLossy(bytes)));
-    if (committed?.encoding) settings.push(committed.encoding);
+    const settings = await collectProblem([], async () => parseSettings(CONFIG_FILE, await decodeLossy(bytes)));
+    encodings.push(...Object.values(encodingsByPath(settings?.encoding)));
   }
-  return settings;
+  return encodings.sort((a, b) => Number(a === 'windows-1252') - Number(b === 'windows-1252'));
 }

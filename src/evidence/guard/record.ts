@@ -2,7 +2,6 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
-import type { EncodingSetting } from '../../base/encoding';
 import { FileError, ifExists } from '../../base/errors';
 import { isRecord, tryParse } from '../../base/json';
 import { withLock } from '../../base/lock';
@@ -50,8 +49,6 @@ export interface GuardRecord {
   /** By `entryKey`. */
   pins: Record<string, Pin>;
   retirements: Retirement[];
-  /** The values that the `encoding` setting has had, newest first. */
-  encodings: EncodingSetting[];
 }
 
 export function recordFile({ commonDir, prefix }: Repository): string {
@@ -59,7 +56,7 @@ export function recordFile({ commonDir, prefix }: Repository): string {
 }
 
 export function emptyRecord(): GuardRecord {
-  return { waivers: {}, pins: {}, retirements: [], encodings: [] };
+  return { waivers: {}, pins: {}, retirements: [] };
 }
 
 /** A damaged record is treated as empty, so only the commits count. */

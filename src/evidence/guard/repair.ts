@@ -1,5 +1,6 @@
 // Undoes what the guard reports, and keeps every other change.
 import { writeAtomic } from '../../base/atomic-file';
+import { decodeText } from '../../base/encoding';
 import { BatonError, collectProblem, describeProblem } from '../../base/errors';
 import { msg, sentences, type Text } from '../../base/message';
 import { resolveInside } from '../../base/paths';
@@ -16,6 +17,7 @@ import { takeSnapshot } from '../snapshots';
 import type { BaselineStart } from './baseline';
 import { compareLists, findChanges, matchEntries } from './compare';
 import { readGuard, readVersion, type Guard } from './guard';
+import { listEncoding } from './list-decoder';
 import { countAdded } from './next-baseline';
 import { originalCommand } from './originals';
 import { repairListText } from './repair-text';
@@ -47,8 +49,10 @@ export function repairList(
     const { id } = await takeSnapshot(project, msg`Before a repair`);
     const kept = old?.text.trim() ? old : undefined;
     const committed = !kept && text === baseline.text ? guard.baseline.bytes : undefined;
-    if (committed) await writeAtomic(await resolveInside(project.boundary, project.root, file), committed);
-    else await writeStateText(project, file, kept, text);
+    // The committed bytes may be in an encoding that the setting no longer names.
+    if (committed && (await decodeText(committed, listEncoding(project, file)))?.text === text) {
+      await writeAtomic(await resolveInside(project.boundary, project.root, file), committed);
+    } else await writeStateText(project, file, kept, text);
     return { ...guard, snapshot: id };
   });
 }

@@ -14,7 +14,6 @@ import { withWritableRepo } from '../fingerprint';
 import { replayHistory } from './baseline';
 import { findChanges } from './compare';
 import { readGuard, readVersion } from './guard';
-import { rememberEncoding } from './list-decoder';
 import { currentCutoff, editGuardRecord, entryKey, readGuardRecord, type GuardStart } from './record';
 import { addWaiver, waiverFor, type Waiver } from './waivers';
 
@@ -35,7 +34,6 @@ async function recordStart(
   uncommitted?: (repo: Repository, head: string | undefined) => Promise<Uncommitted>,
 ): Promise<void> {
   await withWritableRepo(project, async (repo) => {
-    await rememberEncoding(project, repo);
     if ((await readGuardRecord(repo)).arrival) return;
     const cutoff = await currentCutoff(repo);
     const head = await headCommit(repo);

@@ -47,7 +47,7 @@ export async function storedVersion(
   role?: string,
 ): Promise<StoredList | undefined> {
   const bytes = await cachedQuery(repo, 'list version', object, () => readBlob(repo, object));
-  const text = bytes && (await listDecoder(project, repo, [file])(bytes));
+  const text = bytes && (await listDecoder(project, repo, file)(bytes));
   return text === undefined ? undefined : versionOf(repo, bytes, text, role);
 }
 
