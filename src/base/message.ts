@@ -49,9 +49,12 @@ export function editArguments(text: Text, edit: (plain: string) => string): Text
   return new Message(text.template, args);
 }
 
-/** Puts the text on one line, and clips each plain string in it to `bytes`. */
+/** Puts the text on one line, and clips each plain string in it to `bytes`. If it is still far longer, it becomes English. */
 export function clipText(text: Text, bytes: number): Text {
-  return editArguments(editText(text, oneLine), (plain) => clip(plain, bytes));
+  const lines = splitMultiline(editArguments(text, (plain) => plain.replaceAll('\n', ' ')));
+  const line = editText(sentences(...lines), oneLine);
+  const clipped = editArguments(line, (plain) => clip(plain, bytes));
+  return Buffer.byteLength(english(clipped)) > 2 * bytes ? clip(english(clipped), bytes) : clipped;
 }
 
 /** `plural(2, 'file')` has the template "{0} files". */
@@ -73,8 +76,8 @@ export function multiline(parts: readonly Line[]): Text {
 }
 
 /** The reverse of `multiline`: each line can still be translated. */
-export function splitLines(text: Text): Text[] {
-  if (typeof text === 'object' && text.template === '{0}\n{1}') return (text.args as Text[]).flatMap(splitLines);
+export function splitMultiline(text: Text): Text[] {
+  if (typeof text === 'object' && text.template === '{0}\n{1}') return (text.args as Text[]).flatMap(splitMultiline);
   const lines = english(text).split('\n');
   return lines.length > 1 ? lines : [text];
 }

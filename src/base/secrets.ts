@@ -1,5 +1,5 @@
 // Detects and masks secrets. These patterns catch accidents; they are not a guarantee.
-import { countMatches } from './text';
+import { countMatches, withoutColour } from './text';
 
 const MASK = '(secret masked)';
 
@@ -38,14 +38,21 @@ export function maskKnown(text: string, known: readonly string[], mark = MASK): 
     .reduce((result, secret) => result.replaceAll(secret, mark), text);
 }
 
-/** Masks aggressively, for output and transcripts. `known` secrets are masked whatever they look like. */
+/**
+ * Masks aggressively, for output and transcripts. `known` secrets are masked whatever they look like. Colours are removed
+ * first, because an escape code next to a secret would hide it.
+ */
 export function maskSecrets(text: string, known: readonly string[] = []): string {
+  return maskAll(withoutColour(text), known);
+}
+
+function maskAll(text: string, known: readonly string[] = []): string {
   return mask(maskKnown(text.replaceAll('\0', ''), known, '\0'), () => true);
 }
 
 /** Masks cautiously, for text that someone wrote to keep: “password: bcrypt” and `SORT_KEY=name` are not secrets. */
 export function maskTokens(text: string): string {
-  return mask(text.replaceAll('\0', ''), (value, prefix) => {
+  return mask(withoutColour(text).replaceAll('\0', ''), (value, prefix) => {
     const bare = value.replace(/^\W+|\W+$/g, '');
     if (/^(?:true|false|secret|\d{1,5})?$/i.test(bare) || /^["']?[$<]/.test(value)) return false;
     // `MAX_TOKEN_LENGTH` and `SORT_KEY` are settings whose names merely contain one of the words.
@@ -76,7 +83,7 @@ const SHELL_SYNTAX = /\$[({]|[`;|<>&()]|\\n/g;
 
 /** For a command that a person approves. Nothing is masked if a mask would hide shell syntax. */
 export function maskCommand(command: string): string {
-  const masked = maskSecrets(command);
+  const masked = maskAll(command);
   const kept = countMatches(masked.replaceAll(MASK, ''), SHELL_SYNTAX);
   return kept === countMatches(command, SHELL_SYNTAX) ? masked : command;
 }
@@ -93,7 +100,7 @@ export function hasSecretName(name: string): boolean {
 
 /** Judges a file by its base name and its first few thousand characters. */
 export function looksLikeSecret(name: string, head: string): boolean {
-  if (name === '.envrc') return maskSecrets(head) !== head;
+  if (name === '.envrc') return maskAll(head) !== head;
   return hasSecretName(name) || SECRET_CONTENT.test(head);
 }
 

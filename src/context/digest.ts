@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ifExists } from '../base/errors';
 import { isInside, relativeName, resolveLinks } from '../base/paths';
 import { maskSecrets } from '../base/secrets';
-import { clipMiddle, withoutColour } from '../base/text';
+import { clipMiddle } from '../base/text';
 import { AGENTS } from './agents';
 import { readThread, type ConversationThread } from './conversation';
 import { CONTROL_COMMAND, FROM_BATON, type SessionEvent, type Task } from './events';
@@ -163,7 +163,7 @@ function lastFailure(commands: readonly Extract<SessionEvent, { kind: 'command' 
     const actions = nonReadingParts(text);
     if (!failed) passed.push(...actions);
     else if (!actions.every((action) => passed.some((later) => covers(later, action)))) {
-      const masked = maskSecrets(withoutColour(clipMiddle(output, 4 * KEPT.outputBytes)));
+      const masked = maskSecrets(clipMiddle(output, 4 * KEPT.outputBytes));
       return { command: excerpt(text, KEPT.commandBytes), output: clipMiddle(masked, KEPT.outputBytes) };
     }
   }

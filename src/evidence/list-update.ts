@@ -6,6 +6,7 @@ import { BatonError } from '../base/errors';
 import { findKeys } from '../base/keys';
 import { msg, sentences, type Text } from '../base/message';
 import { maskSecrets, maskTokens } from '../base/secrets';
+import { withoutColour } from '../base/text';
 import { mayWrite, type Project } from '../git/project';
 import type { ReceiptRecord } from '../journal/evidence-records';
 import { readJournal } from '../journal/journal';
@@ -95,7 +96,7 @@ async function canWrite(file: string): Promise<boolean> {
 
 /** A command that reads its secret from a variable does not contain it. */
 export function containsSecret(command: string): boolean {
-  const literal = command.replace(/\$\{?[A-Z_]\w*\}?|%[A-Z_]\w*%/g, 'x');
+  const literal = withoutColour(command).replace(/\$\{?[A-Z_]\w*\}?|%[A-Z_]\w*%/g, 'x');
   return (
     SECRET_FLAG.test(literal) ||
     maskSecrets(literal) !== literal ||

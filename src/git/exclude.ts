@@ -30,10 +30,14 @@ export function excludeFile(repo: Repository): string {
   return path.join(repo.commonDir, 'info', 'exclude');
 }
 
-/** A stamp of the repository's files that decide whether `file`, a path from the top, is ignored. */
+/** Only git knows where the user's global rules are, so an answer that depends on them expires. */
+const GLOBAL_RULES_MS = 5000;
+
+/** A stamp of all that decides whether `file`, a path from the top, is ignored. */
 export function ignoreStamp(repo: Repository, file: string): string {
   const rules = ['', ...parentsOf(file)].map((folder) => path.join(repo.top, folder, '.gitignore'));
-  return stampSync([indexFile(repo), excludeFile(repo), path.join(repo.commonDir, 'config'), ...rules]);
+  const files = [indexFile(repo), excludeFile(repo), path.join(repo.commonDir, 'config'), ...rules];
+  return `${Math.floor(Date.now() / GLOBAL_RULES_MS)} ${stampSync(files)}`;
 }
 
 /** The project's files that Baton has excluded, for this worktree or another. A folder's name ends in a slash. */

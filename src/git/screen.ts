@@ -6,7 +6,7 @@ import { findKeys } from '../base/keys';
 import { msg, type Text } from '../base/message';
 import { isWithin, parentsOf } from '../base/paths';
 import { hasSecretName, looksLikeSecret, maskTokens } from '../base/secrets';
-import { splitLines } from '../base/text';
+import { splitLines, withoutColour } from '../base/text';
 import { tryGit } from './exec';
 import { findMoves } from './moves';
 import { fromProject, type Repository } from './repository';
@@ -189,7 +189,7 @@ async function addsKey(repo: Repository, change: WorkTreeChange, committed: stri
   const text = searchable(contentOf(path.join(repo.top, fromProject(repo, change.path))));
   // In a secrets file, such as `.env`, any password counts.
   const lines = hasSecretName(baseNameOf(change)) ? splitLines(text).map((line) => line.trim()) : [];
-  const found = [...findKeys(text), ...lines.filter((line) => maskTokens(line) !== line)];
+  const found = [...findKeys(text), ...lines.filter((line) => maskTokens(line) !== withoutColour(line))];
   if (found.length === 0 || committed === undefined) return found.length > 0;
   const old = searchable(await readBlob(repo, committed));
   return found.some((key) => !old.includes(key));

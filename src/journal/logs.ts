@@ -7,7 +7,6 @@ import { DAY_MS } from '../base/duration';
 import { ifExists } from '../base/errors';
 import { msg, type Text } from '../base/message';
 import { maskSecrets } from '../base/secrets';
-import { withoutColour } from '../base/text';
 import type { Project } from '../git/project';
 
 const KEPT_CHARACTERS = 16_000;
@@ -17,7 +16,7 @@ const CUT = '[…]\n';
 /** The end of the output, with secrets masked. */
 export function keptOutput(output: string): string {
   // Mask before the final cut, which could remove the word that identifies a secret.
-  const masked = maskSecrets(withoutColour(output.slice(-2 * KEPT_CHARACTERS)));
+  const masked = maskSecrets(output.slice(-2 * KEPT_CHARACTERS));
   return masked.length > KEPT_CHARACTERS ? CUT + masked.slice(-KEPT_CHARACTERS) : masked;
 }
 

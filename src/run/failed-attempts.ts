@@ -1,6 +1,6 @@
 // Handles a failed attempt: the run tries again, or sets the feature aside and asks the user.
 import { BatonError } from '../base/errors';
-import { clipText, english, msg, multiline, sentences, splitLines, type Text } from '../base/message';
+import { clipText, english, msg, multiline, sentences, splitMultiline, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { clip, clipMiddle } from '../base/text';
 import { SessionFinder } from '../context/session-finder';
@@ -68,7 +68,7 @@ export async function countFailure(
   const about = subjectOf(job);
   const count = (run.state.attempts[about] ?? 0) + 1;
   const attempts = { ...run.state.attempts, [about]: count };
-  const headline = clipText(splitLines(fault)[0] ?? '', 400);
+  const headline = clipText(splitMultiline(fault)[0] ?? '', 400);
   run.log(msg`Attempt ${count} failed: ${headline}`);
   if (!feature || (count < MAX_ATTEMPTS && !awaited)) {
     const text = multiline([msg`Attempt ${count} of ${MAX_ATTEMPTS} failed.`, fault]);

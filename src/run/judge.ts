@@ -1,6 +1,6 @@
 // Judges what a session did. This uses only commands and files, so it can be repeated after the runner is killed.
 import { BatonError } from '../base/errors';
-import { english, msg, multiline, splitLines, type Text } from '../base/message';
+import { english, msg, multiline, splitMultiline, type Text } from '../base/message';
 import { codeFingerprint } from '../evidence/fingerprint';
 import { restoreFiles } from '../evidence/restore';
 import { findRestorePoint } from '../evidence/restore-points';
@@ -91,7 +91,7 @@ const JUDGES: Record<Step['role'], (run: Run, step: Step) => Promise<Changes | F
     await takeLabelledSnapshot(run.project, msg`A failed clean-up, in session ${run.state.sessions}`);
     return {
       sinceCleanup: step.ending === 'finished' ? 0 : run.state.sinceCleanup,
-      rollback: `The clean-up broke something. ${english(splitLines(fault)[0] ?? '')}`,
+      rollback: `The clean-up broke something. ${english(splitMultiline(fault)[0] ?? '')}`,
     };
   },
 };

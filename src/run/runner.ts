@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { describeDuration } from '../base/duration';
 import { BatonError, textOfError } from '../base/errors';
 import { withLock } from '../base/lock';
-import { msg, plural, sentences, splitLines, type Text } from '../base/message';
+import { msg, plural, sentences, splitMultiline, type Text } from '../base/message';
 import { identityOf } from '../base/process';
 import { markedEnvironment } from '../base/process-tree';
 import { removeKeysFromEnv } from '../base/secrets';
@@ -175,7 +175,7 @@ function limitReached({ plan: { limits }, state }: Run, { role }: Job): Text | u
   if (unchanged >= MAX_UNCHANGED) return msg`No progress: ${unchanged} sessions in a row changed no code.`;
   if (fruitless >= MAX_FRUITLESS) return msg`No progress: ${fruitless} sessions in a row verified nothing.`;
   if ((attempts[role] ?? 0) >= MAX_ATTEMPTS) {
-    const details = splitLines(feedback?.text ?? '').slice(0, 4);
+    const details = splitMultiline(feedback?.text ?? '').slice(0, 4);
     return sentences(msg`No progress: the ${ROLE_NAMES[role]} has failed ${MAX_ATTEMPTS} times.`, ...details);
   }
   return undefined;

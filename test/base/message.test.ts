@@ -9,7 +9,7 @@ import {
   multiline,
   plural,
   sentences,
-  splitLines,
+  splitMultiline,
 } from '../../src/base/message';
 import { restoreMessages, withTemplates } from '../../src/base/stored-messages';
 
@@ -56,6 +56,8 @@ describe('a message', () => {
 
   it('can still be translated after it is clipped or split', () => {
     assert.deepEqual(clipText(msg`Failed: ${'one\ntwo three'}`, 10), msg`Failed: ${'one two…'}`);
-    assert.deepEqual(splitLines(multiline([msg`One.`, msg`Two.`, 'a\nb'])), [msg`One.`, msg`Two.`, 'a', 'b']);
+    assert.deepEqual(clipText(multiline([msg`One.`, msg`Two.`]), 10), sentences(msg`One.`, msg`Two.`));
+    assert.equal(clipText(listSome(Array(300).fill('a'), 300), 10), 'a, a, a…');
+    assert.deepEqual(splitMultiline(multiline([msg`One.`, msg`Two.`, 'a\nb'])), [msg`One.`, msg`Two.`, 'a', 'b']);
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { looksLikeSecret, maskSecrets } from '../../src/base/secrets';
+import { looksLikeSecret, maskSecrets, maskTokens } from '../../src/base/secrets';
 
 const BODY = 'a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8';
 
@@ -58,5 +58,15 @@ describe('secrets', () => {
     );
     assert.ok(looksLikeSecret('deploy', '-----BEGIN OPENSSH PRIVATE KEY-----\nabc'));
     assert.ok(!looksLikeSecret('parse.js', "if (text.startsWith('-----BEGIN PRIVATE KEY-----')) return;"));
+  });
+});
+
+describe('a secret in colour', () => {
+  it('is masked in output and in notes', () => {
+    const key = 'sk-abcdefghijklmnop12345';
+    for (const mask of [maskSecrets, maskTokens]) {
+      assert.equal(mask(`Using \x1b[31m${key}\x1b[0m`), mask(`Using ${key}`));
+      assert.doesNotMatch(mask(`Using ${key}`), /abcdef/);
+    }
   });
 });
