@@ -17,8 +17,9 @@ const MAX_DEPTH = 5;
 function readLooseRef(folders: RefFolders, name: string, depth = 0): { name: string; id: string | undefined } {
   const content = readOrEmpty(path.join(name === 'HEAD' ? folders.gitDir : folders.commonDir, name)).trim();
   const target = /^ref: (refs\/.+)$/.exec(content)?.[1];
-  if (target !== undefined && !target.includes('..') && depth < MAX_DEPTH)
+  if (target !== undefined && !target.includes('..') && depth < MAX_DEPTH) {
     return readLooseRef(folders, target, depth + 1);
+  }
   return { name, id: OBJECT_ID.exec(content)?.[0] };
 }
 

@@ -19,7 +19,6 @@ describe('a reload, in the installed extension', () => {
     await editor.toast('is at 61%').getByRole('button', { name: 'Hand Off' }).click();
     await editor.option('Hand Off Now').click();
     await editor.page.locator('.monaco-diff-editor .monaco-editor.focused').waitFor();
-    await editor.page.keyboard.press('ControlOrMeta+Home');
     await editor.page.keyboard.insertText('Mind-the-ledger');
     await eventually(() => assert.match(storedByExtension('handoff-draft.md'), /Mind-the-ledger/));
 
@@ -34,6 +33,12 @@ describe('a reload, in the installed extension', () => {
     await editor.toast('No Stripe test key').waitFor();
     assert.equal(await editor.toast(/over 20 KB|Should deleted users|of its context/).count(), 0);
     await editor.toast('draft is kept').getByRole('button', { name: 'Open Draft' }).click();
-    await editor.line('Mind-the-ledger').waitFor();
+    await editor.page.locator('.tab').filter({ hasText: 'Untitled' }).waitFor();
+    // The diff editor moves the cursor to the first change, so the words may be out of sight.
+    await eventually(async () => {
+      await editor.page.locator('.editor-instance .monaco-editor').first().click();
+      for (const key of ['a', 'c']) await editor.page.keyboard.press(`ControlOrMeta+${key}`);
+      assert.match(await editor.clipboard(), /Mind-the-ledger/);
+    });
   });
 });
