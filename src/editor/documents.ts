@@ -14,19 +14,22 @@ type Content = string | (() => Promise<string>);
 
 export class Documents implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly texts = new Map<string, Content>();
+  /** The generated documents that have missed a `refresh`. */
+  private readonly stale = new Set<string>();
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changed.event;
   private readonly subscriptions = vscode.Disposable.from(
     this.changed,
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
     vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.texts.delete(uri.toString())),
-    vscode.window.onDidChangeVisibleTextEditors(() => this.refresh()),
+    vscode.window.onDidChangeVisibleTextEditors(() => this.refreshVisible()),
   );
 
   /** The file extension in `name` sets the language. */
   put(name: string, text: Content): vscode.Uri {
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${name}` });
     this.texts.set(uri.toString(), text);
+    this.stale.delete(uri.toString());
     this.changed.fire(uri);
     return uri;
   }
@@ -35,10 +38,15 @@ export class Documents implements vscode.TextDocumentContentProvider, vscode.Dis
     await vscode.window.showTextDocument(this.put(name, text), { preview: true });
   }
 
-  /** The editor keeps a document for minutes after its tab is closed, so being open is not enough. */
   refresh(): void {
+    for (const [uri, text] of this.texts) if (typeof text === 'function') this.stale.add(uri);
+    this.refreshVisible();
+  }
+
+  /** The editor keeps a document for minutes after its tab is closed, so being open is not enough. */
+  private refreshVisible(): void {
     for (const { document } of vscode.window.visibleTextEditors) {
-      if (typeof this.texts.get(document.uri.toString()) === 'function') this.changed.fire(document.uri);
+      if (this.stale.delete(document.uri.toString())) this.changed.fire(document.uri);
     }
   }
 

@@ -1,6 +1,7 @@
 // Decodes old versions of the feature list. The `encoding` setting describes today's file, which may have been converted
 // since. An old version that did not decode would have no entries, and so would hide a change made with the conversion.
 import { isAscii } from 'node:buffer';
+import path from 'node:path';
 import { CONFIG_FILE, parseSettings } from '../../base/config';
 import {
   actualEncoding,
@@ -12,9 +13,12 @@ import {
   type Encoding,
 } from '../../base/encoding';
 import { collectProblem } from '../../base/errors';
+import { stampSync } from '../../base/stamp';
 import { readStateText } from '../../base/text-file';
 import { listVersions, readVersions, withBlobs } from '../../git/file-versions';
 import type { Project } from '../../git/project';
+import { cachedQuery } from '../../git/query-cache';
+import { refStamp } from '../../git/refs';
 import { fromProject, type Repository } from '../../git/repository';
 import { usualNames } from '../../notes/file-names';
 
@@ -34,10 +38,8 @@ export function listEncoding({ config }: Project, file: string | undefined): Enc
  */
 export function listDecoder(project: Project, repo: Repository, file: string | undefined): ListDecoder {
   const configured = listEncoding(project, file);
-  let today: Promise<Set<string>> | undefined;
-  let committed: Promise<Encoding[]> | undefined;
   const isFamiliar = async (text: string): Promise<boolean> => {
-    const known = await (today ??= wordsOf(project, file));
+    const known = await wordsOf(project, repo, file);
     for (const [word] of text.matchAll(NON_ASCII_WORDS)) if (known.has(word)) return true;
     return false;
   };
@@ -46,7 +48,10 @@ export function listDecoder(project: Project, repo: Repository, file: string | u
       ? bytes.toString()
       : ((await decodeFirst(bytes, [configured, ...ENCODINGS], isFamiliar)) ??
         (await decodeFirst(bytes, [actualEncoding(bytes, configured), 'utf-8'])) ??
-        decodeFirst(bytes, await (committed ??= committedEncodings(repo))));
+        decodeFirst(
+          bytes,
+          await cachedQuery(repo, 'encodings', refStamp(repo, 'HEAD'), () => committedEncodings(repo)),
+        ));
 }
 
 async function decodeFirst(
@@ -61,9 +66,12 @@ async function decodeFirst(
   return undefined;
 }
 
-async function wordsOf(project: Project, file: string | undefined): Promise<Set<string>> {
-  const list = file === undefined ? undefined : await collectProblem([], () => readStateText(project, file));
-  return new Set(list?.text.match(NON_ASCII_WORDS));
+async function wordsOf(project: Project, repo: Repository, file: string | undefined): Promise<Set<string>> {
+  if (file === undefined) return new Set();
+  return cachedQuery(repo, `words ${file}`, stampSync([path.resolve(project.root, file)]), async () => {
+    const list = await collectProblem([], () => readStateText(project, file));
+    return new Set(list?.text.match(NON_ASCII_WORDS));
+  });
 }
 
 /** Newest first, but windows-1252 last, because any bytes are valid in it. */
