@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import { DAY_MS } from '../base/duration';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { at, tryParse } from '../base/json';
-import { listSome, msg, plural, type Text } from '../base/message';
+import { andList, listSome, msg, plural, type Text } from '../base/message';
 import { launcherCommand, launcherPath } from '../base/stable-cli';
 import { escapeInvisible, localMinute } from '../base/text';
 import { AGENTS, homeOf } from '../context/agents';
@@ -64,7 +64,7 @@ function finding(level: DoctorFinding['level'], message: Text): DoctorFinding {
 function hookFinding({ client, missing, firedAt }: Connection): DoctorFinding {
   const { name } = AGENTS[client.id];
   if (missing.length > 0) {
-    const files = missing.reduce<Text>((all, file) => (all ? msg`${all} and ${file}` : file), '');
+    const files = andList(missing);
     const message = msg`${name}: Baton’s entries are missing from ${files}. Run \`baton connect ${client.word}\`.`;
     return finding('problem', message);
   }

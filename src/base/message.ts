@@ -64,15 +64,23 @@ export function plural(count: number, one: string, many = `${one}s`): Message {
 
 /** Joins sentences with the separator of the user's language. */
 export function sentences(...parts: Line[]): Text {
-  return join(parts, (a, b) => msg`${a} ${b}`);
+  return joinWith(parts, (a, b) => msg`${a} ${b}`);
 }
 
 export function commaList(parts: readonly Line[]): Text {
-  return join(parts, (a, b) => msg`${a}, ${b}`);
+  return joinWith(parts, (a, b) => msg`${a}, ${b}`);
+}
+
+export function andList(parts: readonly Line[]): Text {
+  return joinWith(parts, (a, b) => msg`${a} and ${b}`);
+}
+
+export function orList(parts: readonly Line[]): Text {
+  return joinWith(parts, (a, b) => msg`${a} or ${b}`);
 }
 
 export function multiline(parts: readonly Line[]): Text {
-  return join(parts, (a, b) => msg`${a}\n${b}`);
+  return joinWith(parts, (a, b) => msg`${a}\n${b}`);
 }
 
 /** The reverse of `multiline`: each line can still be translated. */
@@ -83,11 +91,11 @@ export function splitMultiline(text: Text): Text[] {
 }
 
 /** Joins by halves, because rendering is recursive and a chain of thousands of parts would overflow the stack. */
-function join(parts: readonly Line[], pair: (a: Text, b: Text) => Message): Text {
+export function joinWith(parts: readonly Line[], pair: (a: Text, b: Text) => Message): Text {
   const texts = parts.filter((part): part is Text => Boolean(part));
   if (texts.length < 2) return texts[0] ?? '';
   const half = Math.ceil(texts.length / 2);
-  return pair(join(texts.slice(0, half), pair), join(texts.slice(half), pair));
+  return pair(joinWith(texts.slice(0, half), pair), joinWith(texts.slice(half), pair));
 }
 
 /** "a, b and 3 more" */

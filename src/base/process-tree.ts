@@ -31,9 +31,7 @@ export function markedEnvironment(mark: string): NodeJS.ProcessEnv {
 /** The tree's live processes. Empty on Windows, where `taskkill` follows the tree. */
 export function processesOf({ leader, mark }: ProcessTree): number[] {
   const all = listProcesses();
-  const found = new Set(
-    all.filter(({ group, hasMark: carries }) => group === leader || carries(mark)).map(({ pid }) => pid),
-  );
+  const found = new Set(all.filter(({ group, hasMark }) => group === leader || hasMark(mark)).map(({ pid }) => pid));
   for (const member of found) for (const { pid, parent } of all) if (parent === member) found.add(pid);
   return [...found];
 }
@@ -105,7 +103,7 @@ function listedInProc(pid: number): ListedProcess[] {
   const [state, parent, group] = statFields(pid);
   if (state === undefined || state === 'Z') return [];
   const hasMark = (mark: string): boolean => readProcFile(pid, 'environ').includes(mark);
-  return [{ pid, parent: Number(parent), group: Number(group), hasMark: hasMark }];
+  return [{ pid, parent: Number(parent), group: Number(group), hasMark }];
 }
 
 /** `ps` prints the environment after the arguments, where a mention of the mark must not count. */

@@ -15,7 +15,7 @@ import { withStage } from '../git/restore/stage';
 import type { SkippedFile } from '../git/screen';
 import { SAFETY_LABEL } from '../git/snapshot';
 import { inProjectWithStore } from '../git/store';
-import { diffTrees, emptyTree, type Difference } from '../git/trees';
+import { diffTrees, emptyTree, namesOf, type Difference } from '../git/trees';
 import type { RestoreUndo } from '../journal/evidence-records';
 import { appendEvent, openJournalForWriting } from '../journal/journal';
 import { SETTINGS_FOLDER, type RestorePoint } from './restore-points';
@@ -120,9 +120,9 @@ async function takeSafetySnapshot(
   head: string | null,
 ): Promise<string> {
   const repo = requireRepository(project);
-  const removed = changes.filter(({ before }) => before).map(({ name }) => name);
+  const removed = namesOf(changes.filter(({ before }) => before));
   const differences = await diffTrees(repo, head ?? (await emptyTree(repo)), now.tree, scope(repo));
-  const uncommitted = new Set(differences.map(({ name }) => name));
+  const uncommitted = new Set(namesOf(differences));
   const { id } = await takeSnapshot(project, SAFETY_LABEL, {
     capture: { ...now, permissions: { ...now.permissions, ...unusualPermissions(repo.top, removed) } },
     inUse: [point.id],
@@ -138,7 +138,7 @@ async function restOf(
   plan: RestorePlan,
 ): Promise<RestoreUndo | undefined> {
   if (!undoing) return undefined;
-  const planned = new Set(plan.changes.map(({ name }) => name));
+  const planned = new Set(namesOf(plan.changes));
   const differing = (await diffTrees(repo, plan.now.tree, id, scope(repo))).filter(({ name }) => !planned.has(name));
   const open = new Set(differing.map(({ name }) => toProject(repo, name)));
   const files = undoing.files.filter((name) => open.has(name));

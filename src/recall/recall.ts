@@ -1,6 +1,6 @@
 // Answers "did we try this, and why not?" from the notes, the decisions and their history.
 import { BatonError, problemLines, type Problem } from '../base/errors';
-import { commaList, msg, multiline, type Text } from '../base/message';
+import { commaList, msg, multiline, orList, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { quoted } from '../base/text';
 import { shortId } from '../git/history';
@@ -74,8 +74,7 @@ function take<T>(items: Iterator<T>, count: number): T[] {
 const STATUSES = { open: msg`open`, done: msg`done`, 'struck out': msg`struck out`, superseded: msg`superseded` };
 
 export function recallLines({ hits, hasMore, missing, problems }: RecallResult): Text[] {
-  const [first = '', ...others] = missing.map((word) => quoted(word, 60));
-  const words = others.reduce<Text>((list, word) => msg`${list} or ${word}`, first);
+  const words = orList(missing.map((word) => quoted(word, 60)));
   const paragraphs =
     hits.length === 0
       ? [msg`Nothing in the notes, decisions or history matches ${words}. Try other words.`]

@@ -7,7 +7,7 @@ import { isVerified, judgeFeatures, type JudgedFeature } from '../evidence/recei
 import { listPaths } from '../git/exec';
 import { openProject, type Project } from '../git/project';
 import { readJournal } from '../journal/journal';
-import type { Limits, PlanRecord, Role, RunState } from '../journal/run-records';
+import type { Limits, PlanRecord, RunState } from '../journal/run-records';
 import { readStateFiles } from '../notes/state-files';
 import type { Status } from '../status/status';
 import { listDeliverables, type Deliverable } from '../work/deliverables';
@@ -23,14 +23,6 @@ export const RUN_STATES: Record<RunState, Text> = {
   paused: msg`paused`,
   stopped: msg`stopped`,
   done: msg`done`,
-};
-
-export const ROLE_NAMES: Record<Role, Text> = {
-  initializer: msg`initializer`,
-  coder: msg`coder`,
-  repairer: msg`repairer`,
-  reviewer: msg`reviewer`,
-  cleaner: msg`cleaner`,
 };
 
 function describeLimits({ sessions, timeMs, costUsd }: Limits): Text {

@@ -11,10 +11,10 @@ import { completeHandoff, defaultReview } from '../handoff/complete';
 import { prepareHandoff } from '../handoff/prepare';
 import { readJournal } from '../journal/journal';
 import type { RunRecord, Step } from '../journal/run-records';
+import { ROLE_NAMES } from '../work/latest-run';
 import { openPendingItem, readPendingItems, type PendingItem } from '../work/pending-items';
 import { subjectOf, type Job, type Run } from './active-run';
 import { baselineOf, resetClaimedPasses } from './baseline';
-import { ROLE_NAMES } from './describe';
 
 export const MAX_ATTEMPTS = 3;
 /** Answers in the journal are compared with this English. */

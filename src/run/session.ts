@@ -236,7 +236,7 @@ class Conversation {
   }
 }
 
-export interface TurnEnd {
+interface TurnEnd {
   cause: EngineErrorKind | 'silent' | 'overdue' | 'threshold';
   message: Text;
   retryAfterMs?: number;

@@ -126,7 +126,7 @@ const COMMIT = /\bgit (?:-\S+ \S+ )*commit\b|\bbaton checkpoint\b/;
 const HANDOFF = /\shandoff(?:\s|$)/;
 const MAX_CHANGES = 200;
 
-export interface WorkLeft {
+interface WorkLeft {
   /** The time of the session's last change, or else of its last step. */
   time: number;
   /** False if the session had only started: it has open tasks, or was interrupted while it ran commands. */
@@ -196,7 +196,7 @@ function changedByCommands(commands: Digest['commands'], { project, git }: Statu
 }
 
 /** Whether the work is committed and the project has moved on. A commit of only that work does not count. */
-export async function isSuperseded({ time, files, isWrappedUp }: WorkLeft, status: Status): Promise<boolean> {
+async function isSuperseded({ time, files, isWrappedUp }: WorkLeft, status: Status): Promise<boolean> {
   const { git, project } = status;
   const uncommitted = files.filter((file) => git?.changes.some(({ path }) => path === file));
   if (isWrappedUp && uncommitted.length === 0) return true;

@@ -1,8 +1,16 @@
 // The project's latest run, as seen from outside its runner.
-import { msg } from '../base/message';
+import { msg, type Text } from '../base/message';
 import { isAlive } from '../base/process';
 import type { Journal } from '../journal/journal';
-import type { PlanRecord, RunRecord } from '../journal/run-records';
+import type { PlanRecord, Role, RunRecord } from '../journal/run-records';
+
+export const ROLE_NAMES: Record<Role, Text> = {
+  initializer: msg`initializer`,
+  coder: msg`coder`,
+  repairer: msg`repairer`,
+  reviewer: msg`reviewer`,
+  cleaner: msg`cleaner`,
+};
 
 export const STOPPED_BY_USER = msg`Stopped by you.`;
 

@@ -9,13 +9,13 @@ import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { serveMcp } from '../../agent/mcp/server';
 import { BatonError } from '../../base/errors';
 import { localize } from '../../base/localize';
-import { msg, sentences, type Text } from '../../base/message';
+import { msg, orList, sentences } from '../../base/message';
 import { installStableCli } from '../../base/stable-cli';
 import { AGENTS } from '../../context/agents';
 import { jsonOption, type Cli } from '../cli';
 
 function agentArgument(): Argument<'<agent>', undefined, Client> {
-  const choices = Object.values(CLIENTS).reduce<Text>((all, { word }) => (all ? msg`${all} or ${word}` : word), '');
+  const choices = orList(Object.values(CLIENTS).map(({ word }) => word));
   return new Argument('<agent>', localize(choices)).argParser((word) => {
     const client = Object.values(CLIENTS).find((known) => known.word === word || known.id === word);
     if (!client) throw new BatonError('usage', msg`Baton cannot connect “${word}”. Use ${choices}.`);

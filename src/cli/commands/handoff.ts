@@ -109,13 +109,13 @@ export function addHandoff(cli: Cli): void {
     });
 }
 
-export interface Drafted {
+interface Drafted {
   draft: HandoffDraft;
   /** Why the local draft is used instead of Claude's. */
   failure?: DraftFailure;
 }
 
-export async function draftWithClaude(
+async function draftWithClaude(
   cli: Cli,
   project: Project,
   session: Session | undefined,

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { t } from '@vscode/l10n';
 import { describeDuration } from '../../base/duration';
 import { problemLines } from '../../base/errors';
-import { commaList, msg, plural, type Text } from '../../base/message';
+import { commaList, joinWith, msg, plural, type Text } from '../../base/message';
 import { localDay, localMinute } from '../../base/text';
 import { AGENT_NAMES } from '../../context/agents';
 import { sessionName, shortCount } from '../../context/session';
@@ -43,11 +43,15 @@ function costLines({ sessions, rebuild }: TaskReport): Text[] {
 function sessionLine(session: SessionReport): Text {
   const { rebuild, briefed, compactions, handoffs, started } = session;
   const unmeasured = briefed === null ? msg`its start is not measured` : msg`no edit of code seen`;
-  const facts = [
-    briefed !== null && (briefed ? msg`with a brief` : msg`without a brief`),
-    compactions.length > 0 && plural(compactions.length, 'compaction'),
-    handoffs.length > 0 && plural(handoffs.length, 'handoff'),
-  ].reduce<Text>((all, fact) => (fact ? msg`${all}; ${fact}` : all), rebuild ? describeCost(rebuild) : unmeasured);
+  const facts = joinWith(
+    [
+      rebuild ? describeCost(rebuild) : unmeasured,
+      briefed !== null && (briefed ? msg`with a brief` : msg`without a brief`),
+      compactions.length > 0 && plural(compactions.length, 'compaction'),
+      handoffs.length > 0 && plural(handoffs.length, 'handoff'),
+    ],
+    (a, b) => msg`${a}; ${b}`,
+  );
   const time = started ? `${localMinute(new Date(started))}  ` : '';
   return msg`${time + sessionName(session)}: ${facts}`;
 }

@@ -5,7 +5,7 @@ import { t } from '@vscode/l10n';
 import { isAgentsShell } from '../../agent/agents-shell';
 import { protectOthersFiles } from '../../agent/restore-scope';
 import { BatonError } from '../../base/errors';
-import { atMost, listSome, msg, plural, sentences, type Line, type Text } from '../../base/message';
+import { atMost, joinWith, listSome, msg, plural, sentences, type Line, type Text } from '../../base/message';
 import { relativeName } from '../../base/paths';
 import { localMinute } from '../../base/text';
 import {
@@ -91,7 +91,7 @@ function snapshotLine({ id, time, label, check, features, kept }: Snapshot & { c
   const result = sentences(CHECK_OUTCOMES[outcome] ?? outcome, ...counts);
   const columns = [label, msg`check ${result}`, features && msg`features ${features}`, kept && msg`kept`];
   const start = `${shortSnapshotId(id)}  ${localMinute(new Date(time))}`;
-  return columns.reduce<Text>((line, column) => (column ? msg`${line}  ${column}` : line), start);
+  return joinWith([start, ...columns], (a, b) => msg`${a}  ${b}`);
 }
 
 const SHOWN = 100;

@@ -2,7 +2,7 @@
 import { t } from '@vscode/l10n';
 import { describeDuration } from '../../base/duration';
 import { localize } from '../../base/localize';
-import { describeCost, hasEnded, type RunView } from '../../work/latest-run';
+import { describeCost, hasEnded, ROLE_NAMES, type RunView } from '../../work/latest-run';
 import { COLORS, type Row } from './row';
 
 export function runRows(run: RunView | undefined): Row[] {
@@ -25,13 +25,7 @@ export function runRows(run: RunView | undefined): Row[] {
 function detailRows(run: RunView): Row[] {
   const { plan, step, features, sessions, percent, costUsd, elapsedMs, aside, denials, dropped = {} } = run;
   const spent = [localize(describeDuration(elapsedMs)), costUsd !== null && describeCost(costUsd)];
-  const roles = {
-    initializer: t('initializer'),
-    repairer: t('repairer'),
-    reviewer: t('reviewer'),
-    cleaner: t('cleaner'),
-  };
-  const role = step && step.role !== 'coder' && roles[step.role];
+  const role = step && step.role !== 'coder' && localize(ROLE_NAMES[step.role]);
   const feature = step?.feature && { label: step.feature.title, description: step.feature.id };
   const action = (label: string, icon: string, command: string): Row => ({ label, icon, command });
   return [

@@ -1,6 +1,6 @@
 // Compares two versions of a feature list. Most lists have no ids, so entries are matched by content.
 import { groupBy } from '../../base/aggregate';
-import { msg, type Text } from '../../base/message';
+import { andList, msg, type Text } from '../../base/message';
 import { clip } from '../../base/text';
 import { setAsideAs, wordingOfFeature, type Feature } from '../../notes/features/feature';
 
@@ -72,7 +72,7 @@ function describeEdits(old: Feature, now: Feature, isMoved: boolean): [Violation
   if (edited.length > 0 && now.title !== old.title) {
     found.set('edited', msg`Feature ${id}, “${title}”, now reads “${clip(now.title, 120)}”.`);
   } else if (edited.length > 0) {
-    const fields = edited.reduce((all, field) => msg`${all} and ${field}`);
+    const fields = andList(edited);
     found.set('edited', msg`Feature ${id}, “${title}”, had its ${fields} changed.`);
   }
   if (isMoved) found.set('reordered', msg`Feature ${id}, “${title}”, was moved.`);

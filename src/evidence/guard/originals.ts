@@ -1,5 +1,6 @@
 // An entry or command that is new on a branch may have an earlier version elsewhere: on a squashed branch, in a commit
 // that was reset, or in a run of `verify`. The guard compares it with that original.
+import { sourceOf } from '../../base/json-layout';
 import { appendChild, parseJsonc, replaceValue } from '../../base/jsonc';
 import { shortHash } from '../../git/repository';
 import type { Feature } from '../../notes/features/feature';
@@ -59,7 +60,10 @@ export function commandKey(entry: Feature, items: readonly Feature[]): string {
 export function noteWeakening({ weakened }: Originals, old: ListVersion, change: ListChange<FeatureEntry>): void {
   const kind = WEAKENINGS.find((name) => name === change.violation.kind);
   if (kind && change.now) {
-    weakened[aspectHash(kind, change.now)] ??= { from: waiverFor(change)[0], source: sourceOf(old.text, change.old) };
+    weakened[aspectHash(kind, change.now)] ??= {
+      from: waiverFor(change)[0],
+      source: sourceOf(old.text, change.old.node),
+    };
   }
 }
 
@@ -121,8 +125,8 @@ function correct(version: ListVersion, correction: Correction): ListVersion {
   if (!entry) return version;
   if ('command' in correction) return parseVersion('', withMember(text, entry, 'verify', correction.command));
   const { kind, source } = correction;
-  const restored = restoreMembers(sourceOf(text, entry), kind, parseJsonc('', source), (node) =>
-    sourceOf(source, { node }),
+  const restored = restoreMembers(sourceOf(text, entry.node), kind, parseJsonc('', source), (node) =>
+    sourceOf(source, node),
   );
   return parseVersion('', splice(text, entry.node, restored));
 }
@@ -130,8 +134,4 @@ function correct(version: ListVersion, correction: Correction): ListVersion {
 export function withMember(text: string, { node }: FeatureEntry, key: string, value: string): string {
   const present = findProperty(node, [key], () => true)?.[1];
   return present ? replaceValue(text, present, value) : appendChild(text, node, value, key);
-}
-
-function sourceOf(text: string, { node }: Pick<FeatureEntry, 'node'>): string {
-  return text.slice(node.offset, node.offset + node.length);
 }

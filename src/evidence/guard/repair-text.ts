@@ -2,6 +2,7 @@
 // preserved: added entries, notes, passes, comments and layout.
 import type { Node } from 'jsonc-parser';
 import { DEFAULT_FORMATTING } from '../../base/formatting';
+import { endOf, valueOf } from '../../base/json-layout';
 import { appendChild, membersOf, parseJsonc, removeChild } from '../../base/jsonc';
 import { lineEndOf } from '../../base/text';
 import { findProperty, KEYS, type FeatureEntry } from '../../notes/features/read';
@@ -198,16 +199,8 @@ function nameOf(node: Node): unknown {
   return findProperty(node, [...KEYS.title, ...KEYS.category, ...KEYS.id])?.[1].value;
 }
 
-function valueOf(node: Node): Node {
-  return node.type === 'property' ? (node.children?.[1] ?? node) : node;
-}
-
 function selfAndAncestors(node: Node): Node[] {
   return node.parent ? [node, ...selfAndAncestors(node.parent)] : [node];
-}
-
-function endOf({ offset, length }: Node): number {
-  return offset + length;
 }
 
 export function splice(text: string, node: Node, replacement: string): string {

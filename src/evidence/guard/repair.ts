@@ -15,8 +15,8 @@ import { checkedOut } from '../fingerprint';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../receipts';
 import { takeSnapshot } from '../snapshots';
 import type { BaselineStart } from './baseline';
-import { compareLists, findChanges, matchEntries } from './compare';
-import { readGuard, readVersion, type Guard } from './guard';
+import { compareLists, findChanges } from './compare';
+import { passingInBaseline, readGuard, readVersion, type Guard } from './guard';
 import { listEncoding } from './list-decoder';
 import { countAdded } from './next-baseline';
 import { originalCommand } from './originals';
@@ -71,7 +71,7 @@ function withCommands({ file, history }: Guard, repaired: ListVersion, now: List
 async function followReceipts(
   project: Project,
   state: StateFiles,
-  { file, previousItems }: Guard,
+  guard: Guard,
   repaired: ListVersion,
   now: ListVersion,
 ): Promise<string> {
@@ -82,9 +82,8 @@ async function followReceipts(
     return new Map(items.map((entry, index) => [entry, judged[index]]));
   };
   const [restored, damaged] = [judge(repaired), judge(now)];
-  const passedBefore = new Set(
-    [...matchEntries<Feature>(previousItems, repaired.items)].flatMap(([old, entry]) => (old.passes ? entry : [])),
-  );
+  const passedBefore = passingInBaseline(guard, repaired.items);
+  const { file } = guard;
   let { text } = repaired;
   for (const { violation, old, now: present } of findChanges(repaired.items, now.items)) {
     if (violation.kind === 'reordered') continue;

@@ -90,7 +90,7 @@ sh() { baton_shell sh "$@"; }
 bash() { baton_shell bash "$@"; }
 `;
 
-export interface Exit {
+interface Exit {
   code: number;
   /** Another command reads its output, through `|` or `$(…)`. */
   isRead: boolean;

@@ -42,7 +42,7 @@ export class Sender {
     this.thread = undefined;
     const kind = kindOf(history, run.plan.api?.threads === true, thread);
     const request = requestOf(history, kind, thread);
-    const outcome = await sdk.exchange(endpoint, request, signal, () => onEvent({ type: 'alive' }));
+    const outcome = await sdk.sendRequest(endpoint, request, signal, () => onEvent({ type: 'alive' }));
     if ('reply' in outcome) {
       await this.keep(outcome.reply);
       const dropped = (outcome.reply.input_transformations ?? []).filter(({ type }) => type === 'thinking_dropped');
@@ -87,18 +87,18 @@ const BINDING_BETA = 'thinking-binding-controls-2026-08-01';
 const THREADS_BETA = 'message-threads-2026-08-12';
 
 /** The API stores the first `count` messages under this id. */
-export interface Thread {
+interface Thread {
   id: string;
   count: number;
 }
 
-export function kindOf({ messages, fallbacks }: History, hasThreads: boolean, thread: Thread | undefined): RequestKind {
+function kindOf({ messages, fallbacks }: History, hasThreads: boolean, thread: Thread | undefined): RequestKind {
   if (!hasThreads || fallbacks.has('no-threads')) return 'whole';
   if (thread) return 'continued';
   return messages.some(({ role }) => role === 'assistant') ? 'replayed' : 'created';
 }
 
-export function requestOf(history: History, kind: RequestKind, thread: Thread | undefined): ApiRequest {
+function requestOf(history: History, kind: RequestKind, thread: Thread | undefined): ApiRequest {
   const { start, messages, fallbacks } = history;
   const { model, system, tools, thinks, maxTokens } = start;
   const behaviour = fallbacks.has('drop_block') ? 'drop_block' : 'error';
@@ -161,7 +161,7 @@ function keptContent({ stop_reason: stop, content }: BetaMessage): BetaContentBl
 }
 
 /** Uses the last iteration, because the top-level usage sums all iterations and can overstate the context. */
-export function contextOf({ usage }: BetaMessage): number {
+function contextOf({ usage }: BetaMessage): number {
   const last = usage.iterations?.filter(({ type }) => type === 'message' || type === 'fallback_message').at(-1);
   const { input, cacheWrite, cacheRead, output } = tokensOf([last ?? usage]);
   return input + cacheWrite + cacheRead + output;
