@@ -34,7 +34,8 @@ describe('drift @slow', () => {
   });
 
   it('dates notes that git does not hold by their file', () => {
-    const repo = withNotes(NOTES, { '.gitignore': 'PROGRESS.md\n' });
+    // Written again after the commit, which could otherwise fall in a later second than the notes.
+    const repo = withNotes(NOTES, { '.gitignore': 'PROGRESS.md\n' }).write({ 'PROGRESS.md': NOTES });
     assert.deepEqual(kinds(repo), []);
     utimesSync(repo.path('PROGRESS.md'), 1e9, 1e9);
     assert.deepEqual(kinds(repo), ['stale-notes']);
