@@ -145,7 +145,8 @@ export class Reviews implements vscode.Disposable {
     // The editor closes a document some time after its last tab has closed.
     if (review.document.isClosed) review.document = await vscode.workspace.openTextDocument(review.document.uri);
     const { draft, document } = review;
-    await vscode.commands.executeCommand('baton.review.focus');
+    // The view would take the focus once its rows have loaded, which can be after the draft has opened.
+    await vscode.commands.executeCommand('baton.review.focus', { preserveFocus: true });
     await vscode.commands.executeCommand(
       'vscode.diff',
       this.documents.put(`before/${draft.file}`, draft.before ?? ''),

@@ -69,9 +69,13 @@ describe('without a mouse, in the installed extension', () => {
     await eventually(() => assert.match(JSON.stringify(shop.json('status').progress.done), /empty-page 500/));
   });
 
-  it('hands off', async () => {
+  it('hands off, and the review beside the draft never takes the focus', async () => {
+    await editor.page.evaluate(`
+      window.focusedViews = [];
+      addEventListener('focusin', ({ target }) => focusedViews.push(target.closest('.pane')?.querySelector('h3')?.textContent))`);
     await command('Baton: Hand Off');
     await editor.page.locator('.monaco-diff-editor .monaco-editor.focused').waitFor();
+    assert.ok(!(await editor.page.evaluate<unknown[]>('focusedViews')).includes('Handoff'));
     await press('Control+Enter');
     await editor.picker.getByText('Handed off as').waitFor();
     assert.equal(shop.git('status', '--porcelain'), '');
