@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { foldersUp, relativeName } from '../base/paths';
+import { foldersUp, realName, relativeName } from '../base/paths';
 import { git, GitError, listPaths } from './exec';
 
 export interface GitFolders {
@@ -97,6 +97,11 @@ export async function listProjectPaths(repo: Repository, args: readonly string[]
 
 export function fromProject(repo: Repository, name: string): string {
   return path.posix.join(repo.prefix, name);
+}
+
+/** Like `fromProject`, but for a link it gives the file that git holds the text of. */
+export async function realPathInRepo(repo: Repository, root: string, name: string): Promise<string> {
+  return fromProject(repo, await realName(root, name));
 }
 
 export function toProject(repo: Repository, name: string): string {

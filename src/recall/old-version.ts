@@ -1,8 +1,7 @@
 // Finds a deleted line in a version of its file, where it still has its item and its headings.
 import { decodeLossy, encodingOf } from '../base/encoding';
-import { realName } from '../base/paths';
 import type { Project } from '../git/project';
-import { fromProject, type Repository } from '../git/repository';
+import { realPathInRepo, type Repository } from '../git/repository';
 import { inProjectWithStore } from '../git/store';
 import { readBlobs } from '../git/trees';
 import { readRecord, recordRef } from '../git/version-record';
@@ -29,7 +28,7 @@ export async function readOldVersions(project: Project, lines: readonly OldLine[
   if (!repo) return found;
   let sought = await Promise.all(
     lines.map(async (line) => {
-      const file = fromProject(repo, await realName(root, line.file));
+      const file = await realPathInRepo(repo, root, line.file);
       return { line, names: (await commitsWith(repo, file, line)).map((commit) => `${commit}:${file}`) };
     }),
   );

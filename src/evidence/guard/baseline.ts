@@ -6,11 +6,10 @@ import { writeAtomic } from '../../base/atomic-file';
 import { CONFIG_FILE } from '../../base/config';
 import { isRecord, tryParse } from '../../base/json';
 import { msg } from '../../base/message';
-import { realName } from '../../base/paths';
 import { stampSync } from '../../base/stamp';
 import { headLogFiles } from '../../git/history';
 import type { Project } from '../../git/project';
-import { fromProject, type Repository } from '../../git/repository';
+import { fromProject, realPathInRepo, type Repository } from '../../git/repository';
 import { usualNames } from '../../notes/file-names';
 import {
   changedFiles,
@@ -81,11 +80,6 @@ function textsFolder({ privateDir }: Repository): string {
 
 export type ReplayAtCommit = Replay & { state: CommitState };
 
-/** The list's path in the repository. */
-async function nameOfList({ root }: Project, repo: Repository, file: string | undefined): Promise<string | undefined> {
-  return file && fromProject(repo, await realName(root, file));
-}
-
 /** `file` is the list in use, if there is one. */
 export async function replayHistory(
   project: Project,
@@ -94,7 +88,7 @@ export async function replayHistory(
   file: string | undefined,
   record: GuardRecord,
 ): Promise<ReplayAtCommit> {
-  const name = await nameOfList(project, repo, file);
+  const name = file && (await realPathInRepo(repo, project.root, file));
   const folder = textsFolder(repo);
   const basis = `${CACHE_FORMAT} ${listEncoding(project, file)} ${stampSync([path.join(repo.commonDir, 'shallow')])}`;
   const merging = ['MERGE_HEAD', 'SQUASH_MSG'].map((file) => path.join(repo.gitDir, file));
@@ -140,7 +134,7 @@ export async function replaySince(
   record: GuardRecord,
   { commit, then }: BaselineStart,
 ): Promise<ReplayAtCommit> {
-  const name = await nameOfList(project, repo, file);
+  const name = file && (await realPathInRepo(repo, project.root, file));
   const replay: Replay = {
     names: await namesFor(repo, name),
     configs: [],

@@ -12,7 +12,7 @@ import { resolveCommit, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import { cachedQuery } from '../../git/query-cache';
 import { headCommit } from '../../git/refs';
-import { fromProject, toProject, type Repository } from '../../git/repository';
+import { realPathInRepo, toProject, type Repository } from '../../git/repository';
 import { isIgnored } from '../../git/status';
 import { readRecordedVersion, recordRef, recordStamp } from '../../git/version-record';
 import { refuseConflicts } from '../../notes/conflicts';
@@ -195,7 +195,7 @@ async function recordedBaseline(
   const history = entryHistoryOf({ facts: emptyFacts(), record }, false);
   const found = { file, isRecorded: true, pendingWaivers: [], history };
   for (const name of new Set([former ?? file, file])) {
-    const object = `${version.id}:${fromProject(repo, await realName(project.root, name))}`;
+    const object = `${version.id}:${await realPathInRepo(repo, project.root, name)}`;
     const stored = await storedVersion(project, repo, name, object, 'baseline');
     if (!stored?.isList) continue;
     // A branch may track an unrelated list with the same name as the private list.

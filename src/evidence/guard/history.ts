@@ -8,7 +8,7 @@ import { listPaths } from '../../git/exec';
 import { isShallow, PLAIN_LOG, readCommits, shortId, type Commit } from '../../git/history';
 import { requireRepository, type Project } from '../../git/project';
 import { headCommit } from '../../git/refs';
-import { fromProject, type Repository } from '../../git/repository';
+import { fromProject, realPathInRepo, type Repository } from '../../git/repository';
 import { isIgnored } from '../../git/status';
 import { inProjectWithStore } from '../../git/store';
 import { readRecord, recordRef } from '../../git/version-record';
@@ -137,7 +137,7 @@ async function historyOfList(
 
 /** The list's paths in the repository, newest first. The repository must have a commit. */
 export async function namesOfList(project: Project, repo: Repository, file: string): Promise<string[]> {
-  const name = fromProject(repo, await realName(project.root, file));
+  const name = await realPathInRepo(repo, project.root, file);
   const flags = ['-z', '--follow', '--diff-filter=R', '--name-status', '--format=', ...PLAIN_LOG];
   const fields = await listPaths(['log', ...flags, 'HEAD', '--', `:(literal)${name}`], { cwd: repo.top });
   // Git misses a rename that also rewrites the file, so usual names that no file has now are included too.

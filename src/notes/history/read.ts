@@ -5,14 +5,13 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { BUILD, readCacheFile, writeCacheFile } from '../../base/cache-file';
 import { decodeLossy, decodeText, encodingOf, type Encoding } from '../../base/encoding';
-import { realName } from '../../base/paths';
 import { linesOf } from '../../base/text';
 import { readStateText, type ProjectLocation } from '../../base/text-file';
 import { cancellingGit, GitError, gitSignal, type GitOptions } from '../../git/exec';
 import { blobAt, listVersions, readVersions, withBlobs, type BlobVersion } from '../../git/file-versions';
 import { cachedQuery } from '../../git/query-cache';
 import { refStamp } from '../../git/refs';
-import { fromProject, shortHash, type Repository } from '../../git/repository';
+import { realPathInRepo, shortHash, type Repository } from '../../git/repository';
 import { inStoreOnly, storeOf } from '../../git/store';
 import { recordRef, recordStamp } from '../../git/version-record';
 import {
@@ -79,7 +78,7 @@ async function withTimeout(read: () => Promise<ReplayedHistory>): Promise<Replay
 async function loadHistory(place: HistoryPlace, file: string, depth: Depth | 'deleted'): Promise<ReplayedHistory> {
   const { repo } = place;
   if (!repo) return NO_HISTORY;
-  const name = fromProject(repo, await realName(place.root, file));
+  const name = await realPathInRepo(repo, place.root, file);
   const target = { path: name, encoding: encodingOf(place.config?.encoding, file) };
   const version = [name, target.encoding, refStamp(repo, 'HEAD'), recordStamp(repo, 'latest')].join();
   return cachedQuery(repo, `history ${depth} ${file}`, version, () => loadFromGit(repo, file, target, depth));
