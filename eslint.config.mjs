@@ -15,7 +15,7 @@ const LAYERS = [
   ['evidence'],
   ['notes', 'context'],
   ['journal', 'anthropic', 'prefix'],
-  ['git'],
+  ['adapters', 'git'],
   ['base'],
 ];
 

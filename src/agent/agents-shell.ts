@@ -1,7 +1,7 @@
 // Determines whether an agent or a person started this process.
+import { agentOfThisShell } from '../adapters/registry';
 import { BatonError } from '../base/errors';
 import { msg, sentences, type Text } from '../base/message';
-import { agentOfThisShell } from '../context/agents';
 
 /** A run sets this for its agent, whose hooks, MCP server and shell inherit it. */
 export const RUN_VARIABLE = 'BATON_RUN';

@@ -1,14 +1,11 @@
 // Checks what Baton needs in order to work with an agent, and gives the remedy for each problem.
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { CONNECTORS } from '../adapters/registry';
 import { DAY_MS } from '../base/duration';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
-import { at, tryParse } from '../base/json';
-import { andList, listSome, msg, plural, type Text } from '../base/message';
+import { andList, listSome, msg, orList, plural, type Text } from '../base/message';
 import { launcherCommand, launcherPath } from '../base/stable-cli';
 import { escapeInvisible, localMinute } from '../base/text';
-import { AGENTS, homeOf } from '../context/agents';
-import { claudeSettingsFiles } from '../context/claude-window';
 import type { Project } from '../git/project';
 import { readJournal } from '../journal/journal';
 import { readConnections, type Connection } from './connect/connections';
@@ -33,9 +30,10 @@ export async function diagnoseProject(project: Project): Promise<Diagnosis> {
   const journal = await collectProblem(problems, () => readJournal(project));
   const connections = await readConnections(project, journal);
   problems.push(...(journal?.problems ?? []), ...connections.flatMap((connection) => connection.problems));
+  const words = orList(CONNECTORS.map(({ word }) => word));
   const [first] = connections;
   const more =
-    first && journal && (await collectProblem(problems, () => connectedFindings(project, first.client.word)));
+    first && journal && (await collectProblem(problems, () => connectedFindings(project, first.connector.word)));
   return {
     connections,
     findings: [
@@ -45,10 +43,12 @@ export async function diagnoseProject(project: Project): Promise<Diagnosis> {
       project.repo ? finding('ok', msg`git works here.`) : finding('note', project.withoutGit),
       ...connections.map(hookFinding),
       ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
-      ...(connections.some(({ client }) => client.id === 'claude-code') ? await disabledHooks(project) : []),
+      ...connections
+        .flatMap(({ connector }) => connector.obstacles?.(project.root) ?? [])
+        .map((message) => finding('problem', message)),
       ...(first
         ? (more ?? [])
-        : [finding('note', msg`No agent is connected. Run \`baton connect claude\` or \`baton connect codex\`.`)]),
+        : [finding('note', msg`No agent is connected. Run \`baton connect AGENT\` with ${words}.`)]),
     ],
   };
 }
@@ -61,15 +61,15 @@ function finding(level: DoctorFinding['level'], message: Text): DoctorFinding {
   return { level, message };
 }
 
-function hookFinding({ client, missing, firedAt }: Connection): DoctorFinding {
-  const { name } = AGENTS[client.id];
+function hookFinding({ connector, missing, firedAt }: Connection): DoctorFinding {
+  const { name } = connector;
   if (missing.length > 0) {
     const files = andList(missing);
-    const message = msg`${name}: Baton’s entries are missing from ${files}. Run \`baton connect ${client.word}\`.`;
+    const message = msg`${name}: Baton’s entries are missing from ${files}. Run \`baton connect ${connector.word}\`.`;
     return finding('problem', message);
   }
   return firedAt === null
-    ? finding('note', msg`${name} is connected, but its hooks have not fired yet. ${client.troubleshooting}`)
+    ? finding('note', msg`${name} is connected, but its hooks have not fired yet. ${connector.troubleshooting}`)
     : finding('ok', msg`${name} is connected, and its hooks fired at ${localMinute(new Date(firedAt))}.`);
 }
 
@@ -102,14 +102,4 @@ async function connectedFindings(project: Project, word: string): Promise<Doctor
 function launcherWorks(): Promise<boolean> {
   const { command, args } = launcherCommand(['--version']);
   return new Promise((resolve) => execFile(command, args, { windowsHide: true }, (error) => resolve(error === null)));
-}
-
-async function disabledHooks({ root }: Project): Promise<DoctorFinding[]> {
-  const files = claudeSettingsFiles(homeOf(AGENTS['claude-code']), root);
-  const values = await Promise.all(
-    files.map(async (file) => at(tryParse(await readFile(file, 'utf8').catch(() => '')), 'disableAllHooks')),
-  );
-  const deciding = values.findLastIndex((value) => value !== undefined);
-  const message = msg`${files[deciding] ?? ''} sets "disableAllHooks", so Claude Code runs no hook. Remove that.`;
-  return values[deciding] === true ? [finding('problem', message)] : [];
 }

@@ -1,8 +1,8 @@
 // `prune --all`: deletes all data that Baton stores about a project outside its working tree.
 import { rm } from 'node:fs/promises';
+import { reportsFolder } from '../adapters/reported/reports';
 import { BatonError, collectProblem } from '../base/errors';
 import { msg } from '../base/message';
-import { reportsFolder } from '../context/usage-reports';
 import { projectHome } from '../git/layout';
 import { requireWritableData, type Project } from '../git/project';
 import { listSnapshots, worktreesWithSnapshots } from '../git/snapshot';

@@ -1,6 +1,7 @@
 // Where requests go. This file does not load the SDK, so the user can be shown the address first.
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { AGENTS } from '../adapters/registry';
 import { msg, type Text } from '../base/message';
 import { foldersUp } from '../base/paths';
 import type { ProjectLocation } from '../base/text-file';
@@ -12,10 +13,7 @@ export const ASSUMED_WINDOW = 200_000;
 
 /** Files through which a repository can set variables in an agent's shell or the editor's terminals. */
 const ENVIRONMENT_FILES = [
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.codex/config.toml',
-  '.gemini/.env',
+  ...AGENTS.flatMap(({ files }) => files.environment ?? []),
   '.vscode/settings.json',
   '.env',
   '.envrc',

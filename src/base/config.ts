@@ -70,7 +70,7 @@ export const SETTINGS = {
   contextWindow: {
     schema: () => z.union([tokens(), z.record(z.string(), tokens())]),
     description:
-      'The context window in tokens: one number, or numbers by model or by agent (claude-code, codex, gemini-cli).',
+      'The context window in tokens: one number, or numbers by model or by agent, as `baton context --json` names them.',
     expected: msg`a number of tokens from 1000, or such numbers by model or agent`,
   },
   encoding: {

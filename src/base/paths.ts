@@ -80,3 +80,8 @@ export function* foldersUp(folder: string, last?: string, paths = path): Generat
 export function batonHome(): string {
   return process.env.BATON_HOME || path.join(os.homedir(), '.baton');
 }
+
+/** Caches about sessions. Each is a JSON file that names the folder that it concerns as `root`. */
+export function sessionCacheFolder(): string {
+  return path.join(batonHome(), 'sessions');
+}

@@ -160,3 +160,8 @@ export function inBatchFile(file: string, env: NodeJS.ProcessEnv = process.env):
   }
   return plain(file);
 }
+
+/** A path for a POSIX shell, Git Bash included. */
+export function posixWord(file: string, platform = process.platform): string {
+  return shellQuote(platform === 'win32' ? file.replaceAll('\\', '/') : file);
+}

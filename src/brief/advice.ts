@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { instructionFiles } from '../adapters/registry';
 import { collectProblem } from '../base/errors';
 import { canExecute, findExecutable } from '../base/executable';
 import { english, joinLines, sentences, type Line } from '../base/message';
@@ -88,7 +89,6 @@ function handoffAdvice({ project, git }: Status): string[] {
 }
 
 const MAX_SPECS = 2;
-const INSTRUCTIONS = ['AGENTS.md', 'CLAUDE.md'];
 const FOLDERS = ['', 'docs', 'prompts', '.planning', 'memory-bank', 'openspec', '.taskmaster/docs'];
 /** `requirements.txt` is pip's. */
 const USUAL_NAME =
@@ -137,15 +137,17 @@ async function filesIn({ root }: Project, folder: string): Promise<string[]> {
   return names.sort().map((name) => path.posix.join(folder, name));
 }
 
-/** The documents that AGENTS.md or CLAUDE.md calls a spec. If a line names several, their names decide. */
+/** The documents that the agents' instructions call a spec. If a line names several, their names decide. */
 async function namedAsSpec(project: Project): Promise<string[]> {
-  const files = await Promise.all(INSTRUCTIONS.map((name) => collectProblem([], () => readTextFile(project, name))));
+  const files = await Promise.all(
+    instructionFiles().map((name) => collectProblem([], () => readTextFile(project, name))),
+  );
   const lines = files.flatMap((file) => file?.text.split('\n') ?? []);
   return lines.flatMap((line) => {
     if (line.length > 500 || !SPEC_WORD.test(line)) return [];
     const named = Array.from(line.matchAll(DOCUMENT), ([, quoted, bare = '']) => path.posix.normalize(quoted ?? bare));
     const documents = [...new Set(named)].filter(
-      (file) => !/requirements.*\.txt$|^(?:AGENTS|CLAUDE|README)\.md$/i.test(file),
+      (file) => !/requirements.*\.txt$|^README\.md$/i.test(file) && !instructionFiles().includes(file),
     );
     return documents.length === 1 ? documents : documents.filter((file) => SPEC_WORD.test(file));
   });

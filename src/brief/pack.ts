@@ -2,7 +2,7 @@
 // budget, and a queue that gives its pieces their priorities.
 import { clip, oneLine } from '../base/text';
 
-/** Claude Code and Codex truncate a hook's output at about 10,000 bytes. */
+/** Agents truncate a hook's output at about 10,000 bytes. */
 export const BRIEF_BYTES = 8000;
 
 /**

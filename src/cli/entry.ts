@@ -3,10 +3,10 @@
 import { parseCall } from '../agent/hook/call';
 import { isQuiet } from '../agent/hook/quick-path';
 import type { RecallOptions } from './show-recall';
-import { printOnce, readStandardInput } from './stdio';
+import { printOnce, readJsonInput } from './stdio';
 
-async function hook(folder: string | undefined): Promise<void> {
-  const call = parseCall(readStandardInput(), folder);
+async function hook(folder: string | undefined, connector: string | undefined): Promise<void> {
+  const call = parseCall(readJsonInput(), { folder, connector });
   if (!call || (await isQuiet(call).catch(() => false))) return;
   await (await import('./main')).printHookAnswer(call);
 }
@@ -45,7 +45,7 @@ const start = folder ?? '.';
 const [context, recall] = [contextOptions(words), recallOptions(words)];
 if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
   // A hook must never break the agent.
-  hook(folder).catch(() => undefined);
+  hook(folder, words[1] === '--agent' ? words[2] : undefined).catch(() => undefined);
 } else if (context) print(import('./show-context').then(({ contextText }) => contextText(start, context, process)));
 else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(start, recall)));
 else if (/^brief(?: --json)?$/.test(words.join(' '))) {

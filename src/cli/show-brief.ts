@@ -1,6 +1,6 @@
 // `baton brief`, which `entry.ts` can serve without loading the other commands.
+import { sessionsOfThisShell } from '../adapters/registry';
 import { readBrief } from '../brief/brief';
-import { sessionsOfThisShell } from '../context/agents';
 import { loadLanguage } from './language';
 import { formatOutput } from './output';
 import { projectAt } from './project';

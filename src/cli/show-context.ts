@@ -1,10 +1,10 @@
 // `baton context`. Status lines call it very often, so it is a separate bundle that loads no other command.
 import path from 'node:path';
+import { agentNames } from '../adapters/registry';
 import { DEFAULT_CONFIG, readConfig, type Config } from '../base/config';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { commaList, msg, type Text } from '../base/message';
 import { localMinute } from '../base/text';
-import { AGENT_NAMES } from '../context/agents';
 import { levelOf, sessionJson, sessionName, shortCount, type Session } from '../context/session';
 import { readSession, SessionFinder } from '../context/session-finder';
 import { findRoot } from '../notes/find-root';
@@ -27,7 +27,7 @@ export async function contextText(
       : [await readSession(path.resolve(start, transcript), config)].filter((session) => session !== undefined);
   const none =
     transcript === undefined
-      ? msg`No ${AGENT_NAMES} session was found for this folder. Another harness can use \`baton context report\`.`
+      ? msg`No session of ${agentNames()} was found for this folder. Another harness can use \`baton context report\`.`
       : msg`This transcript contains no session. It is empty, or belongs to a subagent.`;
   const lines = sessions.length === 0 ? [none] : sessions.flatMap((session) => sessionLines(session, config));
   return formatOutput(options, { sessions: sessions.map(sessionJson) }, lines);
@@ -58,7 +58,8 @@ export function sessionLines(session: Session, config: Config): Text[] {
   ];
 }
 
-function describeUsage({ tokens, window, percent, estimated }: Session): Text {
+function describeUsage({ tokens, window, percent, estimated, unknownBecause }: Session): Text {
+  if (unknownBecause !== null) return msg`context use unknown, because ${unknownBecause}`;
   if (tokens === null) return msg`context use unknown`;
   const used = shortCount(tokens);
   const amount = window === null ? msg`${used} of an unknown window` : msg`${used} of ${shortCount(window)}`;

@@ -1,19 +1,27 @@
 // Standard input and output without Node's streams, which take a tenth of a short command's time to set up.
 import { fstatSync, readSync, writeSync } from 'node:fs';
 import { hasCode } from '../base/errors';
+import { tryParse } from '../base/json';
 
 const CHUNK_BYTES = 64 * 1024;
 
-/** Reads to the end of the input. Returns an empty string if the input is a terminal. */
-export function readStandardInput(): string {
-  if (fstatSync(0).isCharacterDevice()) return '';
+/** The JSON on standard input, as soon as it is whole: some agents keep the pipe open. Undefined for a terminal. */
+export function readJsonInput(): unknown {
+  if (fstatSync(0).isCharacterDevice()) return undefined;
   const chunks: Buffer[] = [];
+  const parse = (): unknown => tryParse(Buffer.concat(chunks).toString().trim());
   for (;;) {
     const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     try {
       const length = readSync(0, chunk);
       if (length === 0) break;
       chunks.push(chunk.subarray(0, length));
+      const mayBeWhole = chunk
+        .toString('latin1', Math.max(0, length - 8), length)
+        .trimEnd()
+        .endsWith('}');
+      const input = mayBeWhole ? parse() : undefined;
+      if (input !== undefined) return input;
     } catch (error) {
       // Windows reports a pipe's end as an error, and a non-blocking pipe may be empty for a moment.
       if (hasCode(error, 'EOF')) break;
@@ -21,7 +29,7 @@ export function readStandardInput(): string {
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
-  return Buffer.concat(chunks).toString();
+  return parse();
 }
 
 /** Prints all of a command's output. */

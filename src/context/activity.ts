@@ -1,11 +1,9 @@
 // What a session did, and when it was busy.
+import { agentById } from '../adapters/registry';
+import type { Step } from '../adapters/sessions';
 import { ifExists } from '../base/errors';
-import type { Agent } from './agent';
-import { AGENTS } from './agents';
 import { READ_BYTES, readDigest, type Digest } from './digest';
-import { emptyReading } from './reading';
 import type { Session } from './session';
-import { findInHead, timeOf } from './transcript-files';
 
 const CALL_LENGTH = 2000;
 
@@ -21,18 +19,20 @@ export interface Activity {
 }
 
 export async function readActivity(session: Session, root: string): Promise<Activity> {
-  const agent = AGENTS[session.agent];
-  const [timeline, passagesOf, calls] = [new TurnTimeline(agent), agent.passageReader?.(), [] as string[]];
-  const visit = (record: unknown, isSubagent: boolean): void => {
-    const made = (passagesOf?.(record) ?? []).filter(({ kind }) => kind === 'call');
+  const { transcript } = agentById(session.agent).sessions;
+  const [timeline, calls] = [new TurnTimeline(), [] as string[]];
+  const visit = (step: Step, isSubagent: boolean): void => {
+    const made = step.passages().filter(({ kind }) => kind === 'call');
     calls.push(...made.map(({ text }) => text.slice(0, CALL_LENGTH)));
-    if (!isSubagent) timeline.add(record, made.length > 0);
+    if (!isSubagent) timeline.add(step, made.length > 0);
   };
   const digest = await readDigest(session, root, { visit });
   return {
     digest,
     edited: [...new Set([...digest.edits.map(({ file }) => file), ...digest.withdrawnEdits])],
-    began: passagesOf && (await ifExists(findInHead(session.transcript, READ_BYTES, timeOf))),
+    began: transcript.hasConversation
+      ? await ifExists(transcript.findFirst(session.transcript, READ_BYTES, ({ time }) => time))
+      : undefined,
     turns: timeline.close(Date.parse(session.lastActive)),
     calls,
   };
@@ -51,28 +51,23 @@ export interface TurnSpan {
 
 class TurnTimeline {
   readonly turns: TurnSpan[] = [];
-  private readonly reading = emptyReading();
+  private isBusy = false;
 
-  constructor(private readonly agent: Agent) {}
-
-  add(record: unknown, isCall: boolean): void {
-    const { agent, reading } = this;
-    const wasBusy = reading.busy;
-    agent.meter(reading, record);
-    reading.busy ||= agent.promptOf(record) !== undefined;
-    const time = timeOf(record);
+  add({ time, reading }: Step, isCall: boolean): void {
+    const wasBusy = this.isBusy;
+    this.isBusy = reading.busy;
     const last = this.turns.at(-1);
     if (time === undefined) return;
     if (wasBusy && last && time - last.to < LONGEST_STEP_MS) {
       last.to = Math.max(last.to, time);
       last.hasCalls ||= isCall;
-    } else if (reading.busy) this.turns.push({ from: time, to: time, hasCalls: isCall });
+    } else if (this.isBusy) this.turns.push({ from: time, to: time, hasCalls: isCall });
   }
 
   /** A turn that has not ended lasts until the file was last written. */
   close(lastActive: number): TurnSpan[] {
     const last = this.turns.at(-1);
-    if (last && this.reading.busy && lastActive - last.to < LONGEST_STEP_MS) last.to = Math.max(last.to, lastActive);
+    if (last && this.isBusy && lastActive - last.to < LONGEST_STEP_MS) last.to = Math.max(last.to, lastActive);
     return this.turns;
   }
 }

@@ -1,16 +1,14 @@
 // A summary of the work in a transcript, for a handoff and the brief. Secrets are masked, so its text may be shown.
 import path from 'node:path';
+import { CONTROL_COMMAND, FROM_BATON, type SessionEvent, type Task } from '../adapters/events';
+import { agentById } from '../adapters/registry';
+import type { Conversation, Step, StepHead } from '../adapters/sessions';
 import { ifExists } from '../base/errors';
 import { isInside, relativeName, resolveLinks } from '../base/paths';
 import { maskSecrets } from '../base/secrets';
 import { clipMiddle } from '../base/text';
-import { AGENTS } from './agents';
-import { readThread, type ConversationThread } from './conversation';
-import { CONTROL_COMMAND, FROM_BATON, type SessionEvent, type Task } from './events';
 import { bothEnds, excerpt } from './excerpt';
-import { emptyReading } from './reading';
 import type { SessionFile } from './session';
-import { findInHead, timeOf } from './transcript-files';
 
 /** Enough for many full context windows. */
 export const READ_BYTES = 64 * 1024 * 1024;
@@ -52,8 +50,8 @@ type TimedEvent = SessionEvent & EventPosition & { from: number };
 interface DigestOptions {
   /** How far back to read. */
   bytes?: number;
-  /** Called for every record, including those of rewound turns and subagents. */
-  visit?: (record: unknown, isSubagent: boolean) => void;
+  /** Called for every step, including those of rewound turns and subagents. */
+  visit?: (step: Step, isSubagent: boolean) => void;
 }
 
 export async function readDigest(
@@ -61,26 +59,30 @@ export async function readDigest(
   root: string,
   { bytes = READ_BYTES, visit }: DigestOptions = {},
 ): Promise<Digest> {
-  const agent = AGENTS[session.agent];
-  const reading = emptyReading();
-  const read = (transcript: string, isSubagent: boolean): Promise<ConversationThread<TimedEvent>> => {
-    const calls = new Map<string, unknown>();
+  const { sessions } = agentById(session.agent);
+  const state = { isBusy: false };
+  const read = (file: string, isSubagent: boolean): Promise<Conversation<TimedEvent>> => {
     let last = 0;
-    return readThread(agent, transcript, bytes, (record, file, end): TimedEvent[] => {
-      visit?.(record, isSubagent);
-      if (!isSubagent) agent.meter(reading, record);
-      const events = agent.eventsOf(record, calls).flatMap(essential);
+    const pick = (step: Step): TimedEvent[] => {
+      visit?.(step, isSubagent);
+      if (!isSubagent) state.isBusy = step.reading.busy;
+      const events = step.events.flatMap(essential);
       if (events.length === 0) return [];
-      const [time, from] = [timeOf(record) ?? Date.parse(session.lastActive), last];
+      const [time, from] = [step.time ?? Date.parse(session.lastActive), last];
       last = time;
-      const offset = file === session.transcript ? end : undefined;
-      return events.map((event) => ({ ...event, time, offset, from: from || time }));
-    });
+      return events.map((event) => ({
+        ...event,
+        time,
+        offset: isSubagent ? undefined : step.offset,
+        from: from || time,
+      }));
+    };
+    return sessions.transcript.read(file, pick, { bytes });
   };
   const { shown, withdrawn, unreadStart } = await read(session.transcript, false);
   const edits = shown.filter((entry) => entry.kind === 'edit');
   const undone = withdrawn.filter((entry) => entry.kind === 'edit');
-  for (const file of await agent.listSubagents(session.transcript)) {
+  for (const file of (await sessions.listSubagents?.(session.transcript)) ?? []) {
     for (const entry of (await read(file, true)).shown) {
       // A subagent's edit belongs to the turn that was in progress at that time.
       const lastOf = (entries: TimedEvent[]): number => entries.findLast(({ time }) => time <= entry.time)?.time ?? 0;
@@ -88,8 +90,8 @@ export async function readDigest(
     }
   }
 
-  const opening = (record: unknown): string | undefined => [agent.promptOf(record) ?? ''].find(isRequest);
-  const first = unreadStart && (await ifExists(findInHead(unreadStart, HEAD_BYTES, opening)));
+  const opening = ({ prompt = '' }: StepHead): string | undefined => [prompt].find(isRequest);
+  const first = unreadStart && (await ifExists(sessions.transcript.findFirst(unreadStart, HEAD_BYTES, opening)));
   const prompts = [first ?? [], promptsIn(shown)].flat();
   const requests = prompts.filter(isRequest).filter((text, index, all) => text !== all[index - 1]);
   const commands = shown.filter((entry) => entry.kind === 'command');
@@ -112,7 +114,7 @@ export async function readDigest(
       from,
     })),
     failure: lastFailure(commands),
-    ending: last?.kind === 'error' ? (last.isLimit ? 'limit' : 'error') : reading.busy ? 'mid-turn' : 'finished',
+    ending: last?.kind === 'error' ? (last.isLimit ? 'limit' : 'error') : state.isBusy ? 'mid-turn' : 'finished',
     lastTime: last?.time ?? 0,
     bytes: last?.offset ?? 0,
   };

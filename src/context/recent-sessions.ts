@@ -1,13 +1,14 @@
 // Lists a folder's sessions with their digests, lazily, for a caller that needs only the newest few.
-import { statSync } from 'node:fs';
+import type { Agent, AgentHomes } from '../adapters/agent';
+import { statOf } from '../adapters/common/files';
+import { agentById, AGENTS, homeOf } from '../adapters/registry';
+import type { Identity } from '../adapters/sessions';
 import { writeAtomic } from '../base/atomic-file';
 import { BUILD, readCacheFile } from '../base/cache-file';
 import { stringAt } from '../base/json';
-import type { Agent, AgentHomes, Identity } from './agent';
-import { AGENTS, homeOf } from './agents';
 import { readDigest, type Digest } from './digest';
 import type { SessionFile } from './session';
-import { unlessUnreadable, worksIn } from './session-finder';
+import { listTranscripts, unlessUnreadable, worksIn } from './session-finder';
 
 /** Reading less than this takes about as long as writing the cache. */
 const WORTH_CACHING_BYTES = 256 * 1024;
@@ -59,7 +60,7 @@ export class RecentSessions {
   /** The wanted sessions, most recently active first. Stops at the first one that is not recent. */
   async *digests(isWanted: (id: string) => boolean, isRecent: (lastActive: number) => boolean): Digests {
     const files = await (this.files ??= this.list());
-    // After a revert, Codex continues in a second file with the same id.
+    // A session may continue in a second file.
     const seen = new Set<string>();
     for (const [index, { agent, file, time }] of files.entries()) {
       if (!isRecent(time) || seen.size === MOST_SESSIONS) return;
@@ -82,11 +83,10 @@ export class RecentSessions {
 
   private async list(): Promise<Listed[]> {
     const listed: Listed[] = [];
-    for (const agent of Object.values(AGENTS).filter((known) => known.passageReader !== undefined)) {
-      const files = await unlessUnreadable(agent.listTranscripts(homeOf(agent, this.homes), this.root, 'all'));
-      for (const file of files ?? []) {
+    for (const agent of AGENTS.filter(({ sessions }) => sessions.transcript.hasConversation)) {
+      for (const file of await listTranscripts(agent, homeOf(agent, this.homes), this.root, 'all')) {
         if (this.cached.identities[file] === null) this.used.identities[file] = null;
-        else listed.push({ agent, file, time: statOf(file).mtimeMs });
+        else listed.push({ agent, file, time: statOf(file)?.mtimeMs ?? 0 });
       }
     }
     return listed.sort((a, b) => b.time - a.time || (a.file < b.file ? 1 : -1));
@@ -95,7 +95,7 @@ export class RecentSessions {
   private async identify({ agent, file }: Listed): Promise<Identity | null> {
     const known = this.cached.identities[file];
     if (!known) this.bytesRead += HEADER_BYTES;
-    const identity = known ?? (await agent.identify(file).catch(() => undefined));
+    const identity = known ?? (await agent.sessions.identify(file).catch(() => undefined));
     // The file has no header yet, so the result is not cached.
     if (identity === undefined) return null;
     const isOurs = identity !== 'subagent' && (await this.contains(identity.cwd));
@@ -110,7 +110,8 @@ export class RecentSessions {
 
   private async digestOf(session: SessionFile): Promise<Digest> {
     const { agent, transcript, lastActive } = session;
-    const sizes = [transcript, ...(await AGENTS[agent].listSubagents(transcript))].map((file) => statOf(file).size);
+    const subagents = (await agentById(agent).sessions.listSubagents?.(transcript)) ?? [];
+    const sizes = [transcript, ...subagents].map((file) => statOf(file)?.size ?? 0);
     const stamp = [lastActive, ...sizes].join();
     const kept = this.used.digests[transcript] ?? this.cached.digests[transcript];
     if (kept) this.used.digests[transcript] = kept;
@@ -129,12 +130,4 @@ export class RecentSessions {
 
 function emptyCache(): Cache {
   return { build: BUILD, identities: {}, digests: {} };
-}
-
-function statOf(file: string): { mtimeMs: number; size: number } {
-  try {
-    return statSync(file);
-  } catch {
-    return { mtimeMs: 0, size: 0 };
-  }
 }

@@ -1,14 +1,16 @@
 // Finds the sessions of a folder, and follows their transcripts incrementally.
-import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
+import type { Agent, AgentHomes } from '../adapters/agent';
+import { statOf, textOf } from '../adapters/common/files';
+import { agentById, agentNames, AGENTS, homeOf } from '../adapters/registry';
+import type { SearchScope } from '../adapters/sessions';
 import { DAY_MS } from '../base/duration';
 import { BatonError, hasCode, ifExists, isReadOnly } from '../base/errors';
 import { msg } from '../base/message';
-import { foldersUp, isInside, resolveLinks } from '../base/paths';
-import type { Agent, AgentHomes } from './agent';
-import { AGENT_NAMES, AGENTS, homeOf } from './agents';
-import { describeSession, type MeterOptions, type Session } from './session';
+import { foldersUp, isInside, relativeName, resolveLinks } from '../base/paths';
+import { describeSession, type Session } from './session';
 import { Transcript } from './transcript';
+import type { MeterOptions } from './window';
 
 const FOLLOWED = 20;
 const SWEEP_MS = 60_000;
@@ -21,6 +23,8 @@ export class SessionFinder {
   private followed: Transcript[] = [];
   private readonly described = new WeakMap<Transcript, { stamp: string; session: Session }>();
   private sweptAt = 0;
+  /** The files that have been seen in each agent's folder. */
+  private readonly listed = new Map<string, Set<string>>();
   /** When each agent's folder was last listed. */
   private readonly listedAt = new Map<string, number>();
 
@@ -37,7 +41,7 @@ export class SessionFinder {
   async sessions(options: MeterOptions = {}): Promise<Session[]> {
     const sweep = Date.now() - this.sweptAt > SWEEP_MS;
     if (sweep) this.sweptAt = Date.now();
-    const found = await Promise.all(Object.values(AGENTS).map((agent) => this.discover(agent, options.homes, sweep)));
+    const found = await Promise.all(AGENTS.map((agent) => this.discover(agent, options.homes, sweep)));
     const candidates = [...new Set([...this.followed, ...found.flat()])];
     const present = await Promise.all(candidates.map((transcript) => unlessUnreadable(transcript.refresh())));
     candidates.forEach(({ file }, index) => present[index] || this.ours.delete(file));
@@ -48,12 +52,14 @@ export class SessionFinder {
     return Promise.all(this.followed.map((transcript) => this.describe(transcript, options)));
   }
 
-  /** A transcript supersedes a usage report of the same session. After a revert, Codex continues in a second file. */
+  /** An agent may continue a session in a second file, which sorts after the first. */
   private isSuperseded({ agent, identity, file }: Transcript): boolean {
     return [...this.ours.values()].some(
       (other) =>
         other.identity.id === identity.id &&
-        (other.agent === agent ? agent.listBases && other.file > file : agent.id === 'reported'),
+        (other.identity.isFallback === identity.isFallback
+          ? other.agent === agent && other.file > file && !identity.isFallback
+          : identity.isFallback),
     );
   }
 
@@ -78,30 +84,34 @@ export class SessionFinder {
     const isUpToDate = Date.now() - (this.listedAt.get(place) ?? 0) < DAY_MS / 2;
     this.listedAt.set(place, Date.now());
     const scope = isUpToDate ? (sweep ? 'recent' : 'quick') : 'all';
-    const listed = (await unlessUnreadable(agent.listTranscripts(home, this.root, scope))) ?? [];
-    const known = sweep ? [...this.ours.values()].filter((transcript) => transcript.agent === agent) : [];
-    const files = [
-      ...known.map(({ file }) => file),
-      ...listed.filter((file) => !this.ours.has(file) && !this.foreign.has(file)),
-    ];
-    const dated = await Promise.all(
-      files.map(async (file) => ({ file, time: (await unlessUnreadable(stat(file)))?.mtimeMs ?? 0 })),
-    );
+    const listed = await listTranscripts(agent, home, this.root, scope);
+    const earlier = this.listed.get(place) ?? new Set();
+    this.listed.set(place, earlier);
+    const files = [...(sweep ? earlier : []), ...listed.filter((file) => !earlier.has(file))];
+    const dated = files
+      .filter((file) => !this.foreign.has(file))
+      .map((file) => ({ file, time: statOf(file)?.mtimeMs }))
+      .sort((a, b) => (b.time ?? 0) - (a.time ?? 0));
     const found: Transcript[] = [];
-    for (const { file } of dated.sort((a, b) => b.time - a.time)) {
+    for (const { file, time } of dated) {
+      earlier.add(file);
+      // The older ones are opened only once a sweep finds that they were resumed.
+      if (found.length === this.most && time !== undefined) continue;
       const transcript = this.ours.get(file) ?? (await unlessUnreadable(this.examine(agent, file)));
-      if (transcript === null) this.foreign.add(file);
-      if (!transcript) continue;
-      this.ours.set(file, transcript);
-      found.push(transcript);
+      if (transcript === undefined || time === undefined) earlier.delete(file);
+      else if (transcript === null) this.foreign.add(file);
+      else {
+        this.ours.set(file, transcript);
+        found.push(transcript);
+      }
     }
-    return found.slice(0, this.most);
+    return found;
   }
 
   /** Null for another project's or a subagent's file. Undefined if the file has no header yet. */
   private async examine(agent: Agent, file: string): Promise<Transcript | null | undefined> {
-    const identity = await agent.identify(file);
-    if (identity === undefined) return Date.now() - (await stat(file)).mtimeMs > SWEEP_MS ? null : undefined;
+    const identity = await agent.sessions.identify(file);
+    if (identity === undefined) return Date.now() - (statOf(file)?.mtimeMs ?? 0) > SWEEP_MS ? null : undefined;
     return identity !== 'subagent' && (await worksIn(this.root, identity.cwd))
       ? new Transcript(agent, file, identity)
       : null;
@@ -111,14 +121,23 @@ export class SessionFinder {
 /** A worktree inside the folder is a separate project, since it has its own notes and branch. */
 export async function worksIn(root: string, cwd: string): Promise<boolean> {
   const real = await resolveLinks(cwd);
-  if (!isInside(root, real) || /(?:^|[\\/])\.claude[\\/]worktrees[\\/]/.test(path.relative(root, real))) return false;
+  if (!isInside(root, real) || isInAgentsWorktree(relativeName(root, real))) return false;
   for (const folder of foldersUp(real)) {
     if (path.relative(root, folder) === '') return true;
-    if (/^gitdir:.*[\\/]worktrees[\\/]/.test(await readFile(path.join(folder, '.git'), 'utf8').catch(() => ''))) {
+    if (/^gitdir:.*[\\/]worktrees[\\/]/.test(textOf(path.join(folder, '.git')))) {
       return false;
     }
   }
   return false;
+}
+
+/** Such a worktree may have been removed since, so its place has to tell. */
+function isInAgentsWorktree(name: string): boolean {
+  return AGENTS.some(({ files }) => files.worktrees !== undefined && `/${name}`.includes(`/${files.worktrees}/`));
+}
+
+export async function listTranscripts(agent: Agent, home: string, root: string, scope: SearchScope): Promise<string[]> {
+  return (await unlessUnreadable(Promise.resolve(agent.sessions.list(home, root, scope)))) ?? [];
 }
 
 /** One file that cannot be read must not hide the other sessions. */
@@ -133,7 +152,7 @@ export async function unlessUnreadable<T>(operation: Promise<T>): Promise<T | un
 
 /** The same as `SessionFinder.epochOf`, for a caller that has no finder. */
 export async function readEpoch({ agent, transcript: file, id, cwd }: Session): Promise<string> {
-  const transcript = new Transcript(AGENTS[agent], file, { id, cwd });
+  const transcript = new Transcript(agentById(agent), file, { id, cwd });
   await transcript.refresh();
   return transcript.epoch();
 }
@@ -144,12 +163,12 @@ export async function findSessionAnywhere(
   root: string,
   options: MeterOptions,
 ): Promise<Session | undefined> {
-  for (const agent of Object.values(AGENTS)) {
+  for (const agent of AGENTS) {
     const home = homeOf(agent, options.homes);
-    const files = (await unlessUnreadable(agent.listTranscripts(home, path.parse(root).root, 'all'))) ?? [];
-    const candidates = files.filter((name) => path.basename(name).includes(id));
+    const files = await listTranscripts(agent, home, path.parse(root).root, 'all');
+    const candidates = files.filter((name) => name.includes(id));
     for (const file of candidates.sort().reverse()) {
-      const identity = await unlessUnreadable(agent.identify(file));
+      const identity = await unlessUnreadable(agent.sessions.identify(file));
       if (typeof identity === 'object' && identity.id === id) return readSession(file, options);
     }
   }
@@ -158,16 +177,16 @@ export async function findSessionAnywhere(
 
 /** The session in one transcript, wherever it was started. Undefined for a subagent's. */
 export async function readSession(file: string, options: MeterOptions = {}): Promise<Session | undefined> {
-  const stats = await ifExists(stat(file));
+  const stats = statOf(file);
   if (!stats?.isFile()) {
-    throw new BatonError('usage', msg`There is no file at ${file}. Give the path of a session’s .jsonl transcript.`);
+    throw new BatonError('usage', msg`There is no file at ${file}. Give the path of a session’s transcript.`);
   }
-  for (const agent of Object.values(AGENTS)) {
-    const identity = await agent.identify(file);
+  for (const agent of AGENTS) {
+    const identity = await agent.sessions.identify(file);
     if (identity === 'subagent') return undefined;
     const transcript = identity && new Transcript(agent, file, identity);
     if (await transcript?.refresh()) return transcript && describeSession(transcript, options);
   }
   if (stats.size === 0) return undefined;
-  throw new BatonError('usage', msg`${file} is not a transcript of ${AGENT_NAMES}.`);
+  throw new BatonError('usage', msg`${file} is not a transcript of ${agentNames()}.`);
 }

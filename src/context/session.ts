@@ -1,14 +1,16 @@
 // A session as the meter shows it.
+import type { AgentId } from '../adapters/agent';
+import { isPastThreshold, tokensPerTurn } from '../adapters/reading';
+import { agentById } from '../adapters/registry';
+import type { WindowSize } from '../adapters/sessions';
 import type { Config } from '../base/config';
 import { msg, type Text } from '../base/message';
-import type { Agent, AgentHomes, AgentId, Identity, WindowSize } from './agent';
-import { AGENTS, homeOf } from './agents';
+import { observedWindow } from './early-compaction';
 import { excerpt } from './excerpt';
-import { tokensPerTurn, type Reading } from './reading';
 import type { Transcript } from './transcript';
+import { windowOf, type MeterOptions } from './window';
 
 export const LIVE_MS = 30 * 60_000;
-const OVERSHOOTING_TURNS = 2;
 
 export interface Session {
   agent: AgentId;
@@ -19,6 +21,8 @@ export interface Session {
   title: string | null;
   model: string | null;
   tokens: number | null;
+  /** Why the tokens are unknown, if the reason is not just that there has been no reply. */
+  unknownBecause: Text | null;
   window: number | null;
   windowSource: WindowSize['source'] | null;
   windowDetail: Text;
@@ -37,17 +41,14 @@ export interface Session {
 /** What is known of a session before its transcript is read. */
 export type SessionFile = Pick<Session, 'agent' | 'agentName' | 'id' | 'cwd' | 'transcript' | 'lastActive'>;
 
-export interface MeterOptions {
-  homes?: AgentHomes;
-  contextWindow?: Config['contextWindow'];
-}
-
 export type Level = 'calm' | 'handoff' | 'urgent';
 
 export async function describeSession(transcript: Transcript, options: MeterOptions): Promise<Session> {
   const { agent, identity, reading, title } = transcript;
   const { tokens, model } = reading;
-  const { window, candidates } = await windowOf(agent, identity, reading, options);
+  const { window, candidates } = await windowOf(agent, identity, reading, options, (expected) =>
+    observedWindow(transcript, expected),
+  );
   const live = Date.now() - transcript.activeAt < LIVE_MS;
   return {
     agent: agent.id,
@@ -56,6 +57,7 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
     title: title === undefined ? null : excerpt(title, 48),
     model,
     tokens,
+    unknownBecause: tokens === null ? reading.unknownBecause : null,
     window: window?.size ?? null,
     windowSource: window?.source ?? null,
     windowDetail:
@@ -63,7 +65,7 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
       (candidates.length > 0
         ? msg`unknown: the session exceeds its stated window`
         : msg`unknown: the transcript does not state it`),
-    percent: window && tokens !== null ? agent.percent(tokens, window.size) : null,
+    percent: window && tokens !== null ? agent.sessions.percent(tokens, window.size) : null,
     estimated: reading.estimated,
     tokensPerTurn: tokensPerTurn(reading),
     live,
@@ -74,44 +76,44 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
   };
 }
 
-/** The most reliable window size that is large enough for the token counts read. */
-export async function windowOf(
-  agent: Agent,
-  { name, cwd }: Pick<Identity, 'name' | 'cwd'>,
-  reading: Reading,
-  { homes, contextWindow }: MeterOptions,
-): Promise<{ window: WindowSize | undefined; candidates: WindowSize[] }> {
-  const { tokens, model, turns } = reading;
-  const chosen =
-    typeof contextWindow === 'object' ? (contextWindow[model ?? ''] ?? contextWindow[name ?? agent.id]) : contextWindow;
-  const candidates = await agent.windows(reading, homeOf(agent, homes), cwd);
-  if (chosen) candidates.unshift({ size: chosen, source: 'setting', detail: msg`set by your contextWindow` });
-  // A window smaller than a token count of the session is wrong, whatever its source.
-  const counts = (isSoft = false): number[] => (isSoft ? turns.slice(0, -OVERSHOOTING_TURNS) : [tokens ?? 0, ...turns]);
-  return { window: candidates.find(({ size, isSoft }) => counts(isSoft).every((count) => count <= size)), candidates };
-}
-
 export function levelOf({ percent }: Session, { handoffAt, urgentAt }: Pick<Config, 'handoffAt' | 'urgentAt'>): Level {
   if (percent === null || percent < handoffAt) return 'calm';
   return percent >= urgentAt ? 'urgent' : 'handoff';
+}
+
+/** The fewest tokens at which the session is past `handoffAt`, by its agent's own formula. */
+export function tokensAtThreshold({ agent, window }: Session, handoffAt: number): number | null {
+  if (window === null) return null;
+  const { percent } = agentById(agent).sessions;
+  let [below, past] = [0, window];
+  while (past - below > 1) {
+    const tokens = Math.floor((below + past) / 2);
+    if (isPastThreshold(tokens, window, percent(tokens, window), handoffAt)) past = tokens;
+    else below = tokens;
+  }
+  return past;
 }
 
 /** About how many more replies fit below `percent`, at the recent pace. */
 export function turnsUntil({ agent, tokens, window, tokensPerTurn: pace }: Session, percent: number): number | null {
   if (tokens === null || window === null || pace === null) return null;
   // Each agent has its own formula, but all are linear up to a full window.
-  const now = AGENTS[agent].percent(tokens, window);
+  const now = agentById(agent).sessions.percent(tokens, window);
   return now >= percent ? 0 : Math.ceil(((window - tokens) * (percent - now)) / (100 - now) / pace);
 }
 
-/** `Claude Code “Add a cart”`, or the start of the id where there is no title. */
+/** The agent's name and the title, or the start of the id where there is no title. */
 export function sessionName({ agentName, id, title }: Pick<Session, 'agentName' | 'id' | 'title'>): string {
   return `${agentName} ${title === null ? id.slice(0, 8) : `“${title}”`}`;
 }
 
-/** In JSON output, `agent` is the name that a reporting harness gave. */
+/** The name that a harness gave in its reports. Undefined for an agent that Baton knows. */
+export function harnessName({ agent, agentName }: Pick<Session, 'agent' | 'agentName'>): string | undefined {
+  return agentName === agentById(agent).name ? undefined : agentName;
+}
+
 export function sessionJson(session: Session): object {
-  return session.agent === 'reported' ? { ...session, agent: session.agentName } : session;
+  return { ...session, agent: harnessName(session) ?? session.agent };
 }
 
 /** 252k, 1M */

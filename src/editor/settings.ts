@@ -1,8 +1,8 @@
 // The user's `baton.*` settings.
 import * as vscode from 'vscode';
+import type { Agent, AgentHomes } from '../adapters/agent';
+import { AGENTS, homeOf } from '../adapters/registry';
 import { validSettings, type Config } from '../base/config';
-import type { Agent, AgentHomes } from '../context/agent';
-import { homeOf } from '../context/agents';
 
 /** Personal defaults, which `.baton/config.json` overrides. */
 export function configDefaults(folder: vscode.Uri): Partial<Config> {
@@ -14,18 +14,17 @@ export function configDefaults(folder: vscode.Uri): Partial<Config> {
 
 export function agentHomes(): AgentHomes {
   const settings = vscode.workspace.getConfiguration('baton');
-  return {
-    'claude-code': settings.get<string>('claudeConfigDir'),
-    codex: settings.get<string>('codexHome'),
-    'gemini-cli': settings.get<string>('geminiHome'),
-  };
+  const chosen = AGENTS.map(({ id, home }) => [id, home.setting && settings.get<string>(home.setting)] as const);
+  return Object.fromEntries(chosen);
 }
 
 /** The environment variables that give agents the folders from the user's settings. */
 export function agentVariables(agents: readonly Agent[]): Record<string, string> {
   const homes = agentHomes();
   return Object.fromEntries(
-    agents.filter(({ id }) => homes[id]).map((agent) => [agent.home.variable, homeOf(agent, homes)]),
+    agents.flatMap((agent) =>
+      homes[agent.id] && agent.home.variable ? [[agent.home.variable, homeOf(agent, homes)]] : [],
+    ),
   );
 }
 

@@ -124,7 +124,7 @@ export async function requireWritableData(project: Project): Promise<void> {
     const folder = project.repo?.commonDir ?? project.dataDir;
     throw new BatonError(
       'blocked',
-      msg`${folder} is read-only here, so nothing was done. Run this outside the agent’s sandbox, or start Codex with \`--add-dir ${folder}\`. \`baton note\` and \`baton decide\` still work.`,
+      msg`${folder} is read-only here, so nothing was done. Run this outside the agent’s sandbox, or start the agent with \`--add-dir ${folder}\`. \`baton note\` and \`baton decide\` still work.`,
     );
   }
 }

@@ -12,7 +12,7 @@ export interface GitFolders {
   commonDir: string;
 }
 
-/** Does not run git. `folder` is a real path. An empty `.git`, which a killed Codex sandbox leaves, is ignored. */
+/** Does not run git. `folder` is a real path. An empty `.git`, which an agent's killed sandbox leaves, is ignored. */
 export function readGitFolders(folder: string): GitFolders | undefined {
   try {
     for (const top of foldersUp(folder)) {

@@ -1,6 +1,7 @@
 // Detects whether a work tree has changed, with one `git status`. Loading simple-git would slow the hook down.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
+import { checksum } from '../base/checksum';
 import { stampSync } from '../base/stamp';
 import { gitEnvironment, NO_HOOKS_ARGS, STATUS_FLAGS } from './environment';
 
@@ -29,11 +30,4 @@ export function stampTree(top: string, root: string): TreeStamp | undefined {
     value: checksum(stdout + stampSync(changed.map((name) => path.join(top, name)))),
     isDirty: changed.length > 0,
   };
-}
-
-/** FNV-1a. Loading `node:crypto` would take as long as git does. */
-function checksum(text: string): number {
-  let sum = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) sum = Math.imul(sum ^ text.charCodeAt(index), 0x01000193);
-  return sum;
 }

@@ -1,11 +1,11 @@
 // Plans a draft by Claude, which sends nothing, and adds the reply to a handoff. On a failure the local draft is used.
+import { agentById } from '../adapters/registry';
 import type { DraftFailure, DraftInput } from '../anthropic/draft-request';
 import { chooseBaseUrl, DEFAULT_MODEL, type Endpoint } from '../anthropic/endpoint';
 import { BatonError, ifExists } from '../base/errors';
 import { editText, msg, plural, sentences, type Text } from '../base/message';
 import { maskSecrets } from '../base/secrets';
 import { clip, oneLine } from '../base/text';
-import { AGENTS } from '../context/agents';
 import { readConversation } from '../context/conversation';
 import { sessionName, type Session } from '../context/session';
 import type { Project } from '../git/project';
@@ -36,7 +36,7 @@ export interface ClaudePlan {
 }
 
 export function hasConversation(session: Session): boolean {
-  return 'passageReader' in AGENTS[session.agent];
+  return agentById(session.agent).sessions.transcript.hasConversation;
 }
 
 export async function planClaudeDraft(

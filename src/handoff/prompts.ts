@@ -1,16 +1,16 @@
 // Prompts for the user to give their agent.
+import { agentById } from '../adapters/registry';
 import { STATE_KINDS } from '../base/config';
 import { atMost, joinLines } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { shellQuote } from '../base/shell';
 import { clip, fillTemplate, oneLine } from '../base/text';
-import { AGENTS } from '../context/agents';
 import type { Session } from '../context/session';
 import { makesCommits, type Project } from '../git/project';
 import { numberedSteps } from '../notes/progress/match';
 import { fileFor, type StateFiles } from '../notes/state-files';
 import askHandoff from './prompts/ask-handoff.md';
-import compact from './prompts/compact.md';
+import compactTemplate from './prompts/compact.md';
 import expandGoal from './prompts/expand-goal.md';
 import proposeCommands from './prompts/propose-commands.md';
 
@@ -50,13 +50,14 @@ export function proposeCommandsPrompt(state: StateFiles, baton: string): string 
 }
 
 export function compactInstruction(state: StateFiles): string {
-  return oneLine(fillTemplate(compact, fileNames(state)));
+  return oneLine(fillTemplate(compactTemplate, fileNames(state)));
 }
 
 /** If the agent's `/compact` takes no instruction, returns a message to send just before that command. */
 export function compactPrompt(state: StateFiles, session: Session): string {
+  const { compact } = agentById(session.agent);
   const instruction = compactInstruction(state);
-  return AGENTS[session.agent].compactTakesInstruction
-    ? `/compact ${instruction}`
+  return compact?.takesInstruction
+    ? `${compact.command} ${instruction}`
     : `Baton: I will compact this conversation next. Do no work now; this is for your summary. ${instruction}`;
 }

@@ -1,11 +1,11 @@
 // Sets a project up: writes the files that are missing, and adds to instruction files without changing what they say.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { AGENTS } from '../adapters/registry';
 import { LOCAL_CONFIG_FILE, readConfig, STATE_KINDS, withSetting, type Config } from '../base/config';
 import { BatonError } from '../base/errors';
 import { formattingOf, withProjectLineEnds } from '../base/formatting';
 import { msg } from '../base/message';
-import { resolveLinks } from '../base/paths';
 import { fillTemplate, lineEndOf } from '../base/text';
 import { readTextFile, writeStateText, writeTextFile, type TextFile } from '../base/text-file';
 import { prepareOwnReport, reportOf } from '../evidence/check-report';
@@ -13,7 +13,7 @@ import { beginGuard } from '../evidence/guard/start';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../git/project';
 import { readStateFiles } from '../notes/state-files';
 import type { TemplateLanguage } from '../notes/templates';
-import { AGENTS_FILE, BEGIN, END, PRIVATE_ROUTINE, routineFor } from './routine';
+import { AGENTS_FILE, BEGIN, END, importsAgentsFile, privateRoutineFiles, routineFor } from './routine';
 import script from './script.md';
 import { canCreate, recordSetup, type InitStep } from './setup-files';
 import { hideOwnFiles, planStateFiles } from './state-files';
@@ -58,7 +58,7 @@ export async function planInit(
 
   const routine = `${BEGIN}\n\n${routineFor(language, names, project.isPrivate)}\n${END}\n`;
   if (project.isPrivate) {
-    for (const file of [AGENTS_FILE, PRIVATE_ROUTINE]) {
+    for (const file of [AGENTS_FILE, ...privateRoutineFiles()]) {
       if (await canCreate(project, file)) steps.push({ file, role: 'routine', old: undefined, text: routine });
     }
     return steps;
@@ -67,7 +67,7 @@ export async function planInit(
   if (!agents?.text.includes(BEGIN)) {
     steps.push({ file: AGENTS_FILE, role: 'routine', old: agents, text: append(agents, routine) });
   }
-  return [...steps, ...(await planImport(project))];
+  return [...steps, ...(await planImports(project))];
 }
 
 function withNotes(project: Project, progress: string | undefined): Project {
@@ -97,16 +97,16 @@ async function planConfig(
   return text === old?.text ? [] : [{ file, role: 'config', old, text }];
 }
 
-/** Claude Code ignores AGENTS.md if CLAUDE.md or CLAUDE.local.md exists, so CLAUDE.md must import it. */
-async function planImport(project: Project): Promise<InitStep[]> {
-  const real = (file: string): Promise<string> => resolveLinks(path.join(project.root, file));
-  for (const file of ['CLAUDE.md', '.claude/CLAUDE.md']) {
-    if ((await real(file)) === (await real(AGENTS_FILE))) return [];
-    const imports = file === 'CLAUDE.md' ? /(?:^|\s)@(?:\.\/)?AGENTS\.md\b/ : /(?:^|\s)@\.\.\/AGENTS\.md\b/;
-    if (imports.test((await readTextFile(project, file))?.text.replace(/```[\s\S]*?```/g, '') ?? '')) return [];
+/** For each agent that reads AGENTS.md only if its own instructions import it. */
+async function planImports(project: Project): Promise<InitStep[]> {
+  const steps: InitStep[] = [];
+  for (const { files, isAlwaysCreated } of AGENTS.flatMap((agent) => agent.files.importers ?? [])) {
+    if (await importsAgentsFile(project, files)) continue;
+    const [file] = files;
+    const old = await readTextFile(project, file);
+    if (old || isAlwaysCreated) steps.push({ file, role: 'import', old, text: append(old, `@${AGENTS_FILE}\n`) });
   }
-  const old = await readTextFile(project, 'CLAUDE.md');
-  return [{ file: 'CLAUDE.md', role: 'import', old, text: append(old, `@${AGENTS_FILE}\n`) }];
+  return steps;
 }
 
 function append(old: TextFile | undefined, block: string): string {

@@ -1,7 +1,11 @@
 // The routine that Initialize gives to agents.
+import path from 'node:path';
+import type { Agent } from '../adapters/agent';
+import { AGENTS } from '../adapters/registry';
 import type { StateKind } from '../base/config';
+import { resolveLinks } from '../base/paths';
 import { fillTemplate } from '../base/text';
-import { readBytes, readTextFile } from '../base/text-file';
+import { readTextFile } from '../base/text-file';
 import type { Project } from '../git/project';
 import type { TemplateLanguage } from '../notes/templates';
 import agentsEn from './agents.en.md';
@@ -9,8 +13,6 @@ import agentsZhCn from './agents.zh-cn.md';
 import agentsZhTw from './agents.zh-tw.md';
 
 export const AGENTS_FILE = 'AGENTS.md';
-/** Claude Code reads this file as well as the project's instructions, so private mode need not edit those. */
-export const PRIVATE_ROUTINE = '.claude/rules/baton.md';
 export const [BEGIN, END] = ['<!-- baton:begin -->', '<!-- baton:end -->'];
 
 const ROUTINES = { en: agentsEn, 'zh-cn': agentsZhCn, 'zh-tw': agentsZhTw };
@@ -40,8 +42,29 @@ export function routineFor(language: TemplateLanguage, names: Record<StateKind, 
   return fillTemplate(ROUTINES[language], { ...names, ending });
 }
 
-/** The routine for an agent that reads only AGENTS.md, if private mode could not add it to that file. */
-export async function routineNotInAgentsFile(project: Project): Promise<string | undefined> {
-  if (!project.isPrivate || (await readBytes(project, AGENTS_FILE))?.includes(BEGIN)) return undefined;
-  return (await readTextFile(project, PRIVATE_ROUTINE))?.text.replace(BEGIN, '').replace(END, '');
+export function privateRoutineFiles(): string[] {
+  return AGENTS.flatMap(({ files }) => files.privateRoutine ?? []);
+}
+
+/** Whether one of these files imports AGENTS.md, or is a link to it. */
+export async function importsAgentsFile(project: Project, files: readonly string[]): Promise<boolean> {
+  const real = (file: string): Promise<string> => resolveLinks(path.join(project.root, file));
+  for (const file of files) {
+    if ((await real(file)) === (await real(AGENTS_FILE))) return true;
+    const text = (await readTextFile(project, file))?.text.replace(/```[\s\S]*?```/g, '') ?? '';
+    const imported = Array.from(text.matchAll(/(?:^|\s)@([./]*AGENTS\.md)\b/g), ([, name = '']) => name);
+    if (imported.some((name) => path.posix.join(file, '..', name) === AGENTS_FILE)) return true;
+  }
+  return false;
+}
+
+/** The project's routine, if it is in no file that this agent reads. That is usual in private mode. */
+export async function routineUnseenBy({ files }: Agent, project: Project): Promise<string | undefined> {
+  const routineIn = async (file: string): Promise<string | undefined> =>
+    (await readTextFile(project, file))?.text.split(BEGIN)[1]?.split(END)[0];
+  const readsAgentsFile = !files.importers || (await importsAgentsFile(project, files.importers.files));
+  const read = [readsAgentsFile ? AGENTS_FILE : [], files.instructions ?? [], files.privateRoutine ?? []].flat();
+  const routinesIn = async (names: string[]): Promise<string | undefined> =>
+    (await Promise.all(names.map(routineIn))).find((routine) => routine !== undefined);
+  return (await routinesIn(read)) === undefined ? routinesIn([AGENTS_FILE, ...privateRoutineFiles()]) : undefined;
 }

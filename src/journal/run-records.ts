@@ -5,8 +5,8 @@ import type { Text } from '../base/message';
 export const ROLES = ['initializer', 'coder', 'repairer', 'reviewer', 'cleaner'] as const;
 export type Role = (typeof ROLES)[number];
 
-export const ENGINE_IDS = ['claude', 'codex', 'api'] as const;
-export type EngineId = (typeof ENGINE_IDS)[number];
+/** `api`, or the id of an agent that can run unattended. */
+export type EngineId = string;
 
 export interface Limits {
   sessions: number;

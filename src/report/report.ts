@@ -1,9 +1,10 @@
 // What handoffs have cost and how the task has gone. `baton report` and Show Report are views of it.
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import type { AgentHomes } from '../adapters/agent';
+import { AGENTS } from '../adapters/registry';
 import type { Problem } from '../base/errors';
 import { isInside, isWithin, relativeName, resolveLinks } from '../base/paths';
-import type { AgentHomes } from '../context/agent';
 import type { Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import { nonCodeFiles } from '../evidence/fingerprint';
@@ -18,7 +19,12 @@ import { medianCost, readSessionTimeline, type MedianCost, type SessionTimeline 
 /** Each transcript is read in full. */
 const MAX_SESSIONS = 50;
 /** Edits here are an agent's plans and instructions, not code. */
-const NOT_CODE = ['.git', '.baton', '.claude', '.codex', '.gemini', 'AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
+const NOT_CODE = [
+  '.git',
+  '.baton',
+  'AGENTS.md',
+  ...AGENTS.flatMap(({ files }) => [...files.own, ...(files.instructions ?? [])]),
+];
 
 export interface SessionReport
   extends Pick<Session, 'agent' | 'agentName' | 'id' | 'title' | 'window' | 'windowSource'>, SessionTimeline {

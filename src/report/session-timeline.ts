@@ -1,13 +1,10 @@
 // Reads a session's whole transcript: how its context grew, and what it spent before its first edit of code.
+import type { Reading } from '../adapters/reading';
+import { agentById } from '../adapters/registry';
+import type { Step } from '../adapters/sessions';
 import { median } from '../base/aggregate';
-import { ifExists } from '../base/errors';
-import { stringAt } from '../base/json';
-import type { Agent } from '../context/agent';
-import { AGENTS } from '../context/agents';
-import type { PassageReader } from '../context/events';
-import { emptyReading, type Reading } from '../context/reading';
-import { windowOf, type MeterOptions, type Session } from '../context/session';
-import { visitRecords, withFile } from '../context/transcript-files';
+import { harnessName, type Session } from '../context/session';
+import { windowOf, type MeterOptions } from '../context/window';
 
 export interface ContextPoint extends Pick<Session, 'window' | 'windowSource'> {
   time: string;
@@ -40,17 +37,17 @@ export async function readSessionTimeline(
   isCode: (file: string) => boolean,
   options: MeterOptions,
 ): Promise<SessionTimeline> {
-  const { transcript } = session;
-  const agent = AGENTS[session.agent];
-  const rebuild = new RebuildTracker(agent, isCode, await firstEditBySubagent(session, isCode));
+  const agent = agentById(session.agent);
+  const rebuild = new RebuildTracker(isCode, await firstEditBySubagent(session, isCode));
   const [spans, compactions]: [WindowSpan[], string[]] = [[], []];
   let started: string | null = null;
-  const reading = emptyReading();
+  let latest: Pick<Reading, 'compaction' | 'reported'> = { compaction: null, reported: null };
   let [held, spent] = [0, 0];
-  await visitAll(transcript, (record, time) => {
+  await visitAll(session, session.transcript, (step) => {
+    const { time, reading } = step;
     rebuild.reach(time, spent || null);
-    const before = reading.compaction;
-    agent.meter(reading, record);
+    const before = latest.compaction;
+    latest = { compaction: reading.compaction, reported: reading.reported };
     const when = time === undefined ? undefined : new Date(time).toISOString();
     started ??= when ?? null;
     if (reading.compaction !== before) {
@@ -63,22 +60,21 @@ export async function readSessionTimeline(
       held = tokens;
       if (when) addReply(spans, { time: when, tokens }, reading);
     }
-    rebuild.add(record, time, spent || null);
+    rebuild.add(step, spent || null);
   });
   rebuild.reach(Date.now(), spent || null);
   const context: ContextPoint[] = [];
   for (const { replies, reading: then } of spans) {
-    // A window that Claude Code reports later applies to all replies of the same model.
-    const reported = then.reported ?? (reading.reported?.model ? reading.reported : null);
+    // A window that the agent reports later applies to all replies of the same model.
+    const reported = then.reported ?? (latest.reported?.model ? latest.reported : null);
     const whole = { ...then, reported, turns: replies.map(({ tokens }) => tokens) };
-    const name = session.agent === 'reported' ? session.agentName : undefined;
-    const { window } = await windowOf(agent, { name, cwd: session.cwd }, whole, options);
+    const { window } = await windowOf(agent, { name: harnessName(session), cwd: session.cwd }, whole, options);
     for (const reply of replies) {
-      const percent = window ? agent.percent(reply.tokens, window.size) : null;
+      const percent = window ? agent.sessions.percent(reply.tokens, window.size) : null;
       context.push({ ...reply, percent, window: window?.size ?? null, windowSource: window?.source ?? null });
     }
   }
-  const briefed = agent.passageReader ? rebuild.briefed : null;
+  const briefed = agent.sessions.transcript.hasConversation ? rebuild.briefed : null;
   return { started, context, compactions, briefed, rebuild: rebuild.end?.cost ?? null };
 }
 
@@ -93,23 +89,22 @@ function addReply(spans: WindowSpan[], reply: WindowSpan['replies'][number], rea
 }
 
 async function firstEditBySubagent(session: Session, isCode: (file: string) => boolean): Promise<number> {
-  const agent = AGENTS[session.agent];
   let first = Infinity;
-  for (const file of await agent.listSubagents(session.transcript)) {
-    const rebuild = new RebuildTracker(agent, isCode);
-    await visitAll(file, (record, time) => {
-      rebuild.add(record, time, null);
-      return rebuild.end !== undefined;
-    });
+  for (const file of (await agentById(session.agent).sessions.listSubagents?.(session.transcript)) ?? []) {
+    const rebuild = new RebuildTracker(isCode);
+    await visitAll(session, file, (step) => rebuild.add(step, null));
     first = Math.min(first, rebuild.end?.time ?? Infinity);
   }
   return first;
 }
 
-async function visitAll(file: string, visit: (record: unknown, time: number | undefined) => unknown): Promise<void> {
-  const dated = (record: unknown): unknown =>
-    visit(record, Date.parse(stringAt(record, 'timestamp') ?? '') || undefined);
-  await ifExists(withFile(file, async (handle) => visitRecords(handle, 0, (await handle.stat()).size, dated)));
+/** Includes the turns that were rewound, since they were paid for. */
+async function visitAll({ agent }: Session, file: string, visit: (step: Step) => void): Promise<void> {
+  const pick = (step: Step): [] => {
+    visit(step);
+    return [];
+  };
+  await agentById(agent).sessions.transcript.read(file, pick, { isOwnOnly: true });
 }
 
 /** Headings that every brief has, whether a hook, a prompt or a tool brings it. */
@@ -131,44 +126,39 @@ export function medianCost(costs: readonly RebuildCost[]): MedianCost {
   return { sessions: costs.length, ms: of('ms'), tokens: of('tokens'), toolCalls: of('toolCalls') };
 }
 
-/** Follows a transcript's records up to the first that shows an edit of code. */
+/** Follows a transcript's steps up to the first that shows an edit of code. */
 class RebuildTracker {
   briefed = false;
   end: { time: number | undefined; cost: RebuildCost } | undefined;
   private startedAt: number | undefined;
   private lastTime: number | undefined;
   private calls = 0;
-  private readonly unanswered = new Map<string, unknown>();
-  private readonly narrate: PassageReader | undefined;
 
   /** `editedAt` is when one of the session's subagents first edited code. */
   constructor(
-    private readonly agent: Agent,
     private readonly isCode: (file: string) => boolean,
     private readonly editedAt = Infinity,
-  ) {
-    this.narrate = agent.passageReader?.();
-  }
+  ) {}
 
-  /** Call before each record, with its time and the tokens spent so far. Stops at a subagent's earlier edit. */
+  /** Call before each step, with its time and the tokens spent so far. Stops at a subagent's earlier edit. */
   reach(time: number | undefined, tokens: number | null): void {
     if (!this.end && time !== undefined && time >= this.editedAt) this.finish(this.editedAt, tokens, this.calls);
   }
 
-  /** `tokens` is the total spent, including this record. */
-  add(record: unknown, time: number | undefined, tokens: number | null): void {
+  /** `tokens` is the total spent, including this step. */
+  add(step: Step, tokens: number | null): void {
     if (this.end) return;
-    const said = this.narrate?.(record).map(({ kind }) => kind) ?? [];
-    if (this.agent.promptOf(record) !== undefined) this.startedAt ??= time;
+    const { time, prompt, events, openCalls } = step;
+    const said = step.passages().map(({ kind }) => kind);
+    if (prompt !== undefined) this.startedAt ??= time;
     // A slash command is not a prompt, but it also starts the agent's work.
     if (said.includes('agent') || said.includes('call')) this.startedAt ??= this.lastTime;
     this.lastTime = time ?? this.lastTime;
     this.calls += said.filter((kind) => kind === 'call').length;
-    const events = this.agent.eventsOf(record, this.unanswered);
     // Excludes the call that edits, and the later calls of the same reply.
-    const before = Math.max(0, this.calls - 1 - this.unanswered.size);
+    const before = Math.max(0, this.calls - 1 - openCalls);
     if (events.some((event) => event.kind === 'edit' && this.isCode(event.file))) this.finish(time, tokens, before);
-    else this.briefed ||= containsBrief(JSON.stringify(record));
+    else this.briefed ||= containsBrief(step.source());
   }
 
   private finish(time: number | undefined, tokens: number | null, toolCalls: number): void {

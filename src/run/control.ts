@@ -3,12 +3,12 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { AGENTS } from '../adapters/registry';
 import { DAY_MS } from '../base/duration';
 import { BatonError } from '../base/errors';
 import { msg } from '../base/message';
 import { identityOf } from '../base/process';
 import { launcherCommand } from '../base/stable-cli';
-import { AGENTS } from '../context/agents';
 import { changesIn, type FileChange } from '../evidence/restore';
 import { findRestorePoint } from '../evidence/restore-points';
 import { git, GitError } from '../git/exec';
@@ -87,9 +87,7 @@ export async function launchRunner(
   // The project is passed as the working folder, because on Windows cmd.exe would interpret an argument.
   const { command, args } = launcherCommand(['run', 'resume', '--foreground']);
   // An editor that was opened from an agent's shell has that agent's variables.
-  const unset = Object.fromEntries(
-    Object.values(AGENTS).flatMap(({ shellVariables }) => shellVariables.map((name) => [name, undefined])),
-  );
+  const unset = Object.fromEntries(AGENTS.flatMap(({ shell }) => shell.variables.map((name) => [name, undefined])));
   const child = spawn(command, args, {
     cwd: project.root,
     env: { ...process.env, ...unset, ...env },

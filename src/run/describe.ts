@@ -14,7 +14,7 @@ import { listDeliverables, type Deliverable } from '../work/deliverables';
 import { describeCost, type RunView } from '../work/latest-run';
 import { runLog } from './active-run';
 import { readTraffic, trafficLines, type Traffic } from './engines/api/traffic';
-import { ENGINES } from './engines/engines';
+import { engineOf } from './engines/engines';
 
 export const RUN_STATES: Record<RunState, Text> = {
   working: msg`working`,
@@ -34,7 +34,7 @@ export function termsOf(plan: PlanRecord, { project, git: tree, features }: Stat
   const { engine, api, model, limits, branch, worktree, config } = plan;
   const uncommitted = tree?.changes.map((change) => change.path) ?? [];
   return [
-    msg`${ENGINES[engine].name} will work unattended on ${project.root}, on the branch ${branch} and in ${worktree}. Your checkout is not touched.`,
+    msg`${engineOf(engine).name} will work unattended on ${project.root}, on the branch ${branch} and in ${worktree}. Your checkout is not touched.`,
     permissionsOf(plan),
     api && msg`What it reads goes to ${model ?? ''} at ${api.baseUrl}, billed to your API key.`,
     api?.threads && msg`Message threads are on. They are not eligible for zero data retention.`,
@@ -49,7 +49,8 @@ export function termsOf(plan: PlanRecord, { project, git: tree, features }: Stat
 }
 
 function permissionsOf({ engine, allow }: PlanRecord): Text {
-  if (engine === 'codex') return msg`It runs in its workspace-write sandbox.`;
+  const { sandbox } = engineOf(engine);
+  if (sandbox !== undefined) return msg`It runs in its ${sandbox} sandbox.`;
   const commands = commaList(allow.map((pattern) => `\`${pattern}\``));
   const allowed = commands && msg`It may edit files there, and run ${commands}.`;
   return engine === 'api'

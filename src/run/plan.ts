@@ -16,7 +16,7 @@ import { writableFile } from '../notes/write';
 import { readStatus, type Status } from '../status/status';
 import { hasEnded } from '../work/latest-run';
 import { RUN_STATES, termsOf } from './describe';
-import { ENGINES } from './engines/engines';
+import { engineOf } from './engines/engines';
 import { requireProgram } from './engines/program';
 import { projectPrompts } from './prompt';
 
@@ -49,7 +49,7 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
   requireValidConfig(project);
   const status = await readStatus(project);
   const goal = await requireStartable(status, request.goal);
-  await requireProgram(ENGINES[engine].program);
+  await requireProgram(engineOf(engine).program);
   const api = engine === 'api' ? await planApi(project, request.api) : undefined;
 
   const id = `${localDay(new Date()).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`;
@@ -77,12 +77,12 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
 }
 
 export function requireValidOptions(engine: EngineId, allow: readonly string[], limits: Partial<Limits> = {}): void {
-  if (engine === 'codex' && allow.length > 0) {
+  const { name, reportsCost, sandbox } = engineOf(engine);
+  if (sandbox !== undefined && allow.length > 0) {
     throw usageError(
-      msg`--allow is refused with Codex, which has no list of allowed commands. It runs any command inside its workspace-write sandbox.`,
+      msg`--allow is refused with ${name}, which has no list of allowed commands. It runs any command inside its ${sandbox} sandbox.`,
     );
   }
-  const { name, reportsCost } = ENGINES[engine];
   if (!reportsCost && limits.costUsd != null) {
     throw usageError(msg`${name} reports no cost, so --max-cost cannot be enforced. Use --max-sessions or --max-time.`);
   }

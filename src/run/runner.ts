@@ -17,7 +17,7 @@ import { latestRun, ROLE_NAMES, STOPPED_BY_USER, type RunView } from '../work/la
 import { Halt, Run, type Job } from './active-run';
 import { rollBack } from './baseline';
 import { chooseJob } from './choose';
-import { ENGINES } from './engines/engines';
+import { engineOf } from './engines/engines';
 import { MAX_ATTEMPTS } from './failed-attempts';
 import { setUp } from './health';
 import { judgeSession } from './judge';
@@ -99,7 +99,7 @@ async function runWithHeartbeat(run: Run): Promise<never> {
 
 async function runSessions(run: Run): Promise<never> {
   await openWorktree(run);
-  const { keepsConversation } = ENGINES[run.plan.engine];
+  const { keepsConversation } = engineOf(run.plan.engine);
   const interrupted = run.state.step;
   if (interrupted?.ending === null) {
     if (interrupted.session !== null && keepsConversation) await resumeSession(run, interrupted);
@@ -131,7 +131,7 @@ async function startSession(run: Run, job: Step): Promise<void> {
   run.haltIfRequested();
   const limit = limitReached(run, job);
   if (limit !== undefined) throw new Halt('stopped', limit);
-  const step = { ...job, session: ENGINES[run.plan.engine].keepsConversation ? randomUUID() : null };
+  const step = { ...job, session: engineOf(run.plan.engine).keepsConversation ? randomUUID() : null };
   await run.save({ step, sessions: run.state.sessions + 1 });
   await driveSession(run, step);
 }

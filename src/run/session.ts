@@ -1,6 +1,8 @@
 // Runs one session to its end. It watches each turn for silence and the handoff threshold, and retries after errors.
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { EngineErrorKind, EngineEvent } from '../adapters/headless';
+import { isPastThreshold } from '../adapters/reading';
 import { RUN_VARIABLE } from '../agent/agents-shell';
 import { handoffSteps } from '../agent/handoff-instructions';
 import threshold from '../agent/prompts/threshold.md';
@@ -8,15 +10,13 @@ import { describeDuration } from '../base/duration';
 import { clipText, editText, english, msg, type Text } from '../base/message';
 import { launcherPath } from '../base/stable-cli';
 import { clip, oneLine } from '../base/text';
-import { isPastThreshold } from '../context/reading';
 import type { Session } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import { readJournal } from '../journal/journal';
 import type { Step } from '../journal/run-records';
 import { readStateFiles } from '../notes/state-files';
 import { Halt, type Run } from './active-run';
-import type { EngineErrorKind, EngineEvent } from './engines/engine';
-import { ENGINES } from './engines/engines';
+import { engineOf } from './engines/engines';
 import { promptFor } from './prompt';
 
 const FIRST_PAUSE_MS = 2000;
@@ -24,7 +24,7 @@ const MAX_PAUSE_MS = 15 * 60_000;
 const MAX_ERRORS = 3;
 
 export async function runSession(run: Run, step: Step): Promise<Pick<Step, 'ending' | 'said'>> {
-  const { name, notifiesAtThreshold, keepsConversation } = ENGINES[run.plan.engine];
+  const { name, notifiesAtThreshold, keepsConversation } = engineOf(run.plan.engine);
   let conversation = new Conversation(run, step.session ?? undefined);
   let prompt = await promptFor(run, step);
   let [waits, errors] = [0, 0];
@@ -64,7 +64,7 @@ export async function runSession(run: Run, step: Step): Promise<Pick<Step, 'endi
     const hasHandedOff = (await readJournal(run.project)).latest('handoff', id) !== undefined;
     if (isPast && !notifiesAtThreshold && !conversation.wasAsked && !hasHandedOff && step.role !== 'reviewer') {
       conversation.wasAsked = true;
-      prompt = threshold + handoffSteps(run.project, await readStateFiles(run.project), id, 'baton', true);
+      prompt = threshold + handoffSteps(run.project, await readStateFiles(run.project), id, 'baton');
       continue;
     }
     return { ending: isPast || end?.cause === 'spent' ? 'cut-short' : 'finished', said };
@@ -106,7 +106,7 @@ class Conversation {
   /** Runs one turn. Returns why it ended, or undefined if the agent ended it. */
   async runTurn(prompt: string): Promise<TurnEnd | undefined> {
     const { run } = this;
-    const engine = ENGINES[run.plan.engine];
+    const engine = engineOf(run.plan.engine);
     const turn: TurnState = {
       stop: new AbortController(),
       end: undefined,

@@ -1,6 +1,6 @@
+import { agentById, sessionOfThisShell, sessionsOfThisShell } from '../adapters/registry';
 import { BatonError } from '../base/errors';
 import { msg, multiline, sentences } from '../base/message';
-import { AGENTS, sessionsOfThisShell } from '../context/agents';
 import { sessionName, type Session } from '../context/session';
 import { findSessionAnywhere, SessionFinder } from '../context/session-finder';
 import type { Project } from '../git/project';
@@ -20,7 +20,7 @@ export function chooseSession(
   lastHandoff: JournalEvent<'handoff'> | undefined,
 ): Session | undefined {
   if (id === undefined) {
-    const own = sessions.find((session) => process.env[AGENTS[session.agent].sessionVariable] === session.id);
+    const own = sessions.find((session) => sessionOfThisShell(agentById(session.agent)) === session.id);
     const isCurrent = ({ id, lastActive }: Session): boolean =>
       Date.now() - Date.parse(lastActive) < RECENT_MS &&
       (!lastHandoff || lastHandoff.data.session === id || Date.parse(lastActive) > Date.parse(lastHandoff.time));

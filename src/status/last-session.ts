@@ -1,8 +1,8 @@
 // Finds the last session that worked and did not hand off, and what it left, from its transcript alone.
 import path from 'node:path';
+import type { AgentHomes } from '../adapters/agent';
+import { agentById, homeOf } from '../adapters/registry';
 import { DAY_MS } from '../base/duration';
-import type { AgentHomes } from '../context/agent';
-import { AGENTS, homeOf } from '../context/agents';
 import { nonReadingParts, type Digest, type EventPosition } from '../context/digest';
 import { RecentSessions, type Digests } from '../context/recent-sessions';
 import { LIVE_MS, type SessionFile } from '../context/session';
@@ -58,7 +58,7 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
   for await (const { session, digest } of recent.digests(isOther, mayBeLater)) {
     const work = workLeftBy(session, digest, status, since);
     if (!work) continue;
-    const liveness = await livenessOf(session, digest, status, caller.homes);
+    const liveness = livenessOf(session, digest, status, caller.homes);
     if (liveness === 'open' && digest.ending === 'mid-turn') busyAgents.push(session.agentName);
     else candidates.push({ session, digest, work, liveness });
   }
@@ -108,17 +108,17 @@ function lastHandoffTime({ handoff, git }: Status): number {
   return Math.max(0, ...[handoff, git?.commits.find(isHandoff)].map((found) => Date.parse(found?.time ?? '') || 0));
 }
 
-async function livenessOf(
+function livenessOf(
   session: SessionFile,
   { ending }: Digest,
   { journal }: Status,
   homes: AgentHomes | undefined,
-): Promise<Liveness> {
+): Liveness {
   if (ending === 'limit' || ending === 'error' || hasReportedEnd(session, journal)) return 'ended';
   // The process id may have been reused, so a long silence is better evidence.
   if (Date.now() - Date.parse(session.lastActive) > LIVE_MS) return 'ended';
-  const agent = AGENTS[session.agent];
-  const state = (await agent.processOf?.(homeOf(agent, homes), session.id)) ?? 'unknown';
+  const agent = agentById(session.agent);
+  const state = agent.sessions.processOf?.(homeOf(agent, homes), session.id) ?? 'unknown';
   return ({ running: 'open', gone: 'ended', unknown: 'unknown' } as const)[state];
 }
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { recordReport } from '../../src/adapters/reported/reports';
 import { SessionFinder } from '../../src/context/session-finder';
-import { recordReport } from '../../src/context/usage-reports';
 import { folderWith, repoWith } from '../support/project';
 import { scratchFolder } from '../support/scratch';
 import { ClaudeTranscript } from '../support/transcripts';

@@ -1,10 +1,9 @@
 // Describes a plan, so that the user can agree to it.
-import { msg, type Text } from '../../base/message';
+import type { Connector } from '../../adapters/connector';
+import { msg, sentences, type Text } from '../../base/message';
 import { escapeInvisible } from '../../base/text';
-import { AGENTS } from '../../context/agents';
 import { changedLines } from '../../handoff/merge';
 import { batonInShell } from '../baton-command';
-import type { Client } from './clients';
 import { isChange, type ConnectPlan } from './plan';
 
 export function describeWrites({ steps }: ConnectPlan): Text[] {
@@ -16,8 +15,8 @@ export function describeWrites({ steps }: ConnectPlan): Text[] {
   });
 }
 
-export function describeGrant({ client, grant: { allowed }, newlyAllowed }: ConnectPlan): Text[] {
-  const { name } = AGENTS[client.id];
+export function describeGrant({ connector, grant: { allowed }, newlyAllowed }: ConnectPlan): Text[] {
+  const { name } = connector;
   const marked = newlyAllowed.length < allowed.length ? newlyAllowed : [];
   return [
     msg`${name} may use Baton’s MCP tools without asking you. They edit the state files, and commit with your git hooks.`,
@@ -32,11 +31,22 @@ export function describeGrant({ client, grant: { allowed }, newlyAllowed }: Conn
 }
 
 /** What the agent loses because private mode does not write to a settings file. */
-export function describeUntouched({ client, untouched }: { client: Client; untouched: readonly string[] }): Text[] {
-  const { name } = AGENTS[client.id];
-  return untouched.map((file) =>
-    file === client.files[0].name
-      ? msg`Private mode leaves ${file} alone, since git sees it. ${name} gets no hooks here: begin each session with \`baton brief\`.`
-      : msg`Private mode leaves ${file} alone, since git sees it. ${name} uses Baton through its shell. For the MCP tools too, run \`${client.word} mcp add baton -- ${batonInShell()} mcp\`.`,
-  );
+export function describeUntouched({
+  connector,
+  untouched,
+}: {
+  connector: Connector;
+  untouched: readonly string[];
+}): Text[] {
+  const { name, files } = connector;
+  const lost = files.filter((file) => untouched.includes(file.name));
+  const command = connector.addServer?.(batonInShell());
+  // The hook gives the routine to an agent that lacks it.
+  return lost.flatMap(({ name: file, provides }) => {
+    if (provides === 'instructions') return [];
+    if (provides === 'hooks')
+      return msg`Private mode leaves ${file} alone, since git sees it. ${name} gets no hooks here: begin each session with \`baton brief\`.`;
+    const loss = msg`Private mode leaves ${file} alone, since git sees it. ${name} uses Baton through its shell.`;
+    return sentences(loss, command !== undefined && msg`For the MCP tools too, run \`${command}\`.`);
+  });
 }

@@ -3,11 +3,15 @@ import { existsSync } from 'node:fs';
 import { rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { withEntries, type JsonEntry } from '../../adapters/common/settings/json-entries';
+import { jsonSettings } from '../../adapters/common/settings/json-settings';
+import type { Connector, SettingsFile } from '../../adapters/connector';
+import { CONNECTORS } from '../../adapters/registry';
 import { readConfig } from '../../base/config';
 import { BatonError } from '../../base/errors';
 import { formattingOf } from '../../base/formatting';
 import { msg } from '../../base/message';
-import { realName } from '../../base/paths';
+import { parentsOf, realName } from '../../base/paths';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
 import { cannotFail } from '../../evidence/cannot-fail';
 import { beginGuard } from '../../evidence/guard/start';
@@ -17,10 +21,7 @@ import { requireValidConfig, requireWritableData, settingsFile, withFilesLock, t
 import { isIgnored } from '../../git/status';
 import { readJournal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
-import type { Client, SettingsFile } from './clients';
 import { readGrant, writeGrant, type Grant } from './grant';
-import { withEntries, withoutEntries, type JsonEntry } from './json-entries';
-import { withoutServer, withServer } from './toml-table';
 
 const WHOLE_FILE = '';
 
@@ -31,10 +32,11 @@ export interface FileStep {
   text: string | undefined;
   /** Whether the file is to be listed in `.git/info/exclude`. */
   excluded: boolean;
+  isExecutable?: boolean | undefined;
 }
 
 export interface ConnectPlan {
-  client: Client;
+  connector: Connector;
   steps: FileStep[];
   grant: Grant;
   /** The commands that were not allowed before. */
@@ -56,7 +58,7 @@ export async function commandsOf(project: Project): Promise<string[]> {
   return [...new Set([project.config.check ?? [], commands].flat())];
 }
 
-export async function planConnect(project: Project, client: Client): Promise<ConnectPlan> {
+export async function planConnect(project: Project, connector: Connector): Promise<ConnectPlan> {
   requireValidConfig(project);
   const before = await readGrant(project);
   const grant = structuredClone(before);
@@ -65,25 +67,28 @@ export async function planConnect(project: Project, client: Client): Promise<Con
     file: string,
     old: TextFile | undefined,
     { text, added }: ReturnType<typeof withEntries>,
-    excluded = false,
+    { excluded, isExecutable }: Pick<FileStep, 'excluded' | 'isExecutable'> = { excluded: false },
   ): void => {
-    steps.push({ file, old, text, excluded });
+    steps.push({ file, old, text, excluded, isExecutable });
     grant.added[file] = [...new Set([...(grant.added[file] ?? []), ...(old ? [] : [WHOLE_FILE]), ...added])];
   };
 
-  const untouched = await untouchableFiles(project, client);
-  for (const settings of client.files.filter(({ name }) => !untouched.includes(name))) {
+  const untouched = await untouchableFiles(project, connector);
+  for (const settings of connector.files.filter(({ name }) => !untouched.includes(name))) {
     const { name } = settings;
     const old = await readTextFile(project, name);
     const privacy = await privacyOf(project, settings, old !== undefined);
-    const portable = privacy === 'shared';
-    const formatting = await formattingOf(project, name);
-    const edit =
-      'entries' in settings
-        ? withEntries(name, old?.text, settings.entries(portable), formatting, before.added[name])
-        : { text: withServer(name, old?.text, settings.server(portable)), added: [] };
+    const options = {
+      isPortable: privacy === 'shared',
+      formatting: await formattingOf(project, name),
+      earlier: before.added[name],
+    };
+    const edit = settings.add(old?.text, options);
     // Private mode keeps a backup of each file that Baton has excluded.
-    step(name, old, edit, privacy === 'excluded' || project.isPrivate);
+    step(name, old, edit, {
+      excluded: privacy === 'excluded' || project.isPrivate,
+      isExecutable: settings.isExecutable,
+    });
   }
   const settings = await personalSettings(project);
   if (Object.keys(settings).length > 0) {
@@ -92,20 +97,24 @@ export async function planConnect(project: Project, client: Client): Promise<Con
     step(file, old, withEntries(file, old?.text, settingEntries(settings, true), await formattingOf(project, file)));
     Object.assign(grant.settings, settings);
   }
-  // Rewritten hooks have not fired yet, and Codex requires a new review of them.
-  const hooks = steps.find(({ file }) => file === client.files[0].name);
-  if (!grant.connected[client.id] || (hooks && isChange(hooks))) grant.connected[client.id] = new Date().toISOString();
+  // Rewritten hooks have not fired yet, and an agent may require a new review of them.
+  const hooks = steps.find(({ file }) => file === connector.files[0].name);
+  if (!grant.connected[connector.id] || (hooks && isChange(hooks)))
+    grant.connected[connector.id] = new Date().toISOString();
   grant.allowed = await commandsOf(project);
   const newlyAllowed = grant.allowed.filter((command) => !before.allowed.includes(command));
-  return { client, steps, grant, newlyAllowed, untouched };
+  return { connector, steps, grant, newlyAllowed, untouched };
 }
 
-export async function planDisconnect(project: Project, client: Client): Promise<ConnectPlan> {
+export async function planDisconnect(project: Project, connector: Connector): Promise<ConnectPlan> {
   const { connected, added, ...rest } = await readGrant(project);
-  const isLast = Object.keys(connected).every((id) => id === client.id);
-  const untouched = await untouchableFiles(project, client);
-  const files = client.files.filter(({ name }) => !untouched.includes(name));
-  if (isLast) files.push({ name: await settingsFile(project), entries: () => settingEntries(rest.settings, false) });
+  const isLast = Object.keys(connected).every((id) => id === connector.id);
+  const untouched = await untouchableFiles(project, connector);
+  const others = CONNECTORS.filter(({ id }) => id !== connector.id && id in connected);
+  const kept = [...untouched, ...others.flatMap(({ files }) => files.map(({ name }) => name))];
+  const files = connector.files.filter(({ name }) => !kept.includes(name));
+  const config = { name: await settingsFile(project), provides: 'hooks' } as const;
+  if (isLast) files.push(jsonSettings(config, () => settingEntries(rest.settings, false)));
 
   const steps: FileStep[] = [];
   for (const settings of files) {
@@ -113,23 +122,19 @@ export async function planDisconnect(project: Project, client: Client): Promise<
     const old = await readTextFile(project, name);
     // Without a record, as after the folder was moved, every entry that looks like Baton's is removed.
     const wasAdded = (pointer: string): boolean => added[name]?.includes(pointer) ?? true;
-    const text =
-      old &&
-      ('entries' in settings
-        ? withoutEntries(name, old.text, settings.entries(false), added[name])
-        : withoutServer(name, old.text));
+    const text = old && settings.remove(old.text, added[name]);
     const isEmptied = text !== old?.text && wasAdded(WHOLE_FILE) && /^\s*(?:\{\s*\}\s*)?$/.test(text ?? '');
     steps.push({ file: name, old, text: isEmptied ? undefined : text, excluded: false });
   }
   const without = <T>(record: Record<string, T>, keys: string[]): Record<string, T> =>
     Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
   const names = files.map(({ name }) => name);
-  const grant = { ...rest, connected: without(connected, [client.id]), added: without(added, names) };
-  return { client, steps, grant, newlyAllowed: [], untouched };
+  const grant = { ...rest, connected: without(connected, [connector.id]), added: without(added, names) };
+  return { connector, steps, grant, newlyAllowed: [], untouched };
 }
 
 /** In private mode, the settings files whose changes git would see. */
-export async function untouchableFiles(project: Project, { files }: Client): Promise<string[]> {
+export async function untouchableFiles(project: Project, { files }: Connector): Promise<string[]> {
   const names: string[] = [];
   for (const settings of project.isPrivate ? files : []) {
     const exists = existsSync(path.join(project.root, settings.name));
@@ -172,9 +177,9 @@ function settingEntries(settings: Record<string, unknown>, replacesNull: boolean
 }
 
 /** Writes exactly what the user saw, or nothing. Files are excluded first, so a kill cannot expose a local path. */
-export async function applyPlan(project: Project, { client, steps, grant }: ConnectPlan): Promise<void> {
+export async function applyPlan(project: Project, { connector, steps, grant }: ConnectPlan): Promise<void> {
   const { repo, root } = project;
-  const isConnecting = client.id in grant.connected;
+  const isConnecting = connector.id in grant.connected;
   await requireWritableData(project);
   await withFilesLock(project, async () => {
     for (const { file, old } of steps) {
@@ -185,9 +190,11 @@ export async function applyPlan(project: Project, { client, steps, grant }: Conn
     if (isConnecting) await beginGuard(project);
     if (isConnecting) await writeGrant(project, grant);
     for (const step of steps) {
-      const { file, old, text, excluded } = step;
+      const { file, old, text, excluded, isExecutable } = step;
+      const mode = isExecutable ? 0o777 : undefined;
       if (repo && excluded) await setExcluded(repo, 'connection', file, true);
-      if (isChange(step)) await (text === undefined ? remove(root, file) : writeTextFile(project, file, old, text));
+      if (isChange(step))
+        await (text === undefined ? remove(root, file) : writeTextFile(project, file, old, text, mode));
       if (repo && !excluded) await setExcluded(repo, 'connection', file, false);
     }
     if (!isConnecting) await writeGrant(project, grant);
@@ -195,8 +202,7 @@ export async function applyPlan(project: Project, { client, steps, grant }: Conn
 }
 
 async function remove(root: string, name: string): Promise<void> {
-  const file = path.join(root, name);
-  await rm(file, { force: true });
-  // `rmdir` fails if the folder contains other files, which is intended.
-  if (path.dirname(file) !== root) await rmdir(path.dirname(file)).catch(() => undefined);
+  await rm(path.join(root, name), { force: true });
+  // `rmdir` fails if a folder contains other files, which is intended.
+  for (const folder of parentsOf(name).toReversed()) await rmdir(path.join(root, folder)).catch(() => undefined);
 }

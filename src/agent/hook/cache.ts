@@ -4,11 +4,11 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import { stringAt, tryParse } from '../../base/json';
-import { batonHome } from '../../base/paths';
+import { sessionCacheFolder } from '../../base/paths';
 import type { HookCall } from './call';
 
 /** A cache from another release, or with other fields, is ignored. */
-export const CACHE_VERSION = `${version}/2`;
+export const CACHE_VERSION = `${version}/3`;
 
 export interface HookCache {
   version: string;
@@ -26,10 +26,13 @@ export interface HookCache {
 }
 
 export interface UsageSnapshot {
-  agent: HookCall['agent'];
+  agent: string;
+  /** What the transcript said of its model, its window and its last compaction. A change may move the threshold. */
   model: string | null;
-  window: number | null;
-  handoffAt: number;
+  reported: number | undefined;
+  compaction: string | null;
+  /** The tokens at which the session is past the threshold. Null if the window is unknown. */
+  dueAt: number | null;
   /** The transcript's size when the session was past the threshold and needed no further notice. */
   settledAt: number | undefined;
 }
@@ -49,13 +52,9 @@ export interface LastVersion {
   branch: string | undefined;
 }
 
-export function hookCacheFolder(): string {
-  return path.join(batonHome(), 'sessions');
-}
-
 export function hookCacheFile({ session, subagent }: Pick<HookCall, 'session' | 'subagent'>): string {
   const name = subagent === undefined ? session : `${session}.${subagent}`;
-  return path.join(hookCacheFolder(), `${name.replace(/[^\w.-]/g, '_').slice(0, 160)}.json`);
+  return path.join(sessionCacheFolder(), `${name.replace(/[^\w.-]/g, '_').slice(0, 160)}.json`);
 }
 
 export function readHookCache(call: Pick<HookCall, 'session' | 'subagent'>): HookCache | undefined {

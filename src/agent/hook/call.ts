@@ -1,58 +1,32 @@
-// One call of the hook, as Claude Code and Codex describe it on standard input.
-import { at, stringAt, tryParse } from '../../base/json';
+// One call of the hook: which agent made it, and what it says.
+import { addContext, parseCommonInput } from '../../adapters/common/hook-protocol';
+import type { Answers, HookInput, Hooks } from '../../adapters/hooks';
+import { HOOKS } from '../../adapters/registry';
 
-/** The hook events that Baton handles, and the moment in a session that each one marks. */
-const MOMENTS = {
-  SessionStart: 'start',
-  UserPromptSubmit: 'prompt',
-  PostToolUse: 'tool',
-  PostToolUseFailure: 'tool',
-  PostToolBatch: 'tool',
-  PreCompact: 'compact',
-  Stop: 'stop',
-  SessionEnd: 'end',
-} as const;
-
-export type HookEvent = keyof typeof MOMENTS;
-
-export interface HookCall {
-  event: HookEvent;
-  moment: (typeof MOMENTS)[HookEvent];
-  agent: 'claude-code' | 'codex';
-  session: string;
-  /** Set inside a subagent, which has its parent's session and transcript. */
-  subagent: string | undefined;
-  transcript: string | undefined;
+export interface HookCall extends HookInput {
+  /** Undefined if Baton does not know the agent. */
+  caller: Hooks | undefined;
   cwd: string;
-  /** The agent is continuing because a Stop hook blocked it from stopping. */
-  isStopHookActive: boolean;
-  /** The agent reports that it is in plan mode. */
-  isPlanning: boolean;
-  /** The session begins with an empty context: it is not resumed or compacted. */
-  isFresh: boolean;
-  /** The session continues after a compaction. */
-  isCompacted: boolean;
 }
 
-/** Undefined for invalid input and for events that need no answer. `folder` overrides the agent's working folder. */
-export function parseCall(text: string, folder?: string): HookCall | undefined {
-  const input = tryParse(text.trim());
-  const name = stringAt(input, 'hook_event_name') ?? '';
-  if (!Object.hasOwn(MOMENTS, name)) return undefined;
-  const event = name as HookEvent;
-  const transcript = stringAt(input, 'transcript_path') || undefined;
-  const isCodex = at(input, 'turn_id') !== undefined || /(?:^|[\\/])rollout-[^\\/]*$/.test(transcript ?? '');
-  return {
-    event,
-    moment: MOMENTS[event],
-    agent: isCodex || at(input, 'transcript_path') === null ? 'codex' : 'claude-code',
-    session: stringAt(input, 'session_id') || 'unknown',
-    subagent: stringAt(input, 'agent_id') || undefined,
-    transcript,
-    cwd: folder ?? (stringAt(input, 'cwd') || process.cwd()),
-    isStopHookActive: at(input, 'stop_hook_active') === true,
-    isPlanning: stringAt(input, 'permission_mode') === 'plan',
-    isFresh: event === 'SessionStart' && ['startup', 'clear'].includes(stringAt(input, 'source') ?? ''),
-    isCompacted: event === 'SessionStart' && stringAt(input, 'source') === 'compact',
-  };
+export interface HookOptions {
+  /** The connector that wrote the hook. Hooks from release 0.1.0 do not say. */
+  connector?: string | undefined;
+  /** Overrides the agent's working folder. */
+  folder?: string | undefined;
+}
+
+/** What any agent that speaks the common protocol can safely be told. It is never kept from stopping. */
+const UNKNOWN_CALLER: Answers = { start: addContext, prompt: addContext, tool: addContext };
+
+/** Undefined for invalid input and for events that need no answer. */
+export function parseCall(input: unknown, { connector, folder }: HookOptions = {}): HookCall | undefined {
+  const caller = HOOKS.find((hooks) => hooks.recognises(input, hooks.connector === connector));
+  const call = caller ? caller.parse(input, caller.connector === connector) : parseCommonInput(input);
+  return call && { ...call, caller, cwd: folder ?? call.cwd ?? process.cwd() };
+}
+
+/** Undefined if the agent accepts no text at this moment. */
+export function answerFormat({ caller, moment }: Pick<HookCall, 'caller' | 'moment'>): Answers['start'] {
+  return (caller?.answers ?? UNKNOWN_CALLER)[moment];
 }

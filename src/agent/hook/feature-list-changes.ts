@@ -2,7 +2,7 @@
 import { describeProblem } from '../../base/errors';
 import { atMost, english } from '../../base/message';
 import { realName } from '../../base/paths';
-import { shellQuote } from '../../base/shell';
+import { posixWord, shellQuote } from '../../base/shell';
 import { clip, fillTemplate, oneLine } from '../../base/text';
 import { compareLists, type Violation } from '../../evidence/guard/compare';
 import { passingInBaseline, readGuard } from '../../evidence/guard/guard';
@@ -19,7 +19,6 @@ import type { Journal } from '../../journal/journal';
 import type { Feature } from '../../notes/features/feature';
 import { defaultName } from '../../notes/file-names';
 import type { StateFiles } from '../../notes/state-files';
-import { posixWord } from '../baton-command';
 import claimed from '../prompts/claimed.md';
 import damaged from '../prompts/damaged.md';
 import lostEntries from '../prompts/lost.md';

@@ -1,10 +1,9 @@
-// The notices that a hook gives to a session: when to hand off, and the user's new answers and approvals.
+// What a hook tells a session: its brief, when to hand off, and the user's new answers and approvals.
 // Each kind of handoff notice is given at most once between compactions.
+import { isPastThreshold } from '../../adapters/reading';
 import { ifExists } from '../../base/errors';
 import { english } from '../../base/message';
 import { quoted } from '../../base/text';
-import { AGENTS } from '../../context/agents';
-import { isPastThreshold } from '../../context/reading';
 import type { Session } from '../../context/session';
 import { readEpoch, SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
@@ -18,7 +17,8 @@ import { actionName, closedLine, newsSince, readWork } from '../../work/work';
 import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
 import threshold from '../prompts/threshold.md';
-import type { HookCall } from './call';
+import { answerFormat, type HookCall } from './call';
+import { agentOf } from './caller';
 
 export interface Notice {
   /** The start of the message. Undefined if no notice is due. */
@@ -72,8 +72,9 @@ export async function dueNotice(
   return { lead: request ?? (fresh.length > 0 ? lead : undefined), isFinal: true };
 }
 
-async function isPlanning({ isPlanning: isReported, agent, transcript }: HookCall): Promise<boolean> {
-  const asked = transcript === undefined ? undefined : AGENTS[agent].isPlanning?.(transcript);
+async function isPlanning(call: HookCall): Promise<boolean> {
+  const { isPlanning: isReported = false, transcript } = call;
+  const asked = transcript === undefined ? undefined : agentOf(call)?.sessions.isPlanning?.(transcript);
   return isReported || (asked !== undefined && (await ifExists(asked)) === true);
 }
 
@@ -93,6 +94,19 @@ async function takeRequest(project: Project, journal: Journal, { session }: Hook
   return (journal.latest('handoff', session)?.time ?? '') < request.time;
 }
 
+/** Whether to give the brief now. An agent that accepts no text at the start gets it at its first chance. */
+export async function takeBrief(
+  project: Project,
+  journal: Journal,
+  { caller, moment, session }: HookCall,
+): Promise<boolean> {
+  if (answerFormat({ caller, moment: 'start' })) return moment === 'start';
+  const key = `${session} brief`;
+  if (journal.latest('reminder', key)) return false;
+  await appendEvent(project, 'reminder', {}, key);
+  return true;
+}
+
 const UPDATES_PER_MESSAGE = 4;
 /** Agents truncate a hook's output at about 10,000 bytes, and the hook may have other messages too. */
 const MESSAGE_BYTES = 6000;
@@ -110,16 +124,17 @@ export async function takeUserUpdates(
   project: Project,
   journal: Journal,
   { moment, session, isStopHookActive }: HookCall,
+  getsBrief = false,
 ): Promise<string | undefined> {
   if (moment === 'compact' || isStopHookActive) return undefined;
   const all = await readUserUpdates(project, journal);
   const notified = new Set(journal.latest('told', session)?.data.events);
   const pending = all.filter(({ event }) => !notified.has(event));
-  const fresh = moment === 'start' ? pending : oneMessageOf(pending);
+  const fresh = getsBrief ? pending : oneMessageOf(pending);
   if (fresh.length === 0) return undefined;
   const events = all.filter((update) => notified.has(update.event) || fresh.includes(update)).map(({ event }) => event);
   await appendEvent(project, 'told', { events }, session);
-  return moment === 'start' ? undefined : ['Baton:', ...fresh.map(({ line }) => `- ${line}`)].join('\n');
+  return getsBrief ? undefined : ['Baton:', ...fresh.map(({ line }) => `- ${line}`)].join('\n');
 }
 
 function oneMessageOf(updates: readonly UserUpdate[]): UserUpdate[] {

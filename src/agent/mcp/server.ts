@@ -1,11 +1,8 @@
 // `baton mcp`: the tools, over standard input and output.
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import path from 'node:path';
 import { version } from '../../../package.json';
-import { stringAt, tryParse } from '../../base/json';
+import { AGENTS, homeOf } from '../../adapters/registry';
 import { fillTemplate } from '../../base/text';
-import { AGENTS, homeOf } from '../../context/agents';
 import { openProject } from '../../git/project';
 import { findRoot } from '../../notes/find-root';
 import { isInRun } from '../agents-shell';
@@ -56,15 +53,10 @@ async function callerOf(
   { folder, isFixed, hasSessions }: ServerOptions,
   { meta, signal }: McpRequest,
 ): Promise<Caller> {
-  const session = hasSessions ? (stringAt(meta, 'sessionId') ?? (await parentSession())) : null;
+  const callers = AGENTS.flatMap((agent) => agent.mcpCaller?.(meta, homeOf(agent)) ?? []);
+  const session = hasSessions ? callers.find((caller) => caller.session !== undefined)?.session : null;
   const followed = session && !isFixed ? readHookCache({ session, subagent: undefined })?.root : undefined;
   const root = followed && existsSync(followed) ? followed : await findRoot(folder);
-  const callId = stringAt(meta, 'claudecode/toolUseId');
+  const callId = callers.find((caller) => caller.callId !== undefined)?.callId;
   return { project: await openProject(root), session, callId, isInRun: isInRun(), signal };
-}
-
-/** Claude Code keeps a file for each of its processes. */
-async function parentSession(): Promise<string | undefined> {
-  const file = path.join(homeOf(AGENTS['claude-code']), 'sessions', `${process.ppid}.json`);
-  return stringAt(tryParse(await readFile(file, 'utf8').catch(() => '')), 'sessionId');
 }

@@ -2,11 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatonError, ifExists } from '../../base/errors';
 import { joinLines } from '../../base/message';
-import { readRange } from '../../base/read-range';
+import { readRange, withFile } from '../../base/read-range';
 import { clip, oneLine } from '../../base/text';
 import { levelOf, type Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
-import { withFile } from '../../context/transcript-files';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
 import { selectionOf } from '../../handoff/changes';
@@ -103,7 +102,7 @@ export const handoffTool = tool({
 });
 
 const TAIL_BYTES = 256 * 1024;
-/** Claude Code writes a reply to its transcript shortly after it starts to run the reply's tools. */
+/** An agent may write a reply to its transcript only after it starts to run the reply's tools. */
 const LAG = { tries: 10, pauseMs: 100 };
 
 /** The folder's sessions, and the one that made the call. `named` is an id prefix that the agent gave. */

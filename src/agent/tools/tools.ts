@@ -1,11 +1,11 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
 // Only the user can answer a question, or approve or resolve an action, so no tool does.
+import { sessionsOfThisShell } from '../../adapters/registry';
 import { BatonError, problemLines } from '../../base/errors';
 import { english, plural } from '../../base/message';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
 import { readBrief } from '../../brief/brief';
-import { sessionsOfThisShell } from '../../context/agents';
 import { repairList } from '../../evidence/guard/repair';
 import { describeProposal, proposeRetirement } from '../../evidence/guard/retire';
 import { describePasses } from '../../evidence/receipts';

@@ -1,8 +1,9 @@
 // The commands that integrate an agent: connect, disconnect, doctor, mcp and hook.
 import { Argument } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
+import type { Connector } from '../../adapters/connector';
+import { CONNECTORS } from '../../adapters/registry';
 import { requirePerson } from '../../agent/agents-shell';
-import { CLIENTS, type Client } from '../../agent/connect/clients';
 import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { applyPlan, isChange, planConnect, planDisconnect, type ConnectPlan } from '../../agent/connect/plan';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
@@ -11,15 +12,14 @@ import { BatonError } from '../../base/errors';
 import { localize } from '../../base/localize';
 import { msg, orList, sentences } from '../../base/message';
 import { installStableCli } from '../../base/stable-cli';
-import { AGENTS } from '../../context/agents';
 import { jsonOption, type Cli } from '../cli';
 
-function agentArgument(): Argument<'<agent>', undefined, Client> {
-  const choices = orList(Object.values(CLIENTS).map(({ word }) => word));
+function agentArgument(): Argument<'<agent>', undefined, Connector> {
+  const choices = orList(CONNECTORS.map(({ word }) => word));
   return new Argument('<agent>', localize(choices)).argParser((word) => {
-    const client = Object.values(CLIENTS).find((known) => known.word === word || known.id === word);
-    if (!client) throw new BatonError('usage', msg`Baton cannot connect “${word}”. Use ${choices}.`);
-    return client;
+    const connector = CONNECTORS.find((known) => known.word === word || known.agents.includes(word));
+    if (!connector) throw new BatonError('usage', msg`Baton cannot connect “${word}”. Use ${choices}.`);
+    return connector;
   });
 }
 
@@ -32,11 +32,11 @@ export function addConnect(cli: Cli): void {
     .option('--dry-run', t('show what would be written, and write nothing'))
     .option('-y, --yes', t('do not ask first'))
     .addOption(jsonOption())
-    .action(async (client, options) => {
+    .action(async (connector, options) => {
       if (!options.dryRun) requirePerson(msg`Only a person can connect an agent, since that allows commands.`);
       const project = await cli.project();
-      const plan = await planConnect(project, client);
-      const { name } = AGENTS[client.id];
+      const plan = await planConnect(project, connector);
+      const { name } = connector;
       cli.announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
       if (!options.dryRun) {
         await cli.requireConsent(options, msg`Connect ${name}?`, msg`Nothing was written.`);
@@ -48,8 +48,8 @@ export function addConnect(cli: Cli): void {
         : msg`${name}’s settings needed no change.`;
       const lines = options.dryRun
         ? [msg`Dry run: nothing was written.`]
-        : [sentences(outcome, client.nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`];
-      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: client.nextStep }, lines);
+        : [sentences(outcome, connector.nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`];
+      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: connector.nextStep }, lines);
     });
 }
 
@@ -60,11 +60,11 @@ export function addDisconnect(cli: Cli): void {
     .addArgument(agentArgument())
     .option('--dry-run', t('show what would be written, and write nothing'))
     .addOption(jsonOption())
-    .action(async (client, options) => {
+    .action(async (connector, options) => {
       const project = await cli.project();
-      const plan = await planDisconnect(project, client);
+      const plan = await planDisconnect(project, connector);
       if (!options.dryRun) await applyPlan(project, plan);
-      const { name } = AGENTS[client.id];
+      const { name } = connector;
       const outcome = plan.steps.some(isChange) ? msg`${name} is disconnected.` : msg`${name} was not connected.`;
       cli.report(options, planJson(plan), [
         ...describeWrites(plan),
@@ -73,9 +73,9 @@ export function addDisconnect(cli: Cli): void {
     });
 }
 
-function planJson({ client, steps, untouched }: ConnectPlan): object {
+function planJson({ connector, steps, untouched }: ConnectPlan): object {
   return {
-    agent: client.id,
+    agent: connector.id,
     untouched,
     files: steps.filter(isChange).map(({ file, old, text, excluded }) => ({
       file,
@@ -92,8 +92,8 @@ export function addDoctor(cli: Cli): void {
     .addOption(jsonOption())
     .action(async (options) => {
       const { connections, findings } = await diagnoseProject(await cli.project());
-      const agents = connections.map(({ client, missing, firedAt }) => ({
-        agent: client.id,
+      const agents = connections.map(({ connector, missing, firedAt }) => ({
+        agent: connector.id,
         connected: missing.length === 0,
         fired: firedAt !== null,
         firedAt,
@@ -117,5 +117,6 @@ export function addMcp(cli: Cli): void {
 export function addHook(cli: Cli): void {
   cli.program
     .command('hook')
+    .option('--agent <id>', t('the agent in whose settings the hook is'))
     .description(t('answer an agent’s hook, whose JSON comes on standard input; always exits 0'));
 }

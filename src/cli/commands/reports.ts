@@ -1,11 +1,11 @@
 // The commands that analyse past sessions: report and prefix.
 import path from 'node:path';
 import { t } from '@vscode/l10n';
+import { agentNames } from '../../adapters/registry';
 import { describeDuration } from '../../base/duration';
 import { problemLines } from '../../base/errors';
 import { commaList, joinWith, msg, plural, type Text } from '../../base/message';
 import { localDay, localMinute } from '../../base/text';
-import { AGENT_NAMES } from '../../context/agents';
 import { sessionName, shortCount } from '../../context/session';
 import { checkPrefixes, describePrefixReport } from '../../prefix/log';
 import type { FeatureCounts } from '../../report/feature-history';
@@ -26,7 +26,7 @@ export function addReport(cli: Cli): void {
 }
 
 function costLines({ sessions, rebuild }: TaskReport): Text[] {
-  if (sessions.length === 0) return [msg`No ${AGENT_NAMES} session was found for this folder.`];
+  if (sessions.length === 0) return [msg`No session of ${agentNames()} was found for this folder.`];
   const median = (label: Text, cost: MedianCost): Text =>
     cost.sessions === 0
       ? msg`  ${label}: no session has edited code yet`

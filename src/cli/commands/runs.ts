@@ -11,9 +11,10 @@ import { installStableCli } from '../../base/stable-cli';
 import { decodeFile } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import { readJournal } from '../../journal/journal';
-import { ENGINE_IDS, type Limits, type RunState } from '../../journal/run-records';
+import type { Limits, RunState } from '../../journal/run-records';
 import { createRun, haltRun, launchRunner, mergeRun, requireResumable, tellRun } from '../../run/control';
 import { summarizeRun, summaryLines } from '../../run/describe';
+import { ENGINES } from '../../run/engines/engines';
 import { planRun, requireValidOptions } from '../../run/plan';
 import { driveRun, requireRun } from '../../run/runner';
 import { latestRun, type RunView } from '../../work/latest-run';
@@ -42,7 +43,9 @@ export function addRun(cli: Cli): void {
   const start = run
     .command('start')
     .description(t('start a run, in its own worktree and branch; for a person only'))
-    .addOption(new Option('--engine <engine>', t('the agent')).choices(ENGINE_IDS).makeOptionMandatory())
+    .addOption(
+      new Option('--engine <engine>', t('the agent')).choices(ENGINES.map(({ id }) => id)).makeOptionMandatory(),
+    )
     .option('--goal <text>', t('what to build, if there is no feature list'))
     .addOption(new Option('--spec <file>', t('read the goal from this file')).conflicts('goal'))
     .option('--model <model>', t('the agent’s model'))
@@ -135,7 +138,7 @@ function addRunFlags(command: OptionTarget): void {
     command.addOption(new Option(flag, help).argParser(parse));
   limit('--max-sessions <n>', t('stop after this many sessions (default: 100)'), parseCount);
   limit('--max-time <time>', t('stop after working this long (default: 8h)'), parseDuration);
-  limit('--max-cost <usd>', t('stop at this cost, as Claude Code reports it'), parsePositive);
+  limit('--max-cost <usd>', t('stop at this cost, as the agent reports it'), parsePositive);
   limit('--max-silence <time>', t('end an agent that is silent for this long (default: 20m)'), parseDuration);
   command.addOption(new Option('--foreground', t('run in this process and show the log; Ctrl+C pauses')));
   command.addOption(jsonOption());

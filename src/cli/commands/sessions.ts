@@ -1,8 +1,8 @@
 // The commands that inform a session: context, brief and recall. `entry.ts` runs their plain forms without this file.
 import { t } from '@vscode/l10n';
+import { recordReport } from '../../adapters/reported/reports';
 import { sessionJson } from '../../context/session';
 import { readSession } from '../../context/session-finder';
-import { recordReport } from '../../context/usage-reports';
 import { DEFAULT_LIMIT } from '../../recall/recall';
 import { jsonOption, type Cli } from '../cli';
 import { briefText } from '../show-brief';

@@ -1,31 +1,33 @@
 // Connect Agent, Disconnect Agent, and the check of a connection.
 import { t } from '@vscode/l10n';
-import { CLIENTS, type Client } from '../../agent/connect/clients';
+import type { Connector } from '../../adapters/connector';
+import { hasHooks } from '../../agent/connect/connections';
 import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { applyPlan, isChange, planConnect, planDisconnect } from '../../agent/connect/plan';
+import { rankConnectors } from '../../agent/connect/seen';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { BatonError } from '../../base/errors';
 import { localize } from '../../base/localize';
-import { AGENTS } from '../../context/agents';
 import { closeTabs } from '../documents';
 import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
-import { Cancelled, likelyFirst, pick } from './input';
+import { Cancelled, pick } from './input';
 import { filesOf, requireSaved } from './preconditions';
 
 const PREVIEW = 'Connect Agent.md';
 
 export const connectAgent: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
-  const lastUsed = services.meter.sessionsOf(folder)[0]?.agent;
-  const clients = likelyFirst(Object.values(CLIENTS), ({ id }) => id === lastUsed);
-  const client = clients.find(({ id }) => id === target.id) ?? (await chooseClient(clients, t('Connect Agent')));
-  const clientFiles = client.files.map(({ name }) => name);
-  await requireSaved(folder, clientFiles);
+  const { seen, others } = rankConnectors((await folder.open()).root, services.meter.sessionsOf(folder));
+  const connectors = [...seen, ...others];
+  const connector =
+    connectors.find(({ id }) => id === target.id) ?? (await chooseConnector(connectors, t('Connect Agent'), seen));
+  const connectorFiles = connector.files.map(({ name }) => name);
+  await requireSaved(folder, connectorFiles);
   const project = await folder.open();
-  const plan = await planConnect(project, client);
-  const { name } = AGENTS[client.id];
+  const plan = await planConnect(project, connector);
+  const { name } = connector;
   const untouched = describeUntouched(plan).map(localize);
 
   // Use a document, because a modal dialog would keep the user from scrolling through what they agree to.
@@ -64,7 +66,7 @@ export const connectAgent: Command = async (services, target) => {
   await requireSaved(folder, filesOf(plan.steps));
   await services.cli;
   await applyPlan(project, plan);
-  const nextStep = plan.untouched.includes(client.files[0].name) ? [] : [localize(client.nextStep)];
+  const nextStep = hasHooks({ ...plan, missing: [] }) ? [localize(connector.nextStep)] : [];
   notify('info', [t('{0} is connected.', name), ...nextStep, ...untouched].join(' '), {
     [t('Check Connection')]: commandAction('baton.doctor', { folder: folder.key }),
   });
@@ -73,13 +75,13 @@ export const connectAgent: Command = async (services, target) => {
 export const disconnectAgent: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   await folder.reload();
-  const [first, ...others] = folder.connections.map(({ client }) => client);
+  const [first, ...others] = folder.connections.map(({ connector }) => connector);
   if (!first) throw new BatonError('usage', t('No agent is connected to {0}.', folder.name));
-  const client = others.length === 0 ? first : await chooseClient([first, ...others], t('Disconnect Agent'));
+  const connector = others.length === 0 ? first : await chooseConnector([first, ...others], t('Disconnect Agent'));
   const project = await folder.open();
-  await requireSaved(folder, filesOf((await planDisconnect(project, client)).steps));
-  await applyPlan(project, await planDisconnect(project, client));
-  showSuccess(t('{0} is disconnected.', AGENTS[client.id].name));
+  await requireSaved(folder, filesOf((await planDisconnect(project, connector)).steps));
+  await applyPlan(project, await planDisconnect(project, connector));
+  showSuccess(t('{0} is disconnected.', connector.name));
 };
 
 export const checkConnection: Command = async (services, target) => {
@@ -89,7 +91,15 @@ export const checkConnection: Command = async (services, target) => {
   );
 };
 
-async function chooseClient(clients: readonly Client[], title: string): Promise<Client> {
-  const items = clients.map((client) => ({ label: AGENTS[client.id].name, client }));
-  return (await pick(items, { title, placeHolder: t('Which agent?') })).client;
+async function chooseConnector(
+  connectors: readonly Connector[],
+  title: string,
+  seen: readonly Connector[] = [],
+): Promise<Connector> {
+  const items = connectors.map((connector) => ({
+    label: connector.name,
+    description: seen.includes(connector) ? t('seen in this project') : undefined,
+    connector,
+  }));
+  return (await pick(items, { title, placeHolder: t('Which agent?') })).connector;
 }

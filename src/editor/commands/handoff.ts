@@ -4,8 +4,6 @@ import type * as vscode from 'vscode';
 import { isHooked } from '../../agent/connect/connections';
 import { requestHandoff } from '../../agent/hook/notices';
 import { BatonError } from '../../base/errors';
-import { localize } from '../../base/localize';
-import { AGENT_NAMES } from '../../context/agents';
 import { sessionName, type Session } from '../../context/session';
 import { hasConversation } from '../../handoff/claude-draft';
 import { prepareHandoff } from '../../handoff/prepare';
@@ -49,7 +47,7 @@ export const draftWithClaude: Command = (services, target) =>
     const items = services.meter.sessions.filter(({ session }) => hasConversation(session)).map(sessionItem);
     const [first] = items;
     if (!first) {
-      const message = t('No {0} session was found here for Claude to draft from.', localize(AGENT_NAMES));
+      const message = t('No agent’s session was found here for Claude to draft from.');
       throw new BatonError('usage', message);
     }
     const named = items.length === 1 ? first : items.find(({ metered }) => metered.session.id === target.session);

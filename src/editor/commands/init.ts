@@ -103,7 +103,7 @@ function describe({ role, old, copyOf }: InitStep): string {
     script: t('sets the project up for a session'),
     config: t('the check, and other settings'),
     routine: t('the routine for agents'),
-    import: t('lets Claude Code see AGENTS.md'),
+    import: t('imports AGENTS.md, for an agent that does not read it'),
   }[role];
   return old ? t('add to it: {0}', purpose) : purpose;
 }

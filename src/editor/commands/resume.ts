@@ -1,11 +1,12 @@
 // Starting a fresh session with the brief.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Agent, Editor } from '../../adapters/agent';
+import { AGENTS, HOOKS } from '../../adapters/registry';
 import { hasHooks } from '../../agent/connect/connections';
 import { findExecutable } from '../../base/executable';
+import { localize } from '../../base/localize';
 import { readBrief } from '../../brief/brief';
-import type { Agent } from '../../context/agent';
-import { AGENTS } from '../../context/agents';
 import type { Folder } from '../folder';
 import { notify, showSuccess } from '../notify';
 import type { Command, Services } from '../services';
@@ -13,11 +14,14 @@ import { agentHomes, agentVariables } from '../settings';
 import { chooseFolder } from './choose';
 import { likelyFirst, pick } from './input';
 
-const CLAUDE_EXTENSION = 'anthropic.claude-code';
 /** The first prompt for an agent that gets the brief from its hook. */
 const CARRY_ON = 'Baton: carry on from the brief.';
 
-type Destination = vscode.QuickPickItem & { start: (brief: string) => unknown };
+interface Destination extends vscode.QuickPickItem {
+  /** The agent may not be installed, so it is listed last. */
+  isDoubtful?: boolean;
+  start: (brief: string) => unknown;
+}
 
 async function briefOf(folder: Folder): Promise<string> {
   return readBrief(await folder.open(), { homes: agentHomes() });
@@ -31,33 +35,43 @@ export const startFreshSession: Command = async (services, target) =>
 
 export async function offerFreshSession({ meter, documents }: Services, folder: Folder, title: string): Promise<void> {
   const lastUsed = meter.sessionsOf(folder)[0]?.agent;
-  const agents = likelyFirst(Object.values(AGENTS), ({ id }) => id === lastUsed);
-  const terminals = await Promise.all(
-    agents.flatMap((agent) => (agent.command ? [inTerminal(agent, agent.command, folder)] : [])),
+  const agents = likelyFirst(AGENTS, ({ id }) => id === lastUsed);
+  const offers = await Promise.all(
+    agents.flatMap((agent) => [
+      inTerminal(agent, folder, agent.id === lastUsed),
+      inPanel(agent, agent.id === lastUsed),
+    ]),
   );
+  const destinations = offers.filter((offer) => offer !== undefined);
   const { start } = await pick<Destination>(
     [
-      ...terminals.filter(({ description }) => !description),
-      ...inClaudesPanel(),
+      ...destinations.filter(({ isDoubtful }) => !isDoubtful),
       {
         label: `$(clippy) ${t('Copy the Brief')}`,
         start: (brief) => vscode.env.clipboard.writeText(brief).then(() => showSuccess(t('The brief is copied.'))),
       },
       { label: `$(eye) ${t('Show the Brief')}`, start: (brief) => documents.show('Brief.md', brief) },
-      // Never list this first, because the editor has a chat even if the user has no Copilot.
-      ...(await inCopilotChat()),
-      ...terminals.filter(({ description }) => description),
+      ...destinations.filter(({ isDoubtful }) => isDoubtful),
     ],
     { title, placeHolder: t('Start a fresh session with the brief') },
   );
   await start(await briefOf(folder));
 }
 
-async function inTerminal(agent: Agent, command: string, folder: Folder): Promise<Destination> {
+/** An agent that is not on the editor's PATH is offered only if it was the last one used here. */
+async function inTerminal(agent: Agent, folder: Folder, isLastUsed: boolean): Promise<Destination | undefined> {
+  if (!agent.terminal) return undefined;
+  const { command, promptFlags } = agent.terminal;
   const program = await findExecutable(command);
-  const isBriefed = folder.connections
-    .filter(hasHooks)
-    .some(({ client, missing, firedAt }) => client.id === agent.id && missing.length === 0 && firedAt !== null);
+  if (program === undefined && !isLastUsed) return undefined;
+  const isBriefed =
+    HOOKS.some((hooks) => hooks.agent === agent.id && hooks.answers.start) &&
+    folder.connections
+      .filter(hasHooks)
+      .some(
+        ({ connector, missing, firedAt }) =>
+          connector.agents.includes(agent.id) && missing.length === 0 && firedAt !== null,
+      );
   const start = async (brief: string): Promise<void> => {
     // A batch file's arguments pass through cmd.exe, which would interpret the brief.
     const takesArgument = program !== undefined && !program.endsWith('.cmd');
@@ -67,9 +81,7 @@ async function inTerminal(agent: Agent, command: string, folder: Folder): Promis
           name: agent.name,
           cwd: folder.workspaceFolder.uri,
           shellPath: program,
-          shellArgs: takesArgument
-            ? [...(agent.promptFlag ? [agent.promptFlag] : []), isBriefed ? CARRY_ON : asArgument(brief)]
-            : [],
+          shellArgs: takesArgument ? [...promptFlags, isBriefed ? CARRY_ON : asArgument(brief)] : [],
           env: agentVariables([agent]),
           isTransient: true,
         })
@@ -87,6 +99,7 @@ async function inTerminal(agent: Agent, command: string, folder: Folder): Promis
   return {
     label: `$(terminal) ${t('{0} in a Terminal', agent.name)}`,
     description: program === undefined ? t('not on the PATH') : undefined,
+    isDoubtful: program === undefined,
     start,
   };
 }
@@ -96,32 +109,20 @@ function asArgument(brief: string): string {
   return brief.replaceAll('${', '$\u200b{');
 }
 
-/** Puts the brief in the input box, for the user to send. */
-function inClaudesPanel(): Destination[] {
-  const claude: Destination = {
-    label: `$(comment-discussion) ${t('Claude’s Panel')}`,
-    start: (brief) =>
-      vscode.commands.executeCommand(
-        'vscode.open',
-        vscode.Uri.from({
-          scheme: vscode.env.uriScheme,
-          authority: CLAUDE_EXTENSION,
-          path: '/open',
-          query: `prompt=${encodeURIComponent(brief)}`,
-        }),
-      ),
+async function inPanel({ panel }: Agent, isLastUsed: boolean): Promise<Destination | undefined> {
+  const availability = await panel?.availability(EDITOR);
+  if (!panel || availability === 'absent') return undefined;
+  return {
+    label: `$(${panel.icon}) ${localize(panel.label)}`,
+    isDoubtful: availability === 'possible' && !isLastUsed,
+    start: (brief) => panel.open(EDITOR, brief),
   };
-  return vscode.extensions.getExtension(CLAUDE_EXTENSION) ? [claude] : [];
 }
 
-async function inCopilotChat(): Promise<Destination[]> {
-  const copilot: Destination = {
-    label: `$(copilot) ${t('Copilot Chat')}`,
-    async start(brief) {
-      await vscode.commands.executeCommand('workbench.action.chat.newChat');
-      await vscode.commands.executeCommand('workbench.action.chat.open', { query: brief, isPartialQuery: true });
-    },
-  };
-  const hasChat = (await vscode.commands.getCommands(true)).includes('workbench.action.chat.open');
-  return hasChat ? [copilot] : [];
-}
+const EDITOR: Editor = {
+  hasExtension: (id) => vscode.extensions.getExtension(id) !== undefined,
+  hasCommand: async (id) => (await vscode.commands.getCommands(true)).includes(id),
+  runCommand: async (id, ...args) => vscode.commands.executeCommand(id, ...args),
+  openLink: (authority, path, query) =>
+    EDITOR.runCommand('vscode.open', vscode.Uri.from({ scheme: vscode.env.uriScheme, authority, path, query })),
+};

@@ -1,15 +1,15 @@
 // Starting and controlling a run, and reviewing and merging its work.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { AGENTS, HEADLESS } from '../../adapters/registry';
 import { describeDuration, parseDuration } from '../../base/duration';
 import { localize } from '../../base/localize';
 import { english } from '../../base/message';
-import { AGENTS } from '../../context/agents';
 import type { Limits, PlanRecord } from '../../journal/run-records';
 import { runLog } from '../../run/active-run';
 import { changesOfRun, createRun, haltRun, launchRunner, mergeRun as merge, tellRun } from '../../run/control';
 import { summarizeRun, summaryLines } from '../../run/describe';
-import { ENGINES } from '../../run/engines/engines';
+import { engineOf } from '../../run/engines/engines';
 import { DEFAULT_LIMITS, planRun } from '../../run/plan';
 import { requireRun } from '../../run/runner';
 import { showChanges } from '../documents';
@@ -31,9 +31,8 @@ export const startRun: Command = async (services, target) => {
   const title = t('Start Run');
   const { engine } = await pick(
     [
-      { label: localize(ENGINES.claude.name), engine: 'claude' as const },
-      { label: localize(ENGINES.codex.name), engine: 'codex' as const },
-      { label: t('Anthropic API'), description: t('with your key, and no agent installed'), engine: 'api' as const },
+      ...HEADLESS.map(({ name, id }) => ({ label: name, engine: id })),
+      { label: t('Anthropic API'), description: t('with your key, and no agent installed'), engine: 'api' },
     ],
     { title, placeHolder: t('Which agent?') },
   );
@@ -46,7 +45,7 @@ export const startRun: Command = async (services, target) => {
         value: folder.status?.progress?.goal[0]?.text,
       });
   const patterns =
-    engine !== 'codex'
+    engineOf(engine).sandbox === undefined
       ? await askText({
           title,
           prompt: t('The commands that the agent may run, separated by commas'),
@@ -54,7 +53,7 @@ export const startRun: Command = async (services, target) => {
           optional: true,
         })
       : '';
-  const limits = await askLimits(title, DEFAULT_LIMITS, ENGINES[engine].reportsCost);
+  const limits = await askLimits(title, DEFAULT_LIMITS, engineOf(engine).reportsCost);
   const [review, cleanup] = [
     { label: t('Review each feature in a fresh session') },
     { label: t('Clean up after every {0} features', CLEANUP_EVERY) },
@@ -86,7 +85,7 @@ export const resumeRun: Command = async (services, target) => {
   const project = await chooseProject(services, target);
   const { state, plan } = await requireRun(project);
   const limits =
-    state === 'stopped' ? await askLimits(t('Resume Run'), plan.limits, ENGINES[plan.engine].reportsCost) : {};
+    state === 'stopped' ? await askLimits(t('Resume Run'), plan.limits, engineOf(plan.engine).reportsCost) : {};
   const key = plan.api && (await requireKey(services));
   await services.cli;
   await inView('progress', launchRunner(project, limits, runnerVariables(plan, key)));
@@ -114,7 +113,7 @@ async function askLimits(
 
 /** The API engine's key and base URL, or the agents' folders from the user's settings. */
 function runnerVariables({ api }: PlanRecord, key: string | undefined): NodeJS.ProcessEnv {
-  return api ? { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: api.baseUrl } : agentVariables(Object.values(AGENTS));
+  return api ? { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: api.baseUrl } : agentVariables(AGENTS);
 }
 
 export function haltRunBy(request: 'pause' | 'stop'): Command {

@@ -1,9 +1,10 @@
 // The menu of the status bar item, and its commands.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { agentById, AGENTS } from '../../adapters/registry';
 import { BatonError } from '../../base/errors';
 import { localize } from '../../base/localize';
-import { AGENT_NAMES, AGENTS } from '../../context/agents';
+import { orList } from '../../base/message';
 import { sessionName } from '../../context/session';
 import { makesCommits } from '../../git/project';
 import { compactPrompt } from '../../handoff/prompts';
@@ -32,8 +33,8 @@ function liveSession({ meter }: Services, target: Target): MeteredSession {
   const metered = meter.live.find(({ session }) => session.id === target.session) ?? meter.shown;
   if (!metered) {
     const message = t(
-      'No {0} session is live in this workspace. If one is, set baton.claudeConfigDir, baton.codexHome or baton.geminiHome to its folder.',
-      localize(AGENT_NAMES),
+      'No agent’s session is live in this workspace. If one is, set {0} to its folder.',
+      localize(orList(AGENTS.flatMap(({ home }) => (home.setting ? `baton.${home.setting}` : [])))),
     );
     throw new BatonError('usage', message);
   }
@@ -74,12 +75,12 @@ export const compactSession: Command = async (services, target) => {
   const { session, folder } = liveSession(services, target);
   const project = await folder.open();
   await saveBeforeCompact(project, session);
-  const { compactCommand, compactTakesInstruction } = AGENTS[session.agent];
+  const { compact } = agentById(session.agent);
   const name = session.agentName;
-  const message = compactTakesInstruction
+  const message = compact?.takesInstruction
     ? t('A /compact instruction is copied. Paste it into {0}.', name)
-    : compactCommand
-      ? t('An instruction is copied. Send it to {0}, then run {1}.', name, compactCommand)
+    : compact
+      ? t('An instruction is copied. Send it to {0}, then run {1}.', name, compact.command)
       : t('An instruction is copied. Send it to {0}, then have it compact.', name);
   await copyForAgent(services, compactPrompt(await readStateFiles(project), session), message);
 };

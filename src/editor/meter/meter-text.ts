@@ -11,13 +11,14 @@ export function usageLabel({ percent, tokens, estimated }: Session): string {
   return percent === 0 ? '<1%' : `${estimated ? '~' : ''}${percent === null ? shortCount(tokens) : `${percent}%`}`;
 }
 
-/** "Claude Code 63%" */
+/** The agent's name and its usage. */
 export function shortLabel(session: Session): string {
   return session.tokens === null ? session.agentName : `${session.agentName} ${usageLabel(session)}`;
 }
 
 /** "252k of 400k" */
-export function tokensLabel({ tokens, window, estimated }: Session): string {
+export function tokensLabel({ tokens, window, estimated, unknownBecause }: Session): string {
+  if (unknownBecause !== null) return t('use unknown');
   if (tokens === null) return estimated ? t('compacted, no reply yet') : t('no reply yet');
   return window === null
     ? t('{0} tokens, window unknown', shortCount(tokens))
@@ -25,7 +26,7 @@ export function tokensLabel({ tokens, window, estimated }: Session): string {
 }
 
 export function detailLines(session: Session, { handoffAt }: Pick<Config, 'handoffAt'>): string[] {
-  const { tokens, window, percent, model, estimated, tokensPerTurn } = session;
+  const { tokens, window, percent, model, estimated, tokensPerTurn, unknownBecause } = session;
   const windowDetail = localize(session.windowDetail);
   const isPast = (percent ?? 0) >= handoffAt;
   const turns = turnsUntil(session, isPast ? 100 : handoffAt);
@@ -33,7 +34,9 @@ export function detailLines(session: Session, { handoffAt }: Pick<Config, 'hando
   const number = (value: number): string => value.toLocaleString('en-US');
   return [
     tokens === null
-      ? t('Tokens: unknown until the next reply')
+      ? unknownBecause === null
+        ? t('Tokens: unknown until the next reply')
+        : t('Tokens: unknown, because {0}', localize(unknownBecause))
       : estimated
         ? t('Tokens: about {0}, an estimate until the next reply', number(tokens))
         : t('Tokens: {0}', number(tokens)),

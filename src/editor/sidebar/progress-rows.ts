@@ -3,7 +3,6 @@ import { t } from '@vscode/l10n';
 import { hasHooks, type Connection } from '../../agent/connect/connections';
 import { describeUntouched } from '../../agent/connect/describe';
 import { localize } from '../../base/localize';
-import { AGENTS } from '../../context/agents';
 import { sessionName } from '../../context/session';
 import type { Status } from '../../status/status';
 import type { MeteredSession } from '../meter/meter';
@@ -109,9 +108,9 @@ export function sessionRows(sessions: readonly MeteredSession[], pinned: string 
 
 function connectionRows(connections: readonly Connection[]): Row[] {
   return connections.map((connection) => {
-    const { client, missing, firedAt } = connection;
-    const { name } = AGENTS[client.id];
-    const common = { key: client.id, icon: 'plug', command: 'baton.doctor' };
+    const { connector, missing, firedAt } = connection;
+    const { name } = connector;
+    const common = { key: connector.id, icon: 'plug', command: 'baton.doctor' };
     if (missing.length > 0) {
       const description = t('entries are missing from {0}', missing.join(', '));
       return {
@@ -120,14 +119,14 @@ function connectionRows(connections: readonly Connection[]): Row[] {
         description,
         color: COLORS.bad,
         command: 'baton.connect',
-        id: client.id,
+        id: connector.id,
       };
     }
     if (!hasHooks(connection)) {
       return {
         ...common,
         label: t('{0} has no hooks', name),
-        description: t('git would see {0}', client.files[0].name),
+        description: t('git would see {0}', connector.files[0].name),
         tooltip: describeUntouched(connection).map(localize).join('\n'),
       };
     }
@@ -135,7 +134,7 @@ function connectionRows(connections: readonly Connection[]): Row[] {
       ? {
           ...common,
           label: t('{0} hooks have not fired', name),
-          tooltip: localize(client.troubleshooting),
+          tooltip: localize(connector.troubleshooting),
           color: COLORS.warning,
         }
       : { ...common, label: t('{0} hooks fired', name), description: ago(firedAt) };

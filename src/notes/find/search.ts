@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { instructionFiles } from '../../adapters/registry';
 import { CONFIG_FILE } from '../../base/config';
 import { collectProblem } from '../../base/errors';
 import { parentsOf, realName } from '../../base/paths';
@@ -84,7 +85,7 @@ export async function searchNotes(
       isPartial: !known.includes(file) && !isNamed && (name?.isTopical === true || (await isNested())),
     };
   };
-  const watched = [...USUAL_FOLDERS, ...INSTRUCTION_FILES, ...files, ...[...named].slice(0, MAX_CANDIDATES)];
+  const watched = [...USUAL_FOLDERS, ...instructionFiles(), ...files, ...[...named].slice(0, MAX_CANDIDATES)];
   return {
     candidates: await Promise.all(files.map(describe)),
     inputs: [...watched.map((name) => path.resolve(root, name)), ...(repo ? [indexFile(repo)] : [])],
@@ -157,8 +158,6 @@ async function trackedNotes(root: string, repo: Repository): Promise<string[]> {
   }
 }
 
-const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', 'CLAUDE.local.md', '.claude/CLAUDE.md', 'GEMINI.md'];
-
 const PATH = /[\p{L}\p{N}_.@/-]+/gu;
 const TEXT_FILE = /^(.+\.(?:md|txt|jsonl))\.*$/i;
 const ABOUT_NOTES =
@@ -173,7 +172,9 @@ export interface Mention {
 
 /** The files that the agent instructions mention, in order and without duplicates. */
 async function readMentions(place: ProjectLocation): Promise<Mention[]> {
-  const files = await Promise.all(INSTRUCTION_FILES.map((file) => collectProblem([], () => readTextFile(place, file))));
+  const files = await Promise.all(
+    instructionFiles().map((file) => collectProblem([], () => readTextFile(place, file))),
+  );
   const lines = files
     .flatMap((file) => file?.text.split('\n') ?? [])
     .filter((line) => /\.(?:md|txt|jsonl)/i.test(line));

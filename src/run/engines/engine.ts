@@ -1,5 +1,6 @@
 // The interface between a run and the engine that runs its agent.
-import { english, type Text } from '../../base/message';
+import type { EngineEvent, Headless } from '../../adapters/headless';
+import type { Text } from '../../base/message';
 import type { Run } from '../active-run';
 
 export interface Turn {
@@ -15,43 +16,13 @@ export interface Turn {
   onEvent: (event: EngineEvent) => void;
 }
 
-/** `busy` is temporary. `refused` needs the user, as for an invalid key. `spent`: the budget or window is used up. */
-export type EngineErrorKind = 'busy' | 'refused' | 'spent' | 'other';
-
-export type EngineEvent =
-  | { type: 'alive' }
-  | { type: 'session'; id: string }
-  | { type: 'said'; text: string }
-  | { type: 'tool-began'; id: string; what: string }
-  | { type: 'tool-ended'; id: string }
-  | { type: 'denied'; what: string }
-  /** The total for the session so far. */
-  | { type: 'cost'; usd: number }
-  /** A `final` error ends the turn. After any other, the agent retries by itself. */
-  | { type: 'error'; kind: EngineErrorKind; message: Text; final: boolean; retryAfterMs?: number };
-
-export interface Engine {
+export interface Engine extends Pick<
+  Headless,
+  'id' | 'program' | 'notifiesAtThreshold' | 'reportsCost' | 'sandbox' | 'denialsIn'
+> {
   name: Text;
-  /** The program that must be installed. */
-  program: string;
-  /** Its sessions are notified at the handoff threshold. Otherwise the run interrupts them to ask for a handoff. */
-  notifiesAtThreshold: boolean;
-  reportsCost: boolean;
   /** Any interrupted session can be resumed. The run chooses its id, and the prompt is only its first message. */
   keepsConversation: boolean;
   /** Resolves when the turn has ended, for whatever reason. */
   runTurn(turn: Turn): Promise<void>;
-  /** For an agent whose output does not report denied commands. */
-  denialsIn?(transcript: string): Promise<string[]>;
-}
-
-const REFUSED = /\b40[123]\b|api.key|unauthori[sz]ed|authenticat|not logged in|credit balance|insufficient.quota/i;
-const BUSY =
-  /\b(?:429|5\d\d)\b|rate.limit|usage limit|limit reached|overload|high demand|too many requests|connect|network|timed? ?out/i;
-
-export function classifyError(status: number | undefined, message: Text): EngineErrorKind {
-  const text = `${status ?? ''} ${english(message)}`;
-  if (/\b429\b/.test(text) && !/quota/i.test(text)) return 'busy';
-  if (REFUSED.test(text)) return 'refused';
-  return BUSY.test(text) ? 'busy' : 'other';
 }

@@ -4,14 +4,16 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
+import { classifyError, type Headless } from '../../adapters/headless';
+import { RUN_VARIABLE } from '../../agent/agents-shell';
 import { BatonError } from '../../base/errors';
 import { findExecutable } from '../../base/executable';
 import { tryParse } from '../../base/json';
 import { msg, sentences } from '../../base/message';
-import { signalChild } from '../../base/process-tree';
+import { MARKS, signalChild } from '../../base/process-tree';
 import { clip, oneLine } from '../../base/text';
 import { describeExit } from '../../evidence/check-result';
-import { classifyError, type EngineEvent, type Turn } from './engine';
+import type { Turn } from './engine';
 
 const GRACE_MS = 3000;
 
@@ -23,15 +25,15 @@ export async function requireProgram(name: string): Promise<string> {
 }
 
 export async function runProgram(
-  name: string,
-  words: string[],
+  { program: name, unsets = [], argumentsOf, eventsOf }: Headless,
   turn: Turn,
-  eventsOf: (record: unknown) => EngineEvent[],
 ): Promise<void> {
-  const { run, prompt, env, signal, onEvent } = turn;
+  const { run, prompt, resume, budget, env, signal, onEvent } = turn;
+  const { allow, model } = run.plan;
+  const words = argumentsOf({ allow, model, resume, budget, variables: [RUN_VARIABLE, MARKS] });
   const child = spawn(await requireProgram(name), words, {
     cwd: run.plan.root,
-    env: { ...env, ...run.keys },
+    env: { ...env, ...run.keys, ...Object.fromEntries(unsets.map((variable) => [variable, undefined])) },
     detached: process.platform !== 'win32',
     windowsHide: true,
     stdio: ['pipe', 'pipe', 'pipe', ...(run.pipe === undefined ? [] : [run.pipe])],
@@ -49,7 +51,7 @@ export async function runProgram(
   });
   const [exited, drained] = [once(child, 'exit'), once(lines, 'close')];
 
-  // Both agents finish their transcript on SIGINT. Any process that remains is ended with the run's other processes.
+  // An agent finishes its transcript on SIGINT. Any process that remains is ended with the run's other processes.
   const grace = (): Promise<unknown> => sleep(GRACE_MS, undefined, { ref: false });
   const interrupted = (signal.aborted ? Promise.resolve() : once(signal, 'abort'))
     .then(() => signalChild(child, 'SIGINT'))

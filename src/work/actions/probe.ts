@@ -3,9 +3,8 @@
 import path from 'node:path';
 import { canExecute, findExecutable } from '../../base/executable';
 import { msg, type Text } from '../../base/message';
-import { readRange } from '../../base/read-range';
+import { readRange, withFile } from '../../base/read-range';
 import { runShell, shellQuote, type ShellOptions } from '../../base/shell';
-import { withFile } from '../../context/transcript-files';
 
 const TIMEOUT_MS = 120_000;
 const SIGPIPE = 141;

@@ -1,10 +1,10 @@
 // Baton's own agent, on the Messages API. Each step depends only on what is on disk, so any process can resume it.
+import { recordReport } from '../../../adapters/reported/reports';
 import { ASSUMED_WINDOW } from '../../../anthropic/endpoint';
 import type { OfferedTool } from '../../../anthropic/file-tools';
 import type { ApiRejection } from '../../../anthropic/request';
 import { FileError } from '../../../base/errors';
 import { english, msg } from '../../../base/message';
-import { recordReport } from '../../../context/usage-reports';
 import type { Engine, Turn } from '../engine';
 import { ConversationStore, type ReplyEntry } from './conversation';
 import { Notices } from './notices';
@@ -17,6 +17,7 @@ const NOT_RUN = { content: 'Your reply was cut off, so this was not run.', isErr
 const CONTINUE = 'Baton: your reply was cut off at its limit. Continue in smaller steps.';
 
 export const api: Engine = {
+  id: 'api',
   name: msg`The API engine`,
   program: SHELL,
   notifiesAtThreshold: true,

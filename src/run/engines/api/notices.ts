@@ -1,12 +1,12 @@
 // Appends notices to a conversation: the handoff threshold, and changes to the task's state.
 import type { BetaContentBlockParam, BetaMessageParam } from '@anthropic-ai/sdk/resources/beta/messages';
+import { isPastThreshold } from '../../../adapters/reading';
 import { handoffSteps } from '../../../agent/handoff-instructions';
 import type { FeatureListState } from '../../../agent/hook/cache';
 import { readFeatureListChanges } from '../../../agent/hook/feature-list-changes';
 import { readUserUpdates } from '../../../agent/hook/notices';
 import sentBack from '../../../agent/prompts/sent-back.md';
 import threshold from '../../../agent/prompts/threshold.md';
-import { isPastThreshold } from '../../../context/reading';
 import { SessionFinder } from '../../../context/session-finder';
 import { readJournal } from '../../../journal/journal';
 import { readStateFiles } from '../../../notes/state-files';
@@ -88,6 +88,6 @@ export class Notices {
       (await this.finder.sessions(project.config)).find(({ id }) => id === session) ?? {};
     if (!window || !isPastThreshold(tokens ?? 0, window, percent ?? 0, project.config.handoffAt)) return undefined;
     if ((await readJournal(project)).latest('handoff', session)) return undefined;
-    return lead + handoffSteps(project, await readStateFiles(project), session, 'baton', true);
+    return lead + handoffSteps(project, await readStateFiles(project), session, 'baton');
   }
 }

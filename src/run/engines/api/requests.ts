@@ -1,9 +1,9 @@
 // Sends a conversation's next request and stores the reply, or chooses a fallback if the API rejects the request.
 import type { BetaContentBlockParam, BetaMessage, BetaUsage } from '@anthropic-ai/sdk/resources/beta/messages';
+import { classifyError, type EngineErrorKind } from '../../../adapters/headless';
 import type { ApiRejection, ApiRequest } from '../../../anthropic/request';
 import { FileError } from '../../../base/errors';
 import { english, msg, type Text } from '../../../base/message';
-import { classifyError, type EngineErrorKind } from '../engine';
 import type { ConversationStore, Fallback, History } from './conversation';
 import {
   describeDropped,

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import type { BetaToolResultBlockParam } from '@anthropic-ai/sdk/resources/beta/messages';
 import * as z from 'zod/mini';
+import { SESSION_VARIABLE } from '../../../adapters/reported/agent';
 import { callTool, parseArguments, type Arguments } from '../../../agent/tools/tool';
 import { TOOLS } from '../../../agent/tools/tools';
 import type { OfferedTool, ToolCall, ToolResult } from '../../../anthropic/file-tools';
@@ -13,7 +14,6 @@ import { english, msg } from '../../../base/message';
 import { maskKnown } from '../../../base/secrets';
 import { runShell } from '../../../base/shell';
 import { clipMiddle, withoutColour } from '../../../base/text';
-import { AGENTS } from '../../../context/agents';
 import { requireProgram } from '../program';
 import { requestApproval } from './approval';
 import type { ConversationStore, ReplyEntry } from './conversation';
@@ -82,7 +82,7 @@ function shellTool({ run, sdk, env, session, onEvent }: ApiTurn): OfferedTool {
       const { ending, exitCode, output } = await runShell(command, {
         cwd: run.plan.root,
         shell: await requireProgram(SHELL),
-        env: { ...env, [AGENTS.reported.sessionVariable]: session },
+        env: { ...env, [SESSION_VARIABLE]: session },
         timeoutMs,
         signal,
         onOutput: () => onEvent({ type: 'alive' }),

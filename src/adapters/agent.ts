@@ -1,0 +1,87 @@
+// What Baton knows about an agent. Each agent has a folder here, and `registry.ts` lists them.
+import type { Text } from '../base/message';
+import type { SessionReader } from './sessions';
+
+/** As in `baton context --json`. */
+export type AgentId = string;
+
+/** Overrides for the agents' home folders. They take precedence over the environment. */
+export type AgentHomes = Partial<Record<AgentId, string>>;
+
+export interface Agent {
+  id: AgentId;
+  name: string;
+  home: AgentHome;
+  sessions: SessionReader;
+  shell: AgentShell;
+  files: ProjectFiles;
+  /** How to start a fresh session with a first prompt, in a terminal. The prompt follows `promptFlags`. */
+  terminal?: { command: string; promptFlags: string[] };
+  /** How to do that in the editor. */
+  panel?: Panel;
+  /** Completes "ask the user to …", for a fresh session in the same place. */
+  startAfresh: string;
+  /** What the user types to compact, and whether that takes an instruction. */
+  compact?: { command: string; takesInstruction: boolean };
+  /** Identifies the session or the tool call behind an MCP request, from its metadata or the server's process. */
+  mcpCaller?(meta: unknown, home: string): McpCaller;
+}
+
+export interface AgentHome {
+  /** The environment variable that moves the folder. */
+  variable?: string;
+  /** Its default place, relative to the user's home. */
+  folder: string;
+  /** The `baton.*` setting that stands in for the variable in the editor. */
+  setting?: string;
+}
+
+/** The shell in which the agent runs its commands. */
+export interface AgentShell {
+  /** The variable that contains the session's id. */
+  sessionVariable?: string;
+  /** Variables that only this shell has. One that a person's terminal can have too does not belong here. */
+  variables: string[];
+  /** Whether it is PowerShell on Windows. Otherwise it is Git Bash. */
+  isPowerShell?(): boolean;
+}
+
+/** The agent's own files in a project. */
+export interface ProjectFiles {
+  /** Its settings and plans. One that exists shows that the agent is used in the project. */
+  own: string[];
+  /** The instructions that it reads, apart from AGENTS.md. */
+  instructions?: string[];
+  /** For an agent that reads AGENTS.md only if one of these files imports it. Initialize adds to the first. */
+  importers?: { files: [string, ...string[]]; isAlwaysCreated: boolean };
+  /** A file that it reads in addition to the project's instructions, so that private mode need not edit those. */
+  privateRoutine?: string;
+  /** The folder in which it creates git worktrees. */
+  worktrees?: string;
+  /** The files that can set variables in its shell. */
+  environment?: string[];
+}
+
+export interface McpCaller {
+  session?: string | undefined;
+  /** The id of the tool call, which the session's transcript contains. */
+  callId?: string | undefined;
+}
+
+export interface Panel {
+  label: Text;
+  /** The name of a codicon. */
+  icon: string;
+  /** `possible` means that the editor has the panel, but the agent may be missing from it. */
+  availability(editor: Editor): Promise<'installed' | 'possible' | 'absent'>;
+  open(editor: Editor, prompt: string): Promise<unknown>;
+}
+
+/** What a panel needs of the editor. */
+export interface Editor {
+  hasExtension(id: string): boolean;
+  hasCommand(id: string): Promise<boolean>;
+  runCommand(id: string, ...args: unknown[]): Promise<unknown>;
+  /** Calls an extension's URI handler. */
+  openLink(extension: string, path: string, query: string): Promise<unknown>;
+}

@@ -1,0 +1,65 @@
+// What Claude Code needs in a project's settings in order to call Baton.
+import os from 'node:os';
+import path from 'node:path';
+import { at } from '../../base/json';
+import { msg, type Text } from '../../base/message';
+import { batonHome } from '../../base/paths';
+import { jsonOf } from '../common/files';
+import { posixHook } from '../common/settings/commands';
+import type { JsonEntry } from '../common/settings/json-entries';
+import { arrayElement, hookGroups, jsonSettings, MCP_FILE } from '../common/settings/json-settings';
+import type { Connector } from '../connector';
+import { resolveHome } from '../home';
+import { HOME, settingsFiles } from './settings';
+
+const ID = 'claude-code';
+/** A command can damage the feature list and then fail, so the failures of tools are included. */
+const EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PostToolUse',
+  'PreCompact',
+  'Stop',
+  'SessionEnd',
+  'PostToolUseFailure',
+];
+
+export const claudeConnector: Connector = {
+  id: ID,
+  word: 'claude',
+  name: 'Claude Code',
+  agents: [ID],
+  files: [
+    jsonSettings({ name: '.claude/settings.local.json', provides: 'hooks', isPersonal: true }, (isPortable) => [
+      ...hookEntries(isPortable),
+      // Users may remove the permission, to be asked each time.
+      { ...arrayElement(['permissions', 'allow'], 'mcp__baton'), isOptional: true },
+      arrayElement(['enabledMcpjsonServers'], 'baton'),
+      ...(isPortable ? [] : homeVariable()),
+    ]),
+    MCP_FILE,
+  ],
+  nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
+  troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
+  addServer: (baton) => `claude mcp add baton -- ${baton} mcp`,
+  obstacles,
+};
+
+export function hookEntries(isPortable: boolean): JsonEntry[] {
+  return hookGroups(EVENTS, { command: posixHook(ID, isPortable) });
+}
+
+/** Lets a shared `.mcp.json` find a `BATON_HOME` that is not the default. */
+function homeVariable(): JsonEntry[] {
+  const home = path.resolve(batonHome());
+  if (home === path.join(os.homedir(), '.baton')) return [];
+  return [{ path: ['env', 'BATON_HOME'], inArray: false, value: home, recognises: (found) => found === home }];
+}
+
+function obstacles(root: string): Text[] {
+  const valueIn = (file: string): unknown => at(jsonOf(file), 'disableAllHooks');
+  const deciding = settingsFiles(resolveHome(HOME), root).findLast((file) => valueIn(file) !== undefined);
+  return deciding !== undefined && valueIn(deciding) === true
+    ? [msg`${deciding} sets "disableAllHooks", so Claude Code runs no hook. Remove that.`]
+    : [];
+}

@@ -1,0 +1,22 @@
+// Codex's hook calls.
+import { at, stringAt } from '../../base/json';
+import { addContext, blockStop, parseCommonInput } from '../common/hook-protocol';
+import { glanceAtEnd } from '../common/transcript/glance';
+import type { Hooks } from '../hooks';
+import { COMPACTION_MARK, meter } from './usage';
+
+export const codexHooks: Hooks = {
+  agent: 'codex',
+  connector: 'codex',
+  // An ephemeral session has no rollout.
+  recognises: (input, isNamed) =>
+    isNamed ||
+    /(?:^|[\\/])rollout-[^\\/]*$/.test(stringAt(input, 'transcript_path') ?? '') ||
+    (at(input, 'transcript_path') === null &&
+      (at(input, 'turn_id') ?? at(input, 'model')) !== undefined &&
+      at(input, 'timestamp') === undefined),
+  parse: (input) => parseCommonInput(input),
+  // A hook cannot give instructions for the summary of a compaction.
+  answers: { start: addContext, prompt: addContext, tool: addContext, stop: blockStop },
+  glance: glanceAtEnd(meter, COMPACTION_MARK),
+};

@@ -1,0 +1,27 @@
+// Reads the context's size from the records of a Codex rollout.
+import { at, numberAt, stringAt } from '../../base/json';
+import { recordCompaction, recordReply, type Reading } from '../reading';
+import { kindOf, promptOf } from './conversation';
+
+export const COMPACTION_MARK = '"compacted"';
+
+export function meter(reading: Reading, record: unknown): void {
+  const payload = at(record, 'payload');
+  const kind = kindOf(record);
+  const size = numberAt(payload, 'info', 'model_context_window') ?? numberAt(payload, 'model_context_window');
+  if (size) reading.reported = { size, tokens: 0, model: null };
+  if (kind === 'turn_context' || kind === 'token_usage_record') {
+    reading.model = stringAt(payload, 'model') ?? reading.model;
+  }
+  if (kind === 'task_started' || kind === 'token_usage_record' || promptOf(record) !== undefined) reading.busy = true;
+  if (kind === 'task_complete' || kind === 'turn_aborted') reading.busy = false;
+  if (kind === 'compacted') recordCompaction(reading, stringAt(record, 'timestamp') ?? 'compacted', null);
+
+  // Either kind of record can be the newer one. `total_token_usage` is a lifetime sum, not the context size.
+  if (kind !== 'token_count' && kind !== 'token_usage_record') return;
+  const usage = kind === 'token_count' ? at(payload, 'info', 'last_token_usage') : at(payload, 'usage');
+  const tokens = numberAt(usage, 'total_tokens');
+  if (!tokens) return;
+  if (numberAt(usage, 'input_tokens') === 0) Object.assign(reading, { tokens, estimated: true });
+  else recordReply(reading, tokens);
+}

@@ -1,0 +1,125 @@
+// Reads a transcript of JSON Lines that the agent only appends to. The cost of following it does not grow with its size.
+import type { Stats } from 'node:fs';
+import { ifExists } from '../../../base/errors';
+import { emptyReading, KEPT_TURNS, type Reading } from '../../reading';
+import type { Conversation, ReadRange, Step, TranscriptReader, UsageFollower } from '../../sessions';
+import { statOf } from '../files';
+import { findInHead, findLast, recordsMarked, visitRecords } from './json-lines';
+import { headOf, StepCollector, type RecordFormat } from './records';
+
+const FIRST_BYTES = 128 * 1024;
+/** Beyond this, Baton looks only for a token count and its model, not for the pace. */
+const TAIL_BYTES = 512 * 1024;
+/** How far back to search for a title or a reported window. */
+const PERSISTENT_BYTES = 2 * 1024 * 1024;
+
+export interface AppendedFormat extends RecordFormat {
+  /** A string in every compaction record, used to find one without parsing the other records. */
+  compactionMark: string;
+  /** Strings in the rare records that set a title or a window, which stay valid long after they are written. */
+  persistentMarks?: string[];
+  /** The earlier parts of a conversation that are stored in other files, oldest first. */
+  listBases?(file: string): Promise<Segment[]>;
+}
+
+/** A transcript, up to an offset. */
+export interface Segment {
+  file: string;
+  end: number;
+}
+
+export function appendedTranscript(format: AppendedFormat): TranscriptReader {
+  return {
+    hasConversation: format.conversation !== undefined,
+    follow: (file) => new Tail(format, file),
+    read: (file, pick, range) => readSteps(format, file, pick, range),
+    findFirst: (file, bytes, pick) => findInHead(file, bytes, (record) => pick(headOf(format, record))),
+  };
+}
+
+async function readSteps<T>(
+  format: AppendedFormat,
+  transcript: string,
+  pick: (step: Step) => readonly T[],
+  { bytes = Infinity, isOwnOnly = false }: ReadRange = {},
+): Promise<Conversation<T>> {
+  const bases = isOwnOnly ? [] : ((await format.listBases?.(transcript)) ?? []);
+  const segments = [...bases, { file: transcript, end: Infinity }];
+  const ranges: { file: string; from: number; to: number }[] = [];
+  let room = bytes;
+  for (const { file, end } of segments.toReversed()) {
+    const to = Math.min(end, statOf(file)?.size ?? 0);
+    if (room > 0) ranges.unshift({ file, from: Math.max(0, to - room), to });
+    room -= to;
+  }
+  const steps = new StepCollector(format, pick);
+  for (const { file, ...range } of ranges) {
+    await ifExists(
+      visitRecords(file, (record, end) => steps.add(record, file === transcript ? end : undefined), range),
+    );
+  }
+  return steps.result(room < 0 ? segments[0]?.file : undefined);
+}
+
+class Tail implements UsageFollower {
+  private reading = emptyReading();
+  private offset = 0;
+  private seen = { size: -1, inode: -1 };
+  /** Whether `reading.compaction` accounts for the whole file, not only the part read. */
+  private isCompactionKnown = false;
+
+  constructor(
+    private readonly format: AppendedFormat,
+    private readonly file: string,
+  ) {}
+
+  async update({ size, ino: inode }: Stats): Promise<Reading> {
+    const isAppended = inode === this.seen.inode && size > this.seen.size && size - this.offset < 16 * TAIL_BYTES;
+    await (isAppended ? this.meter(this.offset, size) : this.startOver(size));
+    this.seen = { size, inode };
+    return this.reading;
+  }
+
+  private async meter(from: number, to: number): Promise<void> {
+    this.offset = await visitRecords(this.file, (record) => this.format.meter(this.reading, record), { from, to });
+  }
+
+  private async startOver(size: number): Promise<void> {
+    // One tool result can be larger than the tail, so look further back until there is a count and its model.
+    for (let span = FIRST_BYTES; ; span *= 4) {
+      this.reading = emptyReading();
+      this.isCompactionKnown = span >= size;
+      await this.meter(Math.max(0, size - span), size);
+      const { tokens, compaction, model, turns } = this.reading;
+      const hasPace = turns.length === KEPT_TURNS || span >= TAIL_BYTES;
+      if (span >= size) return;
+      if ((tokens ?? compaction) !== null && model !== null && hasPace) return this.readPersistentRecords(size);
+    }
+  }
+
+  private async readPersistentRecords(size: number): Promise<void> {
+    const { persistentMarks, meter } = this.format;
+    if (!persistentMarks) return;
+    const probe = emptyReading();
+    const records = await recordsMarked(this.file, Math.max(0, size - PERSISTENT_BYTES), size, persistentMarks);
+    for (const record of records) meter(probe, record);
+    this.reading.reported ??= probe.reported;
+    this.reading.autoCompaction ??= probe.autoCompaction;
+    this.reading.title = probe.title ?? this.reading.title;
+  }
+
+  /** The first call may search the whole file, so it can be slow. */
+  async lastCompaction(): Promise<string | null> {
+    if (this.reading.compaction === null && !this.isCompactionKnown) {
+      const compactionIn = (record: unknown): string | undefined => {
+        const probe = emptyReading();
+        this.format.meter(probe, record);
+        return probe.compaction ?? undefined;
+      };
+      const found = await ifExists(findLast(this.file, this.format.compactionMark, compactionIn, { to: this.offset }));
+      this.reading.compaction ??= found ?? null;
+      this.isCompactionKnown = true;
+    }
+    return this.reading.compaction;
+  }
+}

@@ -1,0 +1,46 @@
+// What Connect writes into a project, so that an agent calls Baton.
+import type { Formatting } from '../base/formatting';
+import type { Text } from '../base/message';
+import type { AgentId } from './agent';
+
+export interface Connector {
+  /** Connect's records and the hooks' `--agent` contain it. */
+  id: string;
+  /** As in `baton connect WORD`. */
+  word: string;
+  name: string;
+  /** The agents that read these files. */
+  agents: AgentId[];
+  /** The first has hooks. A file that several connectors list stays until the last of them is disconnected. */
+  files: [SettingsFile, ...SettingsFile[]];
+  /** What the user still has to do. */
+  nextStep: Text;
+  /** Why the hooks may not have fired. */
+  troubleshooting: Text;
+  /** The command that adds the MCP server to the user's own settings. `baton` is shell text that runs Baton. */
+  addServer?(baton: string): string;
+  /** Settings that keep the hooks from running, each with its remedy. */
+  obstacles?(root: string): Text[];
+}
+
+/** A file in the project. Each method throws a `FileError` if it cannot edit the text safely. */
+export interface SettingsFile {
+  name: string;
+  provides: 'hooks' | 'tools' | 'instructions';
+  /** The agent treats it as the user's own, so Connect may keep an existing one out of git. */
+  isPersonal?: boolean;
+  isExecutable?: boolean;
+  /** `added` records what Disconnect must undo. */
+  add(old: string | undefined, options: EditOptions): { text: string; added: string[] };
+  /** Without a record of what was added, it removes everything that looks like Baton's. */
+  remove(old: string, added: readonly string[] | undefined): string;
+  isInstalled(text: string): boolean;
+}
+
+export interface EditOptions {
+  /** The file may be committed, so it must contain no path of this machine. */
+  isPortable: boolean;
+  formatting: Formatting;
+  /** What the previous Connect added. */
+  earlier: readonly string[] | undefined;
+}
