@@ -1,13 +1,14 @@
-// Installs a copy of the command line in `BATON_HOME`, with launchers that work without Node on the PATH.
+// Installs a copy of the command line in `BATON_HOME`, with launchers that do not depend on the PATH's Node.
 import { readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { version as ownVersion } from '../../package.json';
 import { writeAtomic } from './atomic-file';
 import { ifExists } from './errors';
 import { systemProgram } from './executable';
+import { batchLauncher, shellLauncher } from './launchers';
 import { withLock } from './lock';
 import { batonHome } from './paths';
-import { inBatchFile, shellQuote } from './shell';
+import { findRuntimes, parseRuntimes, type Installer, type Runtime } from './runtimes';
 
 const ENTRY = 'cli.js';
 /** Where the command line reads its translations, relative to its bundles. */
@@ -30,7 +31,7 @@ export function launcherCommand(words: string[], platform = process.platform): {
 }
 
 /** `dist` is the folder of the bundles. An older version never replaces a newer copy. */
-export function installStableCli(dist: string, version = ownVersion): Promise<void> {
+export function installStableCli(dist: string, version = ownVersion, installer: Installer = process): Promise<void> {
   const folder = path.dirname(stableCliPath());
   const read = (file: string): Promise<string | undefined> => ifExists(readFile(file, 'utf8'));
   return withLock(`${folder}.lock`, async () => {
@@ -46,7 +47,10 @@ export function installStableCli(dist: string, version = ownVersion): Promise<vo
     for (const name of new Set(names)) {
       files.set(path.join(folder, name), await readFile(path.join(dist, name), 'utf8'));
     }
-    for (const [file, text] of [...files, ...launchers(path.join(folder, ENTRY))]) {
+    const record = path.join(folder, 'runtimes.json');
+    const runtimes = await findRuntimes(parseRuntimes((await read(record)) ?? ''), installer);
+    files.set(record, `${JSON.stringify(runtimes)}\n`);
+    for (const [file, text] of [...files, ...launchers(runtimes)]) {
       if ((await read(file)) !== text) await writeAtomic(file, text, 0o755);
     }
     const outdated = (await readdir(folder)).filter((name) => isCore(name) && !bundles.includes(name));
@@ -60,22 +64,9 @@ function isCore(name: string): boolean {
   return name.startsWith('core-');
 }
 
-/** The launchers set `BATON_HOME`, because an agent may start them without the user's environment. */
-function launchers(cli: string): Map<string, string> {
-  const [home, runtime] = [path.resolve(batonHome()), process.execPath];
-  const script = [
-    '#!/bin/sh',
-    `[ -n "$BATON_HOME" ] || export BATON_HOME=${shellQuote(home)}`,
-    `command -v node >/dev/null 2>&1 && exec node ${shellQuote(cli)} "$@"`,
-    `ELECTRON_RUN_AS_NODE=1 exec ${shellQuote(runtime)} ${shellQuote(cli)} "$@"`,
-  ];
-  const batch = [
-    '@echo off',
-    'setlocal',
-    'if not defined BATON_HOME set "BATON_HOME=%~dp0.."',
-    'set ELECTRON_RUN_AS_NODE=1',
-    `"${inBatchFile(runtime)}" "%~dp0..\\cli\\${ENTRY}" %*`,
-  ];
-  const files = new Map([[launcherPath(), `${script.join('\n')}\n`]]);
-  return process.platform === 'win32' ? files.set(`${launcherPath()}.cmd`, `${batch.join('\r\n')}\r\n`) : files;
+function launchers(runtimes: Runtime[]): Map<string, string> {
+  const files = new Map([[launcherPath(), shellLauncher(runtimes, path.resolve(batonHome()), stableCliPath())]]);
+  return process.platform === 'win32'
+    ? files.set(`${launcherPath()}.cmd`, batchLauncher(runtimes, `..\\cli\\${ENTRY}`))
+    : files;
 }
