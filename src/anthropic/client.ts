@@ -4,6 +4,8 @@ import { APIError } from '@anthropic-ai/sdk/core/error';
 import { Messages } from '@anthropic-ai/sdk/resources/beta/messages';
 import { Models } from '@anthropic-ai/sdk/resources/models';
 import type { Endpoint } from './endpoint';
+import { fetchWithProxy } from './fetch';
+import { proxyErrorIn } from './proxy';
 
 export const LOOKUP_MS = 15_000;
 const PERMANENT_ERROR = /^(?:invalid_request|authentication|permission|not_found|billing)_error$/;
@@ -11,7 +13,7 @@ const PERMANENT_ERROR = /^(?:invalid_request|authentication|permission|not_found
 /** Creates only two resources, because the SDK's full client would double the size of the bundle. */
 export function createClient(
   { key, baseUrl }: Endpoint,
-  fetch?: ClientOptions['fetch'],
+  fetch: ClientOptions['fetch'] = fetchWithProxy,
 ): { messages: Messages; models: Models } {
   const client = new BaseAnthropic({
     // With both given, the SDK looks for neither in the environment or in profiles on disk.
@@ -35,7 +37,7 @@ export function retryAfterMs(error: unknown): number | undefined {
 }
 
 export function isTransient(error: unknown): boolean {
-  if (!isApiError(error)) return false;
+  if (!isApiError(error) || proxyErrorIn(error)?.isTransient === false) return false;
   // An error inside a stream has a type and no status.
   if (error.status === undefined) return !PERMANENT_ERROR.test(error.type ?? '');
   return error.status >= 500 || [408, 429].includes(error.status);

@@ -11,6 +11,7 @@ import { clip, clipMiddle, fillTemplate, oneLine } from '../base/text';
 import { createClient, isApiError, isTransient, LOOKUP_MS, retryAfterMs } from './client';
 import instructions from './draft.md';
 import { ASSUMED_WINDOW, type Endpoint } from './endpoint';
+import { proxyErrorIn } from './proxy';
 
 /** Includes thinking tokens. */
 const MAX_OUTPUT = 32_000;
@@ -125,6 +126,8 @@ function failureOfStop(stop: BetaStopReason | null): DraftFailure | undefined {
 function failureOfError(error: unknown, { baseUrl, model, key }: Endpoint): DraftFailure {
   // A server can repeat the key in its message.
   const quote = (text: string): string => clip(oneLine(maskSecrets(text, [key])), 200);
+  const proxy = proxyErrorIn(error);
+  if (proxy) return { reason: 'no-connection', message: proxy.reason };
   if (error instanceof APIConnectionError) {
     const message = msg`Baton could not connect to ${baseUrl}. Check the network and address.`;
     return { reason: 'no-connection', message };

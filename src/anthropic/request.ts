@@ -7,8 +7,10 @@ import { at } from '../base/json';
 import { msg, type Text } from '../base/message';
 import { createClient, isApiError, isTransient, LOOKUP_MS, retryAfterMs } from './client';
 import type { Endpoint } from './endpoint';
+import { fetchWithProxy } from './fetch';
+import { proxyErrorIn } from './proxy';
 
-/** Node's HTTP client publishes to this channel when it has sent the last byte of a body. */
+/** Node's `fetch` publishes to this channel when it has sent the last byte of a body. */
 const BODY_SENT = 'undici:request:bodySent';
 
 export type ApiRequest = Omit<MessageCreateParamsNonStreaming, 'stream'>;
@@ -27,7 +29,7 @@ export interface ApiRejection {
   code: string | null;
   message: Text;
   isTransient: boolean;
-  /** No request can succeed with this key, model or address. */
+  /** No request can succeed with this key, model, address or proxy. */
   isFatal?: true;
   retryAfterMs?: number;
 }
@@ -52,7 +54,7 @@ export async function sendRequest(
   const { messages } = createClient(endpoint, async (url, init) => {
     timing.bytes = typeof init?.body === 'string' ? Buffer.byteLength(init.body) : 0;
     began = performance.now();
-    return (answer = await fetch(url, init));
+    return (answer = await fetchWithProxy(url, init, onSent));
   });
   subscribe(BODY_SENT, onSent);
   try {
@@ -89,6 +91,8 @@ function rejectionOf(error: unknown, { baseUrl, key }: Endpoint, answer?: Respon
   const unanswered = { status: null, code: null, isTransient: true };
   const fatal = (message: Text): ApiRejection => ({ ...unanswered, message, isTransient: false, isFatal: true });
   if (/[^ -~]/.test(key.trim())) return fatal(msg`The API key contains an invalid character.`);
+  const proxy = proxyErrorIn(error);
+  if (proxy) return proxy.isTransient ? { ...unanswered, message: proxy.reason } : fatal(proxy.reason);
   if (answer?.ok && !answer.headers.get('content-type')?.includes('event-stream')) {
     return fatal(msg`${baseUrl} does not answer as the Messages API does.`);
   }
