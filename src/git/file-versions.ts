@@ -1,5 +1,4 @@
-// Lists and reads the committed versions of one file. Paths here are from the top of the work tree. Every brief needs
-// these, and loading simple-git would slow it down.
+// Lists and reads the committed versions of one file. Paths here are from the top of the work tree.
 import { git, listPaths, tryGit, type GitOptions } from './exec';
 import { readBlobs } from './trees';
 

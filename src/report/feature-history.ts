@@ -1,8 +1,7 @@
 // How many features passed, and how many of those were verified, along the branch's history.
 import { namesOfList, readList } from '../evidence/guard/history';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../evidence/receipts';
-import { firstParentCommits } from '../git/history';
-import type { DatedCommit } from '../git/porcelain';
+import { firstParentCommits, type DatedCommit } from '../git/history';
 import type { JournalEvent } from '../journal/events';
 import { viewOf } from '../journal/journal';
 import { folderOf, JournalIndex } from '../journal/journal-index';
