@@ -1,10 +1,11 @@
 // The command line on Windows' build of Node. `npm run test:windows` runs this file.
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { version } from '../../package.json';
+import { batchLauncher } from '../../src/base/launchers';
 import type { Turn } from '../../src/run/engines/engine';
 import { runProgram } from '../../src/run/engines/program';
 import { enterScratchEnvironment } from '../support/scratch';
@@ -199,6 +200,22 @@ describe('baton.cmd, in a home with a space and Chinese in its name', () => {
   it('passes on the output and the exit code', async () => {
     assert.equal((await project.run(launcher, ['--version'])).stdout.trim(), version);
     assert.equal((await project.run(launcher, ['--no-such-option'])).status, 2);
+  });
+
+  it('falls back on the next runtime, then on the PATH, and says when there is none', async () => {
+    const gone = { file: 'C:\\gone (x86)\\node.exe', kind: 'node', stamp: '' } as const;
+    const editor = { file: process.execPath, kind: 'electron', stamp: '' } as const;
+    const other = path.join(launcher, '../other.cmd');
+    writeFileSync(path.join(launcher, '../show.js'), 'console.log(String(process.env.ELECTRON_RUN_AS_NODE))');
+    const launch = (PATH: string, ...runtimes: Parameters<typeof batchLauncher>[0]) => {
+      writeFileSync(other, `@set "PATH=${PATH}"\r\n${batchLauncher(runtimes, 'show.js')}`);
+      return project.run(other, []);
+    };
+    assert.equal((await launch('C:\\nowhere', gone, editor)).stdout.trim(), '1');
+    assert.equal((await launch(path.dirname(process.execPath), gone)).stdout.trim(), 'undefined');
+    const { status, stderr } = await launch('C:\\nowhere', gone);
+    assert.equal(status, 1);
+    assert.match(stderr, /^baton: Node 20\.10 or later was not found/);
   });
 
   it('answers hooks with the brief, then with nothing, then with a notice at the threshold', async () => {
