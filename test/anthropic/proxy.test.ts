@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import path from 'node:path';
@@ -192,8 +192,8 @@ describe('a proxy', () => {
     assert.ok(service.requests.length > 0);
     assert.equal(proxy.seen.filter((line) => line.startsWith('POST')).length, service.requests.length);
     for (const folder of [run.repo.dir, run.repo.env.BATON_HOME ?? assert.fail()]) {
-      const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-      for (const file of files) assert.ok(!readFileSync(path.join(file.path, file.name)).includes(LOGIN), file.name);
+      const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => path.join(folder, name));
+      for (const file of files) assert.ok(!statSync(file).isFile() || !readFileSync(file).includes(LOGIN), file);
     }
   });
 });
