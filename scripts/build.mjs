@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { withoutUnusedModules } from './unused-modules.mjs';
 
 /**
  * Modules that are loaded on first use, each from a file of a fixed name, which a running command still finds after an
@@ -93,7 +94,7 @@ const common = {
   loader: /** @type {const} */ ({ '.md': 'text' }),
   // jsonc-parser's main build requires its parts in a way that a bundler cannot follow.
   mainFields: ['module', 'main'],
-  plugins: [lazyBundles, usedCodecsOnly],
+  plugins: [lazyBundles, usedCodecsOnly, withoutUnusedModules],
   alias: { '@modelcontextprotocol/server/_shims': './src/agent/mcp/platform.ts' },
   // `require` starts faster than the loader that `import()` needs.
   supported: { 'dynamic-import': false },

@@ -1,4 +1,9 @@
-// Replaces the MCP SDK's platform module, whose default schema validator is a third of its bundle. The SDK's small
-// validator is enough, since the tools validate their own arguments.
-export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '@modelcontextprotocol/server/validators/cf-worker';
+// Replaces the MCP SDK's platform module, whose default schema validator is a third of its bundle.
 export { default as process } from 'node:process';
+
+/** The SDK needs one only for elicitation and `fromJsonSchema`. Baton uses neither: its tools validate their arguments. */
+export class DefaultJsonSchemaValidator {
+  getValidator(): never {
+    throw new Error('No JSON Schema validator is bundled.');
+  }
+}
