@@ -17,6 +17,7 @@ const LAZY = {
   'src/cli/show-context.ts': 'context.js',
   'src/cli/show-recall.ts': 'recall.js',
   'src/evidence/results/junit.ts': 'junit.js',
+  'src/git/porcelain.ts': 'git.js',
   'src/recall/rank.ts': 'search.js',
   'src/notes/outline/markdown.ts': 'markdown.js',
   'src/anthropic/sdk.ts': 'claude.js',

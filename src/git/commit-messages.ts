@@ -1,4 +1,4 @@
-// Reads commit messages.
+// Reads commit messages. simple-git's log is not used, because it would cut a message at its separator, “ ò ”.
 import { git, listPaths } from './exec';
 import { PLAIN_LOG } from './history';
 import { scope, type Repository } from './repository';

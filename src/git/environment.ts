@@ -11,7 +11,7 @@ const LOCATING_VARIABLES = [
 ];
 
 /** Even commands that only read can start the repository's hooks or its file-system monitor. */
-const NO_HOOKS_CONFIG = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'];
+export const NO_HOOKS_CONFIG = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'];
 export const NO_HOOKS_ARGS = NO_HOOKS_CONFIG.flatMap((setting) => ['-c', setting]);
 
 export const STATUS_FLAGS = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '-uall'];

@@ -47,7 +47,7 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 let windowsGit: string | undefined;
 
 /** Given a bare name, Windows would prefer a `git.exe` in the repository. */
-async function gitProgram(): Promise<string> {
+export async function gitProgram(): Promise<string> {
   if (process.platform !== 'win32') return 'git';
   windowsGit ??= await findExecutable('git.exe');
   if (windowsGit === undefined) throw gitMissing();
@@ -152,7 +152,7 @@ export async function gitWithLockRetry(args: readonly string[], options: GitOpti
   }
 }
 
-/** For a command with `-z`. */
+/** For a command with `-z`. simple-git's parsers of file lists refuse that flag, and leave odd names quoted. */
 export async function listPaths(args: readonly string[], options: GitOptions): Promise<string[]> {
   return (await git(args, options)).split('\0').filter(Boolean);
 }

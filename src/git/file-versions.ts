@@ -1,4 +1,5 @@
-// Lists and reads the committed versions of one file. Paths here are from the top of the work tree.
+// Lists and reads the committed versions of one file. Paths here are from the top of the work tree. Every brief needs
+// these, and loading simple-git would slow it down.
 import { git, listPaths, tryGit, type GitOptions } from './exec';
 import { readBlobs } from './trees';
 

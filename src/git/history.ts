@@ -1,7 +1,10 @@
 // Reads history: recent commits with Baton's trailers, and the reflog.
+// What every status needs is read without simple-git, because loading that would slow the status down.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { git, tryGit } from './exec';
+import { messageOf } from '../base/errors';
+import { git, GitError, gitProgram, gitSignal, tryGit } from './exec';
+import type { DatedCommit } from './porcelain';
 import { fromProject, listProjectPaths, scope, toProject, type Repository } from './repository';
 
 /** Only this many commits are ever read, so that the cost does not grow with history. */
@@ -21,8 +24,6 @@ export interface Commit {
   trailers: Record<string, string>;
 }
 
-export type DatedCommit = Pick<Commit, 'id' | 'time'>;
-
 /** Newest first. */
 export function recentCommits(repo: Repository): Promise<Commit[]> {
   return readCommits(repo, [`--max-count=${HISTORY_DEPTH}`, '--ignore-missing', 'HEAD'], scope(repo));
@@ -36,12 +37,12 @@ export async function readCommits(repo: Repository, selection: string[], paths: 
 
 /** HEAD and its first parents, oldest first. With `names` (from the top), only commits that changed one of them. */
 export async function firstParentCommits(repo: Repository, names: string[] = []): Promise<readonly DatedCommit[]> {
+  const [{ logDates }, binary] = await Promise.all([import('./porcelain'), gitProgram()]);
   const paths = names.map((name) => `:(literal)${name}`);
-  const args = ['log', ...PLAIN_LOG, '--format=%H %cI', '--first-parent', '--reverse', 'HEAD', '--', ...paths];
-  const lines = (await git(args, { cwd: repo.top })).split('\n').filter(Boolean);
-  return lines.map((line) => {
-    const [id = '', time = ''] = line.split(' ');
-    return { id, time };
+  const args = [...PLAIN_LOG, '--first-parent', '--reverse', 'HEAD', '--', ...paths];
+  return logDates(binary, repo.top, args, gitSignal()).catch((error: unknown) => {
+    gitSignal()?.throwIfAborted();
+    throw new GitError('log', messageOf(error));
   });
 }
 
@@ -49,7 +50,7 @@ export function isHandoff({ trailers }: Commit): boolean {
   return trailers.Checkpoint === 'handoff';
 }
 
-/** Parses `git log -z` with `LOG_FORMAT`. */
+/** Parses `git log -z` with `LOG_FORMAT`. With simple-git, a subject containing “ ò ” could hide or forge trailers. */
 export function parseCommits(log: string): Commit[] {
   return log
     .split('\0')

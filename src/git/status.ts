@@ -45,7 +45,7 @@ export type Operation = (typeof OPERATIONS)[keyof typeof OPERATIONS];
 /** How many fields precede the path in each kind of porcelain record. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
-/** These paths must be exact, because they get committed. */
+/** Does not use simple-git, whose parser trims file names: these paths must be exact, because they get committed. */
 export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
   const [records, operation] = await Promise.all([
     listPaths(['status', ...STATUS_FLAGS, '--ignore-submodules=none', ...scope(repo)], { cwd: repo.top }),

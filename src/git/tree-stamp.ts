@@ -1,4 +1,4 @@
-// Detects whether a work tree has changed, with one `git status`.
+// Detects whether a work tree has changed, with one `git status`. Loading simple-git would slow the hook down.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { checksum } from '../base/checksum';

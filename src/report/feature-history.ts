@@ -1,7 +1,8 @@
 // How many features passed, and how many of those were verified, along the branch's history.
 import { namesOfList, readList } from '../evidence/guard/history';
 import { isVerified, judgeFeatures, type JudgedFeature } from '../evidence/receipts';
-import { firstParentCommits, type DatedCommit } from '../git/history';
+import { firstParentCommits } from '../git/history';
+import type { DatedCommit } from '../git/porcelain';
 import type { JournalEvent } from '../journal/events';
 import { viewOf } from '../journal/journal';
 import { folderOf, JournalIndex } from '../journal/journal-index';

@@ -3,6 +3,7 @@ import { chmodSync } from 'node:fs';
 import { readCommitMessages } from '../../src/git/commit-messages';
 import { cancellingGit } from '../../src/git/exec';
 import { commitsWithFiles, filesChanged, firstParentCommits, recentCommits } from '../../src/git/history';
+import { logDates } from '../../src/git/porcelain';
 import { findRepository } from '../../src/git/repository';
 import { readTreeStatus, uncommitted } from '../../src/git/status';
 import { diffTrees, readBlobs } from '../../src/git/trees';
@@ -56,19 +57,14 @@ describe('reading git’s output', () => {
 
   it('takes no failed, cancelled or killed log for an empty history', async () => {
     await assert.rejects(firstParentCommits(await open(emptyRepo())), /git log failed: .*HEAD/);
-    const project = repoWith().write({ '../killed/git': '#!/bin/sh\nkill -9 $$\n' });
+    const project = repoWith().write({ '../killed': '#!/bin/sh\nkill -9 $$\n' });
     const repo = await open(project);
     await assert.rejects(
       cancellingGit(AbortSignal.abort(), () => firstParentCommits(repo)),
       { name: 'AbortError' },
     );
-    chmodSync(project.path('../killed/git'), 0o755);
-    const { PATH } = process.env;
-    process.env.PATH = project.path('../killed');
-    await assert.rejects(
-      firstParentCommits(repo).finally(() => (process.env.PATH = PATH)),
-      /git log failed/,
-    );
+    chmodSync(project.path('../killed'), 0o755);
+    await assert.rejects(logDates(project.path('../killed'), project.dir, [], undefined), /ended before it was done/);
   });
 
   it('reads the log with the user’s git variables, but not those of a hook in another repository', async () => {

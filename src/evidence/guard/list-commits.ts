@@ -23,7 +23,7 @@ export interface ListCommit {
   message: string;
 }
 
-/** Parents come first. */
+/** Parents come first. Does not use simple-git's log, where a message with its separators could forge a commit. */
 export async function commitsBetween(repo: Repository, tips: string[], known: string[]): Promise<ListCommit[]> {
   const flags = ['-z', '--format=%H %T %at %ct %P%n%B', '--date-order', '--reverse', `--max-count=${MOST_COMMITS}`];
   const input = [...tips, ...known.map((id) => `^${id}`), ''].join('\n');

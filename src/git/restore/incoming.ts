@@ -139,7 +139,7 @@ function movesIn(reflog: readonly ReflogEntry[], branch: string | undefined): Mo
   return moves;
 }
 
-/** The commits that `tips` reach and the start does not. */
+/** The commits that `tips` reach and the start does not. An author's address could contain simple-git's separators. */
 async function graphSince(
   repo: Repository,
   start: RestoreOrigin,

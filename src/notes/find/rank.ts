@@ -112,7 +112,7 @@ const WINDOW = 1000;
 const MANY_COMMITS = 50;
 const HOUR = 3_600_000;
 
-/** Newest first, with every file in at least one. */
+/** Newest first, with every file in at least one. Calls git directly: simple-git loads too slowly for a status. */
 export async function readUpdates(root: string, repo: Repository | undefined, files: string[]): Promise<Update[]> {
   try {
     if (repo) {
