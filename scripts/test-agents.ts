@@ -1,5 +1,5 @@
-// `npm run test:agents`: the real Claude Code and Codex against a scripted model, in a network namespace that has only
-// loopback. Arguments go to Mocha. It tests the build and the package that are there.
+// `npm run test:agents`: the real agents against a scripted model, in a network namespace that has only loopback.
+// Arguments go to Mocha. It tests the build and the package that are there.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -10,7 +10,19 @@ import { CACHE, installFromDebian } from '../test/support/installs';
 import { CHECKOUT } from '../test/support/project';
 import { scratchEnvironment } from '../test/support/scratch';
 
-const [CLAUDE, CODEX] = ['2.1.358', '0.177.3'];
+const PINNED = [
+  '@anthropic-ai/claude-code@2.1.358',
+  '@openai/codex@0.177.3',
+  '@github/copilot@1.0.102',
+  '@google/gemini-cli@0.72.0',
+  'opencode-ai@1.19.5',
+  'cline@3.0.76',
+];
+/** These put the program for this platform in place. */
+const INSTALL_SCRIPTS: Partial<Record<string, string>> = {
+  '@anthropic-ai/claude-code': 'install.cjs',
+  'opencode-ai': 'postinstall.mjs',
+};
 /** The programs that the tests need, and their Debian packages. */
 const PROGRAMS = { ip: 'iproute2', unshare: 'util-linux', tmux: 'tmux' };
 /** These start first, so that no processor is left to finish a long file alone. */
@@ -24,21 +36,22 @@ function everyFile() {
   return ['--parallel', '--jobs', jobs, ...Array.from(ordered, (name) => `test/agents/${name}`)];
 }
 
-/** Returns the folder of their commands. */
+/** Returns the folders of their commands. Each has a prefix of its own, so that a new pin installs only that one. */
 function installAgents() {
-  const prefix = path.join(CACHE, `agents-${CLAUDE}-${CODEX}`);
-  const stamp = path.join(prefix, 'installed');
-  if (!existsSync(stamp)) {
-    console.log(`Installing Claude Code ${CLAUDE} and Codex ${CODEX} into ${prefix}`);
-    const packages = [`@anthropic-ai/claude-code@${CLAUDE}`, `@openai/codex@${CODEX}`];
-    const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-    execFileSync('npm', ['install', '--prefix', prefix, ...flags, ...packages], { stdio: 'inherit' });
-    // It puts the program for this platform in place.
-    const cwd = path.join(prefix, 'node_modules', '@anthropic-ai', 'claude-code');
-    execFileSync(process.execPath, ['install.cjs'], { cwd, env: scratchEnvironment(), stdio: 'inherit' });
-    writeFileSync(stamp, '');
-  }
-  return path.join(prefix, 'node_modules', '.bin');
+  return PINNED.map((pinned) => {
+    const prefix = path.join(CACHE, `agent-${pinned.replace(/^@/, '').replace(/[/@]/g, '-')}`);
+    const stamp = path.join(prefix, 'installed');
+    if (!existsSync(stamp)) {
+      console.log(`Installing ${pinned} into ${prefix}`);
+      const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+      execFileSync('npm', ['install', '--prefix', prefix, ...flags, pinned], { stdio: 'inherit' });
+      const name = pinned.slice(0, pinned.lastIndexOf('@'));
+      const [cwd, script] = [path.join(prefix, 'node_modules', name), INSTALL_SCRIPTS[name]];
+      if (script) execFileSync(process.execPath, [script], { cwd, env: scratchEnvironment(), stdio: 'inherit' });
+      writeFileSync(stamp, '');
+    }
+    return path.join(prefix, 'node_modules', '.bin');
+  }).join(path.delimiter);
 }
 
 async function main() {

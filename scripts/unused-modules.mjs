@@ -24,14 +24,17 @@ const UNUSED = {
   '@anthropic-ai/sdk/lib/credentials/token-cache.mjs': absent('TokenCache'),
   // markdown-it's `linkify` option is off.
   'linkify-it/build/index.mjs': empty('LinkifyIt'),
-  // With DEBUG set, a proxy agent would print a request's headers, which have the key and the proxy's login.
-  'debug/src/index.js': 'module.exports = () => () => {};',
 };
 
 /** @type {import('esbuild').Plugin} */
 export const withoutUnusedModules = {
   name: 'without unused modules',
   setup(bundler) {
+    // With DEBUG set, a proxy agent would print a request's headers, which have the key and the proxy's login.
+    bundler.onResolve({ filter: /^debug$/ }, ({ importer }) =>
+      importer.includes('proxy-agent') ? { path: 'debug', namespace: 'silent' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'silent' }, () => ({ contents: 'module.exports = () => () => {};' }));
     bundler.onLoad({ filter: /node_modules/ }, ({ path: file }) => {
       const contents = UNUSED[file.replaceAll('\\', '/').replace(/^.*node_modules\//, '')];
       return contents === undefined ? undefined : { contents };

@@ -5,8 +5,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { CLIENTS } from '../../src/agent/connect/clients';
-import { withEntries, withoutEntries } from '../../src/agent/connect/json-entries';
+import { claudeConnector } from '../../src/adapters/claude-code/connector';
+import { DEFAULT_FORMATTING } from '../../src/base/formatting';
 import { entries, repoWithFeatures } from '../support/features';
 import { hook, hookInput } from '../support/hooks';
 import { CLI, folderWith, repoWith, TestProject } from '../support/project';
@@ -113,8 +113,7 @@ describe('connecting an agent @slow', () => {
   });
 
   it('leaves any settings as they were, however they are laid out', () => {
-    const [file] = CLIENTS['claude-code'].files;
-    const own = 'entries' in file ? file.entries(false) : [];
+    const [file] = claudeConnector.files;
     const words = fc
       .array(fc.constantFrom('a', 'mcp__baton', 'baton'), { maxLength: 2 })
       .map((list) => [...new Set(list)]);
@@ -128,9 +127,9 @@ describe('connecting an agent @slow', () => {
     fc.assert(
       fc.property(settings, fc.constantFrom(0, 2, '\t'), fc.constantFrom('\n', '\r\n'), (value, indent, end) => {
         const old = `${JSON.stringify(value, null, indent)}\n`.replaceAll('\n', end);
-        const { text, added } = withEntries('f', old, own);
+        const { text, added } = file.add(old, { isPortable: false, formatting: DEFAULT_FORMATTING, earlier: [] });
         assert.equal(JSON.parse(text).hooks.PreCompact.length, 1);
-        assert.equal(withoutEntries('f', text, own, added), old);
+        assert.equal(file.remove(text, added), old);
       }),
     );
   });
@@ -208,7 +207,7 @@ describe('connecting an agent @slow', () => {
 
   it('is not for an agent to do, since it allows commands', () => {
     const repo = repoWith();
-    repo.env.CLAUDECODE = '1';
+    repo.env.CLAUDE_CODE_CHILD_SESSION = '1';
     assert.deepEqual([repo.baton('connect', 'claude').status, repo.has('.claude')], [3, false]);
   });
 });

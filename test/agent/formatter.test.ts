@@ -2,8 +2,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { clearConfigCache, format, getFileInfo, resolveConfig, type Options } from 'prettier';
-import { CLIENTS } from '../../src/agent/connect/clients';
-import { withEntries, withoutEntries } from '../../src/agent/connect/json-entries';
+import { CONNECTORS } from '../../src/adapters/registry';
 import { withSetting } from '../../src/base/config';
 import { DEFAULT_FORMATTING, type Formatting } from '../../src/base/formatting';
 import { parseJsonc } from '../../src/base/jsonc';
@@ -216,7 +215,7 @@ describe('an edit of formatted JSON', () => {
       let index = 0;
       return JSON.stringify(value).replaceAll('{"', (start) => (breaks[index++] ? '{\n"' : start));
     });
-  const files = Object.values(CLIENTS).flatMap((client) => client.files.filter((file) => 'entries' in file));
+  const files = CONNECTORS.flatMap((connector) => connector.files.filter(({ name }) => name.endsWith('.json')));
 
   it('by Connect stays formatted, and is undone to the byte', async () => {
     const settings = some({
@@ -231,12 +230,12 @@ describe('an edit of formatted JSON', () => {
       styles,
       fc.constantFrom(...files),
       fc.boolean(),
-      async (source, [options, formatting], file, portable) => {
+      async (source, [options, formatting], file, isPortable) => {
         const old = await format(source, options);
-        const { text, added } = withEntries('f', old, file.entries(portable), formatting);
+        const { text, added } = file.add(old, { isPortable, formatting, earlier: [] });
         assert.equal(text, await format(text, options));
-        assert.equal(withEntries('f', text, file.entries(portable), formatting, added).text, text);
-        assert.equal(withoutEntries('f', text, file.entries(false), added), old);
+        assert.equal(file.add(text, { isPortable, formatting, earlier: added }).text, text);
+        assert.equal(file.remove(text, added), old);
       },
     );
     await fc.assert(property, seeded(50, 400));
@@ -273,10 +272,11 @@ describe('an edit of formatted JSON', () => {
   });
 
   it('gives an empty object its blank space back', () => {
-    const entries = files.flatMap((file) => file.entries(false));
     for (const old of ['{\n}\n', '{ }', '{\n  "hooks": {\n  },\n  "permissions": { "allow": [ ] }\n}\n']) {
-      const { text, added } = withEntries('f', old, entries);
-      assert.equal(withoutEntries('f', text, entries, added), old);
+      for (const file of files) {
+        const { text, added } = file.add(old, { isPortable: false, formatting: DEFAULT_FORMATTING, earlier: [] });
+        assert.equal(file.remove(text, added), old);
+      }
     }
   });
 });

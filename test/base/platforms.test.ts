@@ -6,8 +6,10 @@ import { once } from 'node:events';
 import { linkSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
+import { transcriptsNamedAfter } from '../../src/adapters/common/files';
+import { isHookCommand, posixHook, powerShellHook } from '../../src/adapters/common/settings/commands';
+import { agentById } from '../../src/adapters/registry';
 import { launcherWord } from '../../src/agent/baton-command';
-import { CLIENTS, hookCommands } from '../../src/agent/connect/clients';
 import { retryWhileBusy } from '../../src/base/atomic-file';
 import { candidatePaths } from '../../src/base/executable';
 import { foldersUp, isInside, relativeName, resolveInside, spellingAmong } from '../../src/base/paths';
@@ -15,7 +17,6 @@ import { startTimesIn } from '../../src/base/process-age';
 import { endWindowsTree, listedByPs, treeInListing } from '../../src/base/process-tree';
 import { commandLine, inBatchFile, isCommandNotFound, withCmdProgram } from '../../src/base/shell';
 import { launcherCommand, launcherPath } from '../../src/base/stable-cli';
-import { transcriptsNamedAfter } from '../../src/context/transcript-files';
 import { openProject, requireRepository } from '../../src/git/project';
 import { planRestore } from '../../src/git/restore/plan';
 import { withStage } from '../../src/git/restore/stage';
@@ -84,10 +85,10 @@ describe('Claude Code’s folder for a project', () => {
     ['/Users/ann/cafe\u0301/shop', '-Users-ann-caf--shop'],
     ['/Users/ann/cafe\u0301/shop', '-Users-ann-cafe--shop'],
   ] as const) {
-    it(`is found as ${folder}`, async () => {
+    it(`is found as ${folder}`, () => {
       const projects = scratchFolder();
       writeFiles(projects, { [`${folder}/a.jsonl`]: '', 'D--shop/b.jsonl': '' });
-      assert.deepEqual(await transcriptsNamedAfter(projects, root), [path.join(projects, folder, 'a.jsonl')]);
+      assert.deepEqual(transcriptsNamedAfter(projects, root), [path.join(projects, folder, 'a.jsonl')]);
     });
   }
 });
@@ -250,29 +251,31 @@ describe('an agent’s call of Baton', () => {
   const inGitBash = "'C:/Users/Ann O'\\''Lee/.baton/bin/baton'";
   const inPowerShell = "& 'C:\\Users\\Ann O''Lee\\.baton\\bin\\baton.cmd'";
 
-  it('is written on Windows for Git Bash in Claude Code, and for PowerShell in Codex', () => {
-    assert.equal(launcherWord(launcher, 'claude-code', 'win32'), inGitBash);
-    assert.equal(launcherWord(launcher, 'codex', 'win32'), inPowerShell);
-    assert.deepEqual(hookCommands('claude-code', false, launcher, 'win32'), { command: `${inGitBash} hook` });
-    assert.equal(hookCommands('codex', false, launcher, 'win32').commandWindows, `${inPowerShell} hook`);
+  it('is written on Windows for Git Bash, or for PowerShell', () => {
+    assert.equal(launcherWord(launcher, undefined, 'win32'), inGitBash);
+    assert.equal(launcherWord(launcher, agentById('codex'), 'win32'), inPowerShell);
+    assert.equal(posixHook('codex', false, launcher, 'win32'), `${inGitBash} hook --agent codex`);
+    assert.equal(powerShellHook('codex', false, launcher), `${inPowerShell} hook --agent codex`);
   });
 
   it('is written on macOS for a POSIX shell', () => {
-    assert.deepEqual(hookCommands('codex', false, '/Users/Ann Lee/.baton/bin/baton', 'darwin'), {
-      command: "'/Users/Ann Lee/.baton/bin/baton' hook",
-    });
+    const command = posixHook('codex', false, '/Users/Ann Lee/.baton/bin/baton', 'darwin');
+    assert.equal(command, "'/Users/Ann Lee/.baton/bin/baton' hook --agent codex");
   });
 
   it('is the same on every system in a file that a team shares', () => {
-    const shared = hookCommands('codex', true, launcher, 'win32');
-    assert.deepEqual(hookCommands('codex', true, '/Users/ann/.baton/bin/baton', 'darwin'), shared);
-    assert.match(shared.commandWindows ?? '', /baton\.cmd/);
+    const mac = '/Users/ann/.baton/bin/baton';
+    assert.equal(posixHook('codex', true, mac, 'darwin'), posixHook('codex', true, launcher, 'win32'));
+    assert.equal(powerShellHook('codex', true, mac), powerShellHook('codex', true, launcher));
+    assert.match(powerShellHook('codex', true, mac), /baton\.cmd/);
   });
 
   it('is recognised in the hooks that Windows wrote', () => {
-    const [file] = CLIENTS.codex.files;
-    const group = { hooks: [{ type: 'command', ...hookCommands('codex', false, launcher, 'win32') }] };
-    assert.ok('entries' in file && file.entries(false)[0]?.recognises(group));
+    for (const isPortable of [false, true]) {
+      assert.ok(isHookCommand(posixHook('codex', isPortable, launcher, 'win32')));
+      assert.ok(isHookCommand(powerShellHook('codex', isPortable, launcher)));
+    }
+    assert.ok(!isHookCommand(`${inGitBash} hook && notify-send done`));
   });
 });
 

@@ -29,7 +29,7 @@ describe('the language of the command line', () => {
       [{ LANG: 'zh_CN.UTF-8', BATON_LANG: 'en' }, english],
       [{ BATON_LANG: 'zh-TW' }, traditional],
       [{ BATON_LANG: 'zh' }, /选项/],
-      [{ LANG: 'zh_CN.UTF-8', CLAUDECODE: '1' }, english],
+      [{ LANG: 'zh_CN.UTF-8', CLAUDE_CODE_CHILD_SESSION: '1' }, english],
     ] as const) {
       assert.match(withEnv(folderWith(), env).ok('--help'), expected, JSON.stringify(env));
     }

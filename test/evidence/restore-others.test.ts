@@ -200,7 +200,7 @@ describe('what a restore spares @slow', () => {
     const session = new ClaudeTranscript(repo.dir).prompt('Page the orders').edit(1000, 'edited.js');
     repo.write({ 'edited.js': '', 'made.js': '', 'saved-meanwhile.md': '', 'diary.txt': 'Tuesday' });
     session.tool(2000, 'Bash', { command: 'touch made.js' }).reply(3000);
-    repo.env.CLAUDECODE = '1';
+    repo.env.CLAUDE_CODE_CHILD_SESSION = '1';
     assert.deepEqual(Object.keys(reasonsOf(repo.json('restore', id))), ['diary.txt', 'saved-meanwhile.md']);
     assert.deepEqual(
       [repo.has('edited.js'), repo.has('made.js'), repo.has('saved-meanwhile.md'), repo.read('diary.txt')],
@@ -216,7 +216,7 @@ describe('what a restore spares @slow', () => {
     const session = new ClaudeTranscript(repo.dir).prompt('Page the orders').edit(1000, 'edited.js');
     repo.write({ 'edited.js': '', 'diary.txt': 'Monday', 'README.md': 'Changed' }).git('add', '-A');
     session.tool(2000, 'Bash', { command: 'git add -A' }).reply(3000);
-    repo.env.CLAUDECODE = '1';
+    repo.env.CLAUDE_CODE_CHILD_SESSION = '1';
     assert.deepEqual(Object.keys(reasonsOf(repo.json('restore', id))), ['diary.txt']);
     assert.deepEqual(
       [repo.has('edited.js'), repo.read('diary.txt'), repo.read('README.md')],
@@ -292,9 +292,9 @@ describe('a kept snapshot @slow', () => {
     assert.equal(repo.read('thesis.md'), 'only copy');
 
     assert.equal(repo.baton('prune', '--kept', 'nosuch').status, 2);
-    repo.env.CLAUDECODE = '1';
+    repo.env.CLAUDE_CODE_CHILD_SESSION = '1';
     assert.match(repo.baton('prune', '--kept', named).stderr, /Only a person/);
-    delete repo.env.CLAUDECODE;
+    delete repo.env.CLAUDE_CODE_CHILD_SESSION;
     assert.match(repo.ok('prune', '--kept', named), /Before the refactor.*\nRemoved 1 snapshot/);
     const ids = repo.json('snapshots').snapshots.map(({ id }) => id);
     assert.deepEqual([ids.includes(named), ids.includes(onlyCopy)], [false, true]);

@@ -207,7 +207,7 @@ describe('verify @slow', () => {
     const project = await openProject(repo.dir);
     await confirmFeature(project, featureNamed(await listFeatures(project), '1'));
     assert.deepEqual(shown(repo), [true, 'confirmed', 'confirmed']);
-    repo.env.CLAUDECODE = '1';
+    repo.env.CLAUDE_CODE_CHILD_SESSION = '1';
     assert.match(repo.baton('verify', '2', '--confirm').stderr, /Only a person/);
   });
 

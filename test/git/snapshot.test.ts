@@ -90,7 +90,7 @@ describe('a snapshot @slow', () => {
 
   it('is pruned by count and by age, also if an agent named it', () => {
     const repo = repoWith({ '.baton/config.json': '{"keepSnapshots": 3, "retentionDays": 7}' });
-    repo.env.CLAUDECODE = '1';
+    repo.env.CLAUDE_CODE_CHILD_SESSION = '1';
     const take = (label: string) => repo.write({ label }).json('snapshot', '-m', label).id;
     const labels = () =>
       repo

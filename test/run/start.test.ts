@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { classifyError } from '../../src/run/engines/engine';
+import { classifyError } from '../../src/adapters/headless';
 import { verdictIn } from '../../src/run/judge';
 import { projectFiles } from '../support/calculator';
 import { callMain } from '../support/call-main';

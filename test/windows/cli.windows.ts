@@ -5,6 +5,7 @@ import path from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { version } from '../../package.json';
+import { codexHeadless } from '../../src/adapters/codex/headless';
 import { batchLauncher } from '../../src/base/launchers';
 import type { Turn } from '../../src/run/engines/engine';
 import { runProgram } from '../../src/run/engines/program';
@@ -164,7 +165,8 @@ describe('arguments', () => {
       process.env.PATH = project.dir;
       const run = { plan: { root: project.dir }, track: () => undefined };
       const turn = { run, prompt: '', env: project.env, signal: new AbortController().signal, onEvent: assert.ifError };
-      await runProgram('save', words, turn as unknown as Turn, () => []);
+      const agent = { ...codexHeadless, program: 'save', argumentsOf: () => words };
+      await runProgram(agent, turn as unknown as Turn);
       return project.saved();
     }
 

@@ -327,7 +327,7 @@ describe('an action @slow', () => {
     });
   });
 
-  for (const variable of ['CLAUDECODE', 'CODEX_THREAD_ID']) {
+  for (const variable of ['CLAUDE_CODE_CHILD_SESSION', 'CODEX_THREAD_ID']) {
     it(`leaves a person’s decisions to a person, where ${variable} is set`, () => {
       const repo = repoWith();
       repo.env[variable] = '1';

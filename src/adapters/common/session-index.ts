@@ -94,7 +94,7 @@ class Search {
     const [wasOurs, wasUndecided] = [new Set(old?.ours), new Set(old?.undecided)];
     for (const name of isSettled ? old.undecided : namesIn(folder)) {
       const entry = path.join(folder, name);
-      const isNew = (): boolean => !old || (statOf(entry)?.ctimeMs ?? 0) >= old.listed - TICK_MS;
+      const isNew = (): boolean => !old || (statOf(entry)?.ctimeMs ?? 0) >= old.changed - TICK_MS;
       const verdict = wasOurs.has(name) ? 'ours' : (wasUndecided.has(name) || isNew()) && (await this.examine(entry));
       if (verdict) index[verdict].push(name);
     }

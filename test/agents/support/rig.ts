@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -39,8 +39,11 @@ export function useAgentEnvironment(model: ScriptedModel) {
   before(async () => {
     const { HOME = '', BATON_TEST_AGENTS = '' } = Object.assign(process.env, agentEnvironment(await model.start()));
     // The editor's login shell resets the PATH, so the agent goes where its installer puts it.
+    const claude = BATON_TEST_AGENTS.split(path.delimiter)
+      .map((folder) => `${folder}/claude`)
+      .find(existsSync);
     mkdirSync(`${HOME}/.local/bin`, { recursive: true });
-    symlinkSync(`${BATON_TEST_AGENTS}/claude`, `${HOME}/.local/bin/claude`);
+    symlinkSync(claude ?? assert.fail(), `${HOME}/.local/bin/claude`);
   });
   after(() => {
     model.stop();

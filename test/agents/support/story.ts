@@ -17,7 +17,7 @@ export interface User {
   /** Connects the agent, as a user would. */
   connect(shop: TestProject): Promise<void> | void;
   /** One prompt in a fresh session. */
-  prompt(shop: TestProject, text: string): Promise<unknown>;
+  prompt: (shop: TestProject, text: string) => Promise<unknown>;
 }
 
 export const countIn = (request: string | undefined, words: string) => (request ?? '').split(words).length - 1;
