@@ -14,7 +14,6 @@ const LAZY = {
   'src/base/codecs.ts': 'codecs.js',
   'src/cli/main.ts': 'commands.js',
   'src/cli/show-brief.ts': 'brief.js',
-  'src/cli/show-context.ts': 'context.js',
   'src/cli/show-recall.ts': 'recall.js',
   'src/evidence/results/junit.ts': 'junit.js',
   'src/git/porcelain.ts': 'git.js',
@@ -24,7 +23,7 @@ const LAZY = {
 };
 
 /** Those of them that share code with the editor, in files named `core-HASH.js`. */
-const SHARING = ['commands.js', 'brief.js', 'context.js', 'recall.js'];
+const SHARING = ['commands.js', 'brief.js', 'recall.js'];
 const MODULES = 'out/modules';
 
 /** @type {import('esbuild').Plugin} */
@@ -40,7 +39,7 @@ const lazyBundles = {
 };
 
 /** Their functions load them on first use, which saves a hook and `baton context` some milliseconds. */
-const SLOW_MODULES = ['node:child_process', 'node:crypto', 'node:fs/promises'];
+const SLOW_MODULES = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:timers/promises', 'node:util', 'node:buffer'];
 
 /**
  * Every file that imports one of Node's modules, or `vscode`, would otherwise require it anew and copy its
@@ -69,6 +68,29 @@ const requiredOnce = {
               .join()} }`;
       return { contents: `export ${names} from '${name}';` };
     });
+  },
+};
+
+/** A hook or a status line has nothing else to do while it reads, and starting Node's thread pool would double its time. */
+const BLOCKING_READS = {
+  readFile: 'readFileSync',
+  readdir: 'readdirSync',
+  readlink: 'readlinkSync',
+  realpath: 'realpathSync.native',
+  stat: 'statSync',
+};
+
+/** @type {import('esbuild').Plugin} */
+const blockingReads = {
+  name: 'blocking reads',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(?:node:)?fs\/promises$/ }, ({ namespace }) => ({ path: 'node:fs/promises', namespace: namespace === 'blocking' ? 'once' : 'blocking' }));
+    bundler.onLoad({ filter: /./, namespace: 'blocking' }, () => ({
+      contents: [
+        "export * from 'node:fs/promises';",
+        ...Object.entries(BLOCKING_READS).map(([name, sync]) => `export const ${name} = async (...args) => require('node:fs').${sync}(...args);`),
+      ].join('\n'),
+    }));
   },
 };
 
@@ -153,11 +175,21 @@ const results = await Promise.all([
     plugins: [lazyBundles, requiredOnce],
     banner: { js: '#!/usr/bin/env node' },
   }),
+  build({
+    ...common,
+    entryPoints: { hook: 'src/cli/hook.ts', context: 'src/cli/show-context.ts' },
+    outdir: 'dist',
+    define: sameBuild,
+    plugins: [lazyBundles, blockingReads, requiredOnce, withoutUnusedModules],
+  }),
   ...lazy(false).map(([source, file]) =>
     // fdir gives `import.meta.url`, which CommonJS lacks, to `createRequire`.
     build({ ...common, entryPoints: [source], outfile: `dist/${file}`, define: { 'import.meta.url': '__filename' } }),
   ),
 ]);
+
+// Node would otherwise parse the whole manifest at each start.
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const libraries = [...new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []))].sort();

@@ -5,7 +5,7 @@ import { median } from '../../src/base/aggregate';
 import type { TestProject } from '../../test/support/project';
 
 /** Returns what it prints. */
-export function run({ dir, env }: TestProject, program: string, args: string[], input = '') {
+export function run({ dir, env }: Pick<TestProject, 'dir' | 'env'>, program: string, args: string[], input = '') {
   const options = { cwd: dir, env, input, encoding: 'utf8', maxBuffer: 2 ** 28 } as const;
   const { status, stdout, stderr } = spawnSync(program, args, options);
   assert.equal(status, 0, stderr);

@@ -70,6 +70,9 @@ export interface UsageFollower {
   update(stats: Stats): Promise<Reading>;
   /** The id of the session's last compaction, which may be older than what `update` has read. */
   lastCompaction(): Promise<string | null>;
+  /** How far it has read, as JSON. With that and its last reading, a follower in another process can resume. */
+  position?(): unknown;
+  resume?(reading: Reading, position: unknown): void;
 }
 
 export interface ReadRange {

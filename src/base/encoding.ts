@@ -1,7 +1,7 @@
 // Converts between bytes and text. The encoding is that of the byte order mark (BOM), else the caller's, else UTF-8.
 import { isAscii, isUtf8 } from 'node:buffer';
 import path from 'node:path';
-import { TextDecoder } from 'node:util';
+import type { TextDecoder as Decoder } from 'node:util';
 
 export const ENCODINGS = ['utf-8', 'gbk', 'big5', 'shift_jis', 'windows-1252'] as const;
 export type Encoding = (typeof ENCODINGS)[number];
@@ -42,7 +42,7 @@ export function bomEncoding(bytes: Buffer): UnicodeEncoding | undefined {
 }
 
 /** For the output of other programs, which the setting does not cover. Invalid bytes become U+FFFD. */
-export function unicodeDecoder(start: Buffer): TextDecoder {
+export function unicodeDecoder(start: Buffer): Decoder {
   return new TextDecoder(bomEncoding(start));
 }
 

@@ -1,6 +1,7 @@
 // The text of the launchers. Each starts the first runtime that is still there, and only otherwise checks the version
 // of the `node` on the PATH. They set `BATON_HOME`, because an agent may start them without the user's environment.
-import { OLDEST_NODE, type Runtime } from './runtimes';
+import { OLDEST_NODE } from './node-version';
+import type { Runtime } from './runtimes';
 import { inBatchFile, shellQuote } from './shell';
 
 /** Any Node can run this, and it has no character that is special inside the double quotes of either shell. */

@@ -4,8 +4,8 @@ import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { findExecutable } from './executable';
 import { at, tryParse } from './json';
+import { isNewEnough } from './node-version';
 
-export const OLDEST_NODE = '20.10';
 const PROBE_MS = 5000;
 
 export interface Runtime {
@@ -53,8 +53,7 @@ async function runtimeOf({ execPath, versions }: Installer): Promise<Runtime[]> 
   // A version manager can point a link at another version.
   const file = await realpath(execPath).catch(() => execPath);
   const stamp = await stampOf(file);
-  const isNewEnough = versions.node.localeCompare(OLDEST_NODE, 'en', { numeric: true }) >= 0;
-  return stamp && isNewEnough ? [{ file, kind: versions.electron ? 'electron' : 'node', stamp }] : [];
+  return stamp && isNewEnough(versions.node) ? [{ file, kind: versions.electron ? 'electron' : 'node', stamp }] : [];
 }
 
 /** Asks the `node` on the PATH for its own path too, because a version manager's shim chooses a version by folder. */

@@ -116,10 +116,9 @@ export function quoted(text: string, bytes: number): string {
   return JSON.stringify(clip(oneLine(text), bytes));
 }
 
-const WIDE =
-  /\p{Emoji_Presentation}\uFE0F?|\p{Extended_Pictographic}\uFE0F|[\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
-
 /** The width in columns, as formatters count it. Chinese, Japanese, Korean and emoji take two. */
 export function widthOf(text: string): number {
-  return text.replace(WIDE, '..').replace(/\p{Mn}/gu, '').length;
+  const wide =
+    /\p{Emoji_Presentation}\uFE0F?|\p{Extended_Pictographic}\uFE0F|[\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
+  return text.replace(wide, '..').replace(/\p{Mn}/gu, '').length;
 }

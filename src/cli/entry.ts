@@ -1,18 +1,23 @@
 // The entry point of `baton`. Hooks, `context`, `brief` and `recall` run without loading the other commands, because a
 // hook runs after every tool call, a status line asks for the context as often, and an agent waits for the other two.
-import { parseCall } from '../agent/hook/call';
-import { isQuiet } from '../agent/hook/quick-path';
+import path from 'node:path';
+import { isNewEnough, OLDEST_NODE } from '../base/node-version';
+import { loadBundle } from './code-cache';
+import type { hook } from './hook';
+import type { ContextOptions, contextText } from './show-context';
 import type { RecallOptions } from './show-recall';
-import { printOnce, readJsonInput } from './stdio';
+import { printOnce } from './stdio';
 
-async function hook(folder: string | undefined, connector: string | undefined): Promise<void> {
-  const call = parseCall(readJsonInput(), { folder, connector });
-  if (!call || (await isQuiet(call).catch(() => false))) return;
-  await (await import('./main')).printHookAnswer(call);
+/** If `work` returns true, nothing is left to do, and the process exits without Node's clean-up. */
+async function runCached(name: string, work: (exports: unknown) => Promise<boolean>): Promise<void> {
+  const bundle = loadBundle(path.join(__dirname, name));
+  if (!(await work(bundle.exports))) return;
+  bundle.save();
+  process.exit();
 }
 
 /** Undefined for anything but the plain forms of `baton context`. */
-function contextOptions([command, ...words]: string[]): { transcript?: string; json?: true } | undefined {
+function contextOptions([command, ...words]: string[]): ContextOptions | undefined {
   const [flag, transcript, ...more] = words.filter((word) => word !== '--json');
   const isPlain =
     flag === undefined ||
@@ -39,15 +44,32 @@ async function runCommand(): Promise<void> {
   process.exitCode = await main(process.argv.slice(2), processIo());
 }
 
-const words = process.argv.slice(2);
-const folder = words[0] === '-C' && words.length > 1 ? words.splice(0, 2)[1] : undefined;
-const start = folder ?? '.';
-const [context, recall] = [contextOptions(words), recallOptions(words)];
-if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
-  // A hook must never break the agent.
-  hook(folder, words[1] === '--agent' ? words[2] : undefined).catch(() => undefined);
-} else if (context) print(import('./show-context').then(({ contextText }) => contextText(start, context, process)));
-else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(start, recall)));
-else if (/^brief(?: --json)?$/.test(words.join(' '))) {
-  print(import('./show-brief').then(({ briefText }) => briefText(start, { json: words.length > 1 || undefined })));
-} else void runCommand();
+function start(words: string[]): void {
+  const folder = words[0] === '-C' && words.length > 1 ? words.splice(0, 2)[1] : undefined;
+  const here = folder ?? '.';
+  const [context, recall] = [contextOptions(words), recallOptions(words)];
+  if (words[0] === 'hook' && !words.includes('--help') && !words.includes('-h')) {
+    const connector = words[1] === '--agent' ? words[2] : undefined;
+    // A hook must never break the agent.
+    runCached('hook.js', (bundle) => (bundle as { hook: typeof hook }).hook({ folder, connector })).catch(
+      () => undefined,
+    );
+  } else if (context) {
+    const show = async (bundle: unknown): Promise<boolean> =>
+      printOnce(await (bundle as { contextText: typeof contextText }).contextText(here, context, process));
+    // The full command reports any error.
+    runCached('context.js', show).catch(runCommand);
+  } else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(here, recall)));
+  else if (/^brief(?: --json)?$/.test(words.join(' '))) {
+    print(import('./show-brief').then(({ briefText }) => briefText(here, { json: words.length > 1 || undefined })));
+  } else void runCommand();
+}
+
+// The launcher sets it for the editor's runtime. It would turn an Electron program that a git hook starts into plain Node.
+delete process.env.ELECTRON_RUN_AS_NODE;
+if (isNewEnough(process.versions.node)) start(process.argv.slice(2));
+else {
+  const remedy = 'Use a newer one, or the launcher that the editor installs in ~/.baton/bin.';
+  console.error(`baton: Node ${process.versions.node} is too old: Baton needs ${OLDEST_NODE}. ${remedy}`);
+  process.exitCode = 1;
+}

@@ -5,7 +5,7 @@ import type { Item, Progress } from '../notes/progress/read';
 
 /** Removes control characters, so that text from files and agents cannot control the terminal. */
 export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, '');
+  return text.replace(/[^\n\t -~\xa0-\uffff]/g, '');
 }
 
 export function formatOutput(options: { json?: true }, data: object, lines: readonly Line[]): string {

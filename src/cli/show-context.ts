@@ -1,30 +1,33 @@
 // `baton context`. Status lines call it very often, so it is a separate bundle that loads no other command.
 import path from 'node:path';
 import { agentNames } from '../adapters/registry';
-import { DEFAULT_CONFIG, readConfig, type Config } from '../base/config';
+import { DEFAULT_CONFIG, type Config } from '../base/config';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { commaList, msg, type Text } from '../base/message';
 import { localMinute } from '../base/text';
+import { MeterCache } from '../context/meter-cache';
 import { levelOf, sessionJson, sessionName, shortCount, type Session } from '../context/session';
-import { readSession, SessionFinder } from '../context/session-finder';
+import { FOLLOWED, readSession, SessionFinder } from '../context/session-finder';
 import { findRoot } from '../notes/find-root';
 import type { Io } from './cli';
 import { loadLanguage } from './language';
 import { formatOutput } from './output';
 import { realFolder } from './real-folder';
 
-export async function contextText(
-  folder: string,
-  options: { transcript?: string; json?: true },
-  io: Pick<Io, 'stderr'>,
-): Promise<string> {
+export interface ContextOptions {
+  transcript?: string;
+  json?: true;
+}
+
+export async function contextText(folder: string, options: ContextOptions, io: Pick<Io, 'stderr'>): Promise<string> {
   loadLanguage();
-  const { start, root, config } = await readContextConfig(folder, io);
+  const { start, root, config, cache } = await readContextConfig(folder, io);
   const { transcript } = options;
   const sessions =
     transcript === undefined
-      ? await new SessionFinder(root).sessions(config)
-      : [await readSession(path.resolve(start, transcript), config)].filter((session) => session !== undefined);
+      ? await new SessionFinder(root, FOLLOWED, cache).sessions(config)
+      : [await readSession(path.resolve(start, transcript), config, cache)].filter((session) => session !== undefined);
+  cache.save();
   const none =
     transcript === undefined
       ? msg`No session of ${agentNames()} was found for this folder. Another harness can use \`baton context report\`.`
@@ -37,15 +40,16 @@ export async function contextText(
 export async function readContextConfig(
   folder: string,
   io: Pick<Io, 'stderr'>,
-): Promise<{ start: string; root: string; config: Config }> {
+): Promise<{ start: string; root: string; config: Config; cache: MeterCache }> {
   const start = await realFolder(folder);
   const root = await findRoot(start);
+  const cache = new MeterCache(root);
   const problems: Problem[] = [];
-  const config = { ...DEFAULT_CONFIG, ...(await collectProblem(problems, () => readConfig({ root, boundary: root }))) };
+  const config = { ...DEFAULT_CONFIG, ...(await collectProblem(problems, () => cache.readConfig())) };
   for (const problem of problems) {
     io.stderr.write(formatOutput({}, {}, [msg`baton: ${describeProblem(problem)} The defaults are used.`]));
   }
-  return { start, root, config };
+  return { start, root, config, cache };
 }
 
 export function sessionLines(session: Session, config: Config): Text[] {

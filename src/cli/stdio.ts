@@ -32,8 +32,8 @@ export function readJsonInput(): unknown {
   return parse();
 }
 
-/** Prints all of a command's output. */
-export function printOnce(text: string): void {
+/** Prints all of a command's output. Returns false if a part is still waiting in a stream. */
+export function printOnce(text: string): boolean {
   const bytes = Buffer.from(text);
   let written = 0;
   try {
@@ -44,4 +44,5 @@ export function printOnce(text: string): void {
     if (!hasCode(error, 'EAGAIN', 'EPIPE')) throw error;
   }
   if (written < bytes.length) process.stdout.on('error', () => undefined).write(bytes.subarray(written));
+  return written === bytes.length;
 }

@@ -8,11 +8,12 @@ import { DAY_MS } from '../base/duration';
 import { BatonError, hasCode, ifExists, isReadOnly } from '../base/errors';
 import { msg } from '../base/message';
 import { foldersUp, isInside, relativeName, resolveLinks } from '../base/paths';
+import type { MeterCache } from './meter-cache';
 import { describeSession, type Session } from './session';
 import { Transcript } from './transcript';
 import type { MeterOptions } from './window';
 
-const FOLLOWED = 20;
+export const FOLLOWED = 20;
 const SWEEP_MS = 60_000;
 const LIVE_DESCRIPTION_MS = 2000;
 
@@ -32,6 +33,7 @@ export class SessionFinder {
   constructor(
     private readonly root: string,
     private readonly most = FOLLOWED,
+    private readonly cache?: MeterCache,
   ) {}
 
   /**
@@ -112,9 +114,10 @@ export class SessionFinder {
   private async examine(agent: Agent, file: string): Promise<Transcript | null | undefined> {
     const identity = await agent.sessions.identify(file);
     if (identity === undefined) return Date.now() - (statOf(file)?.mtimeMs ?? 0) > SWEEP_MS ? null : undefined;
-    return identity !== 'subagent' && (await worksIn(this.root, identity.cwd))
-      ? new Transcript(agent, file, identity)
-      : null;
+    if (identity === 'subagent' || !(await worksIn(this.root, identity.cwd))) return null;
+    const transcript = new Transcript(agent, file, identity);
+    this.cache?.resume(transcript);
+    return transcript;
   }
 }
 
@@ -176,7 +179,11 @@ export async function findSessionAnywhere(
 }
 
 /** The session in one transcript, wherever it was started. Undefined for a subagent's. */
-export async function readSession(file: string, options: MeterOptions = {}): Promise<Session | undefined> {
+export async function readSession(
+  file: string,
+  options: MeterOptions = {},
+  cache?: MeterCache,
+): Promise<Session | undefined> {
   const stats = statOf(file);
   if (!stats?.isFile()) {
     throw new BatonError('usage', msg`There is no file at ${file}. Give the path of a session’s transcript.`);
@@ -184,8 +191,10 @@ export async function readSession(file: string, options: MeterOptions = {}): Pro
   for (const agent of AGENTS) {
     const identity = await agent.sessions.identify(file);
     if (identity === 'subagent') return undefined;
-    const transcript = identity && new Transcript(agent, file, identity);
-    if (await transcript?.refresh()) return transcript && describeSession(transcript, options);
+    if (!identity) continue;
+    const transcript = new Transcript(agent, file, identity);
+    cache?.resume(transcript);
+    if (await transcript.refresh()) return describeSession(transcript, options);
   }
   if (stats.size === 0) return undefined;
   throw new BatonError('usage', msg`${file} is not a transcript of ${agentNames()}.`);

@@ -6,7 +6,6 @@ import type { WindowSize } from '../adapters/sessions';
 import type { Config } from '../base/config';
 import { msg, type Text } from '../base/message';
 import { observedWindow } from './early-compaction';
-import { excerpt } from './excerpt';
 import type { Transcript } from './transcript';
 import { windowOf, type MeterOptions } from './window';
 
@@ -54,7 +53,7 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
     agent: agent.id,
     agentName: identity.name ?? agent.name,
     id: identity.id,
-    title: title === undefined ? null : excerpt(title, 48),
+    title: title?.text ?? null,
     model,
     tokens,
     unknownBecause: tokens === null ? reading.unknownBecause : null,

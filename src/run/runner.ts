@@ -66,7 +66,6 @@ export function driveRun(home: Project, { limits, signal, onLine }: RunnerOption
     if (view.state === 'done') return;
     const run = new Run(home, view.id, view.plan, view.record, removeKeysFromEnv(), onLine);
     Object.assign(process.env, markedEnvironment(markOf(run.id)));
-    delete process.env.ELECTRON_RUN_AS_NODE;
     // A user who resumes a stopped run wants it to try again.
     const fresh = view.state === 'stopped' && {
       unchanged: 0,

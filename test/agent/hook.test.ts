@@ -7,7 +7,7 @@ import { readSession } from '../../src/context/session-finder';
 import { openProject } from '../../src/git/project';
 import { editList, entries, listOf, repoWithFeatures } from '../support/features';
 import { hook, hookInput, rawHook } from '../support/hooks';
-import { CLI, folderWith, type TestProject } from '../support/project';
+import { CLI, folderWith, repoWith, type TestProject } from '../support/project';
 import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
 
 const [BELOW, PAST] = [200_000, 250_000];
@@ -264,7 +264,7 @@ describe('the hook @slow', () => {
     const { repo, session } = started();
     // Beside this copy stands a `commands.js` that only tells of being loaded.
     const alone = folderWith({ 'commands.js': 'exports.printHookAnswer = () => console.log("loaded")' });
-    copyFileSync(CLI, alone.path('cli.js'));
+    for (const name of ['cli.js', 'hook.js']) copyFileSync(path.join(CLI, '..', name), alone.path(name));
     const quickly = (event: string) => rawHook(repo, hookInput(repo, session, event), alone.path('cli.js'));
     hook(repo, session);
     session.reply(BELOW);
@@ -273,6 +273,30 @@ describe('the hook @slow', () => {
     assert.equal(quickly('PostToolUse'), 'loaded\n');
     assert.deepEqual([hook(repo, session) === '', hook(repo, session), quickly('PostToolUse')], [false, '', '']);
   });
+
+  for (const [size, files] of [
+    ['small', 0],
+    ['large', 500],
+  ] as const) {
+    it(`sees every kind of change at the end of a turn, in a ${size} tree`, () => {
+      const repo = repoWith({ '.gitignore': 'build/\n', 'src/a.js': '1', 'build/out.js': '' });
+      repo
+        .write(Object.fromEntries(Array.from({ length: files }, (_, index) => [`lib/${index}.js`, ''])))
+        .shell('mkdir -p empty/below');
+      const { session } = started(repo);
+      const changes = ['echo 2 > src/a.js', 'echo 3 > src/a.js', 'touch empty/below/new.js', 'mv src/a.js src/b.js'];
+      const counts = ['true', ...changes, 'echo 4 > build/out.js'].map((change) => {
+        repo.shell(change);
+        hook(repo, session, 'Stop');
+        return labels(repo).length;
+      });
+      const before = counts[0] ?? 0;
+      assert.deepEqual(
+        counts.map((count) => count - before),
+        [0, 1, 2, 3, 4, 4],
+      );
+    });
+  }
 
   describe('never stops the agent', () => {
     it('on garbage', () => {

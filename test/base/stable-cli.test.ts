@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { engines } from '../../package.json';
-import { OLDEST_NODE } from '../../src/base/runtimes';
+import { OLDEST_NODE } from '../../src/base/node-version';
 import { shellQuote } from '../../src/base/shell';
 import { installStableCli, launcherPath } from '../../src/base/stable-cli';
 import { folderWith } from '../support/project';

@@ -1,7 +1,7 @@
 // Finds a project's sessions in a store that holds those of all projects together. Only a session's own file names its
 // folder, so the answers are cached, and only files that are newer than the cache are opened.
 import path from 'node:path';
-import { BUILD, writeCacheFile } from '../../base/cache-file';
+import { BUILD, writeCacheFileSync } from '../../base/cache-file';
 import { checksum } from '../../base/checksum';
 import { stringAt } from '../../base/json';
 import { isInside, resolveLinks, sessionCacheFolder } from '../../base/paths';
@@ -58,7 +58,7 @@ export async function sessionsBelow(root: string, store: SharedStore): Promise<s
   }
   if (search.opened >= WORTH_CACHING || (known.isStored && search.hasNews)) {
     known.isStored = true;
-    await writeCacheFile(file, JSON.stringify({ build: BUILD, root, index: known.index }));
+    writeCacheFileSync(file, JSON.stringify({ build: BUILD, root, index: known.index }));
   }
   return found;
 }

@@ -10,6 +10,7 @@ import { recordNotes } from '../../evidence/notes-record';
 import { autoSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
+import { listSmallTree } from '../../git/small-tree';
 import { stampTree } from '../../git/tree-stamp';
 import { compactInstruction } from '../../handoff/prompts';
 import { routineUnseenBy } from '../../init/routine';
@@ -134,11 +135,12 @@ async function snapshotIfDue(
   if (!repo || !config.autoSnapshots) return undefined;
   const before = cache?.tree?.stamp;
   if (moment === 'prompt' || moment === 'tool' || (moment === 'start' && before !== undefined)) {
-    return { top: repo.top, stamp: before };
+    return { ...cache?.tree, top: repo.top, stamp: before };
   }
+  const listing = await listSmallTree(repo, root).catch(() => undefined);
   const now = stampTree(repo.top, root);
   const hasChanged = before === undefined ? now?.isDirty : before !== now?.value;
   if (moment === 'compact') await autoSnapshot(project, msg`Before a compaction`);
   if (moment === 'stop' && hasChanged) await autoSnapshot(project, msg`After a turn`);
-  return { top: repo.top, stamp: now?.value };
+  return { top: repo.top, stamp: now?.value, listing: now && listing };
 }

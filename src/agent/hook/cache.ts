@@ -5,6 +5,7 @@ import path from 'node:path';
 import { version } from '../../../package.json';
 import { stringAt, tryParse } from '../../base/json';
 import { sessionCacheFolder } from '../../base/paths';
+import type { TreeListing } from '../../git/small-tree';
 import type { HookCall } from './call';
 
 /** A cache from another release, or with other fields, is ignored. */
@@ -21,7 +22,7 @@ export interface HookCache {
   /** Undefined if no transcript is metered. */
   usage: UsageSnapshot | undefined;
   /** Undefined if snapshots are off. The stamp is from the last snapshot, or from the session's start. */
-  tree: { top: string; stamp: number | undefined } | undefined;
+  tree: { top: string; stamp: number | undefined; listing?: TreeListing | undefined } | undefined;
   seen: FeatureListState;
 }
 

@@ -1,6 +1,7 @@
 // The hook's quick path, which runs after every tool call. It reads only the cache, a few file times and the last
 // records of the transcript. If anything may have changed, the slow path in `answer.ts` runs.
 import { HOOKS } from '../../adapters/registry';
+import { checksum } from '../../base/checksum';
 import { stampSync } from '../../base/stamp';
 import { readHookCache, type HookCache, type UsageSnapshot } from './cache';
 import type { HookCall } from './call';
@@ -16,6 +17,7 @@ export async function isQuiet(call: HookCall): Promise<boolean> {
 
 async function isTreeUnchanged({ tree, root }: HookCache): Promise<boolean> {
   if (!tree) return true;
+  if (tree.listing && tree.listing.stamp === checksum(stampSync(tree.listing.entries))) return true;
   // Loaded lazily, because the modules that start a process would slow the other events.
   const { stampTree } = await import('../../git/tree-stamp');
   return tree.stamp !== undefined && tree.stamp === stampTree(tree.top, root)?.value;

@@ -1,12 +1,14 @@
 // Reads a transcript of JSON Lines that the agent only appends to. The cost of following it does not grow with its size.
 import type { Stats } from 'node:fs';
+import { checksum } from '../../../base/checksum';
 import { ifExists } from '../../../base/errors';
 import { emptyReading, KEPT_TURNS, type Reading } from '../../reading';
 import type { Conversation, ReadRange, Step, TranscriptReader, UsageFollower } from '../../sessions';
 import { statOf } from '../files';
-import { findInHead, findLast, recordsMarked, visitRecords } from './json-lines';
+import { bytesBetween, findInHead, findLast, recordsMarked, visitRecords } from './json-lines';
 import { headOf, StepCollector, type RecordFormat } from './records';
 
+const CHECKED_BYTES = 1024;
 const FIRST_BYTES = 128 * 1024;
 /** Beyond this, Baton looks only for a token count and its model, not for the pace. */
 const TAIL_BYTES = 512 * 1024;
@@ -61,34 +63,53 @@ async function readSteps<T>(
   return steps.result(room < 0 ? segments[0]?.file : undefined);
 }
 
+interface Position {
+  offset: number;
+  /** Of the bytes just before the offset. It shows whether the file has been rewritten. */
+  checksum: number;
+  /** Whether `reading.compaction` accounts for the whole file, not only the part read. */
+  isCompactionKnown: boolean;
+}
+
 class Tail implements UsageFollower {
   private reading = emptyReading();
-  private offset = 0;
-  private seen = { size: -1, inode: -1 };
-  /** Whether `reading.compaction` accounts for the whole file, not only the part read. */
-  private isCompactionKnown = false;
+  private at: Position = { offset: 0, checksum: NaN, isCompactionKnown: false };
 
   constructor(
     private readonly format: AppendedFormat,
     private readonly file: string,
   ) {}
 
-  async update({ size, ino: inode }: Stats): Promise<Reading> {
-    const isAppended = inode === this.seen.inode && size > this.seen.size && size - this.offset < 16 * TAIL_BYTES;
-    await (isAppended ? this.meter(this.offset, size) : this.startOver(size));
-    this.seen = { size, inode };
+  position(): Position {
+    return this.at;
+  }
+
+  resume(reading: Reading, position: unknown): void {
+    [this.reading, this.at] = [reading, position as Position];
+  }
+
+  async update({ size }: Stats): Promise<Reading> {
+    const { offset } = this.at;
+    const isAppended = size > offset && size - offset < 16 * TAIL_BYTES && this.at.checksum === (await this.checksum());
+    await (isAppended ? this.meter(offset, size) : this.startOver(size));
+    this.at.checksum = await this.checksum();
     return this.reading;
   }
 
+  private async checksum(): Promise<number> {
+    const { offset } = this.at;
+    return checksum((await bytesBetween(this.file, Math.max(0, offset - CHECKED_BYTES), offset)).toString('latin1'));
+  }
+
   private async meter(from: number, to: number): Promise<void> {
-    this.offset = await visitRecords(this.file, (record) => this.format.meter(this.reading, record), { from, to });
+    this.at.offset = await visitRecords(this.file, (record) => this.format.meter(this.reading, record), { from, to });
   }
 
   private async startOver(size: number): Promise<void> {
     // One tool result can be larger than the tail, so look further back until there is a count and its model.
     for (let span = FIRST_BYTES; ; span *= 4) {
       this.reading = emptyReading();
-      this.isCompactionKnown = span >= size;
+      this.at.isCompactionKnown = span >= size;
       await this.meter(Math.max(0, size - span), size);
       const { tokens, compaction, model, turns } = this.reading;
       const hasPace = turns.length === KEPT_TURNS || span >= TAIL_BYTES;
@@ -110,15 +131,17 @@ class Tail implements UsageFollower {
 
   /** The first call may search the whole file, so it can be slow. */
   async lastCompaction(): Promise<string | null> {
-    if (this.reading.compaction === null && !this.isCompactionKnown) {
+    if (this.reading.compaction === null && !this.at.isCompactionKnown) {
       const compactionIn = (record: unknown): string | undefined => {
         const probe = emptyReading();
         this.format.meter(probe, record);
         return probe.compaction ?? undefined;
       };
-      const found = await ifExists(findLast(this.file, this.format.compactionMark, compactionIn, { to: this.offset }));
+      const found = await ifExists(
+        findLast(this.file, this.format.compactionMark, compactionIn, { to: this.at.offset }),
+      );
       this.reading.compaction ??= found ?? null;
-      this.isCompactionKnown = true;
+      this.at.isCompactionKnown = true;
     }
     return this.reading.compaction;
   }

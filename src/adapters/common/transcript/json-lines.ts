@@ -24,6 +24,10 @@ async function withChunks<T>(file: string, work: (read: ReadChunk, size: number)
   }
 }
 
+export function bytesBetween(file: string, from: number, to: number): Promise<Buffer> {
+  return withChunks(file, (read) => read(from, to));
+}
+
 /**
  * Visits the records between two offsets until `visit` returns true. Lines that do not parse are skipped, including one
  * that `from` cuts. Returns the offset to resume from, which is before an incomplete last line.
@@ -85,7 +89,7 @@ export async function recordsMarked(
   to: number,
   marks: readonly string[],
 ): Promise<unknown[]> {
-  const chunk = await withChunks(file, (read) => read(from, to));
+  const chunk = await bytesBetween(file, from, to);
   const lineStarts = new Set<number>();
   for (const mark of marks) {
     for (let hit = chunk.indexOf(mark); hit >= 0; hit = chunk.indexOf(mark, hit + 1)) {
