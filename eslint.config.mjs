@@ -25,6 +25,11 @@ const LOCALIZATION = {
 };
 const SDK = { regex: '^@anthropic-ai/', allowTypeImports: true, message: 'Only src/anthropic may load the SDK.' };
 
+const ADAPTER = {
+  regex: '/adapters/(?!common/|reported/)[^/]+/',
+  message: 'Only the registry knows the agents. Add what you need to an interface in src/adapters.',
+};
+
 const layerRules = LAYERS.flatMap((row, index) =>
   row.map((folder) => {
     const forbidden = LAYERS.slice(0, index + 1)
@@ -42,6 +47,7 @@ const layerRules = LAYERS.flatMap((row, index) =>
                 regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
                 message: 'A folder imports only from the layers below it.',
               },
+              ADAPTER,
               ...(index > 0 ? [LOCALIZATION] : []),
               ...(folder === 'anthropic' ? [] : [SDK]),
             ],
