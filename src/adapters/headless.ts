@@ -30,7 +30,7 @@ export interface HeadlessOptions {
   variables: readonly string[];
 }
 
-/** `busy` is temporary. `refused` needs the user, as for an invalid key. `spent`: the budget or window is used up. */
+/** `busy` is temporary. `refused` needs the user, as for a key or credit. `spent`: the budget or window is used up. */
 export type EngineErrorKind = 'busy' | 'refused' | 'spent' | 'other';
 
 export type EngineEvent =
@@ -45,13 +45,16 @@ export type EngineEvent =
   /** A `final` error ends the turn. After any other, the agent retries by itself. */
   | { type: 'error'; kind: EngineErrorKind; message: Text; final: boolean; retryAfterMs?: number };
 
-const REFUSED = /\b40[123]\b|api.key|unauthori[sz]ed|authenticat|not logged in|credit balance|insufficient.quota/i;
+const REFUSED = /\b40[123]\b|api.key|unauthori[sz]ed|authenticat|not logged in/i;
+/** No wait ends these, unlike a usage limit or a quota "for" some rate. Codex gives all of them the same code. */
+const UNPAID = /credit balance|insufficient.quota|quota exceeded(?! for)|out of credits|spend cap/i;
 const BUSY =
-  /\b(?:429|5\d\d)\b|rate.limit|usage limit|limit reached|overload|high demand|too many requests|connect|network|timed? ?out/i;
+  /\b(?:429|5\d\d)\b|rate.limit|usage limit|limit reached|overload|capacity|high demand|too many requests|connect|network|timed? ?out/i;
 
 export function classifyError(status: number | undefined, message: Text): EngineErrorKind {
   const text = `${status ?? ''} ${english(message)}`;
-  if (/\b429\b/.test(text) && !/quota/i.test(text)) return 'busy';
+  if (UNPAID.test(text)) return 'refused';
+  if (/\b429\b/.test(text)) return 'busy';
   if (REFUSED.test(text)) return 'refused';
   return BUSY.test(text) ? 'busy' : 'other';
 }

@@ -11,13 +11,13 @@ export interface Reading {
   estimated: boolean;
   model: string | null;
   /** The window size that the transcript reports, and the tokens in use at that time. */
-  reported: { size: number; tokens: number; model: string | null; isAssumed?: boolean } | null;
+  reported: { size: number; tokens: number; model: string | null; isAssumed?: boolean; time?: number } | null;
   /** Tokens after each of the latest replies since the last compaction. */
   turns: number[];
   /** The id of the last compaction in the records read. */
   compaction: string | null;
   /** How full the context was when the agent last compacted it without being asked to. */
-  autoCompaction: { tokens: number; model: string | null } | null;
+  autoCompaction: { tokens: number; model: string | null; time?: number } | null;
   /** The agent is in mid-turn: from a prompt to its last reply. */
   busy: boolean;
   title: string | null;
@@ -54,8 +54,8 @@ export function recordCompaction(reading: Reading, id: string, estimate: number 
 }
 
 /** Call it before `recordCompaction`. `tokens` must include all that the context held, such as the last tool result. */
-export function recordAutoCompaction(reading: Reading, tokens: number | null | undefined): void {
-  if (tokens) reading.autoCompaction = { tokens, model: reading.model };
+export function recordAutoCompaction(reading: Reading, tokens: number | null | undefined, time?: number): void {
+  if (tokens) reading.autoCompaction = { tokens, model: reading.model, ...(time && { time }) };
 }
 
 /** The average growth per reply. Null until there are enough replies. */

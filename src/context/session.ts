@@ -45,8 +45,8 @@ export type Level = 'calm' | 'handoff' | 'urgent';
 export async function describeSession(transcript: Transcript, options: MeterOptions): Promise<Session> {
   const { agent, identity, reading, title } = transcript;
   const { tokens, model } = reading;
-  const { window, candidates } = await windowOf(agent, identity, reading, options, (expected) =>
-    observedWindow(transcript, expected),
+  const { window, candidates } = await windowOf(agent, identity, reading, options, (expected, home) =>
+    observedWindow(transcript, expected, home),
   );
   const live = Date.now() - transcript.activeAt < LIVE_MS;
   return {

@@ -24,15 +24,17 @@ export async function windowOf(
   { name, cwd }: Pick<Identity, 'name' | 'cwd'>,
   reading: Reading,
   { homes, contextWindow }: MeterOptions,
-  correct?: (expected: WindowSize | undefined) => Promise<WindowSize | undefined>,
+  correct?: (expected: WindowSize | undefined, home: string) => Promise<WindowSize | undefined>,
 ): Promise<WindowChoice> {
-  const stated = await agent.sessions.windows(reading, homeOf(agent, homes), cwd);
+  const home = homeOf(agent, homes);
+  const stated = await agent.sessions.windows(reading, home, cwd);
   const chosen =
     typeof contextWindow === 'object'
       ? (contextWindow[reading.model ?? ''] ?? contextWindow[name ?? agent.id])
       : contextWindow;
   const own: WindowSize[] = chosen ? [{ size: chosen, source: 'setting', detail: msg`set by your contextWindow` }] : [];
-  const corrected = await correct?.(stated.find((size) => holds(size, reading)));
+  const expected = stated.find((size) => holds(size, reading));
+  const corrected = await correct?.(expected, home);
   const candidates = [...own, ...(corrected ? [corrected] : []), ...stated];
   return { window: candidates.find((size) => holds(size, reading)), candidates };
 }

@@ -1,7 +1,7 @@
 // Reads a session's whole transcript: how its context grew, and what it spent before its first edit of code.
 import type { Reading } from '../adapters/reading';
 import { agentById } from '../adapters/registry';
-import type { Step } from '../adapters/sessions';
+import type { Step, WindowSize } from '../adapters/sessions';
 import { median } from '../base/aggregate';
 import { harnessName, type Session } from '../context/session';
 import { windowOf, type MeterOptions } from '../context/window';
@@ -68,7 +68,8 @@ export async function readSessionTimeline(
     // A window that the agent reports later applies to all replies of the same model.
     const reported = then.reported ?? (latest.reported?.model ? latest.reported : null);
     const whole = { ...then, reported, turns: replies.map(({ tokens }) => tokens) };
-    const { window } = await windowOf(agent, { name: harnessName(session), cwd: session.cwd }, whole, options);
+    const place = { name: harnessName(session), cwd: session.cwd };
+    const { window } = await windowOf(agent, place, whole, options, () => Promise.resolve(learned(session, then)));
     for (const reply of replies) {
       const percent = window ? agent.sessions.percent(reply.tokens, window.size) : null;
       context.push({ ...reply, percent, window: window?.size ?? null, windowSource: window?.source ?? null });
@@ -76,6 +77,12 @@ export async function readSessionTimeline(
   }
   const briefed = agent.sessions.transcript.hasConversation ? rebuild.briefed : null;
   return { started, context, compactions, briefed, rebuild: rebuild.end?.cost ?? null };
+}
+
+/** What a compaction showed applies to the earlier replies of the same model too. */
+function learned({ window, windowSource, windowDetail, model }: Session, then: Reading): WindowSize | undefined {
+  if (window === null || windowSource !== 'observed' || model !== then.model) return undefined;
+  return { size: window, source: windowSource, detail: windowDetail, isSoft: true };
 }
 
 function addReply(spans: WindowSpan[], reply: WindowSpan['replies'][number], reading: Reading): void {
@@ -142,7 +149,9 @@ class RebuildTracker {
 
   /** Call before each step, with its time and the tokens spent so far. Stops at a subagent's earlier edit. */
   reach(time: number | undefined, tokens: number | null): void {
-    if (!this.end && time !== undefined && time >= this.editedAt) this.finish(this.editedAt, tokens, this.calls);
+    // An edit from before the first step belongs to inherited history.
+    if (this.end || time === undefined || (this.lastTime ?? Infinity) > this.editedAt) return;
+    if (time >= this.editedAt) this.finish(this.editedAt, tokens, this.calls);
   }
 
   /** `tokens` is the total spent, including this step. */

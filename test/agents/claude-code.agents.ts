@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { repoWith, type TestProject } from '../support/project';
-import { DRIVERS } from './support/drivers';
+import { DRIVERS, untilTranscribed } from './support/drivers';
 import { agentInPrivateMode } from './support/private-story';
 import { agentEnvironment, runAgent } from './support/rig';
-import { connectedAgent, countIn, NEXT_STEP, type User } from './support/story';
+import { connectedAgent, countIn, NEXT_STEP, NOTICE, type User } from './support/story';
 
 const CLAUDE = ['claude', '-p', '--allowedTools', 'Bash'];
 
@@ -50,6 +50,26 @@ describe('the real Claude Code, connected', () => {
     );
     assert.match(model.requests[2] ?? '', /# Brief: my shop/);
     assert.equal(shop().json('snapshots').snapshots[0].label, 'Before a compaction');
+  });
+
+  it('is told before its second compaction, where a flag has made the first come early', async () => {
+    const work = (tokens: number) => ({ tokens, call: DRIVERS.claude.shell(untilTranscribed(tokens)) });
+    const summary = { tokens: 118_500, text: '<summary>Refunds.</summary>' };
+    model.play(work(50_000), work(118_000), summary, work(20_000), work(75_000), { tokens: 76_000, text: 'Done.' });
+    await runAgent(shop(), [...CLAUDE, '--autocompact', '150k'], 'Work');
+    assert.deepEqual(
+      model.requests.map((request) => countIn(request, NOTICE)),
+      [0, 0, 0, 0, 0, 1],
+    );
+  });
+
+  it('has the same window as Baton after /autocompact', async () => {
+    model.play({ tokens: 110_000, text: 'Done.' });
+    await converse(shop(), 'Work', '/context', '/autocompact 150k');
+    const [{ id, percent, windowSource }] = shop().json('context').sessions;
+    const own = await runAgent(shop(), [...CLAUDE, '--resume', id], '/context');
+    assert.deepEqual([percent, windowSource], [73, 'setting']);
+    assert.match(own, /\/ 150k \(/);
   });
 
   it('finds the server through a committed .mcp.json, with no BATON_HOME in its environment', async () => {

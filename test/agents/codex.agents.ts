@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { eventually, repoWith, type TestProject } from '../support/project';
-import { DRIVERS } from './support/drivers';
+import { DRIVERS, untilTranscribed } from './support/drivers';
 import { agentInPrivateMode } from './support/private-story';
 import { agentEnvironment, runAgent } from './support/rig';
-import { connectedAgent, countIn, NEXT_STEP, type User } from './support/story';
+import { connectedAgent, countIn, NEXT_STEP, NOTICE, type User } from './support/story';
 import { Terminal } from './support/terminal';
 
 const READY = /OpenAI Codex[^]*› (?!\d\.)/;
@@ -67,6 +67,46 @@ describe('the real Codex, connected and reviewed in its own terminal', () => {
     // As the manual says, Codex does not pass the hook's words on to its summary.
     assert.equal(countIn(model.requests[1], 'Keep every decision with its reason'), 0);
     assert.equal(shop().json('snapshots').snapshots[0].label, 'Before a compaction');
+  });
+
+  it('is told before its second compaction, where a flag has made the first come early', async () => {
+    const work = (tokens: number) => ({ tokens, call: DRIVERS.codex.shell(untilTranscribed(tokens)) });
+    const summary = { tokens: 141_500, text: 'A summary.' };
+    model.play(work(141_000), summary, work(20_000), work(95_000), { tokens: 96_000, text: 'Done.' });
+    await prompt(shop(), 'Work', '-c', 'model_auto_compact_token_limit=140000');
+    assert.deepEqual(
+      model.requests.map((request) => countIn(request, NOTICE)),
+      [0, 0, 0, 0, 1],
+    );
+  });
+
+  it('has the edits of its subagents and of theirs in the next brief', async () => {
+    const repo = repoWith();
+    repo.env = agentEnvironment(model);
+    const collaborate = (name: string, input: object) => ({
+      tokens: 20_000,
+      call: { type: 'function_call', namespace: 'collaboration', name, arguments: JSON.stringify(input), input: '' },
+    });
+    const delegate = (task: string) => [
+      collaborate('spawn_agent', { task_name: task, message: 'Do your part', fork_turns: 'all' }),
+      collaborate('wait_agent', { timeout_ms: 60_000 }),
+    ];
+    const create = (file: string) => {
+      const patch = `*** Begin Patch\n*** Add File: ${file}\n+1\n*** End Patch`;
+      return { tokens: 20_000, call: { name: 'exec', input: `await tools.apply_patch(${JSON.stringify(patch)})` } };
+    };
+    const [root, child, grandchild] = [
+      delegate('child'),
+      [create('child.js'), ...delegate('leaf')],
+      [create('leaf.js')],
+    ];
+    model.direct((request) => {
+      const isFor = (agent: string) => request.includes(`NEW_TASK\\nTask name: ${agent}\\n`);
+      return (isFor('/root/child/leaf') ? grandchild : isFor('/root/child') ? child : root).shift();
+    });
+    await prompt(repo, 'Split the work');
+    assert.equal(repo.json('context').sessions.length, 1);
+    assert.match(repo.ok('brief'), /Files edited: (?=.*`child\.js`)(?=.*`leaf\.js`)/);
   });
 
   it('skips hooks that are not reviewed, as the doctor then says', async () => {

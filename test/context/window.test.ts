@@ -71,6 +71,7 @@ describe('the window', () => {
       'setting',
     ],
     ['ignores that size for a known model', { env: { CLAUDE_CODE_MAX_CONTEXT_TOKENS: '128000' } }, 400_000, 'model'],
+    ['is 400k on Mythos 5', { model: 'claude-mythos-5-2' }, 400_000, 'model'],
     ['is what /context reported', { reported: 200_000 }, 200_000, 'reported'],
     [
       'is not the 1M that /context shows just after a resume',

@@ -55,11 +55,20 @@ describe('a run that cannot start', () => {
 
 describe('an agent’s error', () => {
   const errors = {
-    refused: ['Invalid API key · Please run /login', 'unexpected status 401 Unauthorized', 'Credit balance is too low'],
+    refused: [
+      'Invalid API key · Please run /login',
+      'unexpected status 401 Unauthorized',
+      'Credit balance is too low',
+      'Quota exceeded. Check your plan and billing details.',
+      'Your workspace is out of credits. Add credits to continue.',
+      'You hit your spend cap set by the owner of your workspace.',
+    ],
     busy: [
       'exceeded retry limit, last status: 429 Too Many Requests',
       'API Error: 529 Overloaded',
       'You’ve hit your usage limit',
+      'Selected model is at capacity. Please try a different model.',
+      '429 Quota exceeded for requests per minute',
       'stream disconnected before completion',
     ],
     other: ['Prompt is too long', 'There is no model of that name'],

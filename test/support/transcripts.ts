@@ -46,7 +46,8 @@ export class ClaudeTranscript extends Writer {
     env: NodeJS.ProcessEnv = process.env,
     readonly id = randomUUID(),
   ) {
-    super(path.join(env.CLAUDE_CONFIG_DIR ?? '', 'projects', cwd.replace(/[^a-zA-Z0-9]/g, '-'), `${id}.jsonl`));
+    const folder = env.CLAUDE_CODE_PROJECT_DIR_NAME ?? cwd.replace(/[^a-zA-Z0-9]/g, '-');
+    super(path.join(env.CLAUDE_CONFIG_DIR ?? '', 'projects', folder, `${id}.jsonl`));
   }
 
   /** The record from which the next one hangs. Setting it to an earlier one is a rewind. */
@@ -93,14 +94,18 @@ export class ClaudeTranscript extends Writer {
     return this.tool(tokens, 'Edit', { file_path: path.resolve(this.cwd, name) }, isError);
   }
 
-  compact(postTokens = 3000) {
+  compact(postTokens = 3000, details = {}) {
     return this.record({
       type: 'system',
       subtype: 'compact_boundary',
       parentUuid: null,
       logicalParentUuid: this.head,
-      compactMetadata: { trigger: 'manual', postTokens },
+      compactMetadata: { trigger: 'manual', postTokens, ...details },
     });
+  }
+
+  autoCompact(preTokens: number) {
+    return this.compact(3000, { trigger: 'auto', preTokens });
   }
 
   private assistant(tokens: number, block: object, stop_reason: string, requestedModel: string) {
@@ -118,24 +123,32 @@ export class ClaudeTranscript extends Writer {
   }
 }
 
+/** A UUID that begins with its time, as one of version 7 does. */
+export function threadId(time: Date) {
+  return time.getTime().toString(16).padStart(12, '0').replace(/^.{8}/, '$&-') + randomUUID().slice(13);
+}
+
 export class CodexRollout extends Writer {
   constructor(
     cwd: string,
     env: NodeJS.ProcessEnv = process.env,
     day = new Date(),
-    readonly id = randomUUID(),
+    readonly id: string = randomUUID(),
+    header = {},
   ) {
     super(
       path.join(env.CODEX_HOME ?? '', 'sessions', ...day.toISOString().slice(0, 10).split('-'), `rollout-${id}.jsonl`),
     );
-    this.record('session_meta', { id, cwd, thread_source: 'user' }).record('turn_context', {
+    this.record('session_meta', { id, cwd, thread_source: 'user', ...header }).record('turn_context', {
       cwd,
       model: 'gpt-6.3-astra',
     });
   }
 
+  private ordinal = 0;
+
   record(type: string, payload: object) {
-    return this.raw(`${JSON.stringify({ timestamp: this.timestamp, type, payload })}\n`);
+    return this.raw(`${JSON.stringify({ timestamp: this.timestamp, ordinal: this.ordinal++, type, payload })}\n`);
   }
 
   prompt(text: string) {
@@ -154,6 +167,19 @@ export class CodexRollout extends Writer {
 
   item(item: object) {
     return this.record('event_msg', { type: 'item_completed', item });
+  }
+
+  /** A compaction within a request's turn. The turn then goes on with `settings`. */
+  autoCompact(tokens: number, settings = {}) {
+    const before = { model: 'gpt-6.3-astra', comp_hash: '3000' };
+    return this.record('compacted', {
+      latest_token_usage_record: { usage: { input_tokens: tokens } },
+      resume_metadata: {
+        last_started_turn_id: 'turn',
+        turn_attribution: { turn_id: 'turn' },
+        previous_turn_settings: before,
+      },
+    }).record('turn_context', { ...before, ...settings });
   }
 
   reply(tokens: number) {

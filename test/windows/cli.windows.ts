@@ -247,5 +247,12 @@ describe('baton.cmd, in a home with a space and Chinese in its name', () => {
     }
   });
 
+  it('is called through PowerShell by Claude Code, which has no Git Bash here', () => {
+    const [{ hooks }] = JSON.parse(project.read('.claude/settings.local.json')).hooks.Stop;
+    assert.deepEqual(hooks, [
+      { type: 'command', command: `& '${launcher}' hook --agent claude-code`, shell: 'powershell' },
+    ]);
+  });
+
   it('is found healthy by doctor', () => project.ok('doctor'));
 });

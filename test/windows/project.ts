@@ -15,6 +15,7 @@ export function windowsProject(files: Record<string, string> = {}, name = 'my pr
   // Wine has no git or bash. They are left off the PATH on Windows too, so that both run the same tests.
   const env = {
     ...scratchEnvironment(scratchFolder('张三 Lee')),
+    ProgramFiles: dir,
     PATH: [path.dirname(process.execPath), path.dirname(process.env.ComSpec ?? '')].join(';'),
   };
   writeFiles(dir, files);

@@ -5,6 +5,7 @@ import type { Agent, Panel } from '../agent';
 import { sessionOfProcess } from './processes';
 import { sessions } from './sessions';
 import { HOME } from './settings';
+import { isPowerShell } from './shell';
 
 const EXTENSION = 'anthropic.claude-code';
 
@@ -25,6 +26,7 @@ export const claudeCode: Agent = {
     sessionVariable: 'CLAUDE_CODE_SESSION_ID',
     // Not CLAUDECODE, which its editor extensions also set in the user's terminals.
     variables: ['CLAUDE_CODE_SESSION_ID', 'CLAUDE_CODE_CHILD_SESSION'],
+    isPowerShell,
   },
   files: {
     own: ['.claude'],

@@ -1,18 +1,20 @@
 // What Claude Code needs in a project's settings in order to call Baton.
 import os from 'node:os';
 import path from 'node:path';
-import { at } from '../../base/json';
+import { arrayAt, at, stringAt } from '../../base/json';
 import { msg, type Text } from '../../base/message';
 import { batonHome } from '../../base/paths';
 import { jsonOf } from '../common/files';
-import { posixHook } from '../common/settings/commands';
+import { isHookCommand, posixHook, powerShellHook } from '../common/settings/commands';
 import type { JsonEntry } from '../common/settings/json-entries';
 import { arrayElement, hookGroups, jsonSettings, MCP_FILE } from '../common/settings/json-settings';
 import type { Connector } from '../connector';
 import { resolveHome } from '../home';
 import { HOME, settingsFiles } from './settings';
+import { isPowerShell } from './shell';
 
 const ID = 'claude-code';
+const SETTINGS = '.claude/settings.local.json';
 /** A command can damage the feature list and then fail, so the failures of tools are included. */
 const EVENTS = [
   'SessionStart',
@@ -30,7 +32,7 @@ export const claudeConnector: Connector = {
   name: 'Claude Code',
   agents: [ID],
   files: [
-    jsonSettings({ name: '.claude/settings.local.json', provides: 'hooks', isPersonal: true }, (isPortable) => [
+    jsonSettings({ name: SETTINGS, provides: 'hooks', isPersonal: true }, (isPortable) => [
       ...hookEntries(isPortable),
       // Users may remove the permission, to be asked each time.
       { ...arrayElement(['permissions', 'allow'], 'mcp__baton'), isOptional: true },
@@ -42,11 +44,17 @@ export const claudeConnector: Connector = {
   nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
   addServer: (baton) => `claude mcp add baton -- ${baton} mcp`,
-  obstacles,
+  obstacles: (root) => [...disabledHooks(root), ...(isPowerShell() ? hooksForBash(root) : [])],
 };
 
-export function hookEntries(isPortable: boolean): JsonEntry[] {
-  return hookGroups(EVENTS, { command: posixHook(ID, isPortable) });
+/**
+ * A hook has one command for all systems, so a shared file keeps the one for `sh`. Naming PowerShell keeps it working
+ * if Git Bash is installed later. The releases that do not know `shell` all required Git Bash.
+ */
+export function hookEntries(isPortable: boolean, inPowerShell = isPowerShell()): JsonEntry[] {
+  return inPowerShell && !isPortable
+    ? hookGroups(EVENTS, { command: powerShellHook(ID, false), shell: 'powershell' })
+    : hookGroups(EVENTS, { command: posixHook(ID, isPortable) });
 }
 
 /** Lets a shared `.mcp.json` find a `BATON_HOME` that is not the default. */
@@ -56,10 +64,20 @@ function homeVariable(): JsonEntry[] {
   return [{ path: ['env', 'BATON_HOME'], inArray: false, value: home, recognises: (found) => found === home }];
 }
 
-function obstacles(root: string): Text[] {
+function disabledHooks(root: string): Text[] {
   const valueIn = (file: string): unknown => at(jsonOf(file), 'disableAllHooks');
   const deciding = settingsFiles(resolveHome(HOME), root).findLast((file) => valueIn(file) !== undefined);
   return deciding !== undefined && valueIn(deciding) === true
     ? [msg`${deciding} sets "disableAllHooks", so Claude Code runs no hook. Remove that.`]
+    : [];
+}
+
+function hooksForBash(root: string): Text[] {
+  const groups = arrayAt(jsonOf(path.join(root, SETTINGS)), 'hooks', 'SessionStart');
+  const needsBash = groups
+    .flatMap((group) => arrayAt(group, 'hooks'))
+    .some((hook) => isHookCommand(stringAt(hook, 'command')) && stringAt(hook, 'shell') !== 'powershell');
+  return needsBash
+    ? [msg`The hooks in ${SETTINGS} need Git Bash. Install it, or keep that file out of git and connect again.`]
     : [];
 }

@@ -4,6 +4,7 @@ import { commaList, msg } from '../../base/message';
 import { serverCommand } from '../common/settings/commands';
 import { classifyError, type EngineEvent, type Headless, type HeadlessOptions } from '../headless';
 import { hookEntries } from './connector';
+import { isPowerShell } from './shell';
 
 export const claudeHeadless: Headless = {
   id: 'claude',
@@ -18,7 +19,8 @@ export const claudeHeadless: Headless = {
 
 function argumentsOf({ allow, model, resume, budget }: HeadlessOptions): string[] {
   const hooks = Object.fromEntries(hookEntries(false).map(({ path, value }) => [path[1] ?? '', [value]]));
-  const tools = allow.map((pattern) => (pattern.startsWith('mcp__') ? pattern : `Bash(${pattern})`));
+  const shell = isPowerShell() ? 'PowerShell' : 'Bash';
+  const tools = allow.map((pattern) => (pattern.startsWith('mcp__') ? pattern : `${shell}(${pattern})`));
   return [
     ...['--print', '--output-format', 'stream-json', '--verbose', '--permission-mode', 'acceptEdits'],
     ...['--allowedTools', 'mcp__baton', ...tools],

@@ -43,15 +43,16 @@ function meterReply(reading: Reading, record: unknown): void {
 
 function meterSystem(reading: Reading, record: unknown): void {
   const subtype = stringAt(record, 'subtype');
+  const time = Date.parse(stringAt(record, 'timestamp') ?? '') || undefined;
   if (subtype === 'turn_duration') reading.busy = false;
   if (subtype === 'compact_boundary') {
     const id = stringAt(record, 'uuid') ?? stringAt(record, 'timestamp') ?? 'compacted';
     const isAutomatic = stringAt(record, 'compactMetadata', 'trigger') === 'auto';
-    if (isAutomatic) recordAutoCompaction(reading, numberAt(record, 'compactMetadata', 'preTokens'));
+    if (isAutomatic) recordAutoCompaction(reading, numberAt(record, 'compactMetadata', 'preTokens'), time);
     recordCompaction(reading, id, numberAt(record, 'compactMetadata', 'postTokens') ?? null);
   }
   const size = numberAt(record, 'contextUsage', 'raw_max_tokens');
   if (!size) return;
   const tokens = numberAt(record, 'contextUsage', 'total_tokens') ?? 0;
-  reading.reported = { size, tokens, model: stringAt(record, 'contextUsage', 'model') ?? reading.model };
+  reading.reported = { size, tokens, time, model: stringAt(record, 'contextUsage', 'model') ?? reading.model };
 }

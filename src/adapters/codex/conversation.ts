@@ -10,9 +10,13 @@ export function kindOf(record: unknown): string | undefined {
   return stringAt(record, 'type') === 'event_msg' ? stringAt(record, 'payload', 'type') : stringAt(record, 'type');
 }
 
-/** Older rollouts keep rolled-back turns, followed by a record with their number. */
 export function turnTracker(branches: Branches): TurnTracker {
+  let ownStart: number | undefined;
   return (record) => {
+    // A subagent's rollout may begin with a copy of its parent's history.
+    ownStart ??= numberAt(record, 'payload', 'subagent_history_start_ordinal');
+    if ((numberAt(record, 'ordinal') ?? Infinity) < (ownStart ?? 0)) return undefined;
+    // Older rollouts keep rolled-back turns, followed by a record with their number.
     const withdrawn = kindOf(record) === 'thread_rolled_back' ? (numberAt(record, 'payload', 'num_turns') ?? 0) : 0;
     for (let count = 0; count < withdrawn && branches.head.parent; count++) branches.head = branches.head.parent;
     return promptOf(record) === undefined ? branches.head : branches.begin();

@@ -4,22 +4,28 @@ import { at, numberAt, stringAt } from '../../base/json';
 import { appendedTranscript, type Segment } from '../common/transcript/appended';
 import { findLast, firstRecord, visitRecords } from '../common/transcript/json-lines';
 import type { Identity, SessionReader } from '../sessions';
+import { configFiles } from './config';
 import { eventsOf, kindOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { listRollouts, rolloutsBeside } from './rollouts';
+import { subagentsOf } from './subagents';
 import { COMPACTION_MARK, meter } from './usage';
 import { percent, windows } from './window';
 
 export const sessions: SessionReader = {
   list: listRollouts,
   identify,
+  listSubagents: async (file) => subagentsOf([...(await listBases(file)), { file, end: Infinity }]),
   isPlanning,
   transcript: appendedTranscript({
     meter,
     conversation: { promptOf, eventsOf, turnTracker, passageReader: () => passagesOf },
     compactionMark: COMPACTION_MARK,
+    // A search is faster if it does not start with a quote.
+    persistentMarks: [COMPACTION_MARK.slice(1)],
     listBases,
   }),
   windows,
+  windowFiles: configFiles,
   percent,
 };
 

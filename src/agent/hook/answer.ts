@@ -102,8 +102,10 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
     usage || awaited.length === 0
       ? { inputs, stamp }
       : { inputs: [...inputs, ...awaited], stamp: `${stamp},${awaitedStamp}` };
+  // A compaction may show a smaller window, but reaches the transcript only after its hooks.
+  const isCompacting = moment === 'compact' || call.isCompacted;
   // An empty stamp never matches, so the next hook takes the slow path.
-  if (notice?.isDeferred || (!isListening && call.subagent === undefined)) watched.stamp = '';
+  if (notice?.isDeferred || isCompacting || (!isListening && call.subagent === undefined)) watched.stamp = '';
   const seen = news?.seen ?? cache?.seen ?? { violations: [], claims: [] };
   await attempt(writeHookCache(call, { root: project.root, ...watched, usage, tree, seen }));
 

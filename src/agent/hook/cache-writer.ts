@@ -29,7 +29,7 @@ export function inputsOf(call: HookCall, project: Project): string[] {
   return [
     journalFile(project),
     ...[CONFIG_FILE, LOCAL_CONFIG_FILE, ...lists, ...hidden].map((name) => path.join(project.root, name)),
-    ...[...new Set([project.root, call.cwd])].flatMap(
+    ...[...new Set([project.root, call.cwd, call.startFolder ?? call.cwd])].flatMap(
       (folder) => agent?.sessions.windowFiles?.(homeOf(agent), folder) ?? [],
     ),
   ];
