@@ -40,6 +40,8 @@ export interface AgentHome {
 export interface AgentShell {
   /** The variable that contains the session's id. */
   sessionVariable?: string;
+  /** Without such a variable: the session whose shell this is, if any. */
+  findSession?(home: string): string | undefined;
   /** Variables that only this shell has. One that a person's terminal can have too does not belong here. */
   variables: string[];
   /** Whether it is PowerShell on Windows. Otherwise it is Git Bash. */
@@ -52,14 +54,22 @@ export interface ProjectFiles {
   own: string[];
   /** The instructions that it reads, apart from AGENTS.md. */
   instructions?: string[];
-  /** For an agent that reads AGENTS.md only if one of these files imports it. Initialize adds to the first. */
-  importers?: { files: [string, ...string[]]; isAlwaysCreated: boolean };
+  /** For an agent that reads AGENTS.md only if another file imports it. */
+  importers?: Importers;
   /** A file that it reads in addition to the project's instructions, so that private mode need not edit those. */
   privateRoutine?: string;
   /** The folder in which it creates git worktrees. */
   worktrees?: string;
   /** The files that can set variables in its shell. */
   environment?: string[];
+}
+
+export interface Importers {
+  /** Initialize adds to the first. */
+  files: [string, ...string[]];
+  isAlwaysCreated: boolean;
+  /** The other files that its settings make it read. */
+  configured?(root: string): string[];
 }
 
 export interface McpCaller {

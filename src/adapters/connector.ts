@@ -30,6 +30,8 @@ export interface SettingsFile {
   /** The agent treats it as the user's own, so Connect may keep an existing one out of git. */
   isPersonal?: boolean;
   isExecutable?: boolean;
+  /** It only imports AGENTS.md, so Connect skips it unless that brings the agent a routine that it lacks. */
+  isImport?: boolean;
   /** `added` records what Disconnect must undo. */
   add(old: string | undefined, options: EditOptions): { text: string; added: string[] };
   /** Without a record of what was added, it removes everything that looks like Baton's. */

@@ -12,6 +12,8 @@ import { codexHeadless } from './codex/headless';
 import { codexHooks } from './codex/hooks';
 import type { Connector } from './connector';
 import { geminiCli } from './gemini-cli/agent';
+import { geminiConnector } from './gemini-cli/connector';
+import { geminiHooks } from './gemini-cli/hooks';
 import type { Headless } from './headless';
 import { resolveHome } from './home';
 import type { Hooks } from './hooks';
@@ -20,9 +22,9 @@ import { reported } from './reported/agent';
 export const AGENTS: readonly Agent[] = [claudeCode, codex, geminiCli, reported];
 
 /** The first that recognises a call answers it. */
-export const HOOKS: readonly Hooks[] = [codexHooks, claudeHooks];
+export const HOOKS: readonly Hooks[] = [codexHooks, geminiHooks, claudeHooks];
 
-export const CONNECTORS: readonly Connector[] = [claudeConnector, codexConnector];
+export const CONNECTORS: readonly Connector[] = [claudeConnector, codexConnector, geminiConnector];
 
 export const HEADLESS: readonly Headless[] = [claudeHeadless, codexHeadless];
 
@@ -47,8 +49,9 @@ export function homeOf(agent: Agent, homes: AgentHomes = {}): string {
 }
 
 /** The id that the environment gives for a session of this agent. */
-export function sessionOfThisShell({ shell }: Agent): string | undefined {
-  return (shell.sessionVariable && process.env[shell.sessionVariable]) || undefined;
+export function sessionOfThisShell(agent: Agent): string | undefined {
+  const { shell } = agent;
+  return (shell.sessionVariable && process.env[shell.sessionVariable]) || shell.findSession?.(homeOf(agent));
 }
 
 /** The ids of the sessions that started this process, according to the environment. */

@@ -169,7 +169,8 @@ export async function findSessionAnywhere(
   for (const agent of AGENTS) {
     const home = homeOf(agent, options.homes);
     const files = await listTranscripts(agent, home, path.parse(root).root, 'all');
-    const candidates = files.filter((name) => name.includes(id));
+    // A file's name may have only the start of the id.
+    const candidates = files.filter((name) => name.includes(id.slice(0, 8)));
     for (const file of candidates.sort().reverse()) {
       const identity = await unlessUnreadable(agent.sessions.identify(file));
       if (typeof identity === 'object' && identity.id === id) return readSession(file, options);

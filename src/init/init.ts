@@ -13,7 +13,7 @@ import { beginGuard } from '../evidence/guard/start';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../git/project';
 import { readStateFiles } from '../notes/state-files';
 import type { TemplateLanguage } from '../notes/templates';
-import { AGENTS_FILE, BEGIN, END, importsAgentsFile, privateRoutineFiles, routineFor } from './routine';
+import { AGENTS_FILE, BEGIN, END, privateRoutineFiles, readsAgentsFile, routineFor } from './routine';
 import script from './script.md';
 import { canCreate, recordSetup, type InitStep } from './setup-files';
 import { hideOwnFiles, planStateFiles } from './state-files';
@@ -100,11 +100,13 @@ async function planConfig(
 /** For each agent that reads AGENTS.md only if its own instructions import it. */
 async function planImports(project: Project): Promise<InitStep[]> {
   const steps: InitStep[] = [];
-  for (const { files, isAlwaysCreated } of AGENTS.flatMap((agent) => agent.files.importers ?? [])) {
-    if (await importsAgentsFile(project, files)) continue;
-    const [file] = files;
+  for (const importers of AGENTS.flatMap((agent) => agent.files.importers ?? [])) {
+    // One agent's file may import or link to another's, which has just got its import.
+    if (await readsAgentsFile(project, importers, steps)) continue;
+    const [file] = importers.files;
     const old = await readTextFile(project, file);
-    if (old || isAlwaysCreated) steps.push({ file, role: 'import', old, text: append(old, `@${AGENTS_FILE}\n`) });
+    if (old || importers.isAlwaysCreated)
+      steps.push({ file, role: 'import', old, text: append(old, `@${AGENTS_FILE}\n`) });
   }
   return steps;
 }

@@ -1,6 +1,6 @@
 // The routine that Initialize gives to agents.
 import path from 'node:path';
-import type { Agent } from '../adapters/agent';
+import type { Agent, Importers } from '../adapters/agent';
 import { AGENTS } from '../adapters/registry';
 import type { StateKind } from '../base/config';
 import { resolveLinks } from '../base/paths';
@@ -46,25 +46,58 @@ export function privateRoutineFiles(): string[] {
   return AGENTS.flatMap(({ files }) => files.privateRoutine ?? []);
 }
 
-/** Whether one of these files imports AGENTS.md, or is a link to it. */
-export async function importsAgentsFile(project: Project, files: readonly string[]): Promise<boolean> {
-  const real = (file: string): Promise<string> => resolveLinks(path.join(project.root, file));
-  for (const file of files) {
-    if ((await real(file)) === (await real(AGENTS_FILE))) return true;
-    const text = (await readTextFile(project, file))?.text.replace(/```[\s\S]*?```/g, '') ?? '';
-    const imported = Array.from(text.matchAll(/(?:^|\s)@([./]*AGENTS\.md)\b/g), ([, name = '']) => name);
-    if (imported.some((name) => path.posix.join(file, '..', name) === AGENTS_FILE)) return true;
-  }
-  return false;
+/** Files that are about to be written. */
+type Planned = readonly { file: string; text: string }[];
+
+/** Whether AGENTS.md reaches an agent that does not read it by itself: by an import, a link or a setting. */
+export async function readsAgentsFile(project: Project, importers: Importers, planned?: Planned): Promise<boolean> {
+  const read = await withImports(
+    project,
+    [...importers.files, ...(importers.configured?.(project.root) ?? [])],
+    planned,
+  );
+  return read.has(await realPath(project, AGENTS_FILE));
 }
 
 /** The project's routine, if it is in no file that this agent reads. That is usual in private mode. */
 export async function routineUnseenBy({ files }: Agent, project: Project): Promise<string | undefined> {
-  const routineIn = async (file: string): Promise<string | undefined> =>
-    (await readTextFile(project, file))?.text.split(BEGIN)[1]?.split(END)[0];
-  const readsAgentsFile = !files.importers || (await importsAgentsFile(project, files.importers.files));
-  const read = [readsAgentsFile ? AGENTS_FILE : [], files.instructions ?? [], files.privateRoutine ?? []].flat();
-  const routinesIn = async (names: string[]): Promise<string | undefined> =>
-    (await Promise.all(names.map(routineIn))).find((routine) => routine !== undefined);
-  return (await routinesIn(read)) === undefined ? routinesIn([AGENTS_FILE, ...privateRoutineFiles()]) : undefined;
+  const { importers, instructions = [], privateRoutine = [] } = files;
+  const others = importers ? (importers.configured?.(project.root) ?? []) : AGENTS_FILE;
+  const read = await withImports(project, [instructions, privateRoutine, others].flat());
+  if ([...read.values()].some((text) => text.includes(BEGIN))) return undefined;
+  const routines = await Promise.all([AGENTS_FILE, ...privateRoutineFiles()].map((file) => routineIn(project, file)));
+  return routines.find((routine) => routine !== undefined);
+}
+
+/** Whether an import of AGENTS.md would bring this agent a routine that it lacks. */
+export async function needsImport(agent: Agent, project: Project): Promise<boolean> {
+  return (await routineIn(project, AGENTS_FILE)) !== undefined && (await routineUnseenBy(agent, project)) !== undefined;
+}
+
+async function routineIn(project: Project, file: string): Promise<string | undefined> {
+  return (await readTextFile(project, file))?.text.split(BEGIN)[1]?.split(END)[0];
+}
+
+/** The texts of these files and of the Markdown that they import, directly or not, by real path. */
+async function withImports(project: Project, files: string[], planned: Planned = []): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  const upcoming = new Map<string, string>();
+  for (const { file, text } of planned) upcoming.set(await realPath(project, file), text);
+  const names = new Set(files);
+  for (const name of names) {
+    const real = await realPath(project, name);
+    if (texts.has(real)) continue;
+    // An import may lead out of the project, or to nothing that can be read.
+    const text = upcoming.get(real) ?? (await readTextFile(project, name).catch(() => undefined))?.text ?? '';
+    texts.set(real, text);
+    for (const [imported] of text.replace(/```[^]*?```/g, '').matchAll(/(?<=(?:^|\s)@)\S+\.md(?!\S)/g)) {
+      names.add(path.posix.join(name, '..', imported));
+    }
+  }
+  return texts;
+}
+
+function realPath({ root }: Project, name: string): Promise<string> {
+  const file = path.join(root, name);
+  return resolveLinks(file).catch(() => file);
 }

@@ -76,6 +76,18 @@ describe('init', () => {
     assert.doesNotMatch(repo.read('AGENTS.md'), /@AGENTS/);
   });
 
+  it('imports AGENTS.md into an existing GEMINI.md, unless that would bring it twice', () => {
+    const after = (files: Record<string, string>) => {
+      const folder = folderWith(files);
+      folder.ok('init');
+      return folder.read('GEMINI.md');
+    };
+    const setting = { '.gemini/settings.json': '{"context": {"fileName": ["AGENTS.md"]}}' };
+    assert.equal(after({ 'GEMINI.md': 'Tabs.\n' }), 'Tabs.\n\n@AGENTS.md\n');
+    assert.equal(after({ 'GEMINI.md': '@CLAUDE.md\n' }), '@CLAUDE.md\n');
+    assert.equal(after({ 'GEMINI.md': 'Tabs.\n', ...setting }), 'Tabs.\n');
+  });
+
   it('uses state files that exist under other names, even damaged ones', () => {
     const repo = repoWith({ 'docs/progress.md': '# Notes\n', 'feature-list.json': '[{' });
     assert.deepEqual(repo.json('init').created.slice(0, 2), ['DECISIONS.md', 'init.sh']);

@@ -9,9 +9,15 @@ export const AFTER_SUMMARY = 'Got it. Thanks for the additional context!';
 const EDIT_TOOLS = ['write_file', 'replace'];
 /** What Gemini CLI puts around a command's output. */
 const SHELL_LABELS =
-  /^(?:Output: |(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|Error: \(none\))/gm;
+  /^(?:Output: |(?:Command|Directory|Signal|Background PIDs|Process Group PGID): .*|Error: \(none\)|<\/?untrusted_context.*>\n?)/gm;
+const HOOK_CONTEXT = /<hook_context>[^]*?<\/hook_context>/g;
 /** Text that Gemini CLI itself sends in the user's name. */
-const NOT_TYPED = /^(?:<session_context>|<state_snapshot>|System: |Here is (?:the user's editor context|a summary of))/;
+const NOT_TYPED =
+  /^(?:<session_context>|System: |Here is (?:the user's editor context|a summary of)|I ran the following shell command:\n|Background execution update:|- \*\*Workspace Directories:)/;
+/** The model may write its reasoning first. */
+const SUMMARY = /<state_snapshot>[^]*<\/state_snapshot>/;
+/** What the user typed in mid-turn. */
+const STEERING = /^User steering update:\n<user_input>\n([^]*)\n<\/user_input>/;
 
 /** `$rewindTo` removes the message that it names, and all later ones. */
 export function turnTracker(branches: Branches): TurnTracker {
@@ -41,7 +47,7 @@ function eventsOfCall(call: unknown): SessionEvent[] {
   const [name = '', status] = [stringAt(call, 'name'), stringAt(call, 'status')];
   if (name === 'run_shell_command' && (status === 'success' || status === 'error')) {
     const [result] = resultsOf({ content: at(call, 'result') });
-    const output = stringAt(result, 'output') ?? stringAt(result, 'error') ?? stringAt(call, 'resultDisplay') ?? '';
+    const output = outputOf(result) ?? stringAt(call, 'resultDisplay') ?? '';
     // The call's status is `success` even if the command's exit code is not 0.
     const failed = status === 'error' || /^Exit Code: [1-9]/m.test(output);
     const text = stringAt(call, 'args', 'command') ?? '';
@@ -64,26 +70,30 @@ export function createPassageReader(): PassageReader {
     const reply = replyOf(record);
     const [first = ''] = stringAt(record, 'type') === 'user' ? textsOf(record) : [];
     return [
-      ...passage('summary', first.startsWith('<state_snapshot>') ? first : undefined),
+      ...passage('summary', SUMMARY.test(first) ? first : undefined),
       ...passage('user', promptOf(record)),
       ...passage('agent', reply !== undefined && isNew(record) ? reply : undefined),
       ...arrayAt(record, 'toolCalls')
         .filter(isNew)
         .flatMap((call) => toolCall(stringAt(call, 'name'), at(call, 'args'))),
-      ...resultsOf(record).flatMap((result) =>
-        passage('result', stringAt(result, 'output') ?? stringAt(result, 'error')),
-      ),
+      ...resultsOf(record).flatMap((result) => passage('result', outputOf(result))),
     ];
   };
 }
 
 export function promptOf(record: unknown): string | undefined {
   if (stringAt(record, 'type') !== 'user') return undefined;
+  // A hook's reason for another turn is recorded as a prompt, with the turn's first prompt as its `displayContent`.
+  if (isSentBack(record)) return undefined;
   // If `@file` has inlined a file into `content`, the typed text is in `displayContent`.
   const typed = textsOf(record, at(record, 'displayContent') === undefined ? 'content' : 'displayContent')
-    .map((text) => text.replace(/<hook_context>[\s\S]*?<\/hook_context>/g, '').trim())
-    .filter((text) => text && !NOT_TYPED.test(text));
+    .map((text) => (STEERING.exec(text)?.[1] ?? text).replace(HOOK_CONTEXT, '').trim())
+    .filter((text) => text && !NOT_TYPED.test(text) && !SUMMARY.test(text));
   return typed.join('\n') || undefined;
+}
+
+export function isSentBack(record: unknown): boolean {
+  return textsOf(record)[0]?.startsWith('Baton:') ?? false;
 }
 
 /** Replies that Gemini CLI generates or repeats itself have no model. */
@@ -98,6 +108,10 @@ export function isCompression(record: unknown): boolean {
 
 export function resultsOf(record: unknown): unknown[] {
   return arrayAt(record, 'content').flatMap((part) => at(part, 'functionResponse', 'response') ?? []);
+}
+
+function outputOf(result: unknown): string | undefined {
+  return (stringAt(result, 'output') ?? stringAt(result, 'error'))?.replace(HOOK_CONTEXT, '');
 }
 
 function textsOf(record: unknown, key = 'content'): string[] {

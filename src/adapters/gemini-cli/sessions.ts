@@ -1,15 +1,19 @@
-// Gemini CLI's chats: `.gemini/tmp/<project's slug>/chats/session-….jsonl` in its home.
+// Gemini CLI's sessions: one file of JSON Lines for each chat.
 import path from 'node:path';
-import { at, isRecord, stringAt } from '../../base/json';
+import { stringAt } from '../../base/json';
 import { isInside, resolveLinks } from '../../base/paths';
-import { jsonOf, transcriptsIn } from '../common/files';
+import { transcriptsIn } from '../common/files';
 import { appendedTranscript } from '../common/transcript/appended';
-import { findInHead, firstRecord } from '../common/transcript/json-lines';
+import { findInHead } from '../common/transcript/json-lines';
 import { plainPercent } from '../reading';
 import type { Identity, SearchScope, SessionReader } from '../sessions';
+import { projectsIn, projectsOf, subagentChats } from './chats';
 import { AFTER_SUMMARY, createPassageReader, eventsOf, promptOf, turnTracker } from './conversation';
+import { settingsFiles } from './settings';
 import { meter } from './usage';
-import { settingsFiles, windows } from './window';
+import { windows } from './window';
+
+const HEADER_BYTES = 16 * 1024;
 
 export const sessions: SessionReader = {
   list,
@@ -26,34 +30,29 @@ export const sessions: SessionReader = {
   percent: (tokens, window) => Math.min(100, plainPercent(tokens, window)),
 };
 
-/** Each project's folder, with its slug. */
-function readProjects(geminiFolder: string): [string, unknown][] {
-  const projects = at(jsonOf(path.join(geminiFolder, 'projects.json')), 'projects');
-  return Object.entries(isRecord(projects) ? projects : {});
-}
-
 async function list(home: string, root: string, scope: SearchScope): Promise<string[]> {
-  const folder = path.join(home, '.gemini');
-  const lists = readProjects(folder).map(async ([cwd, slug]) =>
-    typeof slug === 'string' && isInside(root, scope === 'quick' ? cwd : await resolveLinks(cwd).catch(() => cwd))
-      ? transcriptsIn(path.join(folder, 'tmp', slug, 'chats'))
-      : [],
+  const lists = projectsOf(home).map(async ({ cwd, folder }) =>
+    isInside(root, scope === 'quick' ? cwd : await resolveLinks(cwd).catch(() => cwd)) ? transcriptsIn(folder) : [],
   );
   return (await Promise.all(lists)).flat();
 }
 
+function headerOf(file: string): Promise<unknown> {
+  return findInHead(file, HEADER_BYTES, (record) => record);
+}
+
 async function identify(file: string): Promise<Identity | 'subagent' | undefined> {
-  const header = await firstRecord(file);
+  const header = await headerOf(file);
   const id = stringAt(header, 'sessionId');
   if (id === undefined || stringAt(header, 'projectHash') === undefined) return undefined;
   if (stringAt(header, 'kind') === 'subagent') return 'subagent';
   // The file contains only a hash of its project folder, so the project of a copied file cannot be determined.
-  const own = path.resolve(file, '..', '..');
-  const project = readProjects(path.resolve(own, '..', '..')).find(([, slug]) => slug === path.basename(own));
-  return { id, cwd: project?.[0] ?? path.dirname(file) };
+  const own = path.resolve(file, '..');
+  const project = projectsIn(path.resolve(own, '..', '..', '..')).find(({ folder }) => folder === own);
+  return { id, cwd: project?.cwd ?? own };
 }
 
 async function listSubagents(file: string): Promise<string[]> {
-  const id = await findInHead(file, Infinity, (record) => stringAt(record, 'sessionId')).catch(() => undefined);
-  return id ? transcriptsIn(path.join(path.dirname(file), path.basename(id))) : [];
+  const id = stringAt(await headerOf(file).catch(() => undefined), 'sessionId');
+  return id ? subagentChats(file, id) : [];
 }

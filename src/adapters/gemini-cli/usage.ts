@@ -1,20 +1,37 @@
 // Reads the context's size from the records of a Gemini CLI chat.
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
-import { recordCompaction, recordReply, type Reading } from '../reading';
-import { isCompression, promptOf, resultsOf } from './conversation';
+import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import { isCompression, isSentBack, promptOf, resultsOf } from './conversation';
+
+const CANCELLED = /^(?:Request cancelled|User cancelled the request)\.$/;
+
+/** The tokens before a compression that may have been automatic. Only the records after it tell. */
+const undecided = new WeakMap<Reading, number | null>();
 
 export function meter(reading: Reading, record: unknown): void {
   reading.title = stringAt(record, '$set', 'summary') ?? reading.title;
   // After a rewind the context is smaller, by an amount that only the next reply shows.
   if (at(record, '$rewindTo') !== undefined) Object.assign(reading, { estimated: true, busy: false });
   const type = stringAt(record, 'type');
-  if (type === 'error') reading.busy = false;
-  if (type === 'user') reading.busy ||= promptOf(record) !== undefined || resultsOf(record).length > 0;
-  if (type !== 'gemini') return;
+  const info = type === 'info' ? stringAt(record, 'content') : undefined;
+  // `/compress` leaves an empty notice. Without a terminal it leaves none, and the chat goes on only if it is resumed.
+  if (info === '' || at(record, '$set', 'sessionId') !== undefined) undecided.delete(reading);
+  if (type === 'error' || CANCELLED.test(info ?? '')) reading.busy = false;
+  if (type === 'user') reading.busy ||= resultsOf(record).length > 0 || isSentBack(record) || !!promptOf(record);
+  if (type === 'gemini') meterReply(reading, record);
+}
+
+function meterReply(reading: Reading, record: unknown): void {
   reading.busy = arrayAt(record, 'toolCalls').length > 0;
-  reading.model = stringAt(record, 'model') ?? reading.model;
-  // The input count includes cached tokens.
+  // The input count includes cached tokens. It is the one that Gemini CLI compares with its threshold.
   const tokens = numberAt(record, 'tokens', 'input');
-  if (tokens) recordReply(reading, tokens);
-  else if (isCompression(record)) recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
+  if (tokens) {
+    recordAutoCompaction(reading, undecided.get(reading));
+    undecided.delete(reading);
+    recordReply(reading, tokens);
+  } else if (isCompression(record)) {
+    undecided.set(reading, reading.estimated ? null : reading.tokens);
+    recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
+  }
+  reading.model = stringAt(record, 'model') ?? reading.model;
 }

@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { withEntries, type JsonEntry } from '../../adapters/common/settings/json-entries';
 import { jsonSettings } from '../../adapters/common/settings/json-settings';
 import type { Connector, SettingsFile } from '../../adapters/connector';
-import { CONNECTORS } from '../../adapters/registry';
+import { agentById, CONNECTORS } from '../../adapters/registry';
 import { readConfig } from '../../base/config';
 import { BatonError } from '../../base/errors';
 import { formattingOf } from '../../base/formatting';
@@ -19,6 +19,7 @@ import { judgeFeatures } from '../../evidence/receipts';
 import { canExclude, excludedNames, setExcluded } from '../../git/exclude';
 import { requireValidConfig, requireWritableData, settingsFile, withFilesLock, type Project } from '../../git/project';
 import { isIgnored } from '../../git/status';
+import { needsImport } from '../../init/routine';
 import { readJournal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import { readGrant, writeGrant, type Grant } from './grant';
@@ -76,6 +77,7 @@ export async function planConnect(project: Project, connector: Connector): Promi
   const untouched = await untouchableFiles(project, connector);
   for (const settings of connector.files.filter(({ name }) => !untouched.includes(name))) {
     const { name } = settings;
+    if (settings.isImport && !(await needsImport(agentById(connector.id), project))) continue;
     const old = await readTextFile(project, name);
     const privacy = await privacyOf(project, settings, old !== undefined);
     const options = {

@@ -89,11 +89,12 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const isListening = answerFormat(call) !== undefined && call.subagent === undefined;
   const listener = isListening ? journal : undefined;
   const notice = listener && (await attempt(dueNotice(project, listener, call, session)));
-  const getsBrief = listener ? await attempt(takeBrief(project, listener, call)) : moment === 'start';
+  const timing = listener && (await attempt(takeBrief(project, listener, call, session)));
+  const getsBrief = listener ? timing?.when === 'now' : moment === 'start' && isListening;
   const updates = listener && (await attempt(takeUserUpdates(project, listener, call, getsBrief)));
   const tree = await attempt(snapshotIfDue(call, project, cache));
   // A run gives the brief to each session itself.
-  const briefOptions = { sessions: [call.session], isCompacted: call.isCompacted };
+  const briefOptions = { sessions: [call.session], isCompacted: (timing ?? call).isCompacted };
   const brief = getsBrief && !isInRun() ? await attempt(readBrief(project, briefOptions)) : undefined;
 
   const usage = session && (await attempt(snapshotOf(call, session, project, notice?.isFinal ? size : undefined)));
@@ -102,10 +103,11 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
     usage || awaited.length === 0
       ? { inputs, stamp }
       : { inputs: [...inputs, ...awaited], stamp: `${stamp},${awaitedStamp}` };
+  const isWaiting = notice?.isDeferred || timing?.when === 'later' || (!isListening && call.subagent === undefined);
   // A compaction may show a smaller window, but reaches the transcript only after its hooks.
   const isCompacting = moment === 'compact' || call.isCompacted;
   // An empty stamp never matches, so the next hook takes the slow path.
-  if (notice?.isDeferred || isCompacting || (!isListening && call.subagent === undefined)) watched.stamp = '';
+  if (isWaiting || isCompacting) watched.stamp = '';
   const seen = news?.seen ?? cache?.seen ?? { violations: [], claims: [] };
   await attempt(writeHookCache(call, { root: project.root, ...watched, usage, tree, seen }));
 

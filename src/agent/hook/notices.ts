@@ -94,17 +94,27 @@ async function takeRequest(project: Project, journal: Journal, { session }: Hook
   return (journal.latest('handoff', session)?.time ?? '') < request.time;
 }
 
-/** Whether to give the brief now. An agent that accepts no text at the start gets it at its first chance. */
+export interface BriefTiming {
+  when: 'now' | 'later';
+  isCompacted?: boolean | undefined;
+}
+
+/** An agent that accepts no text at the start gets the brief at its first chance after each start or compaction. */
 export async function takeBrief(
   project: Project,
   journal: Journal,
-  { caller, moment, session }: HookCall,
-): Promise<boolean> {
-  if (answerFormat({ caller, moment: 'start' })) return moment === 'start';
-  const key = `${session} brief`;
-  if (journal.latest('reminder', key)) return false;
+  { caller, moment, session: id, isCompacted }: HookCall,
+  session: Session | undefined,
+): Promise<BriefTiming | undefined> {
+  if (answerFormat({ caller, moment: 'start' })) return moment === 'start' ? { when: 'now', isCompacted } : undefined;
+  const epoch = session ? await readEpoch(session) : 'start';
+  const key = `${id} ${epoch} brief`;
+  const given = journal.latest('reminder', key);
+  if (given && given.time >= (journal.latest('hook', id)?.time ?? '')) return undefined;
+  // The brief is no reason to keep an agent from stopping.
+  if (moment === 'stop') return { when: 'later' };
   await appendEvent(project, 'reminder', {}, key);
-  return true;
+  return { when: 'now', isCompacted: epoch !== 'start' };
 }
 
 const UPDATES_PER_MESSAGE = 4;
