@@ -21,6 +21,12 @@ export interface Connector {
   addServer?(baton: string): string;
   /** Settings that keep the hooks from running, each with its remedy. */
   obstacles?(root: string): Text[];
+  /** For a connector whose files or advice depend on what the project already has. */
+  forProject?(root: string): Connector;
+}
+
+export function connectorFor(root: string, connector: Connector): Connector {
+  return connector.forProject?.(root) ?? connector;
 }
 
 /** A file in the project. Each method throws a `FileError` if it cannot edit the text safely. */

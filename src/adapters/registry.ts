@@ -6,6 +6,9 @@ import { claudeCode } from './claude-code/agent';
 import { claudeConnector } from './claude-code/connector';
 import { claudeHeadless } from './claude-code/headless';
 import { claudeHooks } from './claude-code/hooks';
+import { cline } from './cline/agent';
+import { clineConnector } from './cline/connector';
+import { clineHooks } from './cline/hooks';
 import { codex } from './codex/agent';
 import { codexConnector } from './codex/connector';
 import { codexHeadless } from './codex/headless';
@@ -19,12 +22,12 @@ import { resolveHome } from './home';
 import type { Hooks } from './hooks';
 import { reported } from './reported/agent';
 
-export const AGENTS: readonly Agent[] = [claudeCode, codex, geminiCli, reported];
+export const AGENTS: readonly Agent[] = [claudeCode, codex, geminiCli, cline, reported];
 
 /** The first that recognises a call answers it. */
-export const HOOKS: readonly Hooks[] = [codexHooks, geminiHooks, claudeHooks];
+export const HOOKS: readonly Hooks[] = [clineHooks, codexHooks, geminiHooks, claudeHooks];
 
-export const CONNECTORS: readonly Connector[] = [claudeConnector, codexConnector, geminiConnector];
+export const CONNECTORS: readonly Connector[] = [claudeConnector, codexConnector, geminiConnector, clineConnector];
 
 export const HEADLESS: readonly Headless[] = [claudeHeadless, codexHeadless];
 

@@ -1,6 +1,6 @@
 // Which agents are connected to a project, and whether their hooks have really fired.
 import path from 'node:path';
-import type { Connector, SettingsFile } from '../../adapters/connector';
+import { connectorFor, type Connector, type SettingsFile } from '../../adapters/connector';
 import { CONNECTORS } from '../../adapters/registry';
 import { collectProblem, type Problem } from '../../base/errors';
 import { readTextFile } from '../../base/text-file';
@@ -23,7 +23,7 @@ export interface Connection {
 export async function readConnections(project: Project, journal: Journal | undefined): Promise<Connection[]> {
   const grant = await collectProblem([], () => readGrant(project));
   const connections: Connection[] = [];
-  for (const connector of CONNECTORS) {
+  for (const connector of CONNECTORS.map((known) => connectorFor(project.root, known))) {
     const problems: Problem[] = [];
     const has = (file: SettingsFile): Promise<boolean | undefined> =>
       collectProblem(problems, () => isInstalled(project, file));

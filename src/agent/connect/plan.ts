@@ -5,7 +5,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { withEntries, type JsonEntry } from '../../adapters/common/settings/json-entries';
 import { jsonSettings } from '../../adapters/common/settings/json-settings';
-import type { Connector, SettingsFile } from '../../adapters/connector';
+import { connectorFor, type Connector, type SettingsFile } from '../../adapters/connector';
 import { agentById, CONNECTORS } from '../../adapters/registry';
 import { readConfig } from '../../base/config';
 import { BatonError } from '../../base/errors';
@@ -59,7 +59,8 @@ export async function commandsOf(project: Project): Promise<string[]> {
   return [...new Set([project.config.check ?? [], commands].flat())];
 }
 
-export async function planConnect(project: Project, connector: Connector): Promise<ConnectPlan> {
+export async function planConnect(project: Project, chosen: Connector): Promise<ConnectPlan> {
+  const connector = connectorFor(project.root, chosen);
   requireValidConfig(project);
   const before = await readGrant(project);
   const grant = structuredClone(before);
@@ -108,7 +109,8 @@ export async function planConnect(project: Project, connector: Connector): Promi
   return { connector, steps, grant, newlyAllowed, untouched };
 }
 
-export async function planDisconnect(project: Project, connector: Connector): Promise<ConnectPlan> {
+export async function planDisconnect(project: Project, chosen: Connector): Promise<ConnectPlan> {
+  const connector = connectorFor(project.root, chosen);
   const { connected, added, ...rest } = await readGrant(project);
   const isLast = Object.keys(connected).every((id) => id === connector.id);
   const untouched = await untouchableFiles(project, connector);

@@ -36,7 +36,7 @@ export function addConnect(cli: Cli): void {
       if (!options.dryRun) requirePerson(msg`Only a person can connect an agent, since that allows commands.`);
       const project = await cli.project();
       const plan = await planConnect(project, connector);
-      const { name } = connector;
+      const { name, nextStep } = plan.connector;
       cli.announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
       if (!options.dryRun) {
         await cli.requireConsent(options, msg`Connect ${name}?`, msg`Nothing was written.`);
@@ -48,8 +48,8 @@ export function addConnect(cli: Cli): void {
         : msg`${name}’s settings needed no change.`;
       const lines = options.dryRun
         ? [msg`Dry run: nothing was written.`]
-        : [sentences(outcome, connector.nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`];
-      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: connector.nextStep }, lines);
+        : [sentences(outcome, nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`];
+      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: nextStep }, lines);
     });
 }
 

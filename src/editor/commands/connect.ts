@@ -66,7 +66,7 @@ export const connectAgent: Command = async (services, target) => {
   await requireSaved(folder, filesOf(plan.steps));
   await services.cli;
   await applyPlan(project, plan);
-  const nextStep = hasHooks({ ...plan, missing: [] }) ? [localize(connector.nextStep)] : [];
+  const nextStep = hasHooks({ ...plan, missing: [] }) ? [localize(plan.connector.nextStep)] : [];
   notify('info', [t('{0} is connected.', name), ...nextStep, ...untouched].join(' '), {
     [t('Check Connection')]: commandAction('baton.doctor', { folder: folder.key }),
   });
