@@ -182,6 +182,8 @@ const results = await Promise.all([
     define: sameBuild,
     plugins: [lazyBundles, blockingReads, requiredOnce, withoutUnusedModules],
   }),
+  // OpenCode and Kilo load it from the stable copy of the command line.
+  build({ ...common, entryPoints: ['src/adapters/opencode/plugin/main.ts'], outfile: 'dist/opencode.js' }),
   ...lazy(false).map(([source, file]) =>
     // fdir gives `import.meta.url`, which CommonJS lacks, to `createRequire`.
     build({ ...common, entryPoints: [source], outfile: `dist/${file}`, define: { 'import.meta.url': '__filename' } }),

@@ -18,6 +18,10 @@ const PINNED = [
   'opencode-ai@1.19.5',
   'cline@3.0.76',
 ];
+/** The test files that are too slow for CI, and their agents. They run only in the soak, or when they are named. */
+const OCCASIONAL: Partial<Record<string, string>> = {
+  'kilo.agents.ts': `@kilocode/cli-linux-${process.arch}@7.7.9`,
+};
 /** These put the program for this platform in place. */
 const INSTALL_SCRIPTS: Partial<Record<string, string>> = {
   '@anthropic-ai/claude-code': 'install.cjs',
@@ -31,27 +35,32 @@ const SLOWEST = ['claude-code-runs', 'codex-runs', 'run-rules', 'run-control', '
 /** The agents often wait, so there is one job more than there are processors. */
 function everyFile() {
   const files = readdirSync(path.join(CHECKOUT, 'test', 'agents')).filter((name) => name.endsWith('.agents.ts'));
-  const ordered = new Set([...SLOWEST.map((name) => `${name}.agents.ts`), ...files]);
+  const wanted = files.filter((name) => process.env.BATON_TEST_SOAK || !OCCASIONAL[name]);
+  const ordered = new Set([...SLOWEST.map((name) => `${name}.agents.ts`), ...wanted]);
   const jobs = String(availableParallelism() + 1);
   return ['--parallel', '--jobs', jobs, ...Array.from(ordered, (name) => `test/agents/${name}`)];
 }
 
 /** Returns the folders of their commands. Each has a prefix of its own, so that a new pin installs only that one. */
-function installAgents() {
-  return PINNED.map((pinned) => {
+function installAgents(mochaArguments: string[]) {
+  const occasional = mochaArguments.flatMap((word) => OCCASIONAL[path.basename(word)] ?? []);
+  const folders = [...PINNED, ...occasional].map((pinned) => {
     const prefix = path.join(CACHE, `agent-${pinned.replace(/^@/, '').replace(/[/@]/g, '-')}`);
+    const name = pinned.slice(0, pinned.lastIndexOf('@'));
+    const cwd = path.join(prefix, 'node_modules', name);
     const stamp = path.join(prefix, 'installed');
     if (!existsSync(stamp)) {
       console.log(`Installing ${pinned} into ${prefix}`);
       const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
       execFileSync('npm', ['install', '--prefix', prefix, ...flags, pinned], { stdio: 'inherit' });
-      const name = pinned.slice(0, pinned.lastIndexOf('@'));
-      const [cwd, script] = [path.join(prefix, 'node_modules', name), INSTALL_SCRIPTS[name]];
+      const script = INSTALL_SCRIPTS[name];
       if (script) execFileSync(process.execPath, [script], { cwd, env: scratchEnvironment(), stdio: 'inherit' });
       writeFileSync(stamp, '');
     }
-    return path.join(prefix, 'node_modules', '.bin');
-  }).join(path.delimiter);
+    // A package for one platform declares no command.
+    return [path.join(prefix, 'node_modules', '.bin'), path.join(cwd, 'bin')].find(existsSync);
+  });
+  return folders.join(path.delimiter);
 }
 
 async function main() {
@@ -63,15 +72,16 @@ async function main() {
     }
   }
   const { PATH, BATON_TEST_SOAK, BATON_TEST_SEED, BATON_TEST_RUNS } = process.env;
+  const mochaArguments = process.argv.length > 2 ? process.argv.slice(2) : everyFile();
   const env = {
     PATH,
     BATON_TEST_SOAK,
     BATON_TEST_SEED,
     BATON_TEST_RUNS,
-    BATON_TEST_AGENTS: installAgents(),
+    BATON_TEST_AGENTS: installAgents(mochaArguments),
     BATON_TEST_EDITOR: JSON.stringify(await provideEditor()),
   };
-  const mocha = ['mocha', '--timeout', '300000', ...(process.argv.length > 2 ? process.argv.slice(2) : everyFile())];
+  const mocha = ['mocha', '--timeout', '300000', ...mochaArguments];
   const isolated = [
     process.getuid?.() === 0 ? '-n' : '-rn',
     'sh',

@@ -20,14 +20,27 @@ import { geminiHooks } from './gemini-cli/hooks';
 import type { Headless } from './headless';
 import { resolveHome } from './home';
 import type { Hooks } from './hooks';
+import { kilo } from './kilo/agent';
+import { kiloConnector } from './kilo/connector';
+import { kiloHooks } from './kilo/hooks';
+import { opencode } from './opencode/agent';
+import { opencodeConnector } from './opencode/connector';
+import { opencodeHooks } from './opencode/hooks';
 import { reported } from './reported/agent';
 
-export const AGENTS: readonly Agent[] = [claudeCode, codex, geminiCli, cline, reported];
+export const AGENTS: readonly Agent[] = [claudeCode, codex, geminiCli, opencode, kilo, cline, reported];
 
 /** The first that recognises a call answers it. */
-export const HOOKS: readonly Hooks[] = [clineHooks, codexHooks, geminiHooks, claudeHooks];
+export const HOOKS: readonly Hooks[] = [opencodeHooks, kiloHooks, clineHooks, codexHooks, geminiHooks, claudeHooks];
 
-export const CONNECTORS: readonly Connector[] = [claudeConnector, codexConnector, geminiConnector, clineConnector];
+export const CONNECTORS: readonly Connector[] = [
+  claudeConnector,
+  codexConnector,
+  geminiConnector,
+  opencodeConnector,
+  kiloConnector,
+  clineConnector,
+];
 
 export const HEADLESS: readonly Headless[] = [claudeHeadless, codexHeadless];
 

@@ -1,5 +1,6 @@
 // `prune --all`: deletes all data that Baton stores about a project outside its working tree.
 import { rm } from 'node:fs/promises';
+import { AGENTS, homeOf } from '../adapters/registry';
 import { reportsFolder } from '../adapters/reported/reports';
 import { BatonError, collectProblem } from '../base/errors';
 import { msg } from '../base/message';
@@ -30,8 +31,8 @@ export async function eraseData(project: Project): Promise<Pruned> {
   const logs = await pruneLogs(project, Infinity);
   await deleteHookCachesOf(project.root);
   await deleteFailures(project.root);
-  for (const folder of [reportsFolder(project.root), projectHome(project.root), project.dataDir]) {
-    await rm(folder, { recursive: true, force: true });
-  }
+  const folders = [reportsFolder(project.root), projectHome(project.root), project.dataDir];
+  for (const agent of AGENTS) folders.unshift(...((await agent.dataFolders?.(homeOf(agent), project.root)) ?? []));
+  for (const folder of folders) await rm(folder, { recursive: true, force: true });
   return { logs, snapshots };
 }

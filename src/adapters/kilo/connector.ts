@@ -1,0 +1,3 @@
+import { pluginConnector } from '../opencode/connector';
+
+export const kiloConnector = pluginConnector('kilo', 'Kilo');

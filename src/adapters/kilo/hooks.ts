@@ -1,0 +1,3 @@
+import { pluginHooks } from '../opencode/hooks';
+
+export const kiloHooks = pluginHooks('kilo');

@@ -1,0 +1,3 @@
+import { agentWithPlugin } from './support/opencode';
+
+describe('the real OpenCode, connected', () => agentWithPlugin('opencode'));
