@@ -14,6 +14,9 @@ import { codexConnector } from './codex/connector';
 import { codexHeadless } from './codex/headless';
 import { codexHooks } from './codex/hooks';
 import type { Connector } from './connector';
+import { copilotCli } from './copilot-cli/agent';
+import { copilotConnector } from './copilot-cli/connector';
+import { copilotCliHooks } from './copilot-cli/hooks';
 import { geminiCli } from './gemini-cli/agent';
 import { geminiConnector } from './gemini-cli/connector';
 import { geminiHooks } from './gemini-cli/hooks';
@@ -28,14 +31,23 @@ import { opencodeConnector } from './opencode/connector';
 import { opencodeHooks } from './opencode/hooks';
 import { reported } from './reported/agent';
 
-export const AGENTS: readonly Agent[] = [claudeCode, codex, geminiCli, opencode, kilo, cline, reported];
+export const AGENTS: readonly Agent[] = [claudeCode, codex, copilotCli, geminiCli, opencode, kilo, cline, reported];
 
 /** The first that recognises a call answers it. */
-export const HOOKS: readonly Hooks[] = [opencodeHooks, kiloHooks, clineHooks, codexHooks, geminiHooks, claudeHooks];
+export const HOOKS: readonly Hooks[] = [
+  opencodeHooks,
+  kiloHooks,
+  clineHooks,
+  codexHooks,
+  copilotCliHooks,
+  geminiHooks,
+  claudeHooks,
+];
 
 export const CONNECTORS: readonly Connector[] = [
   claudeConnector,
   codexConnector,
+  copilotConnector,
   geminiConnector,
   opencodeConnector,
   kiloConnector,

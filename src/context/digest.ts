@@ -28,6 +28,8 @@ export interface Digest {
   requests: string[];
   /** Requests were omitted between the first and the second. */
   hasGap: boolean;
+  /** The session began with no task of its own: with the brief, or with words such as “Carry on”. */
+  isContinuation: boolean;
   lastWords: string | null;
   openTasks: string[];
   /** The project files that edit tools changed, each with its last edit, oldest first. */
@@ -102,6 +104,7 @@ export async function readDigest(
       .filter((_, index) => index === 0 || index > requests.length - KEPT.requests)
       .map((text) => bothEnds(text, KEPT.requestBytes)),
     hasGap: unreadStart !== undefined || requests.length > KEPT.requests,
+    isContinuation: !isRequest(prompts[0] ?? ''),
     lastWords: reply?.kind === 'reply' ? bothEnds(reply.text) : null,
     openTasks: openTasks(shown),
     edits: await inProject(edits, session.cwd, root),

@@ -43,7 +43,7 @@ export function routineFor(language: TemplateLanguage, names: Record<StateKind, 
 }
 
 export function privateRoutineFiles(): string[] {
-  return AGENTS.flatMap(({ files }) => files.privateRoutine ?? []);
+  return [...new Set(AGENTS.flatMap(({ files }) => files.privateRoutine ?? []))];
 }
 
 /** Files that are about to be written. */

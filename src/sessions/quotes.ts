@@ -16,7 +16,7 @@ export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords'
   /** The agent's name and the start of the session's id. */
   source: string;
   time: string;
-  /** The requests to an earlier session, if this one was only told to continue or that one left unfinished work. */
+  /** The requests to earlier sessions, if this one carried on their task or they left unfinished work. */
   earlierRequests: string[];
   /** The latest first. */
   edited: string[];

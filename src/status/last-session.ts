@@ -29,6 +29,8 @@ interface Candidate {
 }
 
 const EARLIER_SESSIONS = 3;
+/** How many sessions to look back for the start of a task that has been carried on. */
+const LONGEST_CHAIN = 8;
 
 /** Adds the last session to a status. This reads transcripts, so only the brief calls it. */
 export async function withLastSession(status: Status, caller: BriefCaller = {}): Promise<Status> {
@@ -70,24 +72,32 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
   const hadHandedOff = status.journal?.latest('handoff', session.id) !== undefined;
   const shown = { ...session, lastActive: new Date(time).toISOString() };
   const quotes = await quoteSession(shown, { ...digest, edits: work.edits }, others(), status.quotes);
-  if (quotes.earlierRequests.length === 0) {
-    quotes.earlierRequests = await unfinishedBefore(best, others(), status, since);
-  }
+  const unfinished = await unfinishedBefore(best, others(), status, since);
+  if (unfinished.length > 0) quotes.earlierRequests = unfinished;
   const last = { agentName: session.agentName, ending: digest.ending, time, liveness, hadHandedOff };
   return { quotes, recovery: { last, busyAgents } };
 }
 
-/** The user's requests to an earlier session that was interrupted, and whose work is still uncommitted. */
+/**
+ * The user's requests to earlier sessions, oldest first: to those whose task has been carried on up to the last session,
+ * and to those that were interrupted, and whose work is still uncommitted.
+ */
 async function unfinishedBefore(last: Candidate, others: Digests, status: Status, since: number): Promise<string[]> {
   const uncommitted = new Set(status.git?.changes.map((change) => change.path));
+  const requests: string[] = [];
+  let isCarriedOn = last.digest.isContinuation;
   let read = 0;
-  for await (const { session, digest } of uncommitted.size > 0 ? others : []) {
+  for await (const { session, digest } of isCarriedOn || uncommitted.size > 0 ? others : []) {
     if (session.id === last.session.id) continue;
-    const work = digest.ending === 'finished' ? undefined : workLeftBy(session, digest, status, since);
-    if (work && work.time <= last.work.time && work.files.some((file) => uncommitted.has(file))) return digest.requests;
-    if (++read === EARLIER_SESSIONS) break;
+    const work = workLeftBy(session, digest, status, since);
+    const isLeftOpen = digest.ending !== 'finished' && work?.files.some((file) => uncommitted.has(file));
+    if (work && work.time <= last.work.time && (isCarriedOn || isLeftOpen)) {
+      requests.unshift(...digest.requests);
+      isCarriedOn = digest.isContinuation;
+    }
+    if (++read >= (isCarriedOn ? LONGEST_CHAIN : EARLIER_SESSIONS)) break;
   }
-  return [];
+  return requests;
 }
 
 /** Prefers the last session that changed files, unless it finished and a later one was interrupted in a task. */

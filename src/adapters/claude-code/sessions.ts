@@ -51,6 +51,15 @@ async function list(home: string, root: string): Promise<string[]> {
 function headerOf(file: string): Promise<unknown> {
   return findInHead(file, Infinity, (record) =>
     (at(record, 'cwd') ?? at(record, 'payload', 'cwd') ?? at(record, 'projectHash')) == null ? undefined : record,
+async function identify(file: string): Promise<Identity | 'subagent' | undefined> {
+  // Also stop at another agent's header, to avoid reading its whole file.
+  const first = await findInHead(file, Infinity, (record) =>
+    (at(record, 'cwd') ??
+      at(record, 'payload', 'cwd') ??
+      at(record, 'projectHash') ??
+      at(record, 'data', 'producer')) == null
+      ? undefined
+      : record,
   );
 }
 

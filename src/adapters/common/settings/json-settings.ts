@@ -1,7 +1,7 @@
 // A JSON settings file that Baton shares with the user, and the entries that most agents have in common.
 import { arrayAt, stringAt } from '../../../base/json';
 import type { SettingsFile } from '../../connector';
-import { isHookCommand, isServerCommand, serverCommand } from './commands';
+import { isHookCommand, isServerCommand, serverCommand, TOOL_SECONDS } from './commands';
 import { hasEntry, withEntries, withoutEntries, type JsonEntry } from './json-entries';
 
 export function jsonSettings(
@@ -47,5 +47,5 @@ export function arrayElement(path: string[], value: string): JsonEntry {
 
 /** Several agents load the servers in this file. */
 export const MCP_FILE = jsonSettings({ name: '.mcp.json', provides: 'tools' }, (isPortable) => [
-  serverEntry(isPortable),
+  serverEntry(isPortable, { timeout: TOOL_SECONDS * 1000 }),
 ]);
