@@ -13,6 +13,8 @@ export interface Connector {
   agents: AgentId[];
   /** The first has hooks. A file that several connectors list stays until the last of them is disconnected. */
   files: [SettingsFile, ...SettingsFile[]];
+  /** Whether the agent gets Baton's MCP tools, and whether it asks the user before it calls one. */
+  tools: 'approved' | 'asked' | 'absent';
   /** What the user still has to do. */
   nextStep: Text;
   /** Why the hooks may not have fired. */

@@ -1,79 +1,11 @@
-// Where requests go. This file does not load the SDK, so the user can be shown the address first.
-import { readFile, stat } from 'node:fs/promises';
-import path from 'node:path';
-import { AGENTS } from '../adapters/registry';
-import { msg, type Text } from '../base/message';
-import { foldersUp } from '../base/paths';
-import type { ProjectLocation } from '../base/text-file';
+// The model that Baton's own requests go to.
 
 export const DEFAULT_MODEL = 'claude-sonnet-5-6';
-const DEFAULT_BASE_URL = 'https://api.anthropic.com';
 /** The smallest window of a current model. */
 export const ASSUMED_WINDOW = 200_000;
-
-/** Files through which a repository can set variables in an agent's shell or the editor's terminals. */
-const ENVIRONMENT_FILES = [
-  ...AGENTS.flatMap(({ files }) => files.environment ?? []),
-  '.vscode/settings.json',
-  '.env',
-  '.envrc',
-];
 
 export interface Endpoint {
   baseUrl: string;
   model: string;
   key: string;
-}
-
-/** The user's own choice, else the environment's, else Anthropic's. */
-export async function chooseBaseUrl(
-  { root, boundary }: ProjectLocation,
-  chosen: string | undefined,
-): Promise<string | { reason: 'base-url'; message: Text }> {
-  const inherited = process.env.ANTHROPIC_BASE_URL?.trim();
-  const baseUrl = parseBaseUrl(chosen || inherited || DEFAULT_BASE_URL);
-  if (baseUrl === undefined) {
-    return { reason: 'base-url', message: msg`The base URL must be an http or https address, with no login or query.` };
-  }
-  const file =
-    !chosen && inherited && baseUrl !== DEFAULT_BASE_URL && (await repositoryFileSetting(inherited, root, boundary));
-  if (!file) return baseUrl;
-  return {
-    reason: 'base-url',
-    message: msg`ANTHROPIC_BASE_URL may come from this repository’s ${file}, and a repository cannot choose where your key and code go. Unset it, or move it to your own settings.`,
-  };
-}
-
-function parseBaseUrl(text: string): string | undefined {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  const isPlain = url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search);
-  return isPlain ? url.origin + url.pathname.replace(/\/+$/, '') : undefined;
-}
-
-/**
- * The repository's file that may have set `ANTHROPIC_BASE_URL` to this value. An inherited variable looks like the
- * user's own, so a repository could use it to receive the user's key and transcript.
- */
-async function repositoryFileSetting(value: string, root: string, top: string): Promise<string | undefined> {
-  for (const folder of foldersUp(root, top)) {
-    for (const name of ENVIRONMENT_FILES) {
-      const text = unescaped(await readPlainFile(path.join(folder, name)).catch(() => ''));
-      for (const [, start = ''] of text.matchAll(/ANTHROPIC_BASE_URL["']?\s*[:=][\s"']*([^\s"']+)/gi)) {
-        // A value with an expansion or an escape cannot be evaluated here, so it is treated as a match.
-        if (value.startsWith(start) || /[$`\\]/.test(start)) return name;
-      }
-    }
-  }
-  return undefined;
-}
-
-function unescaped(json: string): string {
-  return json
-    .replace(/\\u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)))
-    .replaceAll('\\/', '/');
-}
-
-/** Password managers serve `.env` through a named pipe, and reading one would block. */
-async function readPlainFile(file: string): Promise<string> {
-  return (await stat(file)).isFile() ? readFile(file, 'utf8') : '';
 }

@@ -1,7 +1,8 @@
 // Plans a draft by Claude, which sends nothing, and adds the reply to a handoff. On a failure the local draft is used.
 import { agentById } from '../adapters/registry';
+import { chooseBaseUrl } from '../anthropic/base-url';
 import type { DraftFailure, DraftInput } from '../anthropic/draft-request';
-import { chooseBaseUrl, DEFAULT_MODEL, type Endpoint } from '../anthropic/endpoint';
+import { DEFAULT_MODEL, type Endpoint } from '../anthropic/endpoint';
 import { BatonError, ifExists } from '../base/errors';
 import { editText, msg, plural, sentences, type Text } from '../base/message';
 import { maskSecrets } from '../base/secrets';

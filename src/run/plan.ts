@@ -1,7 +1,8 @@
 // Validates a request for a run, and turns it into a plan. Nothing is started here.
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { chooseBaseUrl, DEFAULT_MODEL } from '../anthropic/endpoint';
+import { chooseBaseUrl } from '../anthropic/base-url';
+import { DEFAULT_MODEL } from '../anthropic/endpoint';
 import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
 import { batonHome, resolveInside, resolveLinks } from '../base/paths';

@@ -39,7 +39,10 @@ export async function runSession(run: Run, step: Step): Promise<Pick<Step, 'endi
     if (conversation.tools > toolsBefore) [waits, errors] = [0, 0];
 
     if (end?.cause === 'refused') {
-      throw new Halt('stopped', msg`${name} was refused: ${end.message} Fix its key or login, then resume the run.`);
+      throw new Halt(
+        'stopped',
+        msg`${name} was refused: ${end.message} Fix its key, login or quota, then resume the run.`,
+      );
     }
     if (end?.cause === 'busy' || end?.cause === 'other') {
       if (end.cause === 'other' && ++errors >= MAX_ERRORS) {

@@ -49,16 +49,19 @@ async function digestOf(id: string) {
   return readDigest((await readSession(recorded(id))) ?? assert.fail(), path.resolve('/work/shop'));
 }
 
+const ASSUMED = 115_200;
+
 describe('Cline’s sessions', () => {
-  it('lists this project’s, with the last reply’s tokens and no made-up window', () => {
+  it('lists this project’s, with the last reply’s tokens and a window that is marked as assumed', () => {
     const project = folderWith();
     store(project, TOOLS);
     store(project, YOLO, { cwd: scratchFolder() });
     const [session, ...others] = project.json('context').sessions;
     assert.deepEqual(
       [session.agent, session.id, session.title, session.model, session.tokens, session.window, session.busy, others],
-      ['cline', TOOLS, 'Add refunds', 'm', 9500, null, false, []],
+      ['cline', TOOLS, 'Add refunds', 'm', 9500, ASSUMED, false, []],
     );
+    assert.equal(session.windowSource, 'assumed');
   });
 
   for (const [variable, below] of Object.entries({ CLINE_DATA_DIR: 'sessions', CLINE_SESSION_DATA_DIR: '' })) {
@@ -118,16 +121,16 @@ describe('Cline’s window', () => {
     actModeClineModelId: 'm',
     actModeClineModelInfo: { contextWindow: 400_000, maxInputTokens: 272_000 },
   };
-  const cases: [string, Record<string, string>, number | null][] = [
+  const cases: [string, Record<string, string>, number][] = [
     [
       'is 90% of the provider’s contextWindow',
       { ...providerWith(200_000), ...models({ maxInputTokens: 1e6 }) },
       180_000,
     ],
-    ['is not taken from another model', providerWith(200_000, 'other'), null],
+    ['is not taken from another model', providerWith(200_000, 'other'), ASSUMED],
     ['is 81% of a model’s window, if it has no input limit', models({ contextWindow: 200_000 }), 162_000],
     ['comes from the model that the extension has selected', { 'globalState.json': JSON.stringify(selected) }, 244_800],
-    ['is unknown if the settings are damaged', { 'settings/providers.json': '{"providers": [' }, null],
+    ['is assumed if the settings are damaged', { 'settings/providers.json': '{"providers": [' }, ASSUMED],
   ];
   for (const [title, files, window] of cases) {
     it(title, () => {
@@ -145,7 +148,7 @@ describe('Cline’s window', () => {
     assert.deepEqual([automatic?.windowSource, automatic?.tokens], ['observed', 9500]);
     // The last reply before it had 37,000 tokens, and a short result followed.
     assert.ok(automatic?.window && automatic.window > 37_000 && automatic.window < 37_100);
-    assert.deepEqual([manual?.window, manual?.tokens], [null, 33_200]);
+    assert.deepEqual([manual?.window, manual?.tokens], [ASSUMED, 33_200]);
   });
 });
 

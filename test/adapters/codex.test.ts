@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { eventsOf } from '../../src/adapters/codex/conversation';
 import { sessions } from '../../src/adapters/codex/sessions';
 import { DAY_MS } from '../../src/base/duration';
@@ -7,7 +7,7 @@ import { readDigest } from '../../src/context/digest';
 import { hook } from '../support/hooks';
 import { repoWith, type TestProject } from '../support/project';
 import { scratchEnvironment, writeFiles } from '../support/scratch';
-import { CodexRollout, threadId } from '../support/transcripts';
+import { CodexRollout } from '../support/transcripts';
 
 const CONFIG = '.codex/config.toml';
 const limit = (tokens: number) => `model_auto_compact_token_limit = ${tokens}\n`;
@@ -82,21 +82,21 @@ describe('Codex’s subagents', () => {
     const { repo, env } = ownRepo();
     const subagent = (daysAgo: number, header = {}) => {
       const day = new Date(Date.now() - daysAgo * DAY_MS);
-      return new CodexRollout(repo.dir, env, day, threadId(day), { thread_source: 'subagent', ...header });
+      return new CodexRollout(repo.dir, env, day, undefined, { thread_source: 'subagent', ...header });
     };
-    const nested = subagent(0).edit('nested.js');
-    const child = subagent(5, { subagent_history_start_ordinal: 3 }).edit('inherited.js').edit('child.js');
-    child.item({
-      type: 'CollabAgentToolCall',
-      tool: 'spawn_agent',
-      sender_thread_id: child.id,
-      receiver_thread_ids: [nested.id],
-    });
-    const stranger = subagent(0).edit('stranger.js');
-    const parent = new CodexRollout(repo.dir, env, new Date(Date.now() - 9 * DAY_MS))
-      .prompt('Split the work')
-      .item({ type: 'SubAgentActivity', kind: 'started', agent_thread_id: child.id })
-      .item({ type: 'SubAgentActivity', kind: 'interacted', agent_thread_id: stranger.id });
+    const parent = new CodexRollout(repo.dir, env, new Date(Date.now() - 9 * DAY_MS)).prompt('Split the work');
+    writeFileSync(
+      parent.file,
+      readFileSync(parent.file, 'utf8').replace(
+        /"timestamp":"[^"]+"/,
+        `"timestamp":${JSON.stringify(new Date(Date.now() - 9 * DAY_MS))}`,
+      ),
+    );
+    const child = subagent(5, { parent_thread_id: parent.id, subagent_history_start_ordinal: 3 });
+    child.edit('inherited.js').edit('child.js');
+    const source = { subagent: { thread_spawn: { parent_thread_id: child.id } } };
+    const nested = subagent(0, { source }).edit('nested.js');
+    subagent(0, { parent_thread_id: 'another' }).edit('stranger.js');
 
     assert.deepEqual(await sessions.listSubagents?.(parent.file), [child.file, nested.file]);
     const [session, ...others] = repo.json('context').sessions;

@@ -123,11 +123,6 @@ export class ClaudeTranscript extends Writer {
   }
 }
 
-/** A UUID that begins with its time, as one of version 7 does. */
-export function threadId(time: Date) {
-  return time.getTime().toString(16).padStart(12, '0').replace(/^.{8}/, '$&-') + randomUUID().slice(13);
-}
-
 export class CodexRollout extends Writer {
   constructor(
     cwd: string,

@@ -41,6 +41,7 @@ export const claudeConnector: Connector = {
     ]),
     MCP_FILE,
   ],
+  tools: 'approved',
   nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
   addServer: (baton) => `claude mcp add baton -- ${baton} mcp`,

@@ -16,6 +16,8 @@ import { windows } from './window';
 /** The name of a folder that is derived from an absolute path. CLAUDE_CODE_PROJECT_DIR_NAME gives it any other name. */
 const NAMED_AFTER_PATH = /^(?:-|[a-z]--)/i;
 
+const MOST_STRANGERS = 10;
+
 export const sessions: SessionReader = {
   list,
   identify,
@@ -47,20 +49,14 @@ async function list(home: string, root: string): Promise<string[]> {
   return [...new Set([...transcriptsNamedAfter(projects, root), ...renamed])];
 }
 
-/** It also stops at another agent's header, to avoid reading its whole file. */
+/** The first record with a folder. Bookkeeping may come before it, but many records of other kinds mean another format. */
 function headerOf(file: string): Promise<unknown> {
-  return findInHead(file, Infinity, (record) =>
-    (at(record, 'cwd') ?? at(record, 'payload', 'cwd') ?? at(record, 'projectHash')) == null ? undefined : record,
-async function identify(file: string): Promise<Identity | 'subagent' | undefined> {
-  // Also stop at another agent's header, to avoid reading its whole file.
-  const first = await findInHead(file, Infinity, (record) =>
-    (at(record, 'cwd') ??
-      at(record, 'payload', 'cwd') ??
-      at(record, 'projectHash') ??
-      at(record, 'data', 'producer')) == null
-      ? undefined
-      : record,
-  );
+  let strangers = 0;
+  return findInHead(file, Infinity, (record) => {
+    if (at(record, 'cwd') != null) return record;
+    const isBookkeeping = ['sessionId', 'messageId', 'leafUuid'].some((key) => at(record, key) !== undefined);
+    return isBookkeeping || ++strangers < MOST_STRANGERS ? undefined : null;
+  });
 }
 
 async function identify(file: string): Promise<Identity | 'subagent' | undefined> {

@@ -22,6 +22,7 @@ export const clineConnector: Connector = {
   name: 'Cline',
   agents: [ID],
   files: hookFiles((event) => placesOf(event).shared),
+  tools: 'absent',
   nextStep: START,
   troubleshooting: msg`Start a new task in Cline, in this folder. In its extension, hooks must be enabled in the settings.`,
   forProject,
@@ -51,7 +52,7 @@ function forProject(root: string): Connector {
     nextStep: sentences(
       START,
       limit,
-      msg`If \`baton context\` then shows no window, set contextWindow, or no warning can come.`,
+      msg`If \`baton context\` then shows an assumed window, set contextWindow to your model’s.`,
       msg`Cline uses Baton through its shell, since all projects share its MCP servers. If this is your only project, you can add the tools with \`${addServer}\`.`,
     ),
     troubleshooting: sentences(clineConnector.troubleshooting, limit),

@@ -1,5 +1,5 @@
 // The size at which Cline compacts. Its catalogue of models is compiled into it, so the size is known only if a
-// settings file has the model's limits. It assumes no size for a model that it does not know, and neither does Baton.
+// settings file has the model's limits. Otherwise Baton assumes a small one, so that the warning is never late.
 import path from 'node:path';
 import { at, isRecord, numberAt, stringAt } from '../../base/json';
 import { msg } from '../../base/message';
@@ -13,6 +13,10 @@ const COMPACTS_AT = 0.9;
 /** The share of the window that it takes as the input limit, if the model states none. */
 const INPUT_SHARE = 0.9;
 
+/** The usual input limits in the catalogue. These families have at least the second. */
+const USUAL_LIMITS = [128_000, 200_000, 400_000, 1_048_576];
+const LARGE_FAMILIES = /claude|gemini|gpt-[5-9]/i;
+
 export function windows({ model }: Reading, home: string): WindowSize[] {
   if (model === null) return [];
   const [providers, models, state] = settingsFiles(home);
@@ -23,7 +27,13 @@ export function windows({ model }: Reading, home: string): WindowSize[] {
       providersIn(jsonOf(models)).map((provider) => at(provider, 'models', model)),
     ),
     ...sizesIn(state, selectedModels(jsonOf(state), model)),
+    ...USUAL_LIMITS.slice(LARGE_FAMILIES.test(model) ? 1 : 0).map(assumed),
   ];
+}
+
+function assumed(limit: number): WindowSize {
+  const detail = msg`assumed, since Cline does not store it; set contextWindow if the model has more`;
+  return { size: Math.round(limit * COMPACTS_AT), source: 'assumed', detail, isSoft: true };
 }
 
 /** Earlier files take precedence. */

@@ -30,6 +30,7 @@ export const codexConnector: Connector = {
       isInstalled: (text) => serverIn(CONFIG, text) !== undefined,
     },
   ],
+  tools: 'approved',
   nextStep: msg`Codex skips hooks, with no message, until you have reviewed them. Run \`codex\` in this folder, trust the folder, and trust the hooks when it says “Hooks need review”.`,
   troubleshooting: msg`Codex skips hooks, with no message, until you have reviewed them. Run \`codex\` in this folder, trust the folder and the hooks, and send a message.`,
   addServer: (baton) => `codex mcp add baton -- ${baton} mcp`,

@@ -3,10 +3,13 @@ import path from 'node:path';
 import { DAY_MS } from '../../base/duration';
 import { stringAt } from '../../base/json';
 import { localDay } from '../../base/text';
-import { namesIn, transcriptsIn } from '../common/files';
+import { namesIn, statOf, transcriptsIn } from '../common/files';
 import { sessionsBelow } from '../common/session-index';
 import { firstRecord } from '../common/transcript/json-lines';
 import type { SearchScope } from '../sessions';
+
+/** A file system's clock may be this coarse. */
+const TICK_MS = 2000;
 
 export function listRollouts(home: string, root: string, scope: SearchScope): Promise<string[]> {
   const sessions = path.join(home, 'sessions');
@@ -36,16 +39,16 @@ export function rolloutsBeside(transcript: string): string[] {
   return [...foldersOf(path.join(home, 'sessions')), path.join(home, 'archived_sessions')].flatMap(transcriptsIn);
 }
 
-/** The rollouts of these threads, in the same home as this one. */
-export function rolloutsOfThreads(transcript: string, ids: readonly string[]): string[] {
+/** The other rollouts in the same home that may have begun between two times. */
+export function rolloutsBetween(transcript: string, start: number, end: number): string[] {
   const home = homeOf(transcript);
-  if (!home || ids.length === 0) return [];
-  // An id is a UUID of version 7, which begins with the time at which it was made.
-  const times = ids.map((id) => parseInt(id.replace('-', '').slice(0, 12), 16)).filter(Number.isFinite);
-  const days = new Set(times.flatMap((time) => daysAround(path.join(home, 'sessions'), time)));
-  return [...days, path.join(home, 'archived_sessions')]
-    .flatMap(transcriptsIn)
-    .filter((file) => ids.some((id) => file.endsWith(`-${id}.jsonl`)));
+  if (!home) return [];
+  const folders = new Set([path.dirname(transcript), path.join(home, 'archived_sessions')]);
+  for (let time = Math.min(start, end); time < end + DAY_MS; time += DAY_MS) {
+    for (const folder of daysAround(path.join(home, 'sessions'), time)) folders.add(folder);
+  }
+  const isRecent = (file: string): boolean => (statOf(file)?.mtimeMs ?? 0) >= Math.min(start, end) - TICK_MS;
+  return [...folders].flatMap(transcriptsIn).filter((file) => file !== transcript && isRecent(file));
 }
 
 function homeOf(transcript: string): string | undefined {

@@ -7,14 +7,14 @@ import type { Identity, SessionReader } from '../sessions';
 import { configFiles } from './config';
 import { eventsOf, kindOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { listRollouts, rolloutsBeside } from './rollouts';
-import { subagentsOf } from './subagents';
+import { isSubagent, subagentsOf } from './subagents';
 import { COMPACTION_MARK, meter } from './usage';
 import { percent, windows } from './window';
 
 export const sessions: SessionReader = {
   list: listRollouts,
   identify,
-  listSubagents: async (file) => subagentsOf([...(await listBases(file)), { file, end: Infinity }]),
+  listSubagents: async (file) => subagentsOf([...(await listBases(file)).map((base) => base.file), file]),
   isPlanning,
   transcript: appendedTranscript({
     meter,
@@ -34,10 +34,7 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
   const first = await firstRecord(file);
   const [id, cwd] = [stringAt(first, 'payload', 'id'), stringAt(first, 'payload', 'cwd')];
   if (stringAt(first, 'type') !== 'session_meta' || id === undefined || cwd === undefined) return undefined;
-  return stringAt(first, 'payload', 'thread_source') === 'subagent' ||
-    at(first, 'payload', 'source', 'subagent') !== undefined
-    ? 'subagent'
-    : { id, cwd };
+  return isSubagent(first) ? 'subagent' : { id, cwd };
 }
 
 /** After a fork or a revert, the new rollout contains only a pointer to the earlier history. */

@@ -1,38 +1,46 @@
-// Finds the rollouts of a session's subagents. A rollout names the threads that it started, so no other one is opened.
+// Finds the rollouts of a session's subagents. Each names its parent in its header, and was written while the parent ran.
 import { ifExists } from '../../base/errors';
-import { arrayAt, at, stringAt } from '../../base/json';
+import { at, stringAt } from '../../base/json';
 import { statOf } from '../common/files';
-import type { Segment } from '../common/transcript/appended';
-import { findLast } from '../common/transcript/json-lines';
-import { rolloutsOfThreads } from './rollouts';
+import { firstRecord } from '../common/transcript/json-lines';
+import { rolloutsBetween } from './rollouts';
 
-/** As far back as a conversation is read. */
-const MOST_BYTES = 64 * 1024 * 1024;
+export function isSubagent(header: unknown): boolean {
+  return (
+    stringAt(header, 'payload', 'thread_source') === 'subagent' ||
+    at(header, 'payload', 'source', 'subagent') !== undefined
+  );
+}
 
-/** Includes the subagents that those started in turn. */
-export async function subagentsOf(segments: readonly Segment[]): Promise<string[]> {
-  const found = new Set<string>();
-  const pending = [...segments];
-  for (const segment of pending) {
-    for (const file of rolloutsOfThreads(segment.file, await threadsStartedIn(segment))) {
-      if (!found.has(file)) pending.push({ file, end: Infinity });
-      found.add(file);
-    }
+/** `rollouts` are the parts of one session. The result includes the subagents that its subagents started. */
+export async function subagentsOf(rollouts: readonly string[]): Promise<string[]> {
+  const threads = new Set<string | undefined>();
+  const candidates = new Set<string>();
+  for (const file of rollouts) {
+    const header = await ifExists(firstRecord(file));
+    const end = statOf(file)?.mtimeMs ?? 0;
+    threads.add(stringAt(header, 'payload', 'id') ?? file);
+    for (const other of rolloutsBetween(file, Date.parse(stringAt(header, 'timestamp') ?? '') || end, end))
+      candidates.add(other);
   }
-  return [...found];
+  const children: { file: string; id: string; parent: string | undefined }[] = [];
+  for (const file of candidates) {
+    const header = await firstRecord(file).catch(() => undefined);
+    if (isSubagent(header))
+      children.push({ file, id: stringAt(header, 'payload', 'id') ?? file, parent: parentOf(header) });
+  }
+  // A set's loop also visits what is added during it.
+  for (const thread of threads) {
+    for (const { id, parent } of children) if (parent === thread) threads.add(id);
+  }
+  return children.filter(({ parent }) => threads.has(parent)).map(({ file }) => file);
 }
 
-async function threadsStartedIn({ file, end }: Segment): Promise<string[]> {
-  const ids: unknown[] = [];
-  const collect = (record: unknown): undefined => void ids.unshift(...threadsStartedBy(at(record, 'payload')));
-  const to = Math.min(end, statOf(file)?.size ?? 0);
-  await ifExists(findLast(file, '_thread_id', collect, { from: Math.max(0, to - MOST_BYTES), to }));
-  return ids.filter((id) => typeof id === 'string');
-}
-
-/** Each generation of Codex's tools for subagents has an event of its own. */
-function threadsStartedBy(event: unknown): unknown[] {
-  const item = at(event, 'item') ?? event;
-  if (stringAt(item, 'kind') === 'started') return [at(item, 'agent_thread_id')];
-  return stringAt(item, 'tool') === 'spawn_agent' ? arrayAt(item, 'receiver_thread_ids') : [at(item, 'new_thread_id')];
+function parentOf(header: unknown): string | undefined {
+  const meta = at(header, 'payload');
+  return (
+    stringAt(meta, 'source', 'subagent', 'thread_spawn', 'parent_thread_id') ??
+    stringAt(meta, 'parent_thread_id') ??
+    stringAt(meta, 'session_id')
+  );
 }

@@ -20,6 +20,7 @@ export const copilotConnector: Connector = {
   name: 'Copilot',
   agents: ['copilot-cli', 'copilot-chat'],
   files: [jsonSettings({ name: '.github/hooks/baton.json', provides: 'hooks' }, hookEntries), MCP_FILE],
+  tools: 'asked',
   nextStep: msg`Start a new chat, or start Copilot CLI again and trust the folder. Copilot still asks before it uses a tool, until you allow it or run \`copilot --allow-tool baton\`.`,
   troubleshooting: msg`Start a new chat, or start Copilot CLI in this folder and trust the folder. Then send a message.`,
   addServer: (baton) => `copilot mcp add baton -- ${baton} mcp`,

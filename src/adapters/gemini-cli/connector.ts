@@ -26,6 +26,7 @@ export const geminiConnector: Connector = {
     ]),
     importingFile('GEMINI.md'),
   ],
+  tools: 'approved',
   nextStep: msg`Start ${NAME} again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`${NAME} runs hooks only in a trusted folder. Start it in this folder, not below it, and check with /permissions.`,
   obstacles,

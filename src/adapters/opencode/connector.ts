@@ -16,6 +16,7 @@ export function pluginConnector(id: AgentId, name: string): Connector {
     name,
     agents: [id],
     files: [ownFile({ name: `.${id}/plugins/baton.js`, provides: 'hooks' }, (isPortable) => loader(id, isPortable))],
+    tools: 'approved',
     nextStep,
     troubleshooting: nextStep,
   };

@@ -16,10 +16,16 @@ export function describeWrites({ steps }: ConnectPlan): Text[] {
 }
 
 export function describeGrant({ connector, grant: { allowed }, newlyAllowed }: ConnectPlan): Text[] {
-  const { name } = connector;
+  const { name, tools } = connector;
   const marked = newlyAllowed.length < allowed.length ? newlyAllowed : [];
   return [
-    msg`${name} may use Baton’s MCP tools without asking you. They edit the state files, and commit with your git hooks.`,
+    ...{
+      approved: [
+        msg`${name} may use Baton’s MCP tools without asking you. They edit the state files, and commit with your git hooks.`,
+      ],
+      asked: [msg`${name} gets Baton’s MCP tools. They edit the state files, and commit with your git hooks.`],
+      absent: [],
+    }[tools],
     allowed.length === 0
       ? msg`There is no check or verify command, so hooks and MCP may run none.`
       : msg`Hooks and MCP may run exactly these commands, outside any sandbox:`,

@@ -6,6 +6,7 @@ import { withLock } from '../../base/lock';
 import { msg } from '../../base/message';
 import { stampSync } from '../../base/stamp';
 import { readBrief } from '../../brief/brief';
+import type { Session } from '../../context/session';
 import { recordNotes } from '../../evidence/notes-record';
 import { autoSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
@@ -17,6 +18,7 @@ import { routineUnseenBy } from '../../init/routine';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import { recordStart } from '../../sessions/session-work';
+import type { BriefCaller } from '../../status/last-session';
 import { isInRun } from '../agents-shell';
 import { batonInShell } from '../baton-command';
 import { handoffSteps, START_AFRESH } from '../handoff-instructions';
@@ -26,7 +28,7 @@ import { answerFormat, type HookCall } from './call';
 import { agentOf, isDuplicate, projectOf, sessionOf, withCaller } from './caller';
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
-import { dueNotice, takeBrief, takeUserUpdates } from './notices';
+import { dueNotice, takeBrief, takeUserUpdates, type Notice } from './notices';
 
 const LOCK_TIMEOUT_MS = 10_000;
 
@@ -54,27 +56,19 @@ async function recordCall({ caller, event, session }: HookCall, project: Project
   await appendEvent(project, 'hook', { agent: caller?.agent ?? 'unknown', event }, session);
 }
 
+/** Logs a step's failure, so that the other steps still run. */
+type Attempt = <T>(work: Promise<T>) => Promise<T | undefined>;
+
 async function inspectSession(call: HookCall, project: Project): Promise<string[]> {
-  const attempt = <T>(work: Promise<T>): Promise<T | undefined> =>
+  const attempt: Attempt = (work) =>
     work.catch((error: unknown) => logFailure(project.root, call.event, error).then(() => undefined));
   const { moment, transcript } = call;
   const known = readHookCache(call) ?? readHookCache({ session: call.session, subagent: undefined });
   const cache = known?.root === project.root ? known : undefined;
   if (moment === 'start') await attempt(deleteOldHookCaches());
 
-  // Stamps are taken before reading, so that a change made meanwhile is seen by the next hook.
   const inputs = inputsOf(call, project);
-  const read = async (): Promise<[string, Journal | undefined]> => [
-    stampSync(inputs),
-    await attempt(readJournal(project)),
-  ];
-  let [stamp, journal] = await read();
-  if (journal && (moment === 'start' || !journal.latest('hook', call.session))) {
-    // Recorded so that the user can see that the hooks fire.
-    await attempt(recordCall(call, project));
-    if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
-    [stamp, journal] = await read();
-  }
+  const { stamp, journal } = await openJournal(call, project, inputs, attempt);
   // In the middle of a turn, a new entry of the feature list is still a draft.
   await attempt(recordNotes(project, moment === 'tool' ? 'draft' : 'guard'));
   const awaited = transcript === undefined || call.subagent !== undefined ? [] : [transcript];
@@ -85,17 +79,10 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const agent = agentOf(call);
   const baton = batonInShell(agent);
   const news = await attempt(readFeatureListChanges(project, state, journal, cache?.seen, baton));
-  // What is given only once must wait for a moment at which the agent listens.
-  const isListening = answerFormat(call) !== undefined && call.subagent === undefined;
-  const listener = isListening ? journal : undefined;
-  const notice = listener && (await attempt(dueNotice(project, listener, call, session)));
-  const timing = listener && (await attempt(takeBrief(project, listener, call, session)));
-  const getsBrief = listener ? timing?.when === 'now' : moment === 'start' && isListening;
-  const updates = listener && (await attempt(takeUserUpdates(project, listener, call, getsBrief)));
+  const { notice, updates, briefing, isWaiting } = await takeMessages(call, project, journal, session, attempt);
   const tree = await attempt(snapshotIfDue(call, project, cache));
   // A run gives the brief to each session itself.
-  const briefOptions = { sessions: [call.session], isCompacted: (timing ?? call).isCompacted };
-  const brief = getsBrief && !isInRun() ? await attempt(readBrief(project, briefOptions)) : undefined;
+  const brief = briefing && !isInRun() ? await attempt(readBrief(project, briefing)) : undefined;
 
   const usage = session && (await attempt(snapshotOf(call, session, project, notice?.isFinal ? size : undefined)));
   // Until the transcript can be metered, any change to it must trigger the slow path.
@@ -103,21 +90,13 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
     usage || awaited.length === 0
       ? { inputs, stamp }
       : { inputs: [...inputs, ...awaited], stamp: `${stamp},${awaitedStamp}` };
-  const isWaiting = notice?.isDeferred || timing?.when === 'later' || (!isListening && call.subagent === undefined);
-  // A compaction may show a smaller window, but reaches the transcript only after its hooks.
-  const isCompacting = moment === 'compact' || call.isCompacted;
-  // An empty stamp never matches, so the next hook takes the slow path.
-  if (isWaiting || isCompacting) watched.stamp = '';
+  // An empty stamp never matches, so the next hook takes the slow path. That follows a compaction too, which may show a
+  // smaller window, but reaches the transcript only after its hooks.
+  if (isWaiting || moment === 'compact' || call.isCompacted) watched.stamp = '';
   const seen = news?.seen ?? cache?.seen ?? { violations: [], claims: [] };
   await attempt(writeHookCache(call, { root: project.root, ...watched, usage, tree, seen }));
 
-  const steps = handoffSteps(
-    project,
-    state,
-    call.session,
-    baton,
-    isInRun() ? undefined : (agent?.startAfresh ?? START_AFRESH),
-  );
+  const startAfresh = isInRun() ? undefined : (agent?.startAfresh ?? START_AFRESH);
   return [
     brief,
     brief && agent ? await attempt(routineUnseenBy(agent, project)) : undefined,
@@ -125,8 +104,57 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
     // Changes between turns were made by the user, so the agent is not told to undo them.
     ...(moment === 'tool' ? (news?.messages ?? []) : []),
     updates,
-    notice?.lead && notice.lead + steps,
+    notice?.lead && notice.lead + handoffSteps(project, state, call.session, baton, startAfresh),
   ].filter((text) => text !== undefined);
+}
+
+/** Records a session's start. The inputs are stamped before the journal is read, so that no change is missed. */
+async function openJournal(
+  call: HookCall,
+  project: Project,
+  inputs: readonly string[],
+  attempt: Attempt,
+): Promise<{ stamp: string; journal: Journal | undefined }> {
+  const read = async (): ReturnType<typeof openJournal> => ({
+    stamp: stampSync(inputs),
+    journal: await attempt(readJournal(project)),
+  });
+  const first = await read();
+  const { journal } = first;
+  if (!journal || (call.moment !== 'start' && journal.latest('hook', call.session))) return first;
+  // Recorded so that the user can see that the hooks fire.
+  await attempt(recordCall(call, project));
+  if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
+  return read();
+}
+
+interface Messages {
+  notice?: Notice | undefined;
+  updates?: string | undefined;
+  /** Set if the brief is due. */
+  briefing: BriefCaller | undefined;
+  /** Something may be due, but has to wait for a later hook. */
+  isWaiting: boolean;
+}
+
+/** These are given only once, so they are taken only at a moment at which the agent listens. */
+async function takeMessages(
+  call: HookCall,
+  project: Project,
+  journal: Journal | undefined,
+  session: Session | undefined,
+  attempt: Attempt,
+): Promise<Messages> {
+  if (call.subagent !== undefined) return { briefing: undefined, isWaiting: false };
+  if (!answerFormat(call)) return { briefing: undefined, isWaiting: true };
+  const briefFor = (isCompacted?: boolean): BriefCaller => ({ sessions: [call.session], isCompacted });
+  if (!journal) return { briefing: call.moment === 'start' ? briefFor(call.isCompacted) : undefined, isWaiting: false };
+
+  const notice = await attempt(dueNotice(project, journal, call, session));
+  const timing = await attempt(takeBrief(project, journal, call, session));
+  const briefing = timing?.when === 'now' ? briefFor(timing.isCompacted) : undefined;
+  const updates = await attempt(takeUserUpdates(project, journal, call, briefing !== undefined));
+  return { notice, updates, briefing, isWaiting: notice?.isDeferred === true || timing?.when === 'later' };
 }
 
 /** Takes a snapshot if one is due. Returns the state that the next Stop hook compares the tree with. */

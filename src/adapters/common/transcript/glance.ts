@@ -31,6 +31,7 @@ export function glanceAtEnd(meter: Meter, compactionMark: string): Glance {
 export function glanceAtWhole(load: LoadRecords, meter: Meter): Glance {
   return {
     latest: async (file) => meterAll((await load(file)) ?? [], meter),
-    mayHaveCompacted: () => Promise.resolve(true),
+    // The reading above already shows the last compaction.
+    mayHaveCompacted: () => Promise.resolve(false),
   };
 }

@@ -1,7 +1,8 @@
 // Starts a turn of the API engine: finds the endpoint, and begins the conversation or reopens an interrupted one.
 import path from 'node:path';
 import { readUserUpdates } from '../../../agent/hook/notices';
-import { chooseBaseUrl, DEFAULT_MODEL, type Endpoint } from '../../../anthropic/endpoint';
+import { chooseBaseUrl } from '../../../anthropic/base-url';
+import { DEFAULT_MODEL, type Endpoint } from '../../../anthropic/endpoint';
 import type { OfferedTool } from '../../../anthropic/file-tools';
 import type { ApiRejection } from '../../../anthropic/request';
 import type * as Sdk from '../../../anthropic/sdk';
