@@ -142,7 +142,7 @@ export function runOn(engine: keyof typeof DRIVERS) {
     delete repo.env.CLAUDE_CODE_MAX_RETRIES;
     model.direct(() => ({ tokens: 0, error: 401 }));
     const { state, reason, sessions } = await baton(...start, '--foreground');
-    assert.match(reason, /was refused: .*Fix its key or login/);
+    assert.match(reason, /was refused: .*Fix its key, login or quota/);
     assert.deepEqual([state, sessions, model.requests.length <= 2], ['stopped', 1, true]);
   });
 
