@@ -19,6 +19,8 @@ export interface Agent {
   terminal?: { command: string; promptFlags: string[] };
   /** How to do that in the editor. */
   panel?: Panel;
+  /** Only the editor's own agent has this, to learn where its sessions are. It is called twice a second. */
+  recordWindow?(window: EditorWindow): Promise<void>;
   /** Completes "ask the user to …", for a fresh session in the same place. */
   startAfresh: string;
   /** What the user types to compact, and whether that takes an instruction. */
@@ -87,6 +89,13 @@ export interface Panel {
   /** `possible` means that the editor has the panel, but the agent may be missing from it. */
   availability(editor: Editor): Promise<'installed' | 'possible' | 'absent'>;
   open(editor: Editor, prompt: string): Promise<unknown>;
+}
+
+export interface EditorWindow {
+  /** The folder that the editor gives Baton for this workspace. */
+  extensionStorage: string;
+  /** The real paths of the workspace's folders, in order. */
+  roots: string[];
 }
 
 /** What a panel needs of the editor. */

@@ -21,6 +21,8 @@ export interface Reading {
   /** The agent is in mid-turn: from a prompt to its last reply. */
   busy: boolean;
   title: string | null;
+  /** When the session last did something, if its file is also written at other times. 0 if it never has. */
+  activeAt?: number | undefined;
 }
 
 export function emptyReading(): Reading {

@@ -14,6 +14,8 @@ import { codexConnector } from './codex/connector';
 import { codexHeadless } from './codex/headless';
 import { codexHooks } from './codex/hooks';
 import type { Connector } from './connector';
+import { copilotChat } from './copilot-chat/agent';
+import { copilotChatHooks } from './copilot-chat/hooks';
 import { copilotCli } from './copilot-cli/agent';
 import { copilotConnector } from './copilot-cli/connector';
 import { copilotCliHooks } from './copilot-cli/hooks';
@@ -31,7 +33,17 @@ import { opencodeConnector } from './opencode/connector';
 import { opencodeHooks } from './opencode/hooks';
 import { reported } from './reported/agent';
 
-export const AGENTS: readonly Agent[] = [claudeCode, codex, copilotCli, geminiCli, opencode, kilo, cline, reported];
+export const AGENTS: readonly Agent[] = [
+  claudeCode,
+  codex,
+  copilotChat,
+  copilotCli,
+  geminiCli,
+  opencode,
+  kilo,
+  cline,
+  reported,
+];
 
 /** The first that recognises a call answers it. */
 export const HOOKS: readonly Hooks[] = [
@@ -39,6 +51,7 @@ export const HOOKS: readonly Hooks[] = [
   kiloHooks,
   clineHooks,
   codexHooks,
+  copilotChatHooks,
   copilotCliHooks,
   geminiHooks,
   claudeHooks,
@@ -69,7 +82,7 @@ export function agentNames(): Text {
 
 /** The files in a project from which agents take their instructions. */
 export function instructionFiles(): string[] {
-  return ['AGENTS.md', ...AGENTS.flatMap(({ files }) => files.instructions ?? [])];
+  return [...new Set(['AGENTS.md', ...AGENTS.flatMap(({ files }) => files.instructions ?? [])])];
 }
 
 export function homeOf(agent: Agent, homes: AgentHomes = {}): string {

@@ -7,8 +7,11 @@ import type { Reading } from './reading';
 export interface SessionReader {
   /** Transcripts that may belong to `root`. */
   list(home: string, root: string, scope: SearchScope): string[] | Promise<string[]>;
-  /** Undefined if the file is not this agent's, or has no header yet. The result `subagent` never changes. */
-  identify(file: string): Promise<Identity | 'subagent' | undefined>;
+  /**
+   * Undefined if the file is not this agent's, or has no header yet. The result `subagent` never changes. A session that
+   * works in several folders prefers one in `root`.
+   */
+  identify(file: string, root?: string): Promise<Identity | 'subagent' | undefined>;
   /** The transcripts of a session's subagents, whose edits count as the session's. */
   listSubagents?(file: string): string[] | Promise<string[]>;
   /** Whether a session's process is alive, if the agent records that. */

@@ -95,7 +95,7 @@ export class RecentSessions {
   private async identify({ agent, file }: Listed): Promise<Identity | null> {
     const known = this.cached.identities[file];
     if (!known) this.bytesRead += HEADER_BYTES;
-    const identity = known ?? (await agent.sessions.identify(file).catch(() => undefined));
+    const identity = known ?? (await agent.sessions.identify(file, this.root).catch(() => undefined));
     // The file has no header yet, so the result is not cached.
     if (identity === undefined) return null;
     const isOurs = identity !== 'subagent' && (await this.contains(identity.cwd));

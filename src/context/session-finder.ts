@@ -51,7 +51,8 @@ export class SessionFinder {
       .filter((transcript, index) => present[index] && !this.isSuperseded(transcript))
       .sort((a, b) => b.activeAt - a.activeAt)
       .slice(0, this.most);
-    return Promise.all(this.followed.map((transcript) => this.describe(transcript, options)));
+    const begun = this.followed.filter(({ reading }) => reading.activeAt !== 0);
+    return Promise.all(begun.map((transcript) => this.describe(transcript, options)));
   }
 
   /** An agent may continue a session in a second file, which sorts after the first. */
@@ -112,7 +113,7 @@ export class SessionFinder {
 
   /** Null for another project's or a subagent's file. Undefined if the file has no header yet. */
   private async examine(agent: Agent, file: string): Promise<Transcript | null | undefined> {
-    const identity = await agent.sessions.identify(file);
+    const identity = await agent.sessions.identify(file, this.root);
     if (identity === undefined) return Date.now() - (statOf(file)?.mtimeMs ?? 0) > SWEEP_MS ? null : undefined;
     if (identity === 'subagent' || !(await worksIn(this.root, identity.cwd))) return null;
     const transcript = new Transcript(agent, file, identity);

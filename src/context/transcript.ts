@@ -35,7 +35,7 @@ interface Title {
 
 export class Transcript {
   reading: Reading = emptyReading();
-  /** When the file was last written. */
+  /** When the session last did something. */
   activeAt = 0;
   /** Incremented whenever the file changes. */
   version = 0;
@@ -68,7 +68,7 @@ export class Transcript {
       this.title = text === undefined ? undefined : { text: excerpt(text, TITLE_BYTES), source };
     }
     this.seen = { size, stamp };
-    this.activeAt = mtimeMs;
+    this.activeAt = Math.min(mtimeMs, reading.activeAt ?? Infinity);
     this.version++;
     return true;
   }

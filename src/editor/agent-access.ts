@@ -3,6 +3,7 @@ import path from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { version } from '../../package.json';
+import { AGENTS } from '../adapters/registry';
 import { messageOf } from '../base/errors';
 import { batonHome } from '../base/paths';
 import { installStableCli, launcherPath, stableCliPath } from '../base/stable-cli';
@@ -69,8 +70,10 @@ export function provideMcpServers(workspace: Workspace, cli: Promise<unknown>): 
         await cli;
         // Not through the launcher: on Windows, cmd.exe would interpret a folder such as `C:\R&D`.
         const env = { ELECTRON_RUN_AS_NODE: '1', BATON_HOME: batonHome() };
+        const own = AGENTS.find((agent) => 'recordWindow' in agent);
+        const caller = own ? ['--agent', own.id] : ['--no-session'];
         return served().map(({ label, root }) => {
-          const args = [stableCliPath(), '-C', root, 'mcp', '--no-session'];
+          const args = [stableCliPath(), '-C', root, 'mcp', ...caller];
           return new api.McpStdioServerDefinition(label, process.execPath, args, env, version);
         });
       },

@@ -26,7 +26,7 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
   };
   const log = own(vscode.window.createOutputChannel('Baton', { log: true }));
   const workspace = own(new Workspace(log));
-  const meter = own(new Meter(workspace, context.workspaceState, log));
+  const meter = own(new Meter(workspace, context.workspaceState, context.storageUri, log));
   const documents = own(new Documents());
   const backup = new DraftBackup(context.storageUri ?? context.globalStorageUri, log);
   const services: Services = {

@@ -1,6 +1,7 @@
 // `baton mcp`: the tools, over standard input and output.
 import { existsSync } from 'node:fs';
 import { version } from '../../../package.json';
+import type { AgentId } from '../../adapters/agent';
 import { AGENTS, homeOf } from '../../adapters/registry';
 import { fillTemplate } from '../../base/text';
 import { openProject } from '../../git/project';
@@ -19,6 +20,8 @@ export interface ServerOptions {
   isFixed: boolean;
   /** False for an agent whose sessions Baton cannot read, so that its calls are not attributed to another session. */
   hasSessions: boolean;
+  /** The only agent that calls this server. A call that names none of its sessions is attributed to no session. */
+  agent?: AgentId | undefined;
 }
 
 export async function serveMcp(options: ServerOptions): Promise<void> {
@@ -50,11 +53,14 @@ export async function serveMcp(options: ServerOptions): Promise<void> {
 
 /** A server outlives `/clear` and a move into a worktree, so its own environment and folder are only fallbacks. */
 async function callerOf(
-  { folder, isFixed, hasSessions }: ServerOptions,
+  { folder, isFixed, hasSessions, agent: only }: ServerOptions,
   { meta, signal }: McpRequest,
 ): Promise<Caller> {
-  const callers = AGENTS.flatMap((agent) => agent.mcpCaller?.(meta, homeOf(agent)) ?? []);
-  const session = hasSessions ? callers.find((caller) => caller.session !== undefined)?.session : null;
+  const callers = AGENTS.filter(({ id }) => id === (only ?? id)).flatMap(
+    (agent) => agent.mcpCaller?.(meta, homeOf(agent)) ?? [],
+  );
+  const named = callers.find((caller) => caller.session !== undefined)?.session;
+  const session = hasSessions ? (named ?? (only === undefined ? undefined : null)) : null;
   const followed = session && !isFixed ? readHookCache({ session, subagent: undefined })?.root : undefined;
   const root = followed && existsSync(followed) ? followed : await findRoot(folder);
   const callId = callers.find((caller) => caller.callId !== undefined)?.callId;

@@ -1,5 +1,5 @@
 // The commands that integrate an agent: connect, disconnect, doctor, mcp and hook.
-import { Argument } from '@commander-js/extra-typings';
+import { Argument, Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
 import type { Connector } from '../../adapters/connector';
 import { CONNECTORS } from '../../adapters/registry';
@@ -108,8 +108,14 @@ export function addMcp(cli: Cli): void {
     .command('mcp')
     .description(t('serve Baton’s tools to an agent with the Model Context Protocol on standard input and output'))
     .option('--no-session', t('for an agent whose transcripts Baton cannot read'))
-    .action(async ({ session }) =>
-      serveMcp({ folder: await cli.startFolder(), isFixed: cli.program.opts().C !== undefined, hasSessions: session }),
+    .addOption(new Option('--agent <id>').hideHelp())
+    .action(async ({ session, agent }) =>
+      serveMcp({
+        folder: await cli.startFolder(),
+        isFixed: cli.program.opts().C !== undefined,
+        hasSessions: session,
+        agent,
+      }),
     );
 }
 

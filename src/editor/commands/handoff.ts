@@ -109,8 +109,10 @@ async function chooseFolderAndSession(
   target: Target,
 ): Promise<{ folder: Folder; session: Session | undefined }> {
   const { meter, workspace } = services;
-  const named = meter.sessions.find(({ session }) => session.id === target.session);
-  if (named) return named;
+  const named = meter.sessions.filter(({ session }) => session.id === target.session);
+  // A session may work in several folders, and each has its own notes.
+  const chosen = named.length > 1 ? await chooseFolder(services, target) : named[0]?.folder;
+  if (chosen) return { folder: chosen, session: named.find(({ folder }) => folder === chosen)?.session };
   // Ask for the folder unless every folder has a live session, because a folder without one can also hand off.
   const folder =
     workspace.folders.length > 1 &&
@@ -118,7 +120,7 @@ async function chooseFolderAndSession(
       ? undefined
       : await chooseFolder(services, target);
   const live = likelyFirst(
-    meter.live.filter((metered) => !folder || metered.folder === folder),
+    meter.sessions.filter((metered) => metered.session.live && (!folder || metered.folder === folder)),
     (metered) => metered === meter.shown,
   );
   if (folder && live.length < 2) {

@@ -109,12 +109,12 @@ function asArgument(brief: string): string {
   return brief.replaceAll('${', '$\u200b{');
 }
 
+/** A panel that may lack its agent is offered only if that agent was the last one used here. */
 async function inPanel({ panel }: Agent, isLastUsed: boolean): Promise<Destination | undefined> {
   const availability = await panel?.availability(EDITOR);
-  if (!panel || availability === 'absent') return undefined;
+  if (!panel || availability === 'absent' || (availability === 'possible' && !isLastUsed)) return undefined;
   return {
     label: `$(${panel.icon}) ${localize(panel.label)}`,
-    isDoubtful: availability === 'possible' && !isLastUsed,
     start: (brief) => panel.open(EDITOR, brief),
   };
 }

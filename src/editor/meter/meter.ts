@@ -1,5 +1,6 @@
 // Tracks the agent sessions of all open folders.
 import * as vscode from 'vscode';
+import { AGENTS } from '../../adapters/registry';
 import type { Config } from '../../base/config';
 import { levelOf, type Level, type Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
@@ -25,7 +26,7 @@ export interface MeteredSession {
 }
 
 export class Meter implements vscode.Disposable {
-  /** Most recently active first. */
+  /** Most recently active first. A session that works in several folders has an entry for each. */
   sessions: MeteredSession[] = [];
   private readonly finders = new WeakMap<Folder, SessionFinder>();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -37,13 +38,16 @@ export class Meter implements vscode.Disposable {
   constructor(
     private readonly workspace: Workspace,
     private readonly state: vscode.Memento,
+    private readonly storage: vscode.Uri | undefined,
     log: vscode.LogOutputChannel,
   ) {
     this.polling = repeat(POLL_MS, log, () => this.update());
   }
 
+  /** Each live session once, with its first folder. */
   get live(): MeteredSession[] {
-    return this.sessions.filter(({ session }) => session.live);
+    const live = this.sessions.filter(({ session }) => session.live);
+    return live.filter((one) => one === live.find(({ session }) => session.transcript === one.session.transcript));
   }
 
   get pinned(): string | undefined {
@@ -57,7 +61,8 @@ export class Meter implements vscode.Disposable {
 
   /** The session that the status bar would show if this were the only folder. */
   followedIn(folder: Folder): MeteredSession | undefined {
-    return [this.shown, ...this.live].find((metered) => metered?.folder === folder);
+    const live = this.in(folder).filter(({ session }) => session.live);
+    return live.find(({ session }) => session.id === this.pinned) ?? live[0];
   }
 
   in(folder: Folder): MeteredSession[] {
@@ -88,10 +93,17 @@ export class Meter implements vscode.Disposable {
     return (this.updating = this.updating.then(next, next));
   }
 
+  private async recordWindow(): Promise<void> {
+    if (!this.storage) return;
+    const roots = this.workspace.folders.flatMap(({ status }) => status?.project.root ?? []);
+    for (const agent of AGENTS) await agent.recordWindow?.({ extensionStorage: this.storage.fsPath, roots });
+  }
+
   private async read(): Promise<void> {
+    await this.recordWindow();
     // If one open folder is inside another, a session belongs to the inner folder.
     const innerFirst = this.workspace.folders.toSorted((a, b) => a.key.length - b.key.length).reverse();
-    const byTranscript = new Map<string, MeteredSession>();
+    const byPlace = new Map<string, MeteredSession>();
     for (const folder of innerFirst) {
       if (!folder.status) continue;
       const { project, journal } = folder.status;
@@ -99,13 +111,18 @@ export class Meter implements vscode.Disposable {
       const finder = this.finders.get(folder) ?? new SessionFinder(root);
       this.finders.set(folder, finder);
       for (const session of await finder.sessions({ homes: agentHomes(), contextWindow: config.contextWindow })) {
-        if (byTranscript.has(session.transcript)) continue;
+        const place = `${session.transcript}\n${session.cwd}`;
+        if (byPlace.has(place)) continue;
         const last = session.live ? await handoffOf(session, journal, (own) => finder.epochOf(own)) : undefined;
         const handoff = isIdleSinceHandoff(session, last) ? last : undefined;
-        byTranscript.set(session.transcript, { session, folder, config, level: levelOf(session, config), handoff });
+        byPlace.set(place, { session, folder, config, level: levelOf(session, config), handoff });
       }
     }
-    this.sessions = [...byTranscript.values()].sort((a, b) => b.session.lastActive.localeCompare(a.session.lastActive));
+    this.sessions = [...byPlace.values()].sort(
+      (a, b) =>
+        b.session.lastActive.localeCompare(a.session.lastActive) ||
+        a.folder.workspaceFolder.index - b.folder.workspaceFolder.index,
+    );
     // Unpin a session after its handoff, so that the status bar follows the next one. The journal has every handoff.
     const ending = this.lastHandoff(this.pinned);
     if (ending && !ending.data.refused && ending.id !== this.state.get(PINNED_AFTER)) await this.pin(undefined);

@@ -3,7 +3,7 @@ import { copyShop, editorUnderTest, step, useSharedEditor } from '../../support/
 import { WAIT_MS, type Workbench } from '../../support/editor/workbench';
 import { hook } from '../../support/hooks';
 import { eventually, type TestProject } from '../../support/project';
-import { ClaudeTranscript } from '../../support/transcripts';
+import { ClaudeTranscript, CodexRollout } from '../../support/transcripts';
 
 describe('connecting an agent, in the installed extension', () => {
   const open = useSharedEditor();
@@ -22,6 +22,15 @@ describe('connecting an agent, in the installed extension', () => {
   });
 
   it('connects and disconnects', async () => {
+    await step('offers first the agent that it has seen here', async () => {
+      new CodexRollout(shop.dir).prompt('Tidy the logging').reply(50_000);
+      await editor.shows('Codex');
+      await editor.command('Baton: Connect Agent');
+      assert.equal((await editor.options('Claude Code'))[0], 'Codex');
+      assert.match(await editor.option('seen in this project').innerText(), /Codex/);
+      await editor.page.keyboard.press('Escape');
+    });
+
     await step('shows what it will write and allow, and writes nothing on Cancel', async () => {
       await connect('Claude Code');
       await editor.line('node --test').waitFor();
@@ -118,6 +127,8 @@ describe('connecting an agent, in the installed extension', () => {
     shop.ok('connect', 'claude-code', '--yes');
     await editor.command('Terminal: Create New Terminal');
     await editor.option('my shop').click();
+    // The picker may take the focus back as it closes.
+    await editor.page.locator('.terminal.xterm').click();
     await editor.page.locator('.terminal.xterm.focus').waitFor();
     await editor.page.keyboard.type('baton doctor > ../doctor.txt\n');
     await eventually(() => assert.match(shop.read('../doctor.txt'), /Claude Code is connected/), WAIT_MS);

@@ -31,7 +31,8 @@ async function start() {
   // The editor takes its PATH from a login shell, and must not find a real agent before a fake one.
   const login = `export PATH="$HOME/${BIN}:$PATH"\n`;
   writeFiles(os.homedir(), { '.profile': login, '.zprofile': login });
-  const extensions = { builtIn: BUILT_IN, extra: [path.join(__dirname, 'driver')] };
+  const extra = editorUnderTest().version === 'newest' ? ['driver', 'participant'] : ['driver'];
+  const extensions = { builtIn: BUILT_IN, extra: extra.map((name) => path.join(__dirname, name)) };
   running = { editor: await launchInstalled(editorUnderTest(), process.env, extensions), environment };
   return running;
 }

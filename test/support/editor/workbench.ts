@@ -77,6 +77,16 @@ export class Workbench {
     return this.picker.locator('.monaco-list-row').filter({ hasText: text }).first();
   }
 
+  /** The labels of the picker's first rows, once it offers `expected`. */
+  async options(expected: string) {
+    await this.option(expected).waitFor();
+    // The list reuses its elements, so they are in no order, and may have a hidden label from an earlier use.
+    const count = await this.picker.locator('.monaco-list-row').count();
+    const labelOf = (index: number) =>
+      this.picker.locator(`.monaco-list-row[data-index="${index}"] .label-name`).first();
+    return Promise.all(Array.from({ length: count }, async (_, index) => (await labelOf(index).innerText()).trim()));
+  }
+
   async command(title: string) {
     const label = this.picker.locator('.monaco-list-row .label-name').getByText(title, { exact: true }).first();
     // Whatever is still loading, such as a walkthrough or a terminal, takes the focus and so closes the palette. The
