@@ -3,6 +3,16 @@ import type { Text } from '../base/message';
 
 export const KEPT_TURNS = 12;
 
+export interface ReportedWindow {
+  size: number;
+  /** The tokens in use at that time. */
+  tokens: number;
+  model: string | null;
+  time?: number;
+  isAssumed?: boolean;
+  compactsAt?: number;
+}
+
 export interface Reading {
   /** The tokens in context after the last reply. Null if unknown. */
   tokens: number | null;
@@ -10,8 +20,8 @@ export interface Reading {
   unknownBecause: Text | null;
   estimated: boolean;
   model: string | null;
-  /** The window size that the transcript reports, and the tokens in use at that time. */
-  reported: { size: number; tokens: number; model: string | null; isAssumed?: boolean; time?: number } | null;
+  /** The window size that the transcript reports. */
+  reported: ReportedWindow | null;
   /** Tokens after each of the latest replies since the last compaction. */
   turns: number[];
   /** The id of the last compaction in the records read. */

@@ -26,7 +26,9 @@ export async function contextText(folder: string, options: ContextOptions, io: P
   const sessions =
     transcript === undefined
       ? await new SessionFinder(root, FOLLOWED, cache).sessions(config)
-      : [await readSession(path.resolve(start, transcript), config, cache)].filter((session) => session !== undefined);
+      : [await readSession(path.resolve(start, transcript), config, { cache })].filter(
+          (session) => session !== undefined,
+        );
   cache.save();
   const none =
     transcript === undefined

@@ -184,13 +184,13 @@ export async function findSessionAnywhere(
 export async function readSession(
   file: string,
   options: MeterOptions = {},
-  cache?: MeterCache,
+  { cache, agents = AGENTS }: { cache?: MeterCache; agents?: readonly Agent[] } = {},
 ): Promise<Session | undefined> {
   const stats = statOf(file);
   if (!stats?.isFile()) {
     throw new BatonError('usage', msg`There is no file at ${file}. Give the path of a session’s transcript.`);
   }
-  for (const agent of AGENTS) {
+  for (const agent of agents) {
     const identity = await agent.sessions.identify(file);
     if (identity === 'subagent') return undefined;
     if (!identity) continue;

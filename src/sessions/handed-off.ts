@@ -6,6 +6,7 @@ import type { Journal } from '../journal/journal';
 
 /** After its handoff an agent may still tidy the notes and write a short reply. */
 const WRAP_UP_TOKENS = 15_000;
+const WRAP_UP_MS = 2 * 60_000;
 /** An agent still writes to its transcript while it exits. */
 const EXIT_MS = 10_000;
 
@@ -20,8 +21,13 @@ export async function handoffOf(
 }
 
 /** Whether the session has done no real work since the handoff. */
-export function isIdleSinceHandoff({ tokens }: Session, handoff: JournalEvent<'handoff'> | undefined): boolean {
-  return handoff !== undefined && Math.abs((tokens ?? 0) - (handoff.data.tokens ?? 0)) < WRAP_UP_TOKENS;
+export function isIdleSinceHandoff(
+  { tokens, unknownBecause, lastActive }: Session,
+  handoff: JournalEvent<'handoff'> | undefined,
+): boolean {
+  if (!handoff) return false;
+  if (unknownBecause !== null) return Date.parse(lastActive) < Date.parse(handoff.time) + WRAP_UP_MS;
+  return Math.abs((tokens ?? 0) - (handoff.data.tokens ?? 0)) < WRAP_UP_TOKENS;
 }
 
 /** Whether the session's `SessionEnd` hook has run, and the session has not been resumed since. */

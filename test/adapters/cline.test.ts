@@ -49,7 +49,8 @@ async function digestOf(id: string) {
   return readDigest((await readSession(recorded(id))) ?? assert.fail(), path.resolve('/work/shop'));
 }
 
-const ASSUMED = 115_200;
+/** The recorded sessions have replies that exceed the smallest window that Baton assumes. */
+const ASSUMED = 180_000;
 
 describe('Cline’s sessions', () => {
   it('lists this project’s, with the last reply’s tokens and a window that is marked as assumed', () => {
@@ -142,6 +143,10 @@ describe('Cline’s window', () => {
       assert.doesNotMatch(printed, /secret-key/);
     });
   }
+
+  it('is assumed to be the smallest usual one, until the session exceeds that', async () => {
+    assert.equal((await readSession(recorded(YOLO)))?.window, 115_200);
+  });
 
   it('is learned from an automatic compaction, and never from /compact', async () => {
     const [automatic, manual] = await Promise.all([COMPACTED, STEERED].map((id) => readSession(recorded(id))));

@@ -42,7 +42,7 @@ describe('Copilot Chat', () => {
       ).sessions;
       assert.deepEqual(
         [agent, id, tokens, window, percent, title],
-        ['copilot-chat', 'ac448b48-b94a-49a7-a39e-1dde39a27675', 110_500, 170_000, 65, 'Page the orders by cursor'],
+        ['copilot-chat', 'ac448b48-b94a-49a7-a39e-1dde39a27675', 110_500, 216_000, 51, 'Page the orders by cursor'],
       );
       project.write({
         'events.jsonl': '{"type":"session.start","data":{"sessionId":"a","producer":"copilot-agent"}}\n',
@@ -72,12 +72,12 @@ describe('Copilot Chat', () => {
 
     it('keeps the window of the model that answered, when another is selected', async () => {
       const { chat, session } = await followed();
-      const v = { identifier: 'copilot/small', metadata: { maxInputTokens: 100_000 } };
+      const v = { identifier: 'copilot/small', metadata: { maxInputTokens: 100_000, maxOutputTokens: 64_000 } };
       chat
         .prompt('Add refunds')
         .reply(50_000)
         .log({ kind: 1, k: ['inputState', 'selectedModel'], v });
-      assert.equal((await session()).window, 170_000);
+      assert.equal((await session()).window, 216_000);
       chat.prompt('Test them', { modelId: v.identifier }).reply(51_000);
       assert.deepEqual([(await session()).model, (await session()).window], ['small', 85_000]);
     });
@@ -125,7 +125,7 @@ describe('Copilot Chat', () => {
       const summary = { text: 'So far: refunds', usage: { prompt_tokens: 110_000 } };
       chat.prompt('/compact', { slashCommand: { name: 'compact' } }).reply(90_000, { summary });
       const compacted = await session();
-      assert.deepEqual([compacted.tokens, compacted.estimated, compacted.window], [null, true, 170_000]);
+      assert.deepEqual([compacted.tokens, compacted.estimated, compacted.window], [null, true, 216_000]);
       const epoch = await finder.epochOf(compacted);
       chat.prompt('Go on').reply(20_000, { summaries: [summary, { text: '', outcome: 'error' }] });
       const summarized = await session();
@@ -255,10 +255,10 @@ describe('Copilot Chat', () => {
       chat
         .save()
         .prompt('Add refunds', { response: [edit(repo.path('refund.js'))] })
-        .reply(101_000);
+        .reply(129_000);
       repo.write({ 'refund.js': '' });
       assert.equal(hook(repo, chat, 'UserPromptSubmit'), undefined);
-      chat.prompt('Test them').reply(103_000).prompt('Go on');
+      chat.prompt('Test them').reply(131_000).prompt('Go on');
       assert.match(hook(repo, chat, 'PostToolUse').additionalContext, /hand off/i);
       assert.equal(hook(repo, chat, 'PostToolUse'), undefined);
       assert.equal(hook(repo, chat, 'Stop').decision, 'block');
@@ -288,7 +288,7 @@ describe('Copilot Chat', () => {
       );
       new ClaudeTranscript(project.dir).reply(200_000);
       const { call } = await serve(project, '--agent', 'copilot-chat');
-      assert.match(await call('context', {}, { 'vscode.conversationId': chat.id }), /^10% used/);
+      assert.match(await call('context', {}, { 'vscode.conversationId': chat.id }), /^8% used/);
       assert.match(await call('context', {}, { 'vscode.conversationId': 'unsaved' }), /usage is unknown/);
       assert.match(await call('context'), /usage is unknown/);
     });

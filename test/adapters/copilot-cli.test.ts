@@ -39,16 +39,16 @@ describe('Copilot CLI’s meter', () => {
     const { session } = await read('resumed', '"Sub done."');
     assert.deepEqual(
       [session.agent, session.title, session.tokens, session.window, session.percent, session.busy],
-      ['copilot-cli', 'Page the orders', 20_000, 80_000, 25, true],
+      ['copilot-cli', 'Page the orders', 20_000, 100_000, 20, true],
     );
     const { tokens, busy } = (await read('resumed', 'session.shutdown')).session;
     assert.deepEqual([tokens, busy], [23_000, false]);
   });
 
-  it('stays full while it compacts in the background, and then shows its estimate', async () => {
+  it('keeps its count while it compacts in the background, and then shows its estimate', async () => {
     const during = (await read('resumed', '"inputTokens":82000')).session;
     const after = (await read('resumed', 'compaction_complete')).session;
-    assert.deepEqual([during.percent, after.tokens, after.estimated, after.window], [100, 12_546, true, 80_000]);
+    assert.deepEqual([during.percent, after.tokens, after.estimated, after.window], [82, 12_546, true, 100_000]);
   });
 
   it('learns the window from an automatic compaction, and not from /compact', async () => {

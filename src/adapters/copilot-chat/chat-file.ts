@@ -12,8 +12,8 @@ const SAMPLE_BYTES = 512;
 /** A chat, as far as its file has been read. */
 export interface ChatState {
   chat: unknown;
-  /** The most input tokens of each model that has been selected. The chat itself has only the current one's. */
-  limits: Partial<Record<string, number>>;
+  /** The limits of each model that has been selected. The chat itself has only the current one's. */
+  limits: Partial<Record<string, { input: number; output: number }>>;
   offset: number;
   /** A checksum of the bytes just before `offset`. If they differ, the log has been replaced. */
   signature: number;
@@ -40,7 +40,8 @@ function apply(state: ChatState, operation: unknown): void {
   else change(state.chat, operation);
   const model = at(state.chat, 'inputState', 'selectedModel');
   const id = stringAt(model, 'identifier');
-  if (id !== undefined) state.limits[id] = numberAt(model, 'metadata', 'maxInputTokens');
+  const [input, output = 0] = ['maxInputTokens', 'maxOutputTokens'].map((key) => numberAt(model, 'metadata', key));
+  if (id !== undefined && input) state.limits[id] = { input, output };
 }
 
 function change(chat: unknown, operation: unknown): void {

@@ -1,6 +1,7 @@
 // How full a chat's context is, and the size at which Copilot summarizes it.
 import { numberAt, stringAt } from '../../base/json';
 import { msg } from '../../base/message';
+import { windowsBefore } from '../common/compaction-point';
 import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
 import type { WindowSize } from '../sessions';
 import type { ChatState } from './chat-file';
@@ -12,9 +13,16 @@ const SUMMARIZED_AT = 0.85;
 export function meterRequest(reading: Reading, request: unknown, limits: ChatState['limits']): void {
   const [tokens, summary] = [tokensOf(request), summariesOf(request).at(-1)];
   const isManual = stringAt(request, 'slashCommand', 'name') === 'compact';
-  const size = limits[stringAt(request, 'modelId') ?? ''];
+  const limit = limits[stringAt(request, 'modelId') ?? ''];
   reading.model = modelOf(request) ?? null;
-  reading.reported = size ? { size, tokens: tokens ?? 0, model: reading.model } : null;
+  reading.reported = limit
+    ? {
+        size: limit.input + limit.output,
+        compactsAt: Math.floor(limit.input * SUMMARIZED_AT),
+        tokens: tokens ?? 0,
+        model: reading.model,
+      }
+    : null;
   reading.busy = isRunning(request);
 
   if (summary) {
@@ -35,21 +43,11 @@ export function meterRequest(reading: Reading, request: unknown, limits: ChatSta
   }
 }
 
-/** The editor's own meter divides by the input and output limits together, and so shows less. */
 export function windows({ reported }: Reading): WindowSize[] {
-  if (!reported) return [];
-  return [
-    {
-      size: Math.floor(reported.size * SUMMARIZED_AT),
-      source: 'model',
-      detail: msg`where Copilot Chat summarizes: 85% of the model’s input limit`,
-      isSoft: true,
-    },
-    {
-      size: reported.size,
-      source: 'assumed',
-      detail: msg`assumed, since the session was not compressed at the usual point`,
-      isSoft: true,
-    },
-  ];
+  if (!reported?.compactsAt) return [];
+  const detail = msg`where Copilot Chat summarizes: 85% of the model’s input limit`;
+  return windowsBefore(
+    { size: reported.compactsAt, source: 'model', detail, isSoft: true },
+    { size: reported.size, source: 'reported', detail: msg`the model’s window` },
+  );
 }

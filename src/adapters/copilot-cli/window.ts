@@ -1,5 +1,6 @@
-// The size at which Copilot CLI starts to compact.
+// Copilot CLI's limit for a prompt, and the size at which it starts to compact.
 import { msg } from '../../base/message';
+import { windowsBefore } from '../common/compaction-point';
 import type { Reading } from '../reading';
 import type { WindowSize } from '../sessions';
 
@@ -11,13 +12,13 @@ export function windows({ reported }: Reading): WindowSize[] {
   const chosen = Number(process.env.COPILOT_BACKGROUND_COMPACTION_THRESHOLD);
   const isChosen = chosen > 0 && chosen <= 1;
   const share = isChosen ? chosen : DEFAULT_THRESHOLD;
-  return [
+  return windowsBefore(
     {
       size: Math.round(reported.size * share),
       source: isChosen ? 'setting' : 'reported',
       detail: msg`where Copilot CLI compacts: ${Math.round(100 * share)}% of the limit that it reports`,
       isSoft: true,
     },
-    { size: reported.size, source: 'reported', detail: msg`the model’s window` },
-  ];
+    { size: reported.size, source: 'reported', detail: msg`reported by Copilot CLI` },
+  );
 }

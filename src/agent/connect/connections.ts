@@ -18,6 +18,8 @@ export interface Connection {
   problems: Problem[];
   /** When a session last started to call the current version of the hooks. */
   firedAt: string | null;
+  /** The agents that have called them. */
+  firedBy: string[];
 }
 
 export async function readConnections(project: Project, journal: Journal | undefined): Promise<Connection[]> {
@@ -32,13 +34,13 @@ export async function readConnections(project: Project, journal: Journal | undef
     const hasFirst = await has(first);
     if (since === undefined && !hasFirst) continue;
     const present = [hasFirst, ...(await Promise.all(others.map(has)))];
-    const fired = journal
-      ?.all('hook')
-      .find(({ data, time }) => connector.agents.includes(data.agent) && time >= (since ?? ''));
+    const calls = (journal?.all('hook') ?? []).filter(({ time }) => time >= (since ?? ''));
+    const fired = calls.find(({ data }) => connector.agents.includes(data.agent));
+    const firedBy = connector.agents.filter((id) => calls.some(({ data }) => data.agent === id));
     const lacking = connector.files.filter((_, index) => !present[index]).map(({ name }) => name);
     const untouched = (await untouchableFiles(project, connector)).filter((name) => lacking.includes(name));
     const missing = lacking.filter((name) => !untouched.includes(name));
-    connections.push({ connector, missing, untouched, problems, firedAt: fired?.time ?? null });
+    connections.push({ connector, missing, untouched, problems, firedAt: fired?.time ?? null, firedBy });
   }
   return connections;
 }

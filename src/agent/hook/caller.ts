@@ -57,7 +57,7 @@ export async function sessionOf(
 ): Promise<Session | undefined> {
   if (!caller || subagent !== undefined || transcript === undefined) return undefined;
   try {
-    return await readSession(transcript, config);
+    return await readSession(transcript, config, { agents: [agentById(caller.agent)] });
   } catch (error) {
     if (error instanceof BatonError) return undefined;
     throw error;

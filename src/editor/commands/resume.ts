@@ -64,14 +64,6 @@ async function inTerminal(agent: Agent, folder: Folder, isLastUsed: boolean): Pr
   const { command, promptFlags } = agent.terminal;
   const program = await findExecutable(command);
   if (program === undefined && !isLastUsed) return undefined;
-  const isBriefed =
-    HOOKS.some((hooks) => hooks.agent === agent.id && hooks.answers.start) &&
-    folder.connections
-      .filter(hasHooks)
-      .some(
-        ({ connector, missing, firedAt }) =>
-          connector.agents.includes(agent.id) && missing.length === 0 && firedAt !== null,
-      );
   const start = async (brief: string): Promise<void> => {
     // A batch file's arguments pass through cmd.exe, which would interpret the brief.
     const takesArgument = program !== undefined && !program.endsWith('.cmd');
@@ -81,7 +73,7 @@ async function inTerminal(agent: Agent, folder: Folder, isLastUsed: boolean): Pr
           name: agent.name,
           cwd: folder.workspaceFolder.uri,
           shellPath: program,
-          shellArgs: takesArgument ? [...promptFlags, isBriefed ? CARRY_ON : asArgument(brief)] : [],
+          shellArgs: takesArgument ? [...promptFlags, getsBrief(agent, folder) ? CARRY_ON : asArgument(brief)] : [],
           env: agentVariables([agent]),
           isTransient: true,
         })
@@ -104,17 +96,26 @@ async function inTerminal(agent: Agent, folder: Folder, isLastUsed: boolean): Pr
   };
 }
 
+/** Whether the agent's own hooks have fired, and will give it the brief by its first prompt. */
+function getsBrief({ id }: Agent, { connections }: Folder): boolean {
+  const answers = HOOKS.find(({ agent }) => agent === id)?.answers;
+  const isHooked = connections
+    .filter(hasHooks)
+    .some(({ missing, firedBy }) => missing.length === 0 && firedBy.includes(id));
+  return isHooked && (answers?.start ?? answers?.prompt) !== undefined;
+}
+
 /** The editor expands variables such as `${env:…}` in a terminal's arguments. */
 function asArgument(brief: string): string {
   return brief.replaceAll('${', '$\u200b{');
 }
 
-/** A panel that may lack its agent is offered only if that agent was the last one used here. */
 async function inPanel({ panel }: Agent, isLastUsed: boolean): Promise<Destination | undefined> {
   const availability = await panel?.availability(EDITOR);
-  if (!panel || availability === 'absent' || (availability === 'possible' && !isLastUsed)) return undefined;
+  if (!panel || availability === 'absent') return undefined;
   return {
     label: `$(${panel.icon}) ${localize(panel.label)}`,
+    isDoubtful: availability === 'possible' && !isLastUsed,
     start: (brief) => panel.open(EDITOR, brief),
   };
 }

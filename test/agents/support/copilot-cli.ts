@@ -6,15 +6,14 @@ import type { Driver } from './drivers';
 import type { ScriptedModel } from './model';
 import { agentEnvironment, runAgent } from './rig';
 
-/** Where it compacts: 80% of the limit below. */
-export const COPILOT_WINDOW = 160_000;
+export const COPILOT_WINDOW = 200_000;
 
 /** Shell text that waits until it is in the transcript, which is written too late for a model that answers at once. */
 const untilWritten = () => `until grep -qrs ${randomUUID()} ~/.copilot/session-state; do sleep 0.05; done`;
 
 export const COPILOT_DRIVER: Driver = {
-  below: 95_000,
-  past: 97_000,
+  below: 118_000,
+  past: 121_000,
   shell: (command) => ({
     name: 'bash',
     input: { command: `${untilWritten()}; ${command}`, description: 'Run a command' },

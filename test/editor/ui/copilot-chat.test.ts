@@ -22,17 +22,17 @@ if (editorUnderTest().version === 'newest') {
         await reply(prompt).waitFor();
       }
 
-      await step('warns at 60% of the size at which Copilot summarizes', async () => {
+      await step('warns at 60% of the model’s window', async () => {
         await editor.command('Open Scripted Chat');
         await chat.getByText('Scripted Model').waitFor();
-        await send('Add refunds in 102000 tokens');
+        await send('Add refunds in 130000 tokens');
         await editor.statusItem.and(editor.page.locator('.warning-kind')).getByText('Copilot Chat 60%').waitFor();
         await editor.showNotifications();
-        const warning = editor.toast('Copilot Chat “Add refunds in 102000 tokens” is at 60%');
+        const warning = editor.toast('Copilot Chat “Add refunds in 130000 tokens” is at 60%');
         await warning.waitFor();
         await editor.screenshot('copilot chat warning');
         await warning.getByRole('button', { name: 'Later' }).click();
-        assert.match(shop.ok('context'), /60%, 102k of 170k, time to hand off/);
+        assert.match(shop.ok('context'), /60%, 130k of 216k, time to hand off/);
       });
 
       await step('says why the use is unknown after a turn without a count', async () => {

@@ -77,7 +77,7 @@ describe('the main job, in the installed extension', () => {
       shop.ok('note', '--next', 'Quote "$(touch pwned)" and ${env:HOME} safely');
       await editor.command('Baton: Resume');
       assert.equal((await editor.options('Show the Brief'))[0], 'Claude Code in a Terminal');
-      assert.equal(await editor.option(/not on the PATH|Copilot Chat/).count(), 0, 'a missing agent is offered');
+      assert.equal(await editor.option(/not on the PATH/).count(), 0, 'a missing agent is offered');
       await editor.option('Claude Code in a Terminal').click();
       await eventually(() => assert.equal(claudeStarted().replace('\u200b', ''), `1|${shop.dir}|${shop.ok('brief')}`));
       assert.ok(!shop.has('pwned'));

@@ -98,7 +98,7 @@ describe('a newcomer, in the installed extension', () => {
     assert.equal(await item.innerText(), 'Commit Handoff');
     await editor.commitHandoff();
     await editor.picker.getByText('Handed off as').waitFor();
-    assert.doesNotMatch((await editor.options('Copy the Brief')).join(), /Copilot/);
+    assert.doesNotMatch((await editor.options('Copy the Brief'))[0] ?? '', /Copilot/);
     await editor.page.keyboard.press('Escape');
   });
 
