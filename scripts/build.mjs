@@ -39,7 +39,7 @@ const lazyBundles = {
 };
 
 /** Their functions load them on first use, which saves a hook and `baton context` some milliseconds. */
-const SLOW_MODULES = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:timers/promises', 'node:util', 'node:buffer'];
+const SLOW_MODULES = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:timers/promises', 'node:util', 'node:buffer', 'node:url'];
 
 /**
  * Every file that imports one of Node's modules, or `vscode`, would otherwise require it anew and copy its
@@ -84,13 +84,27 @@ const BLOCKING_READS = {
 const blockingReads = {
   name: 'blocking reads',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(?:node:)?fs\/promises$/ }, ({ namespace }) => ({ path: 'node:fs/promises', namespace: namespace === 'blocking' ? 'once' : 'blocking' }));
-    bundler.onLoad({ filter: /./, namespace: 'blocking' }, () => ({
-      contents: [
-        "export * from 'node:fs/promises';",
-        ...Object.entries(BLOCKING_READS).map(([name, sync]) => `export const ${name} = async (...args) => require('node:fs').${sync}(...args);`),
-      ].join('\n'),
-    }));
+    // @vscode/l10n requires the module at once, though only for a bundle that it is given as a URI.
+    bundler.onResolve({ filter: /^(?:node:)?fs\/promises$/ }, ({ path: name }) => ({ path: name, namespace: 'blocking' }));
+    bundler.onLoad({ filter: /./, namespace: 'blocking' }, async ({ path: name }) => {
+      const functions = name.startsWith('node:') ? Object.entries(await import(name)).filter(([, value]) => typeof value === 'function') : [];
+      const wrap = ([key]) => `export const ${key} = async (...args) => require('node:fs').${BLOCKING_READS[key] ?? `promises.${key}`}(...args);`;
+      return { contents: functions.map(wrap).join('\n') };
+    });
+  },
+};
+
+const PARSERS = 'src/base/parsers.ts';
+
+/** @type {import('esbuild').Plugin} */
+const lazyParsers = {
+  name: 'lazy parsers',
+  setup(bundler) {
+    bundler.onLoad({ filter: /base.parsers\.ts$/ }, ({ path: file }) => {
+      const names = readFileSync(file, 'utf8').match(/\w+(?= \} from)/g) ?? [];
+      const wrap = (/** @type {string} */ name) => `export const ${name} = (...args) => require('./parsers.js').${name}(...args);`;
+      return { contents: names.map(wrap).join('\n') };
+    });
   },
 };
 
@@ -180,8 +194,10 @@ const results = await Promise.all([
     entryPoints: { hook: 'src/cli/hook.ts', context: 'src/cli/show-context.ts' },
     outdir: 'dist',
     define: sameBuild,
-    plugins: [lazyBundles, blockingReads, requiredOnce, withoutUnusedModules],
+    external: ['./parsers.js'],
+    plugins: [lazyBundles, lazyParsers, blockingReads, requiredOnce],
   }),
+  build({ ...common, entryPoints: [PARSERS], outdir: 'dist', plugins: [lazyBundles, blockingReads, requiredOnce] }),
   // OpenCode and Kilo load it from the stable copy of the command line.
   build({ ...common, entryPoints: ['src/adapters/opencode/plugin/main.ts'], outfile: 'dist/opencode.js' }),
   ...lazy(false).map(([source, file]) =>
@@ -190,6 +206,11 @@ const results = await Promise.all([
   ),
 ]);
 
+// esbuild leaves other characters in templates and patterns, but V8 reads and stores ASCII in half the time and space.
+for (const file of ['dist/hook.js', 'dist/context.js']) {
+  const escape = (/** @type {string} */ char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(file, readFileSync(file, 'utf8').replace(/[\x80-\uffff]/g, escape));
+}
 // Node would otherwise parse the whole manifest at each start.
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 

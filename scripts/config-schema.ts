@@ -3,7 +3,8 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { format, resolveConfig } from 'prettier';
 import * as z from 'zod/mini';
-import { DEFAULT_CONFIG, SETTINGS } from '../src/base/config';
+import { SETTINGS } from '../src/base/config';
+import { DEFAULT_CONFIG } from '../src/base/config-defaults';
 
 export const SCHEMA_FILE = path.join(__dirname, '..', 'schemas', 'config.json');
 

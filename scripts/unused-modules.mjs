@@ -1,6 +1,5 @@
 // Leaves out the parts of libraries that Baton never uses, but that a class refers to, so that esbuild must keep them.
 // The build fails if a library starts to import another name from one of them.
-import path from 'node:path';
 
 /** For what a library never calls. If it does, the error says where to look. */
 const absent = (/** @type {string[]} */ ...names) =>
@@ -31,8 +30,6 @@ const UNUSED = {
 export const withoutUnusedModules = {
   name: 'without unused modules',
   setup(bundler) {
-    // jsonc-parser builds a table for its formatter at load.
-    bundler.onResolve({ filter: /^\.\/string-intern$/ }, ({ resolveDir }) => ({ path: path.join(resolveDir, 'string-intern.js'), sideEffects: false }));
     // With DEBUG set, a proxy agent would print a request's headers, which have the key and the proxy's login.
     bundler.onResolve({ filter: /^debug$/ }, ({ importer }) =>
       importer.includes('proxy-agent') ? { path: 'debug', namespace: 'silent' } : undefined,

@@ -17,12 +17,12 @@ export async function compare(
   title: string,
   rounds: number,
   cases: Record<string, () => unknown>,
-  prepare?: () => unknown,
+  prepare?: (name: string) => unknown,
 ) {
   const times = new Map(Object.keys(cases).map((name) => [name, [] as number[]]));
   for (let round = 0; round < rounds; round++) {
     for (const [name, work] of Object.entries(cases)) {
-      await prepare?.();
+      await prepare?.(name);
       const started = performance.now();
       await work();
       times.get(name)?.push(performance.now() - started);

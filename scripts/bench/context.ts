@@ -76,11 +76,9 @@ export async function benchContext(peers: Peers) {
   const started = performance.now();
   context(crowded.shop)();
   const firstLook = Math.round(performance.now() - started);
-  await compare('The context of a transcript that has just grown, whole processes', 41, cases, () => [
-    long.work(),
-    short.work(),
-    crowded.work(),
-  ]);
+  await compare('The context of a transcript that has just grown, whole processes', 41, cases, (name) =>
+    (name.includes('beside') ? crowded : name.includes(' 1 MB') ? short : long).work(),
+  );
   console.log(`The first look beside 10,000 old sessions: ${firstLook} ms`);
 }
 

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from './config-defaults';
 import { ENCODINGS, encodingsByPath } from './encoding';
 import { FileError } from './errors';
 import { DEFAULT_FORMATTING } from './formatting';
@@ -11,9 +12,6 @@ import { msg, type Text } from './message';
 import { lineFinder } from './text';
 import { readTextFile, type ProjectLocation } from './text-file';
 
-export const CONFIG_FILE = '.baton/config.json';
-/** Overrides the config. Private mode writes here where the config is committed. */
-export const LOCAL_CONFIG_FILE = '.baton/config.local.json';
 export const STATE_KINDS = ['progress', 'decisions', 'features'] as const;
 export type StateKind = (typeof STATE_KINDS)[number];
 
@@ -110,18 +108,6 @@ export const SETTINGS = {
 type Settings = { [Key in keyof typeof SETTINGS]: z.infer<ReturnType<(typeof SETTINGS)[Key]['schema']>> };
 type WithoutDefault = 'check' | 'checkReport' | 'contextWindow' | 'encoding';
 export type Config = Omit<Settings, WithoutDefault> & Partial<Pick<Settings, WithoutDefault>>;
-
-export const DEFAULT_CONFIG: Config = {
-  checkTimeoutMinutes: 30,
-  commit: true,
-  handoffAt: 60,
-  urgentAt: 80,
-  files: {},
-  autoSnapshots: true,
-  keepSnapshots: 100,
-  retentionDays: 30,
-  copyIgnored: [],
-};
 
 /** The valid settings among `values`. Unknown keys are ignored, because a newer version may define them. */
 export function validSettings(

@@ -11,6 +11,7 @@ export interface CachedBundle {
   save(): void;
 }
 
+/** The bundle must be ASCII. */
 export function loadBundle(file: string): CachedBundle {
   const cache = `${file}.${process.versions.v8}-${process.arch}.cache`;
   // V8 compares only the length of the source.
@@ -18,7 +19,7 @@ export function loadBundle(file: string): CachedBundle {
   const stored = existsSync(cache) ? readFileSync(cache) : undefined;
   const cachedData =
     stored?.toString('latin1', 0, header.length) === header ? stored.subarray(header.length) : undefined;
-  const source = `(function (module, require, __dirname) {${readFileSync(file, 'utf8')}\n})`;
+  const source = `(function (module, require, __dirname) {${readFileSync(file, 'latin1')}\n})`;
   const script = new Script(source, { filename: file, cachedData });
   const loaded = { exports: {} };
   (script.runInThisContext() as (...names: unknown[]) => void)(loaded, require, path.dirname(file));

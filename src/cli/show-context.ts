@@ -1,7 +1,8 @@
 // `baton context`. Status lines call it very often, so it is a separate bundle that loads no other command.
 import path from 'node:path';
 import { agentNames } from '../adapters/registry';
-import { DEFAULT_CONFIG, type Config } from '../base/config';
+import type { Config } from '../base/config';
+import { DEFAULT_CONFIG } from '../base/config-defaults';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { commaList, msg, type Text } from '../base/message';
 import { localMinute } from '../base/text';

@@ -1,5 +1,5 @@
 // Runs the project's check, and records the result with the code that it ran on.
-import { CONFIG_FILE } from '../base/config';
+import { CONFIG_FILE } from '../base/config-defaults';
 import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
 import type { ShellControls } from '../base/shell';

@@ -1,6 +1,6 @@
 // Finds the snapshot, commit or version of the notes to restore.
 import path from 'node:path';
-import { CONFIG_FILE } from '../base/config';
+import { CONFIG_FILE } from '../base/config-defaults';
 import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
 import { oneLine } from '../base/text';

@@ -1,6 +1,6 @@
 // Decides which uncommitted changes a handoff or a checkpoint commits.
 import path from 'node:path';
-import { CONFIG_FILE } from '../base/config';
+import { CONFIG_FILE } from '../base/config-defaults';
 import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
 import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';

@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { AGENTS } from '../adapters/registry';
-import { LOCAL_CONFIG_FILE, readConfig, STATE_KINDS, withSetting, type Config } from '../base/config';
+import { readConfig, STATE_KINDS, withSetting, type Config } from '../base/config';
+import { LOCAL_CONFIG_FILE } from '../base/config-defaults';
 import { BatonError } from '../base/errors';
 import { formattingOf, withProjectLineEnds } from '../base/formatting';
 import { msg } from '../base/message';

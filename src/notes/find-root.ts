@@ -1,7 +1,7 @@
 // Finds the root of the project that contains a folder.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE } from '../base/config';
+import { CONFIG_FILE } from '../base/config-defaults';
 import { foldersUp, relativeName } from '../base/paths';
 import { isPrivateProject } from '../git/private-mode';
 import { readGitFolders, scopedTo, type GitFolders } from '../git/repository';

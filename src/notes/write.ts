@@ -1,7 +1,8 @@
 // The edits that people and agents make to state files. Each locks, reads again and replaces atomically.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE, withSetting, type StateKind } from '../base/config';
+import { withSetting, type StateKind } from '../base/config';
+import { CONFIG_FILE } from '../base/config-defaults';
 import { namedEncoding, OTHER_FILES, type Encoding } from '../base/encoding';
 import { BatonError, FileError, type Problem } from '../base/errors';
 import { formattingOf, withProjectLineEnds } from '../base/formatting';

@@ -1,7 +1,7 @@
 // A run inside its runner process: its plan, its state, its log and the request to halt.
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { DEFAULT_CONFIG } from '../base/config';
+import { DEFAULT_CONFIG } from '../base/config-defaults';
 import { clipText, editText, english, msg, type Text } from '../base/message';
 import { runningPid } from '../base/process';
 import { maskSecrets } from '../base/secrets';

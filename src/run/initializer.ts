@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
 import path from 'node:path';
-import { CONFIG_FILE } from '../base/config';
+import { CONFIG_FILE } from '../base/config-defaults';
 import { describeProblem } from '../base/errors';
 import { atMost, listSome, msg, multiline, type Text } from '../base/message';
 import { resolveInside } from '../base/paths';

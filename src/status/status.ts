@@ -1,6 +1,7 @@
 // All that Baton knows about a project at one moment. The sidebar, `status` and the brief are views of it.
 import path from 'node:path';
-import { CONFIG_FILE, LOCAL_CONFIG_FILE, STATE_KINDS, type StateKind } from '../base/config';
+import { STATE_KINDS, type StateKind } from '../base/config';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../base/config-defaults';
 import { collectProblem, type Problem } from '../base/errors';
 import type { Digest } from '../context/digest';
 import { checkFor } from '../evidence/check-result';

@@ -6,6 +6,8 @@ import type { Editor } from '../../src/adapters/agent';
 import { cline } from '../../src/adapters/cline/agent';
 import { hookScript } from '../../src/adapters/cline/connector';
 import { eventsOf } from '../../src/adapters/cline/conversation';
+import { windows } from '../../src/adapters/cline/window';
+import { emptyReading } from '../../src/adapters/reading';
 import { readDigest } from '../../src/context/digest';
 import { readSession } from '../../src/context/session-finder';
 import { rawHook } from '../support/hooks';
@@ -49,7 +51,7 @@ async function digestOf(id: string) {
   return readDigest((await readSession(recorded(id))) ?? assert.fail(), path.resolve('/work/shop'));
 }
 
-/** The recorded sessions have replies that exceed the smallest window that Baton assumes. */
+/** The recorded sessions exceed the smallest window that Baton assumes, or have a model that has more. */
 const ASSUMED = 180_000;
 
 describe('Cline’s sessions', () => {
@@ -144,8 +146,9 @@ describe('Cline’s window', () => {
     });
   }
 
-  it('is assumed to be the smallest usual one, until the session exceeds that', async () => {
-    assert.equal((await readSession(recorded(YOLO)))?.window, 115_200);
+  it('is assumed to be the smallest usual one of the model’s family', () => {
+    const smallest = (model: string) => windows({ ...emptyReading(), model }, scratchFolder())[0]?.size;
+    assert.deepEqual(['m', 'claude-sonnet-4-6'].map(smallest), [115_200, 180_000]);
   });
 
   it('is learned from an automatic compaction, and never from /compact', async () => {

@@ -56,6 +56,21 @@ describe('the caches of `baton context`', () => {
     assert.deepEqual(cachesOf(repo), []);
   });
 
+  it('carry what an early compaction has shown to the next session', () => {
+    const { repo, now } = ownHome();
+    const compactMetadata = { trigger: 'auto', preTokens: 120_000 };
+    new ClaudeTranscript(repo.dir, repo.env)
+      .reply(118_000)
+      .record({ type: 'system', subtype: 'compact_boundary', compactMetadata })
+      .reply(9000);
+    now();
+    new ClaudeTranscript(repo.dir, repo.env).reply(60_000);
+    assert.deepEqual(
+      now().map(({ window }) => window),
+      [120_000, 120_000],
+    );
+  });
+
   it('open a session of another project only once, and one without a header until it has one', async () => {
     const [root, home] = [folderWith().dir, scratchFolder()];
     const opened: string[] = [];

@@ -1,7 +1,7 @@
 // Codex's settings, which are in TOML.
 import path from 'node:path';
-import { parse } from 'smol-toml';
 import { at, isRecord, numberAt, stringAt } from '../../base/json';
+import { parseToml } from '../../base/parsers';
 import { foldersUp } from '../../base/paths';
 import { checkoutOf } from '../common/checkout';
 import { textOf } from '../common/files';
@@ -35,7 +35,7 @@ function isTrusted(folder: string, projects: unknown): boolean {
 /** Codex itself reports a file that is damaged. */
 function tomlOf(file: string): unknown {
   try {
-    return parse(textOf(file));
+    return parseToml(textOf(file));
   } catch {
     return undefined;
   }

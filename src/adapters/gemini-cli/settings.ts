@@ -1,7 +1,7 @@
 // Gemini CLI's settings files.
 import path from 'node:path';
-import { parse } from 'jsonc-parser';
 import { at } from '../../base/json';
+import { parseJsonWithComments } from '../../base/parsers';
 import type { AgentHome } from '../agent';
 import { textOf } from '../common/files';
 
@@ -29,7 +29,8 @@ export function settingsFiles(home: string, cwd: string): string[] {
 /** A setting's value in each file that has one, the deciding file first. */
 export function readSetting(home: string, cwd: string, ...keys: string[]): { file: string; value: unknown }[] {
   return settingsFiles(home, cwd)
-    .map((file) => ({ file, value: at(parse(textOf(file)), ...keys) }))
+    .filter((file) => textOf(file).includes(keys.at(-1) ?? ''))
+    .map((file) => ({ file, value: at(parseJsonWithComments(textOf(file)), ...keys) }))
     .filter(({ value }) => value !== undefined)
     .reverse();
 }

@@ -3,7 +3,7 @@ import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { homeOf } from '../../adapters/registry';
 import { writeAtomic } from '../../base/atomic-file';
-import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../../base/config';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../../base/config-defaults';
 import { DAY_MS } from '../../base/duration';
 import { ifExists } from '../../base/errors';
 import { stringAt, tryParse } from '../../base/json';

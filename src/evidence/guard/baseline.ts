@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../../base/atomic-file';
-import { CONFIG_FILE } from '../../base/config';
+import { CONFIG_FILE } from '../../base/config-defaults';
 import { isRecord, tryParse } from '../../base/json';
 import { msg } from '../../base/message';
 import { stampSync } from '../../base/stamp';

@@ -1,7 +1,7 @@
 // Compares the feature list with its baseline.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE } from '../../base/config';
+import { CONFIG_FILE } from '../../base/config-defaults';
 import { BatonError, collectProblem, type Problem } from '../../base/errors';
 import { editArguments, listSome, msg, sentences, type Text } from '../../base/message';
 import { realName } from '../../base/paths';

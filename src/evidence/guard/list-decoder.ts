@@ -2,7 +2,8 @@
 // since. An old version that did not decode would have no entries, and so would hide a change made with the conversion.
 import { isAscii } from 'node:buffer';
 import path from 'node:path';
-import { CONFIG_FILE, parseSettings } from '../../base/config';
+import { parseSettings } from '../../base/config';
+import { CONFIG_FILE } from '../../base/config-defaults';
 import {
   actualEncoding,
   decodeLossy,

@@ -1,7 +1,7 @@
 // Starts guarding a list at setup, and a command at its first run, because either may be committed late or never.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE } from '../../base/config';
+import { CONFIG_FILE } from '../../base/config-defaults';
 import { collectProblem } from '../../base/errors';
 import { realName } from '../../base/paths';
 import type { Project } from '../../git/project';

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { instructionFiles } from '../../adapters/registry';
-import { CONFIG_FILE } from '../../base/config';
+import { CONFIG_FILE } from '../../base/config-defaults';
 import { collectProblem } from '../../base/errors';
 import { parentsOf, realName } from '../../base/paths';
 import { stampOf } from '../../base/stamp';

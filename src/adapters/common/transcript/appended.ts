@@ -8,7 +8,8 @@ import { statOf } from '../files';
 import { bytesBetween, findInHead, findLast, recordsMarked, visitRecords } from './json-lines';
 import { headOf, StepCollector, type RecordFormat } from './records';
 
-const CHECKED_BYTES = 1024;
+/** Enough to reach an id or a time in the last record. */
+const CHECKED_BYTES = 400;
 const FIRST_BYTES = 128 * 1024;
 /** Beyond this, Baton looks only for a token count and its model, not for the pace. */
 const TAIL_BYTES = 512 * 1024;
