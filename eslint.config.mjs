@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
@@ -25,6 +26,9 @@ const LOCALIZATION = {
 };
 const SDK = { regex: '^@anthropic-ai/', allowTypeImports: true, message: 'Only src/anthropic may load the SDK.' };
 
+const AGENT_IDS = readdirSync(`${import.meta.dirname}/src/adapters`).filter(
+  (name) => !/\.|^(?:common|reported)$/.test(name),
+);
 const ADAPTER = {
   regex: '/adapters/(?!common/|reported/)[^/]+/',
   message: 'Only the registry knows the agents. Add what you need to an interface in src/adapters.',
@@ -78,6 +82,16 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   layerRules,
+  {
+    files: ['src/**'],
+    ignores: ['src/adapters/*/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: `Literal[value=/^(${AGENT_IDS.join('|')})$/]`, message: ADAPTER.message },
+      ],
+    },
+  },
   { files: ['src/base/localize.ts'], rules: { 'no-restricted-imports': 'off' } },
   {
     files: ['src/notes/outline/**'],

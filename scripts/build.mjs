@@ -39,7 +39,15 @@ const lazyBundles = {
 };
 
 /** Their functions load them on first use, which saves a hook and `baton context` some milliseconds. */
-const SLOW_MODULES = ['node:child_process', 'node:crypto', 'node:fs/promises', 'node:timers/promises', 'node:util', 'node:buffer', 'node:url'];
+const SLOW_MODULES = [
+  'node:child_process',
+  'node:crypto',
+  'node:fs/promises',
+  'node:timers/promises',
+  'node:util',
+  'node:buffer',
+  'node:url',
+];
 
 /**
  * Every file that imports one of Node's modules, or `vscode`, would otherwise require it anew and copy its
@@ -85,10 +93,16 @@ const blockingReads = {
   name: 'blocking reads',
   setup(bundler) {
     // @vscode/l10n requires the module at once, though only for a bundle that it is given as a URI.
-    bundler.onResolve({ filter: /^(?:node:)?fs\/promises$/ }, ({ path: name }) => ({ path: name, namespace: 'blocking' }));
+    bundler.onResolve({ filter: /^(?:node:)?fs\/promises$/ }, ({ path: name }) => ({
+      path: name,
+      namespace: 'blocking',
+    }));
     bundler.onLoad({ filter: /./, namespace: 'blocking' }, async ({ path: name }) => {
-      const functions = name.startsWith('node:') ? Object.entries(await import(name)).filter(([, value]) => typeof value === 'function') : [];
-      const wrap = ([key]) => `export const ${key} = async (...args) => require('node:fs').${BLOCKING_READS[key] ?? `promises.${key}`}(...args);`;
+      const functions = name.startsWith('node:')
+        ? Object.entries(await import(name)).filter(([, value]) => typeof value === 'function')
+        : [];
+      const wrap = ([key]) =>
+        `export const ${key} = async (...args) => require('node:fs').${BLOCKING_READS[key] ?? `promises.${key}`}(...args);`;
       return { contents: functions.map(wrap).join('\n') };
     });
   },
@@ -102,7 +116,8 @@ const lazyParsers = {
   setup(bundler) {
     bundler.onLoad({ filter: /base.parsers\.ts$/ }, ({ path: file }) => {
       const names = readFileSync(file, 'utf8').match(/\w+(?= \} from)/g) ?? [];
-      const wrap = (/** @type {string} */ name) => `export const ${name} = (...args) => require('./parsers.js').${name}(...args);`;
+      const wrap = (/** @type {string} */ name) =>
+        `export const ${name} = (...args) => require('./parsers.js').${name}(...args);`;
       return { contents: names.map(wrap).join('\n') };
     });
   },

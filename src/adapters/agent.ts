@@ -62,6 +62,8 @@ export interface ProjectFiles {
   importers?: Importers;
   /** A file that it reads in addition to the project's instructions, so that private mode need not edit those. */
   privateRoutine?: string;
+  /** A folder in which its users keep notes, often untracked. */
+  notesFolder?: string;
   /** The folder in which it creates git worktrees. */
   worktrees?: string;
   /** The files that can set variables in its shell. */

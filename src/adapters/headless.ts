@@ -46,7 +46,7 @@ export type EngineEvent =
   | { type: 'error'; kind: EngineErrorKind; message: Text; final: boolean; retryAfterMs?: number };
 
 const REFUSED = /\b40[123]\b|api.key|unauthori[sz]ed|authenticat|not logged in/i;
-/** No wait ends these, unlike a usage limit or a quota "for" some rate. Codex gives all of them the same code. */
+/** No wait ends these, unlike a usage limit or a quota "for" some rate. An agent may give all of them the same code. */
 const UNPAID = /credit balance|insufficient.quota|quota exceeded(?! for)|out of credits|spend cap/i;
 const BUSY =
   /\b(?:429|5\d\d)\b|rate.limit|usage limit|limit reached|overload|capacity|high demand|too many requests|connect|network|timed? ?out/i;

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { StateKind } from '../base/config';
 
 export const FOLDERS = ['', 'docs', 'memory-bank'];
+export const RALPH_FOLDERS = ['scripts/ralph', 'ralph', '.ralph'];
 
 /** In order of preference. Matched case-insensitively. */
 const NAMES: Record<StateKind, string[]> = {

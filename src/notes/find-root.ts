@@ -5,8 +5,7 @@ import { CONFIG_FILE } from '../base/config-defaults';
 import { foldersUp, relativeName } from '../base/paths';
 import { isPrivateProject } from '../git/private-mode';
 import { readGitFolders, scopedTo, type GitFolders } from '../git/repository';
-import { findCandidates, FOLDERS } from './file-names';
-import { RALPH_FOLDERS } from './find/names';
+import { findCandidates, FOLDERS, RALPH_FOLDERS } from './file-names';
 
 /** A submodule without notes or config of its own belongs to the enclosing project, if there is one. */
 export async function findRoot(start: string): Promise<string> {

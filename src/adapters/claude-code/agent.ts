@@ -34,6 +34,7 @@ export const claudeCode: Agent = {
     // It ignores AGENTS.md as soon as CLAUDE.md or a user's CLAUDE.local.md exists.
     importers: { files: ['CLAUDE.md', '.claude/CLAUDE.md'], isAlwaysCreated: true },
     privateRoutine: '.claude/rules/baton.md',
+    notesFolder: '.claude',
     worktrees: '.claude/worktrees',
     environment: ['.claude/settings.json', '.claude/settings.local.json'],
   },

@@ -13,7 +13,7 @@ export const codex: Agent = {
     variables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED'],
     isPowerShell: () => true,
   },
-  files: { own: ['.codex'], environment: ['.codex/config.toml'] },
+  files: { own: ['.codex'], notesFolder: '.codex', environment: ['.codex/config.toml'] },
   terminal: { command: 'codex', promptFlags: [] },
   startAfresh: 'run /clear',
   compact: { command: '/compact', takesInstruction: false },

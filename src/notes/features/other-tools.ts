@@ -6,7 +6,7 @@ import { stringAt, tryParse } from '../../base/json';
 import { membersOf, parseJsonc } from '../../base/jsonc';
 import { relativeName } from '../../base/paths';
 import { readTextFile, type ProjectLocation } from '../../base/text-file';
-import { RALPH_FOLDERS } from '../find/names';
+import { RALPH_FOLDERS } from '../file-names';
 import { plainText } from '../outline/inline';
 import { descendants, isProperHeading } from '../outline/node';
 import { parseOutline } from '../outline/parse';

@@ -1,9 +1,9 @@
 // Judges from a path alone whether a file may contain a project's notes.
 import path from 'node:path';
+import { AGENTS, instructionFiles } from '../../adapters/registry';
 import { defaultName } from '../file-names';
 
 const BEADS_FILE = '.beads/issues.jsonl';
-export const RALPH_FOLDERS = ['scripts/ralph', 'ralph', '.ralph'];
 
 export interface NotesName {
   /** How likely the file is to describe the state of the work. A to-do list is below 1. */
@@ -14,8 +14,8 @@ export interface NotesName {
   isTopical: boolean;
 }
 
-const QUALIFIER =
-  '(?:(?:claude|codex|gemini|copilot|cursor|ralph|agents?|ai|project|session|current|next|dev|development|implementation|build|work|task) )';
+const COMMANDS = AGENTS.flatMap(({ terminal }) => terminal?.command ?? []).join('|');
+const QUALIFIER = `(?:(?:${COMMANDS}|cursor|ralph|agents?|ai|project|session|current|next|dev|development|implementation|build|work|task) )`;
 
 /** Weights by file name. A tool's plan or context file outranks the progress log beside it. */
 const WEIGHTS: [RegExp, number][] = [
@@ -42,7 +42,7 @@ const MANUAL_FOLDER =
   /^(?:docs?|documentation|guides?|manuals?|man|book|wiki|(?:web)?site|www|api|reference|components?|src)$/i;
 /** Documents with another purpose, even if they look like notes. */
 const OTHER_DOCUMENT =
-  /\b(?:readme|agents|claude|gemini|skill|prompt|contributing|change ?log|changes|releases?|decisions?|decision ?log|adr|specs?|prd|requirements|checklist)\b/;
+  /\b(?:readme|skill|prompt|contributing|change ?log|changes|releases?|decisions?|decision ?log|adr|specs?|prd|requirements|checklist)\b/;
 
 const OWNERS = new Map([
   ['.beads', 'Beads'],
@@ -92,7 +92,11 @@ export function isOutOfScope(file: string): boolean {
 }
 
 export function isOtherDocument(file: string): boolean {
-  return OTHER_DOCUMENT.test(wordsOf(path.posix.basename(file)));
+  const words = (name: string): string => wordsOf(path.posix.basename(name));
+  return (
+    OTHER_DOCUMENT.test(words(file)) ||
+    instructionFiles().some((name) => ` ${words(file)} `.includes(` ${words(name)} `))
+  );
 }
 
 /** The tool whose folder contains the file. */

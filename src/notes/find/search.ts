@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { instructionFiles } from '../../adapters/registry';
+import { AGENTS, instructionFiles } from '../../adapters/registry';
 import { CONFIG_FILE } from '../../base/config-defaults';
 import { collectProblem } from '../../base/errors';
 import { parentsOf, realName } from '../../base/paths';
@@ -13,8 +13,8 @@ import { GitError, listPaths } from '../../git/exec';
 import { indexFile, type Repository } from '../../git/repository';
 import { MANIFEST } from '../../git/screen';
 import { memoize } from '../cache';
-import { FOLDERS } from '../file-names';
-import { isOtherDocument, isOutOfScope, notesName, RALPH_FOLDERS } from './names';
+import { FOLDERS, RALPH_FOLDERS } from '../file-names';
+import { isOtherDocument, isOutOfScope, notesName } from './names';
 
 export interface NotesCandidate {
   file: string;
@@ -119,7 +119,8 @@ async function isInPackage(root: string, file: string): Promise<boolean> {
 const USUAL_FOLDERS = [
   ...FOLDERS,
   ...RALPH_FOLDERS,
-  ...['doc', 'notes', 'tasks', '.planning', '.beads', '.claude', '.codex', '.agent', '.agents', '.ai'],
+  ...['doc', 'notes', 'tasks', '.planning', '.beads', '.agent', '.agents', '.ai'],
+  ...AGENTS.flatMap(({ files }) => files.notesFolder ?? []),
 ];
 
 /** Listing a smaller index takes about as long as starting git, so it is not worth a cache file. */

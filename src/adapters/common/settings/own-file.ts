@@ -6,6 +6,8 @@ import type { SettingsFile } from '../../connector';
 /** The file must contain this, in a comment. */
 export const OWN_MARK = 'Added by Baton.';
 
+const CONTENT = 'content';
+
 export function ownFile(
   file: Pick<SettingsFile, 'name' | 'provides' | 'isExecutable'>,
   content: (isPortable: boolean) => string,
@@ -14,10 +16,12 @@ export function ownFile(
   return {
     ...file,
     add(old, { isPortable }) {
-      if (!old?.trim() || isOwn(old)) return { text: content(isPortable), added: [] };
+      if (isOwn(old ?? '')) return { text: content(isPortable), added: [] };
+      if (!old?.trim()) return { text: content(isPortable), added: [CONTENT] };
       throw new FileError(file.name, null, msg`This file is not Baton’s, so nothing was written. Rename or remove it.`);
     },
-    remove: (old) => (isOwn(old) ? '' : old),
+    // A file that was here before Connect may be a teammate's.
+    remove: (old, added) => (isOwn(old) && (added?.includes(CONTENT) ?? true) ? '' : old),
     isInstalled: isOwn,
   };
 }
