@@ -113,6 +113,11 @@ function pluginIn(directory: string) {
 }
 
 describe('the plugin for OpenCode', () => {
+  // Another test may have installed the launcher in the shared home, and its hook would then add a brief.
+  const { BATON_HOME } = process.env;
+  before(() => (process.env.BATON_HOME = scratchFolder()));
+  after(() => (process.env.BATON_HOME = BATON_HOME));
+
   it('keeps 40 sessions, where only the user can read them', async () => {
     const plugin = pluginIn(scratchFolder());
     await plugin.prompt('main', 'Add refunds');

@@ -92,11 +92,9 @@ export function isOutOfScope(file: string): boolean {
 }
 
 export function isOtherDocument(file: string): boolean {
-  const words = (name: string): string => wordsOf(path.posix.basename(name));
-  return (
-    OTHER_DOCUMENT.test(words(file)) ||
-    instructionFiles().some((name) => ` ${words(file)} `.includes(` ${words(name)} `))
-  );
+  const words = wordsOf(path.posix.basename(file));
+  const isNamedLike = (name: string): boolean => ` ${words} `.includes(` ${wordsOf(path.posix.parse(name).name)} `);
+  return OTHER_DOCUMENT.test(words) || instructionFiles().some(isNamedLike);
 }
 
 /** The tool whose folder contains the file. */
