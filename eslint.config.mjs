@@ -16,7 +16,8 @@ const LAYERS = [
   ['evidence'],
   ['notes', 'context'],
   ['journal', 'anthropic', 'prefix'],
-  ['adapters', 'git'],
+  ['adapters'],
+  ['git'],
   ['base'],
 ];
 

@@ -106,8 +106,9 @@ async function planImports(project: Project): Promise<InitStep[]> {
     if (await readsAgentsFile(project, importers, steps)) continue;
     const [file] = importers.files;
     const old = await readTextFile(project, file);
-    if (old || importers.isAlwaysCreated)
+    if (old || importers.isAlwaysCreated) {
       steps.push({ file, role: 'import', old, text: append(old, `@${AGENTS_FILE}\n`) });
+    }
   }
   return steps;
 }

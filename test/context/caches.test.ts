@@ -87,8 +87,9 @@ describe('the caches of `baton context`', () => {
     try {
       assert.deepEqual(await sessionsBelow(root, store), []);
       writeFileSync(path.join(home, 'ours', 'cwd'), root);
-      for (let look = 0; look < 2; look++)
+      for (let look = 0; look < 2; look++) {
         assert.deepEqual(await sessionsBelow(root, store), [path.join(home, 'ours', 'cwd')]);
+      }
     } finally {
       later.mock.restore();
     }

@@ -9,8 +9,9 @@ export const LAST_TOOL = 'submit_and_exit';
 export function meter(reading: Reading, record: unknown): void {
   const compaction = stringAt(record, 'compaction');
   if (compaction !== undefined) {
-    if (at(record, 'isAutomatic') && reading.tokens)
+    if (at(record, 'isAutomatic') && reading.tokens) {
       recordAutoCompaction(reading, reading.tokens + (numberAt(record, 'unansweredTokens') ?? 0));
+    }
     recordCompaction(reading, compaction, null);
   } else if (isReply(record)) {
     reading.busy = blocksOf(record, 'tool_use').length > 0;

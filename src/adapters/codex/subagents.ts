@@ -20,14 +20,16 @@ export async function subagentsOf(rollouts: readonly string[]): Promise<string[]
     const header = await ifExists(firstRecord(file));
     const end = statOf(file)?.mtimeMs ?? 0;
     threads.add(stringAt(header, 'payload', 'id') ?? file);
-    for (const other of rolloutsBetween(file, Date.parse(stringAt(header, 'timestamp') ?? '') || end, end))
+    for (const other of rolloutsBetween(file, Date.parse(stringAt(header, 'timestamp') ?? '') || end, end)) {
       candidates.add(other);
+    }
   }
   const children: { file: string; id: string; parent: string | undefined }[] = [];
   for (const file of candidates) {
     const header = await firstRecord(file).catch(() => undefined);
-    if (isSubagent(header))
+    if (isSubagent(header)) {
       children.push({ file, id: stringAt(header, 'payload', 'id') ?? file, parent: parentOf(header) });
+    }
   }
   // A set's loop also visits what is added during it.
   for (const thread of threads) {

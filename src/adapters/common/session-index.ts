@@ -43,8 +43,9 @@ const inMemory = new Map<string, { index: Index; isStored: boolean }>();
 /** The transcripts whose folder is `root` or below it. */
 export async function sessionsBelow(root: string, store: SharedStore): Promise<string[]> {
   const isEverywhere = path.dirname(root) === root;
-  if (isEverywhere || store.folders.length === 0)
+  if (isEverywhere || store.folders.length === 0) {
     return store.folders.flatMap((one) => transcripts(store, one, namesIn(one)));
+  }
   const file = path.join(sessionCacheFolder(), `index-${checksum(`${store.home}\n${root}`)}.json`);
   const known = inMemory.get(file) ?? readIndex(file, root);
   inMemory.set(file, known);

@@ -50,8 +50,9 @@ export function describeUntouched({
   // The hook gives the routine to an agent that lacks it.
   return lost.flatMap(({ name: file, provides }) => {
     if (provides === 'instructions') return [];
-    if (provides === 'hooks')
+    if (provides === 'hooks') {
       return msg`Private mode leaves ${file} alone, since git sees it. ${name} gets no hooks here: begin each session with \`baton brief\`.`;
+    }
     const loss = msg`Private mode leaves ${file} alone, since git sees it. ${name} uses Baton through its shell.`;
     return sentences(loss, command !== undefined && msg`For the MCP tools too, run \`${command}\`.`);
   });

@@ -102,8 +102,9 @@ export async function planConnect(project: Project, chosen: Connector): Promise<
   }
   // Rewritten hooks have not fired yet, and an agent may require a new review of them.
   const hooks = steps.find(({ file }) => file === connector.files[0].name);
-  if (!grant.connected[connector.id] || (hooks && isChange(hooks)))
+  if (!grant.connected[connector.id] || (hooks && isChange(hooks))) {
     grant.connected[connector.id] = new Date().toISOString();
+  }
   grant.allowed = await commandsOf(project);
   const newlyAllowed = grant.allowed.filter((command) => !before.allowed.includes(command));
   return { connector, steps, grant, newlyAllowed, untouched };
@@ -197,8 +198,9 @@ export async function applyPlan(project: Project, { connector, steps, grant }: C
       const { file, old, text, excluded, isExecutable } = step;
       const mode = isExecutable ? 0o777 : undefined;
       if (repo && excluded) await setExcluded(repo, 'connection', file, true);
-      if (isChange(step))
+      if (isChange(step)) {
         await (text === undefined ? remove(root, file) : writeTextFile(project, file, old, text, mode));
+      }
       if (repo && !excluded) await setExcluded(repo, 'connection', file, false);
     }
     if (!isConnecting) await writeGrant(project, grant);
