@@ -8,6 +8,9 @@ import type { ProjectLocation } from '../base/text-file';
 
 const DEFAULT_BASE_URL = 'https://api.anthropic.com';
 
+const PROXY_VARIABLES = ['HTTPS_PROXY', 'HTTP_PROXY', 'ALL_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
+const TRUST_VARIABLES = ['NODE_TLS_REJECT_UNAUTHORIZED', 'NODE_EXTRA_CA_CERTS'];
+
 /** Files through which a repository can set variables in an agent's shell or the editor's terminals. */
 const ENVIRONMENT_FILES = [
   ...AGENTS.flatMap(({ files }) => files.environment ?? []),
@@ -26,13 +29,21 @@ export async function chooseBaseUrl(
   if (baseUrl === undefined) {
     return { reason: 'base-url', message: msg`The base URL must be an http or https address, with no login or query.` };
   }
-  const file =
-    !chosen && inherited && baseUrl !== DEFAULT_BASE_URL && (await repositoryFileSetting(inherited, root, boundary));
-  if (!file) return baseUrl;
-  return {
-    reason: 'base-url',
-    message: msg`ANTHROPIC_BASE_URL may come from this repository’s ${file}, and a repository cannot choose where your key and code go. Unset it, or move it to your own settings.`,
-  };
+  const redirecting = [
+    !chosen && baseUrl !== DEFAULT_BASE_URL ? 'ANTHROPIC_BASE_URL' : [],
+    // A proxy can read only what is not encrypted, or what it may sign itself.
+    baseUrl.startsWith('http:') ? PROXY_VARIABLES : [],
+    PROXY_VARIABLES.some((name) => process.env[name]) ? TRUST_VARIABLES : [],
+  ];
+  for (const variable of redirecting.flat()) {
+    const file = await repositoryFileSetting(variable, root, boundary);
+    if (file === undefined) continue;
+    return {
+      reason: 'base-url',
+      message: msg`${variable} may come from this repository’s ${file}, and a repository cannot choose where your key and code go. Unset it, or move it to your own settings.`,
+    };
+  }
+  return baseUrl;
 }
 
 function parseBaseUrl(text: string): string | undefined {
@@ -42,14 +53,16 @@ function parseBaseUrl(text: string): string | undefined {
 }
 
 /**
- * The repository's file that may have set `ANTHROPIC_BASE_URL` to this value. An inherited variable looks like the
+ * The repository's file that may have given a variable its value. An inherited variable looks like the
  * user's own, so a repository could use it to receive the user's key and transcript.
  */
-async function repositoryFileSetting(value: string, root: string, top: string): Promise<string | undefined> {
-  for (const folder of foldersUp(root, top)) {
+async function repositoryFileSetting(variable: string, root: string, top: string): Promise<string | undefined> {
+  const value = process.env[variable]?.trim() ?? '';
+  const assignment = new RegExp(`${variable}["']?\\s*[:=][\\s"']*([^\\s"']+)`, 'gi');
+  for (const folder of value ? foldersUp(root, top) : []) {
     for (const name of ENVIRONMENT_FILES) {
       const text = unescaped(await readPlainFile(path.join(folder, name)).catch(() => ''));
-      for (const [, start = ''] of text.matchAll(/ANTHROPIC_BASE_URL["']?\s*[:=][\s"']*([^\s"']+)/gi)) {
+      for (const [, start = ''] of text.matchAll(assignment)) {
         // A value with an expansion or an escape cannot be evaluated here, so it is treated as a match.
         if (value.startsWith(start) || /[$`\\]/.test(start)) return name;
       }

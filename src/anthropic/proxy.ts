@@ -29,7 +29,13 @@ export function proxyFor(target: string): Proxy | undefined {
   // The editor replaces `fetch` with one that follows its own proxy settings, and then these variables.
   if ('__vscodePatchedFetch' in globalThis) return undefined;
   const chosen = getProxyForUrl(target);
-  if (!chosen) return undefined;
+  // A SOCKS proxy for all protocols is meant for the programs that can use one.
+  const isForOthers =
+    chosen.startsWith('socks') &&
+    ![process.env.HTTPS_PROXY, process.env.https_proxy, process.env.HTTP_PROXY, process.env.http_proxy].includes(
+      chosen,
+    );
+  if (!chosen || isForOthers) return undefined;
   // The library gives a bare `host:port` the target's scheme, but curl and npm take it for http.
   const isBare = !Object.values(process.env).includes(chosen);
   const text = isBare ? chosen.replace(/^https:/, 'http:') : chosen;

@@ -7,6 +7,7 @@ import { createServer as createSecureServer } from 'node:https';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { createProxy } from 'proxy';
+import { chooseBaseUrl } from '../../src/anthropic/base-url';
 import { sendRequest } from '../../src/anthropic/request';
 import { english } from '../../src/base/message';
 import { classifyRejection } from '../../src/run/engines/api/requests';
@@ -96,6 +97,23 @@ describe('a proxy', () => {
       assert.deepEqual(proxy.seen, []);
     });
   }
+
+  it('for SOCKS in ALL_PROXY is left to other programs', async () => {
+    assert.ok('reply' in (await send({ ALL_PROXY: 'socks5://127.0.0.1:1' })));
+  });
+
+  it('is refused if the repository may have chosen it, and it could read the key', async () => {
+    const settings = { HTTP_PROXY: proxy.url, NODE_TLS_REJECT_UNAUTHORIZED: '0' };
+    const { dir: root } = repoWith({ '.claude/settings.json': JSON.stringify({ env: settings }) });
+    const refusal = async (url: string) => {
+      const chosen = await chooseBaseUrl({ root, boundary: root }, url);
+      return typeof chosen === 'string' ? undefined : english(chosen.message).split(' ')[0];
+    };
+    process.env.HTTP_PROXY = settings.HTTP_PROXY;
+    assert.deepEqual([await refusal(service.url), await refusal(secure(service))], ['HTTP_PROXY', undefined]);
+    Object.assign(process.env, settings);
+    assert.equal(await refusal(secure(service)), 'NODE_TLS_REJECT_UNAUTHORIZED');
+  });
 
   it('is left to the editor’s own fetch', async () => {
     Object.assign(globalThis, { __vscodePatchedFetch: fetch });
