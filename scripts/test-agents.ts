@@ -30,7 +30,17 @@ const INSTALL_SCRIPTS: Partial<Record<string, string>> = {
 /** The programs that the tests need, and their Debian packages. */
 const PROGRAMS = { ip: 'iproute2', unshare: 'util-linux', tmux: 'tmux' };
 /** These start first, so that no processor is left to finish a long file alone. */
-const SLOWEST = ['claude-code-runs', 'codex-runs', 'run-rules', 'run-control', 'editor', 'codex'];
+const SLOWEST = [
+  'claude-code-runs',
+  'codex-runs',
+  'run-rules',
+  'run-control',
+  'editor',
+  'codex',
+  'claude-code',
+  'cline',
+  'copilot-cli',
+];
 
 /** The agents often wait, so there is one job more than there are processors. */
 function everyFile() {

@@ -28,7 +28,7 @@ export interface Agent {
   /** Identifies the session or the tool call behind an MCP request, from its metadata or the server's process. */
   mcpCaller?(meta: unknown, home: string): McpCaller;
   /** The folders in which Baton itself keeps this agent's sessions of a project. `prune --all` deletes them. */
-  dataFolders?(home: string, root: string): Promise<string[]>;
+  storedFor?(home: string, root: string): Promise<string[]>;
 }
 
 export interface AgentHome {

@@ -37,6 +37,8 @@ export interface Hooks {
    * proof, since some agents run the hooks of others.
    */
   recognises(input: unknown, isNamed: boolean): boolean;
+  /** Whether a call that no agent recognises is this one's, provided that its transcript has this agent's format. */
+  mayOwnTranscript?(input: unknown): boolean;
   /** Undefined for an event that needs no answer. */
   parse(input: unknown, isNamed: boolean): HookInput | undefined;
   answers: Answers;

@@ -13,6 +13,17 @@ export interface ReportedWindow {
   compactsAt?: number;
 }
 
+type Time = number | string | undefined;
+
+export interface AutoCompaction {
+  tokens: number;
+  model: string | null;
+  /** Zero if it is unknown. */
+  time: number;
+  /** What the agent's reader compares with the settings that follow. */
+  settings?: string | undefined;
+}
+
 export interface Reading {
   /** The tokens in context after the last reply. Null if unknown. */
   tokens: number | null;
@@ -27,7 +38,9 @@ export interface Reading {
   /** The id of the last compaction in the records read. */
   compaction: string | null;
   /** How full the context was when the agent last compacted it without being asked to. */
-  autoCompaction: { tokens: number; model: string | null; time?: number } | null;
+  autoCompaction: AutoCompaction | null;
+  /** A later one whose cause is not known yet. */
+  pendingCompaction: AutoCompaction | null;
   /** The agent is in mid-turn: from a prompt to its last reply. */
   busy: boolean;
   title: string | null;
@@ -45,6 +58,7 @@ export function emptyReading(): Reading {
     turns: [],
     compaction: null,
     autoCompaction: null,
+    pendingCompaction: null,
     busy: false,
     title: null,
   };
@@ -66,8 +80,27 @@ export function recordCompaction(reading: Reading, id: string, estimate: number 
 }
 
 /** Call it before `recordCompaction`. `tokens` must include all that the context held, such as the last tool result. */
-export function recordAutoCompaction(reading: Reading, tokens: number | null | undefined, time?: number): void {
-  if (tokens) reading.autoCompaction = { tokens, model: reading.model, ...(time && { time }) };
+export function recordAutoCompaction(reading: Reading, tokens: number | null | undefined, time: Time): void {
+  recordPendingCompaction(reading, tokens, time);
+  settleCompaction(reading, true);
+}
+
+/** The same, where only a later record shows the cause. */
+export function recordPendingCompaction(
+  reading: Reading,
+  tokens: number | null | undefined,
+  time: Time,
+  settings?: string,
+): void {
+  reading.pendingCompaction = tokens
+    ? { tokens, model: reading.model, time: new Date(time ?? NaN).getTime() || 0, ...(settings && { settings }) }
+    : null;
+}
+
+/** Decides whether the pending compaction shows where the window ends. */
+export function settleCompaction(reading: Reading, counts: boolean): void {
+  if (counts) reading.autoCompaction = reading.pendingCompaction ?? reading.autoCompaction;
+  reading.pendingCompaction = null;
 }
 
 /** The average growth per reply. Null until there are enough replies. */
@@ -78,6 +111,11 @@ export function tokensPerTurn({ turns }: Reading): number | null {
 
 export function plainPercent(tokens: number, window: number): number {
   return Math.round((100 * tokens) / window);
+}
+
+/** For a window that a session may pass before it compacts. */
+export function cappedPercent(tokens: number, window: number): number {
+  return Math.min(100, plainPercent(tokens, window));
 }
 
 /** An agent's meter rounds up to the threshold a little early, so the exact ratio must reach it too. */

@@ -90,7 +90,7 @@ export function homeOf(agent: Agent, homes: AgentHomes = {}): string {
 }
 
 /** The id that the environment gives for a session of this agent. */
-export function sessionOfThisShell(agent: Agent): string | undefined {
+function sessionOfThisShell(agent: Agent): string | undefined {
   const { shell } = agent;
   return (shell.sessionVariable && process.env[shell.sessionVariable]) || shell.findSession?.(homeOf(agent));
 }

@@ -12,6 +12,8 @@ export interface SessionReader {
    * works in several folders prefers one in `root`.
    */
   identify(file: string, root?: string): Promise<Identity | 'subagent' | undefined>;
+  /** It may continue a session in a second file, whose name sorts after that of the first. */
+  continuesInNewFile?: true;
   /** The transcripts of a session's subagents, whose edits count as the session's. */
   listSubagents?(file: string): string[] | Promise<string[]>;
   /** Whether a session's process is alive, if the agent records that. */

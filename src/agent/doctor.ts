@@ -8,7 +8,7 @@ import { launcherCommand, launcherPath } from '../base/stable-cli';
 import { escapeInvisible, localMinute } from '../base/text';
 import type { Project } from '../git/project';
 import { readJournal } from '../journal/journal';
-import { readConnections, type Connection } from './connect/connections';
+import { hasHooks, readConnections, type Connection } from './connect/connections';
 import { describeUntouched } from './connect/describe';
 import { readGrant } from './connect/grant';
 import { commandsOf } from './connect/plan';
@@ -41,7 +41,7 @@ export async function diagnoseProject(project: Project): Promise<Diagnosis> {
         finding(problem.severity === 'error' ? 'problem' : 'note', describeProblem(problem)),
       ),
       project.repo ? finding('ok', msg`git works here.`) : finding('note', project.withoutGit),
-      ...connections.map(hookFinding),
+      ...connections.filter((one) => one.missing.length > 0 || hasHooks(one)).map(hookFinding),
       ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
       ...connections
         .flatMap(({ connector }) => connector.obstacles?.(project.root) ?? [])

@@ -32,7 +32,7 @@ export async function eraseData(project: Project): Promise<Pruned> {
   await deleteHookCachesOf(project.root);
   await deleteFailures(project.root);
   const folders = [reportsFolder(project.root), projectHome(project.root), project.dataDir];
-  for (const agent of AGENTS) folders.unshift(...((await agent.dataFolders?.(homeOf(agent), project.root)) ?? []));
+  for (const agent of AGENTS) folders.unshift(...((await agent.storedFor?.(homeOf(agent), project.root)) ?? []));
   for (const folder of folders) await rm(folder, { recursive: true, force: true });
   return { logs, snapshots };
 }

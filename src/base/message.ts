@@ -76,7 +76,8 @@ export function andList(parts: readonly Line[]): Text {
 }
 
 export function orList(parts: readonly Line[]): Text {
-  return joinWith(parts, (a, b) => msg`${a} or ${b}`);
+  const given = parts.filter(Boolean);
+  return joinWith([commaList(given.slice(0, -1)), given.at(-1)], (a, b) => msg`${a} or ${b}`);
 }
 
 export function multiline(parts: readonly Line[]): Text {

@@ -77,7 +77,7 @@ export function transcriptPieces(status: Status): Piece[] {
 }
 
 function linesOf(quotes: Quotes, { progress, current, project }: Status): TranscriptLine[] {
-  const { requests, earlierRequests, edited, failure, lastWords, openTasks } = quotes;
+  const { requests, earlierRequests, laterRequests = [], edited, failure, lastWords, openTasks } = quotes;
   const isListed = (task: string): boolean =>
     progress !== undefined && matchSame({ ...progress, ...current }, [...OPEN_KINDS, 'done'], task).length > 0;
   const other = (label: string, text: string | false | null): TranscriptLine[] =>
@@ -88,6 +88,7 @@ function linesOf(quotes: Quotes, { progress, current, project }: Status): Transc
       index === requests.length - 1 ? 'Last request' : index === 0 ? 'First request' : 'Then',
     ),
     ...requestLines(earlierRequests, () => 'Request to an earlier session'),
+    ...requestLines(laterRequests, () => 'Request to a later session, which was cut off'),
     ...other('Files edited', english(listSome(files, FILES_NAMED))),
     ...other('Last failing command', failure && describeFailure(failure, project.root)),
     ...other('The agent’s last words', lastWords),

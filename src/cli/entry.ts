@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isNewEnough, OLDEST_NODE } from '../base/node-version';
 import { loadBundle } from './code-cache';
 import type { hook } from './hook';
-import type { ContextOptions, contextText } from './show-context';
+import type { cachedContextText, ContextOptions } from './show-context';
 import type { RecallOptions } from './show-recall';
 import { printOnce } from './stdio';
 
@@ -56,7 +56,7 @@ function start(words: string[]): void {
     );
   } else if (context) {
     const show = async (bundle: unknown): Promise<boolean> =>
-      printOnce(await (bundle as { contextText: typeof contextText }).contextText(here, context, process));
+      printOnce(await (bundle as { cachedContextText: typeof cachedContextText }).cachedContextText(here, context));
     // The full command reports any error.
     runCached('context.js', show).catch(runCommand);
   } else if (recall) print(import('./show-recall').then(({ recallText }) => recallText(here, recall)));

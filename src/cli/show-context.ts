@@ -5,6 +5,7 @@ import type { Config } from '../base/config';
 import { DEFAULT_CONFIG } from '../base/config-defaults';
 import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { commaList, msg, type Text } from '../base/message';
+import { readConfig } from '../base/parsers';
 import { localMinute } from '../base/text';
 import { MeterCache } from '../context/meter-cache';
 import { levelOf, sessionJson, sessionName, shortCount, type Session } from '../context/session';
@@ -20,9 +21,32 @@ export interface ContextOptions {
   json?: true;
 }
 
+/** For a status line. If it fails, the caller runs `contextText`, which uses no cache and reports every problem. */
+export async function cachedContextText(folder: string, options: ContextOptions): Promise<string> {
+  const start = await realFolder(folder);
+  const root = await findRoot(start);
+  const cache = new MeterCache(root);
+  const text = await describe(
+    { start, root, config: { ...DEFAULT_CONFIG, ...(await cache.readConfig()) } },
+    options,
+    cache,
+  );
+  cache.save();
+  return text;
+}
+
 export async function contextText(folder: string, options: ContextOptions, io: Pick<Io, 'stderr'>): Promise<string> {
+  return describe(await readContextConfig(folder, io), options);
+}
+
+interface Place {
+  start: string;
+  root: string;
+  config: Config;
+}
+
+async function describe({ start, root, config }: Place, options: ContextOptions, cache?: MeterCache): Promise<string> {
   loadLanguage();
-  const { start, root, config, cache } = await readContextConfig(folder, io);
   const { transcript } = options;
   const sessions =
     transcript === undefined
@@ -30,7 +54,6 @@ export async function contextText(folder: string, options: ContextOptions, io: P
       : [await readSession(path.resolve(start, transcript), config, { cache })].filter(
           (session) => session !== undefined,
         );
-  cache.save();
   const none =
     transcript === undefined
       ? msg`No session of ${agentNames()} was found for this folder. Another harness can use \`baton context report\`.`
@@ -40,19 +63,15 @@ export async function contextText(folder: string, options: ContextOptions, io: P
 }
 
 /** Does not open the project, because starting git would take longer than the rest of the command. */
-export async function readContextConfig(
-  folder: string,
-  io: Pick<Io, 'stderr'>,
-): Promise<{ start: string; root: string; config: Config; cache: MeterCache }> {
+export async function readContextConfig(folder: string, io: Pick<Io, 'stderr'>): Promise<Place> {
   const start = await realFolder(folder);
   const root = await findRoot(start);
-  const cache = new MeterCache(root);
   const problems: Problem[] = [];
-  const config = { ...DEFAULT_CONFIG, ...(await collectProblem(problems, () => cache.readConfig())) };
+  const config = { ...DEFAULT_CONFIG, ...(await collectProblem(problems, () => readConfig({ root, boundary: root }))) };
   for (const problem of problems) {
     io.stderr.write(formatOutput({}, {}, [msg`baton: ${describeProblem(problem)} The defaults are used.`]));
   }
-  return { start, root, config, cache };
+  return { start, root, config };
 }
 
 export function sessionLines(session: Session, config: Config): Text[] {

@@ -64,9 +64,9 @@ async function ownLesson(
   earlyBelow: number,
   home: string,
 ): Promise<Lesson | undefined> {
-  const { agent, identity, reading, activeAt } = transcript;
+  const { agent, identity, reading } = transcript;
   if (!reading.autoCompaction) return undefined;
-  const { tokens, time = activeAt } = reading.autoCompaction;
+  const { tokens, time } = reading.autoCompaction;
   const session = identity.id;
   if (stored?.session === session && stored.time >= time) return undefined;
   if (tokens >= earlyBelow) return { session, time, tokens: null };
@@ -85,6 +85,8 @@ async function isOfCurrentModel({ agent, file, reading }: Transcript): Promise<b
       isOwnOnly: true,
     });
     seen = (await ifExists(steps))?.shown.at(-1) ?? null;
+    // So that the file is read only once.
+    reading.autoCompaction = seen?.model === null ? null : seen;
   }
   return seen?.model === reading.model;
 }

@@ -55,15 +55,14 @@ export class SessionFinder {
     return Promise.all(begun.map((transcript) => this.describe(transcript, options)));
   }
 
-  /** An agent may continue a session in a second file, which sorts after the first. */
-  private isSuperseded({ agent, identity, file }: Transcript): boolean {
-    return [...this.ours.values()].some(
-      (other) =>
-        other.identity.id === identity.id &&
-        (other.identity.isFallback === identity.isFallback
-          ? other.agent === agent && other.file > file && !identity.isFallback
-          : identity.isFallback),
-    );
+  /** A session may have several files, such as a usage report beside its transcript, or a copy from before a move. */
+  private isSuperseded({ agent, identity, file, activeAt }: Transcript): boolean {
+    return [...this.ours.values()].some((other) => {
+      if (other.identity.id !== identity.id) return false;
+      if (identity.isFallback || other.identity.isFallback) return !other.identity.isFallback;
+      const byName = agent.sessions.continuesInNewFile || other.activeAt === activeAt;
+      return other.agent === agent && (byName ? other.file > file : other.activeAt > activeAt);
+    });
   }
 
   /** `describeSession` reads the agent's settings files, so its result is cached while the transcript is unchanged. */

@@ -10,6 +10,8 @@ import type { Transcript } from './transcript';
 import { windowOf, type MeterOptions } from './window';
 
 export const LIVE_MS = 30 * 60_000;
+/** How many percent before a compaction each warning comes at the latest. */
+const MARGINS = { handoffAt: 7, urgentAt: 2 };
 
 export interface Session {
   agent: AgentId;
@@ -25,6 +27,8 @@ export interface Session {
   window: number | null;
   windowSource: WindowSize['source'] | null;
   windowDetail: Text;
+  /** Where the agent compacts, if that is known to be below the window. */
+  compactsAt: number | null;
   percent: number | null;
   /** After a compaction, the token count is an estimate until the next reply. */
   estimated: boolean;
@@ -64,6 +68,7 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
       (candidates.length > 0
         ? msg`unknown: the session exceeds its stated window`
         : msg`unknown: the transcript does not state it`),
+    compactsAt: window?.compactsAt ?? null,
     percent: window && tokens !== null ? agent.sessions.percent(tokens, window.size) : null,
     estimated: reading.estimated,
     tokensPerTurn: tokensPerTurn(reading),
@@ -75,7 +80,20 @@ export async function describeSession(transcript: Transcript, options: MeterOpti
   };
 }
 
-export function levelOf({ percent }: Session, { handoffAt, urgentAt }: Pick<Config, 'handoffAt' | 'urgentAt'>): Level {
+type Thresholds = Pick<Config, 'handoffAt' | 'urgentAt'>;
+
+/** The user's thresholds, lowered where the agent would compact first. */
+export function thresholdsFor({ window, compactsAt }: Session, { handoffAt, urgentAt }: Thresholds): Thresholds {
+  const last = window && compactsAt ? Math.floor((100 * compactsAt) / window) : Infinity;
+  return {
+    handoffAt: Math.min(handoffAt, last - MARGINS.handoffAt),
+    urgentAt: Math.min(urgentAt, last - MARGINS.urgentAt),
+  };
+}
+
+export function levelOf(session: Session, config: Thresholds): Level {
+  const { percent } = session;
+  const { handoffAt, urgentAt } = thresholdsFor(session, config);
   if (percent === null || percent < handoffAt) return 'calm';
   return percent >= urgentAt ? 'urgent' : 'handoff';
 }

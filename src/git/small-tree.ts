@@ -17,13 +17,23 @@ export interface TreeListing {
 }
 
 /** The files and folders that git does not ignore. Undefined if there are too many. */
-export async function listSmallTree({ gitDir }: Repository, root: string): Promise<TreeListing | undefined> {
+export async function listSmallTree({ gitDir, prefix }: Repository, root: string): Promise<TreeListing | undefined> {
   const indexBytes = statSync(path.join(gitDir, 'index'), { throwIfNoEntry: false })?.size ?? 0;
   if (indexBytes > MOST_ENTRIES * INDEX_ENTRY_BYTES) return undefined;
-  const listed = await listPaths(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'], {
-    cwd: root,
-  });
-  const ignored = new Set(listed);
+  // Only this lists a folder just if a rule names it. One that merely has ignored files can get others.
+  const args = [
+    'status',
+    '--porcelain',
+    '-z',
+    '--ignored=matching',
+    '--no-renames',
+    '--ignore-submodules',
+    '-unormal',
+    '--',
+    '.',
+  ];
+  const listed = (await listPaths(args, { cwd: root })).filter((entry) => entry.startsWith('!! '));
+  const ignored = new Set(listed.map((entry) => entry.slice('!! '.length + prefix.length)));
   const [entries, stamps] = [[] as string[], [] as string[]];
   const visit = (name: string, isFolder: boolean): boolean => {
     const entry = path.join(root, name);

@@ -1,9 +1,12 @@
 // Decides which uncommitted changes a handoff or a checkpoint commits.
 import path from 'node:path';
+import { textOf } from '../adapters/common/files';
+import { connectorFor } from '../adapters/connector';
+import { CONNECTORS } from '../adapters/registry';
 import { CONFIG_FILE } from '../base/config-defaults';
 import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
-import { entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
+import { batonHome, entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
 import { nonCodeFiles, readOutputs } from '../evidence/fingerprint';
 import { filesChanged, isHandoff } from '../git/history';
 import type { Project } from '../git/project';
@@ -58,11 +61,17 @@ export async function proposeChanges(
   const outputs = new Set((await readOutputs(repo)).files);
   const isOutput = ({ path, kind }: WorkTreeChange): boolean =>
     kind === 'added' && outputs.has(path) && choiceFor(path, selection) !== 'include';
-  const changes = screened.changes.filter((change) => !isOutput(change));
-  const reports = screened.changes
-    .filter(isOutput)
-    .map(({ path }) => ({ path, reason: msg`written by a test command` }));
-  const skipped = [...screened.skipped, ...reports];
+  const local = localSettings(project);
+  const reasonToSkip = (change: WorkTreeChange): Text | undefined => {
+    if (change.kind === 'added' && local.includes(change.path)) return msg`names a path of this machine`;
+    return isOutput(change) ? msg`written by a test command` : undefined;
+  };
+  const judged = screened.changes.map((change) => ({ change, reason: reasonToSkip(change) }));
+  const changes = judged.flatMap(({ change, reason }) => (reason ? [] : change));
+  const skipped = [
+    ...screened.skipped,
+    ...judged.flatMap(({ change, reason }) => (reason ? { path: change.path, reason } : [])),
+  ];
   const ownFiles = new Set([
     CONFIG_FILE,
     ...(await nonCodeFiles(project, status)),
@@ -79,6 +88,15 @@ export async function proposeChanges(
     return choice === undefined ? foreign?.get(name) : choice === 'exclude' ? EXCLUDED : undefined;
   };
   return { changes: changes.map((change) => ({ ...change, leftOut: reasonFor(change.path) })), skipped };
+}
+
+/** Connect keeps these out of git, but cannot if it runs before `git init`. */
+function localSettings({ root }: Project): string[] {
+  // Each file quotes and escapes a path in its own way.
+  const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
+  return CONNECTORS.flatMap((connector) => connectorFor(root, connector).files)
+    .map(({ name }) => name)
+    .filter((name) => letters(textOf(path.join(root, name))).includes(letters(path.resolve(batonHome()))));
 }
 
 /** The most specific path decides. */

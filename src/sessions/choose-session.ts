@@ -1,4 +1,4 @@
-import { agentById, sessionOfThisShell, sessionsOfThisShell } from '../adapters/registry';
+import { sessionsOfThisShell } from '../adapters/registry';
 import { BatonError } from '../base/errors';
 import { msg, multiline, sentences } from '../base/message';
 import { sessionName, type Session } from '../context/session';
@@ -20,7 +20,11 @@ export function chooseSession(
   lastHandoff: JournalEvent<'handoff'> | undefined,
 ): Session | undefined {
   if (id === undefined) {
-    const own = sessions.find((session) => sessionOfThisShell(agentById(session.agent)) === session.id);
+    // An agent inherits the variables of the one that started it, so the most recent of several is the caller.
+    const named = sessionsOfThisShell();
+    const own = sessions
+      .toSorted((a, b) => b.lastActive.localeCompare(a.lastActive))
+      .find((session) => named.includes(session.id));
     const isCurrent = ({ id, lastActive }: Session): boolean =>
       Date.now() - Date.parse(lastActive) < RECENT_MS &&
       (!lastHandoff || lastHandoff.data.session === id || Date.parse(lastActive) > Date.parse(lastHandoff.time));

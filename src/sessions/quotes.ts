@@ -18,6 +18,8 @@ export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords'
   time: string;
   /** The requests to earlier sessions, if this one carried on their task or they left unfinished work. */
   earlierRequests: string[];
+  /** The requests to later sessions that were cut off before they changed anything. */
+  laterRequests?: string[];
   /** The latest first. */
   edited: string[];
 }

@@ -54,13 +54,17 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
 
   const busyAgents: string[] = [];
   const candidates: Candidate[] = [];
+  const cutOff: Digest[] = [];
   // Opening a session also writes its transcript, so the newest file may not contain the newest work.
   const mayBeLater = (lastActive: number): boolean =>
     isRecent(lastActive) && !candidates.some(({ work }) => work.hasChanges && work.time >= lastActive);
   for await (const { session, digest } of recent.digests(isOther, mayBeLater)) {
     const work = workLeftBy(session, digest, status, since);
-    if (!work) continue;
+    const isCutOff = wasCutOff(session, digest, status);
+    if (!work && !isCutOff) continue;
     const liveness = livenessOf(session, digest, status, caller.homes);
+    if (isCutOff && liveness !== 'open') cutOff.unshift(digest);
+    if (!work) continue;
     if (liveness === 'open' && digest.ending === 'mid-turn') busyAgents.push(session.agentName);
     else candidates.push({ session, digest, work, liveness });
   }
@@ -74,6 +78,9 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
   const quotes = await quoteSession(shown, { ...digest, edits: work.edits }, others(), status.quotes);
   const unfinished = await unfinishedBefore(best, others(), status, since);
   if (unfinished.length > 0) quotes.earlierRequests = unfinished;
+  quotes.laterRequests = cutOff
+    .filter(({ lastTime }) => lastTime > digest.lastTime)
+    .flatMap(({ requests }) => requests);
   const last = { agentName: session.agentName, ending: digest.ending, time, liveness, hadHandedOff };
   return { quotes, recovery: { last, busyAgents } };
 }
@@ -111,6 +118,12 @@ async function chooseCandidate(candidates: readonly Candidate[], status: Status)
     if (candidate && !(await isSuperseded(candidate.work, status))) return candidate;
   }
   return undefined;
+}
+
+/** Whether a session that took the task over was stopped with a request still open. One with hooks got the brief. */
+function wasCutOff({ id }: SessionFile, { ending, requests, isContinuation }: Digest, { journal }: Status): boolean {
+  const hasTakenOver = isContinuation || journal?.latest('hook', id) !== undefined;
+  return hasTakenOver && ending !== 'finished' && requests.length > 0 && !journal?.latest('handoff', id);
 }
 
 /** The last handoff in this clone's journal, or in a commit from any clone. */

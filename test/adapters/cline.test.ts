@@ -13,6 +13,7 @@ import { readSession } from '../../src/context/session-finder';
 import { rawHook } from '../support/hooks';
 import { CHECKOUT, folderWith, repoWith, type TestProject } from '../support/project';
 import { scratchFolder, writeFiles } from '../support/scratch';
+import { ClaudeTranscript } from '../support/transcripts';
 
 const FIXTURES = path.join(CHECKOUT, 'test', 'fixtures', 'transcripts');
 /** Recorded from Cline 3.0.76. */
@@ -55,6 +56,15 @@ async function digestOf(id: string) {
 const ASSUMED = 180_000;
 
 describe('Cline’s sessions', () => {
+  it('own the handoff that is run in Cline’s shell, beside a more recent session of another agent', () => {
+    const repo = repoWith();
+    store(repo, TOOLS, { status: 'running' });
+    new ClaudeTranscript(repo.dir).reply(20_000).age(-1);
+    repo.env.CLINE_CONNECTOR_CLI_LAUNCH = '1';
+    assert.equal(repo.batonInNewProcess('handoff', '--next', 'Go on').status, 0);
+    assert.match(repo.git('log', '-1'), /Cline session handed off/);
+  });
+
   it('lists this project’s, with the last reply’s tokens and a window that is marked as assumed', () => {
     const project = folderWith();
     store(project, TOOLS);

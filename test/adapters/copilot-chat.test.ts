@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { copilotChatHooks } from '../../src/adapters/copilot-chat/hooks';
 import { sessions } from '../../src/adapters/copilot-chat/sessions';
 import { parseCall } from '../../src/agent/hook/call';
 import { english } from '../../src/base/message';
-import { sessionCacheFolder } from '../../src/base/paths';
 import { readConversation } from '../../src/context/conversation';
 import { readDigest } from '../../src/context/digest';
 import { SessionFinder } from '../../src/context/session-finder';
@@ -168,9 +167,7 @@ describe('Copilot Chat', () => {
     it('is forgotten by `prune --all`', async () => {
       const { project } = await followed(new CopilotChat().save().prompt('x'.repeat(300_000)), repoWith());
       const stored = () =>
-        readdirSync(sessionCacheFolder()).filter((name) =>
-          readFileSync(path.join(sessionCacheFolder(), name), 'utf8').includes(JSON.stringify(project.dir)),
-        );
+        project.shell(`grep -rlF '"${project.dir}"' "$BATON_HOME" || true`).split('\n').filter(Boolean);
       project.ok('context');
       assert.equal(stored().length, 2);
       project.ok('prune', '--all', '--yes');

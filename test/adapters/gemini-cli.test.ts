@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { readActivity } from '../../src/context/activity';
 import { readConversation } from '../../src/context/conversation';
@@ -146,6 +146,7 @@ describe('a Gemini CLI session', () => {
         'copy.jsonl': text.slice(0, text.indexOf(words)),
         [SETTINGS]: '{"model": {"compressionThreshold": 1}}',
       });
+      utimesSync(folder.path(SETTINGS), 1000, 1000);
       const { window, windowSource } = await read(folder.path('copy.jsonl'));
       return [window, windowSource];
     };

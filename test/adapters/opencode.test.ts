@@ -42,7 +42,10 @@ describe('a session recorded in the real OpenCode', () => {
     assert.equal((await sessionIn(recordedUpTo('"compaction"'))).tokens, null);
     assert.equal((await sessionIn(recordedUpTo('"revert"'))).tokens, null);
     const reading = await opencode.sessions.transcript.follow(RECORDED).update(statSync(RECORDED));
-    assert.deepEqual([reading.tokens, reading.autoCompaction], [8520, { tokens: 101_020, model: 'main' }]);
+    assert.deepEqual(
+      [reading.tokens, reading.autoCompaction],
+      [8520, { tokens: 101_020, model: 'main', time: 1_798_775_720_164 }],
+    );
   });
 
   it('gives the requests as typed, the edits with the subagent’s, the failure and the open tasks', async () => {

@@ -179,6 +179,25 @@ describe('connecting an agent @slow', () => {
     assert.deepEqual([other.has(SETTINGS), other.git('status', '--porcelain')], [true, '']);
   });
 
+  it('commits no path of this machine, if git comes later or a branch lacks the rule that ignored the file', () => {
+    const later = withHome(folderWith({ 'a.js': '' }));
+    for (const agent of ['claude', 'cline', 'opencode']) later.ok('connect', agent);
+    later.git('init', '-q');
+    assert.match(later.ok('handoff', '--all', '--next', 'Go on'), /names a path of this machine/);
+    const unignored = withHome(repoWith({ '.gitignore': '.mcp.json\n' }));
+    unignored.ok('connect', 'claude');
+    unignored.write({ '.gitignore': '' }).commit('Ignore nothing');
+    for (const repo of [later, unignored]) {
+      assert.doesNotMatch(repo.git('log', '--patch'), /bin.baton|BATON_HOME \|\|=/);
+    }
+  });
+
+  it('leaves a GEMINI.md that it creates for git to see, since the user may add to it', () => {
+    const repo = withHome(repoWith({ 'AGENTS.md': '<!-- baton:begin -->\nHand off.\n<!-- baton:end -->\n' }));
+    repo.ok('connect', 'gemini');
+    assert.match(repo.git('status', '--porcelain'), /^\?\? GEMINI\.md$/m);
+  });
+
   it('works without git, and disconnects without its record', () => {
     const folder = withHome(folderWith());
     folder.ok('connect', 'codex');
@@ -193,7 +212,7 @@ describe('connecting an agent @slow', () => {
     ['claude', { '.mcp.json': '{"mcpServers": {"baton": {"command": "other"}}}' }, /is not Baton’s/],
     ['codex', { '.codex/config.toml': 'model = ' }, /config\.toml:1: Invalid TOML/],
     ['codex', { '.codex/config.toml': 'mcp_servers = { db = { command = "db" } }\n' }, /is written inline/],
-    ['cursor', {}, /Use claude or codex/],
+    ['cursor', {}, /Use claude, codex, copilot, gemini, opencode, kilo or cline/],
   ];
   for (const [agent, files, cause] of refused) {
     it(`writes nothing for ${agent} with ${JSON.stringify(files)}`, () => {

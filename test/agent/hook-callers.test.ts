@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, cpSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { hook, hookInput, rawHook } from '../support/hooks';
 import { CLI, HANG_MS, repoWith, type TestProject } from '../support/project';
@@ -33,13 +33,17 @@ describe('the caller of a hook @slow', () => {
 
   it('is not taken for another if Baton does not know it, and is never held', () => {
     const repo = connected();
+    const { id, file: alike } = new ClaudeTranscript(repo.dir).prompt('Go').reply(250_000);
     const strangers = [
-      { file: repo.path('../.other/sessions/shop/s1.jsonl'), extra: {} },
-      { file: repo.path('../.other/projects/shop/s1.jsonl'), extra: { timestamp: new Date() } },
+      { file: repo.path('../.other/sessions/shop/s1.jsonl'), extra: { timestamp: new Date() } },
+      { file: repo.path('../.other/projects/shop/s1.jsonl'), extra: {} },
+      { file: repo.path('../s1.jsonl'), extra: { transcript_path: undefined } },
+      { file: repo.path('../s1.jsonl'), extra: { transcript_path: null, model: 'x' } },
     ];
     for (const { file, extra } of strangers) {
-      assert.match(hook(repo, { id: 's1', file }, 'SessionStart', extra), /Page the orders/);
-      assert.equal(hook(repo, { id: 's1', file }, 'Stop', extra), '');
+      cpSync(alike, file);
+      assert.match(hook(repo, { id, file }, 'SessionStart', extra), /Page the orders/);
+      assert.equal(hook(repo, { id, file }, 'Stop', extra), '');
     }
     assert.equal(rawHook(repo, '\ufeff{"hook_event_name":"sessionStart","cursor_version":"2.0"}'), '');
     assert.deepEqual(fired(repo), []);

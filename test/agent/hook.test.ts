@@ -279,12 +279,18 @@ describe('the hook @slow', () => {
     ['large', 500],
   ] as const) {
     it(`sees every kind of change at the end of a turn, in a ${size} tree`, () => {
-      const repo = repoWith({ '.gitignore': 'build/\n', 'src/a.js': '1', 'build/out.js': '' });
+      const repo = repoWith({ '.gitignore': 'build/\n*.log\n', 'logs/a.log': '', 'src/a.js': '1', 'build/out.js': '' });
       repo
         .write(Object.fromEntries(Array.from({ length: files }, (_, index) => [`lib/${index}.js`, ''])))
         .shell('mkdir -p empty/below');
       const { session } = started(repo);
-      const changes = ['echo 2 > src/a.js', 'echo 3 > src/a.js', 'touch empty/below/new.js', 'mv src/a.js src/b.js'];
+      const changes = [
+        'echo 2 > src/a.js',
+        'echo 3 > src/a.js',
+        'touch empty/below/new.js',
+        'touch logs/new.js',
+        'mv src/a.js src/b.js',
+      ];
       const counts = ['true', ...changes, 'echo 4 > build/out.js'].map((change) => {
         repo.shell(change);
         hook(repo, session, 'Stop');
@@ -293,7 +299,7 @@ describe('the hook @slow', () => {
       const before = counts[0] ?? 0;
       assert.deepEqual(
         counts.map((count) => count - before),
-        [0, 1, 2, 3, 4, 4],
+        [0, 1, 2, 3, 4, 5, 5],
       );
     });
   }

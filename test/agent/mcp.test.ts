@@ -4,7 +4,7 @@ import { editList, entries, repoWithFeatures } from '../support/features';
 import { hook } from '../support/hooks';
 import { useMcp } from '../support/mcp';
 import { eventually, TestProject } from '../support/project';
-import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
+import { ClaudeTranscript, CodexRollout, GeminiChat } from '../support/transcripts';
 
 function connected(check = 'sh works.sh') {
   const repo = repoWithFeatures(entries({ verify: 'sh works.sh' }), {
@@ -113,6 +113,19 @@ describe('the MCP server, in harder cases @slow', () => {
     assert.match(await call('context', {}, { sessionId: codex.id }), /12000 of 258400/);
     assert.match(await call('context', {}, { 'claudecode/toolUseId': 'toolu_mine' }), /^10% used/);
     assert.match(await (await serve(repo, '--no-session')).call('context'), /context usage is unknown/);
+  });
+
+  it('takes the inner of two agents for the caller, although it has inherited the outer one’s session', async () => {
+    const repo = connected();
+    const outer = new CodexRollout(repo.dir).reply(12_000).age(2);
+    const inner = new GeminiChat(repo.dir)
+      .reply(400_000)
+      .message({ type: 'gemini', toolCalls: [{ name: 'baton', status: 'scheduled' }] });
+    repo.env.GEMINI_CLI = '1';
+    const { call } = await serve(repo);
+    assert.match(await call('context', {}, { sessionId: outer.id }), /400000 of/);
+    inner.age(3);
+    assert.match(await call('context', {}, { sessionId: outer.id }), /12000 of/);
   });
 
   it('follows a session into a worktree', async () => {

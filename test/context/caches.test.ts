@@ -101,7 +101,7 @@ describe('the caches of `baton context`', () => {
     copyFileSync(CLI, dist.path('cli.js'));
     const show = () => execFileSync(process.execPath, [dist.path('cli.js'), 'context'], { encoding: 'utf8' });
     for (const word of ['old', 'new']) {
-      dist.write({ 'context.js': `module.exports = { contextText: async () => '${word}' };` });
+      dist.write({ 'context.js': `module.exports = { cachedContextText: async () => '${word}' };` });
       assert.deepEqual([show(), show()], [word, word]);
       assert.equal(readdirSync(dist.dir).filter((name) => name.endsWith('.cache')).length, 1);
     }

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { hook } from '../support/hooks';
 import { folderWith, repoWith, type TestProject } from '../support/project';
-import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
+import { ClaudeTranscript, CodexRollout, GeminiChat } from '../support/transcripts';
 
 const USUAL = [400_000, 'model'];
 const LEARNED = [118_000, 'observed'];
@@ -55,6 +56,22 @@ describe('a compaction that comes earlier than expected', () => {
     const session = compactedEarly(project);
     assert.deepEqual(windowOf(project, session), [150_000, 'setting']);
     assert.deepEqual(windowOf(project.write({ '.claude/settings.json': '{}' }), session), USUAL);
+  });
+
+  it('is not one that a setting of Gemini CLI explained, although the session has gone on since', () => {
+    const project = folderWith();
+    const chat = new GeminiChat(project.dir).at(20).prompt('Go').reply(106_000).compress().reply(20_000);
+    project.wrote(10, { '.gemini/settings.json': '{}' });
+    assert.deepEqual(windowOf(project, chat.at(0).reply(70_000)), [524_288, 'model']);
+  });
+
+  it('is not learned from Codex before the next record has shown its cause', () => {
+    const project = folderWith();
+    const rollout = new CodexRollout(project.dir).reply(39_000).autoCompact(40_000, { model: 'other' });
+    const whole = readFileSync(rollout.file, 'utf8');
+    writeFileSync(rollout.file, whole.replace(/.*\n$/, ''));
+    assert.deepEqual(windowOf(project, rollout), [258_400, 'reported']);
+    assert.deepEqual(windowOf(project, new CodexRollout(project.dir).reply(30_000)), [258_400, 'reported']);
   });
 
   it('is remembered through an unrelated change of the settings', () => {
@@ -131,5 +148,18 @@ describe('a compaction that comes earlier than expected', () => {
       };
       assert.deepEqual([windowAfter({}), windowAfter({ comp_hash: '3001' })], [LEARNED, [258_400, 'reported']]);
     }
+  });
+});
+
+describe('a threshold that the agent would compact before', () => {
+  it('is lowered, for the meter and for the hook', () => {
+    const repo = repoWith({
+      '.baton/config.json': '{"handoffAt": 80, "urgentAt": 90}',
+      '.claude/settings.json': '{"autoCompactWindow": 150000}',
+    });
+    const session = new ClaudeTranscript(repo.dir).reply(105_000);
+    assert.equal(hook(repo, session), '');
+    assert.match(hook(repo, session.reply(107_000)), /good point to hand this session off/);
+    assert.match(repo.ok('context'), /71%, 107k of 150k, time to hand off/);
   });
 });

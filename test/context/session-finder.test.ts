@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { mock } from 'node:test';
 import fc from 'fast-check';
@@ -25,6 +25,19 @@ function following() {
 }
 
 describe("finding a folder's sessions", () => {
+  it('lists the copy of a session that was written last', async () => {
+    const { dir } = folderWith();
+    const live = new ClaudeTranscript(dir).reply(40_000);
+    const copy = path.join(`${path.dirname(live.file)}-z`, path.basename(live.file));
+    cpSync(live.file, copy);
+    utimesSync(copy, 1000, 1000);
+    live.reply(300_000);
+    assert.deepEqual(
+      (await new SessionFinder(dir).sessions()).map(({ tokens }) => tokens),
+      [300_000],
+    );
+  });
+
   it('lists both agents, most recently active first, from subfolders and through links', async () => {
     const project = folderWith({ 'src/a.js': '' });
     const link = path.join(scratchFolder(), 'link');

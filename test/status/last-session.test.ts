@@ -132,6 +132,15 @@ describe('a session that did not hand off @slow', () => {
     assert.match(shop.ok('brief'), /Page the orders[^]*earlier session: Add CSV export/);
   });
 
+  it('keeps a correction that was given to a later session, which a limit stopped before it changed anything', () => {
+    const shop = createShop();
+    work(shop, 60);
+    const next = new ClaudeTranscript(shop.dir);
+    hook(shop, next, 'SessionStart');
+    next.prompt('Carry on, but keep the response shape').apiError('rate_limit', 'Usage limit reached');
+    assert.match(shop.ok('brief'), /by cursor[^]*later session, which was cut off: .*keep the response shape/);
+  });
+
   it('has handed off only what it did before its handoff', () => {
     const shop = createShop();
     const session = work(shop, 0);

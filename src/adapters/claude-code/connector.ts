@@ -1,11 +1,12 @@
 // What Claude Code needs in a project's settings in order to call Baton.
 import os from 'node:os';
 import path from 'node:path';
-import { arrayAt, at, stringAt } from '../../base/json';
+import { arrayAt, stringAt } from '../../base/json';
 import { msg, type Text } from '../../base/message';
 import { batonHome } from '../../base/paths';
 import { jsonOf } from '../common/files';
 import { isHookCommand, posixHook, powerShellHook } from '../common/settings/commands';
+import { disabledHooks } from '../common/settings/disabled-hooks';
 import type { JsonEntry } from '../common/settings/json-entries';
 import { arrayElement, hookGroups, jsonSettings, MCP_FILE } from '../common/settings/json-settings';
 import type { Connector } from '../connector';
@@ -45,7 +46,10 @@ export const claudeConnector: Connector = {
   nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
   addServer: (baton) => `claude mcp add baton -- ${baton} mcp`,
-  obstacles: (root) => [...disabledHooks(root), ...(isPowerShell() ? hooksForBash(root) : [])],
+  obstacles: (root) => [
+    ...disabledHooks('Claude Code', settingsFiles(resolveHome(HOME), root)),
+    ...(isPowerShell() ? hooksForBash(root) : []),
+  ],
 };
 
 /**
@@ -63,14 +67,6 @@ function homeVariable(): JsonEntry[] {
   const home = path.resolve(batonHome());
   if (home === path.join(os.homedir(), '.baton')) return [];
   return [{ path: ['env', 'BATON_HOME'], inArray: false, value: home, recognises: (found) => found === home }];
-}
-
-function disabledHooks(root: string): Text[] {
-  const valueIn = (file: string): unknown => at(jsonOf(file), 'disableAllHooks');
-  const deciding = settingsFiles(resolveHome(HOME), root).findLast((file) => valueIn(file) !== undefined);
-  return deciding !== undefined && valueIn(deciding) === true
-    ? [msg`${deciding} sets "disableAllHooks", so Claude Code runs no hook. Remove that.`]
-    : [];
 }
 
 function hooksForBash(root: string): Text[] {

@@ -3,7 +3,7 @@ import { existsSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
 import { numberAt, stringAt } from '../../base/json';
 import { jsonOf, namesIn } from '../common/files';
-import { stateOfProcess } from '../common/process-state';
+import { stateOfAny, stateOfProcess } from '../common/process-state';
 import type { ProcessState } from '../sessions';
 
 const NAMESPACE = '/proc/self/ns/pid';
@@ -23,5 +23,5 @@ export function processOf(home: string, id: string): ProcessState {
     .map((file) =>
       stringAt(file, 'pidDomain')?.endsWith(namespace) === false ? 'unknown' : stateOfProcess(numberAt(file, 'pid')),
     );
-  return (['running', 'unknown', 'gone'] as const).find((state) => states.includes(state)) ?? 'unknown';
+  return stateOfAny(states);
 }

@@ -53,7 +53,7 @@ async function list(home: string, root: string): Promise<string[]> {
 function headerOf(file: string): Promise<unknown> {
   let strangers = 0;
   return findInHead(file, Infinity, (record) => {
-    if (at(record, 'cwd') != null) return record;
+    if (at(record, 'cwd') != null && at(record, 'type') !== undefined) return record;
     const isBookkeeping = ['sessionId', 'messageId', 'leafUuid'].some((key) => at(record, key) !== undefined);
     return isBookkeeping || ++strangers < MOST_STRANGERS ? undefined : null;
   });

@@ -38,7 +38,10 @@ export function windows(reading: Reading, home: string, cwd: string): WindowSize
   }));
   return [
     ...(share === undefined ? [] : earlyPoint(usual[0], share)),
-    ...[...usual, ...larger].map((window) => ({ ...window, compactsAt: window.size - HEADROOM })),
+    ...[...usual, ...larger].map((window) => ({
+      ...window,
+      compactsAt: Math.max(window.size - HEADROOM, window.size / 2),
+    })),
   ];
 }
 

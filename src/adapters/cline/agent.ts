@@ -1,10 +1,15 @@
 // Cline, in a terminal or in its editor extension.
+import { stringAt } from '../../base/json';
 import { msg } from '../../base/message';
+import { isInside } from '../../base/paths';
 import type { Agent, Panel } from '../agent';
 import { sessions } from './sessions';
-import { HOME } from './store';
+import { HOME, runningSessions, sessionsFolder } from './store';
 
 const EXTENSION = 'saoudrizwan.claude-dev';
+
+/** The CLI passes the first to its commands. The extension sets the second in the terminals that it opens for them. */
+const SHELL_VARIABLES = ['CLINE_CONNECTOR_CLI_LAUNCH', 'CLINE_ACTIVE'];
 
 /** Starts a new task with the prompt. */
 const panel: Panel = {
@@ -19,8 +24,7 @@ export const cline: Agent = {
   name: 'Cline',
   home: HOME,
   sessions,
-  // The CLI passes the first to its commands. The extension sets the second in the terminals that it opens for them.
-  shell: { variables: ['CLINE_CONNECTOR_CLI_LAUNCH', 'CLINE_ACTIVE'], isPowerShell: () => true },
+  shell: { variables: SHELL_VARIABLES, findSession, isPowerShell: () => true },
   files: { own: ['.cline', '.clinerules'] },
   // Without the flag, a prompt runs unattended in yolo mode.
   terminal: { command: 'cline', promptFlags: ['--tui'] },
@@ -28,3 +32,10 @@ export const cline: Agent = {
   startAfresh: 'start a new task',
   compact: { command: '/compact', takesInstruction: false },
 };
+
+/** Its shell gets no session id, so this is the session that is in a turn here. */
+function findSession(home: string): string | undefined {
+  if (!SHELL_VARIABLES.some((name) => process.env[name])) return undefined;
+  const isHere = (manifest: unknown): boolean => isInside(stringAt(manifest, 'cwd') ?? '', process.cwd());
+  return runningSessions(sessionsFolder(home), isHere)[0];
+}

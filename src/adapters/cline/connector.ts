@@ -14,6 +14,8 @@ const ID = 'cline';
  * event is `TaskResume`. No event marks a session's end: `SessionShutdown` fires only when a turn is cancelled.
  */
 const EVENTS = ['PostToolUse', 'TaskStart', 'TaskResume', 'TaskComplete'] as const;
+/** A plain number would apply to the project's other agents too. */
+const OWN_WINDOW = '"contextWindow": {"cline": 900000}';
 const START = msg`Start a new task in Cline. It gets the brief after its first tool call.`;
 
 export const clineConnector: Connector = {
@@ -52,7 +54,7 @@ function forProject(root: string): Connector {
     nextStep: sentences(
       START,
       limit,
-      msg`If \`baton context\` then shows an assumed window, set contextWindow to your model’s.`,
+      msg`If \`baton context\` then shows an assumed window, give your model’s in .baton/config.json, as in ${OWN_WINDOW}.`,
       msg`Cline uses Baton through its shell, since all projects share its MCP servers. If this is your only project, you can add the tools with \`${addServer}\`.`,
     ),
     troubleshooting: sentences(clineConnector.troubleshooting, limit),

@@ -1,5 +1,6 @@
 // Reads prompts, replies and tool calls from Cline's messages.
 import { arrayAt, at, stringAt, tryParse } from '../../base/json';
+import { patchedFiles } from '../common/patch';
 import { modelError, passage, textEvent, toolCall, type SessionEvent, type TranscriptPassage } from '../events';
 import { blocksOf, isReply } from './records';
 import { LAST_TOOL } from './usage';
@@ -7,7 +8,6 @@ import { LAST_TOOL } from './usage';
 /** Prompts that Cline sends in the user's name, wrapped like those that were typed. */
 const NOT_TYPED = /^(?:\[TASK RESUMPTION\]|The user approved switching to act mode\.|System-delivered teammate )/;
 const WRAPPERS = /<\/?user_(?:input|command)\b[^<>]*>|<mode_notice>[^<]*<\/mode_notice>/g;
-const PATCHED_FILE = /(?<=^\*{3} (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
 
 export function promptOf(record: unknown): string | undefined {
   if (stringAt(record, 'role') !== 'user') return undefined;
@@ -42,7 +42,7 @@ function eventsOfCall(name: string | undefined, input: unknown, outcomes: unknow
   if (at(outcomes[0], 'success') !== true) return [];
   const file = name === 'editor' ? stringAt(input, 'path') : undefined;
   const patch = name === 'apply_patch' ? (typeof input === 'string' ? input : stringAt(input, 'input')) : undefined;
-  return (file ? [file] : (patch?.match(PATCHED_FILE) ?? [])).map((edited) => ({ kind: 'edit', file: edited.trim() }));
+  return (file ? [file] : patchedFiles(patch)).map((edited) => ({ kind: 'edit', file: edited }));
 }
 
 function commandsOf(given: unknown[], outcomes: unknown[]): SessionEvent[] {

@@ -6,7 +6,7 @@ import { glanceAtWhole } from '../common/transcript/glance';
 import { resolveHome } from '../home';
 import type { HookInput, Hooks, Moment } from '../hooks';
 import { loadRecords } from './records';
-import { fileIn, HOME, manifestIn, MESSAGES, sessionsFolder } from './store';
+import { fileIn, HOME, MESSAGES, runningSessions, sessionsFolder } from './store';
 import { meter } from './usage';
 
 /** The CLI's names, then the extension's. What Cline calls a task's start and end are those of each turn. */
@@ -36,7 +36,9 @@ function parse(input: unknown): HookInput | undefined {
   // A subagent's turn is part of its parent's.
   if (!moment || (hasParent && moment !== 'tool')) return undefined;
   const store = sessionsFolder(resolveHome(HOME));
-  const id = stringAt(input, 'sessionContext', 'rootSessionId') ?? runningHere(store);
+  const id =
+    stringAt(input, 'sessionContext', 'rootSessionId') ??
+    runningSessions(store, (manifest) => stringAt(manifest, 'source') !== 'cli' && isHere(manifest))[0];
   const transcript = id && fileIn(path.join(store, id), MESSAGES);
   return {
     event,
@@ -57,17 +59,10 @@ function isTeammate(input: unknown, transcript: string): boolean {
   return hasTeam && !textOf(transcript).includes(call);
 }
 
-/** The extension does not name the session, but a window runs one at a time. Ids start with the time. */
-function runningHere(store: string): string | undefined {
-  const here = statOf('.');
-  return namesIn(store)
-    .sort()
-    .findLast((id) => {
-      const manifest = manifestIn(path.join(store, id));
-      if (stringAt(manifest, 'status') !== 'running' || stringAt(manifest, 'source') === 'cli') return false;
-      const folder = statOf(stringAt(manifest, 'cwd') ?? '');
-      return folder?.ino === here?.ino && folder?.dev === here?.dev;
-    });
+/** The extension does not name the session, but a window runs one at a time. */
+function isHere(manifest: unknown): boolean {
+  const [here, folder] = [statOf('.'), statOf(stringAt(manifest, 'cwd') ?? '')];
+  return folder?.ino === here?.ino && folder?.dev === here?.dev;
 }
 
 /** On Windows the output passes through PowerShell, which would convert other characters to its code page. */

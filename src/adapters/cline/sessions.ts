@@ -4,7 +4,7 @@ import { at, numberAt, stringAt } from '../../base/json';
 import { namesIn, statOf } from '../common/files';
 import { sessionsBelow } from '../common/session-index';
 import { rewrittenTranscript } from '../common/transcript/rewritten';
-import { plainPercent } from '../reading';
+import { cappedPercent } from '../reading';
 import type { Identity, ProcessState, SessionReader } from '../sessions';
 import { eventsOf, isPlanPrompt, passagesOf, promptOf } from './conversation';
 import { loadRecords } from './records';
@@ -25,7 +25,7 @@ export const sessions: SessionReader = {
   }),
   windows,
   windowFiles: settingsFiles,
-  percent: (tokens, window) => Math.min(100, plainPercent(tokens, window)),
+  percent: cappedPercent,
 };
 
 function list(home: string, root: string): Promise<string[]> {

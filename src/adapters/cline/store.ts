@@ -1,10 +1,10 @@
 // Cline's files, which its CLI and its extension share. A session is a folder with `<id>.json`, its manifest, and
 // `<id>.messages.json`, its transcript. Both are rewritten whole.
-import { closeSync, openSync, readSync } from 'node:fs';
 import path from 'node:path';
+import { DAY_MS } from '../../base/duration';
 import { stringAt, tryParse } from '../../base/json';
 import type { AgentHome } from '../agent';
-import { statOf } from '../common/files';
+import { namesIn, statOf, textAt } from '../common/files';
 
 export const HOME: AgentHome = { variable: 'CLINE_DIR', folder: '.cline' };
 export const MESSAGES = '.messages.json';
@@ -33,6 +33,20 @@ export function manifestIn(folder: string, id?: string): unknown {
   return manifestHead(fileIn(folder, '.json', id));
 }
 
+/** The ids of those that are in a turn, the one that was written last first. A killed session stays marked as running. */
+export function runningSessions(store: string, isWanted: (manifest: unknown) => boolean): string[] {
+  const timeOf = (id: string, suffix: string): number => statOf(fileIn(path.join(store, id), suffix))?.mtimeMs ?? 0;
+  return namesIn(store)
+    .filter((id) => Date.now() - timeOf(id, '.json') < DAY_MS)
+    .filter((id) => {
+      const manifest = manifestIn(path.join(store, id));
+      return stringAt(manifest, 'status') === 'running' && isWanted(manifest);
+    })
+    .map((id) => ({ id, time: Math.max(timeOf(id, '.json'), timeOf(id, MESSAGES)) }))
+    .sort((a, b) => b.time - a.time || b.id.localeCompare(a.id))
+    .map(({ id }) => id);
+}
+
 /** What a transcript says before its messages. */
 export function transcriptHead(file: string): unknown {
   return membersBefore(file, 'messages');
@@ -40,22 +54,7 @@ export function transcriptHead(file: string): unknown {
 
 /** Undefined unless the file is one JSON object that has this key near its start. */
 function membersBefore(file: string, key: string): unknown {
-  const text = startOf(file).trimStart();
+  const text = statOf(file)?.isFile() ? textAt(file, 0, HEAD_BYTES).trimStart() : '';
   const end = text.indexOf(`"${key}":`);
   return end < 0 ? undefined : tryParse(`${text.slice(0, end)}"":0}`);
-}
-
-/** Empty if the file cannot be read, since one such file must not hide the other sessions. */
-function startOf(file: string): string {
-  if (!statOf(file)?.isFile()) return '';
-  const buffer = Buffer.allocUnsafe(HEAD_BYTES);
-  let fd: number | undefined;
-  try {
-    fd = openSync(file, 'r');
-    return buffer.toString('utf8', 0, readSync(fd, buffer));
-  } catch {
-    return '';
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
 }

@@ -10,7 +10,7 @@ export function meter(reading: Reading, record: unknown): void {
   const compaction = stringAt(record, 'compaction');
   if (compaction !== undefined) {
     if (at(record, 'isAutomatic') && reading.tokens) {
-      recordAutoCompaction(reading, reading.tokens + (numberAt(record, 'unansweredTokens') ?? 0));
+      recordAutoCompaction(reading, reading.tokens + (numberAt(record, 'unansweredTokens') ?? 0), compaction);
     }
     recordCompaction(reading, compaction, null);
   } else if (isReply(record)) {

@@ -13,8 +13,9 @@ const COMPACTS_AT = 0.9;
 /** The share of the window that it takes as the input limit, if the model states none. */
 const INPUT_SHARE = 0.9;
 
-/** The usual input limits in the catalogue. These families have at least the second. */
+/** The usual input limits in the catalogue. */
 const USUAL_LIMITS = [128_000, 200_000, 400_000, 1_048_576];
+/** Their models have at least the second. */
 const LARGE_FAMILIES = /claude|gemini|gpt-[5-9]/i;
 
 export function windows({ model }: Reading, home: string): WindowSize[] {
@@ -32,7 +33,7 @@ export function windows({ model }: Reading, home: string): WindowSize[] {
 }
 
 function assumed(limit: number): WindowSize {
-  const detail = msg`assumed, since Cline does not store it; set contextWindow if the model has more`;
+  const detail = msg`assumed, since Cline does not store it; if the model has more, set contextWindow for “cline”`;
   return { size: Math.round(limit * COMPACTS_AT), source: 'assumed', detail, isSoft: true };
 }
 

@@ -12,9 +12,8 @@ export const codexHooks: Hooks = {
   recognises: (input, isNamed) =>
     isNamed ||
     /(?:^|[\\/])rollout-[^\\/]*$/.test(stringAt(input, 'transcript_path') ?? '') ||
-    (at(input, 'transcript_path') === null &&
-      (at(input, 'turn_id') ?? at(input, 'model')) !== undefined &&
-      at(input, 'timestamp') === undefined),
+    (at(input, 'transcript_path') === null && at(input, 'turn_id') !== undefined),
+  mayOwnTranscript: () => true,
   parse: (input) => parseCommonInput(input),
   // A hook cannot give instructions for the summary of a compaction.
   answers: { start: addContext, prompt: addContext, tool: addContext, stop: blockStop },

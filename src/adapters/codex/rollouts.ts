@@ -3,13 +3,10 @@ import path from 'node:path';
 import { DAY_MS } from '../../base/duration';
 import { stringAt } from '../../base/json';
 import { localDay } from '../../base/text';
-import { namesIn, statOf, transcriptsIn } from '../common/files';
+import { namesIn, statOf, TICK_MS, transcriptsIn } from '../common/files';
 import { sessionsBelow } from '../common/session-index';
 import { firstRecord } from '../common/transcript/json-lines';
 import type { SearchScope } from '../sessions';
-
-/** A file system's clock may be this coarse. */
-const TICK_MS = 2000;
 
 export function listRollouts(home: string, root: string, scope: SearchScope): Promise<string[]> {
   const sessions = path.join(home, 'sessions');

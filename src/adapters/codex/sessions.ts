@@ -14,6 +14,7 @@ import { percent, windows } from './window';
 export const sessions: SessionReader = {
   list: listRollouts,
   identify,
+  continuesInNewFile: true,
   listSubagents: async (file) => subagentsOf([...(await listBases(file)).map((base) => base.file), file]),
   isPlanning,
   transcript: appendedTranscript({

@@ -5,6 +5,15 @@ import { statOf } from '../common/files';
 import { firstRecord } from '../common/transcript/json-lines';
 import { rolloutsBetween } from './rollouts';
 
+interface Child {
+  file: string;
+  id: string;
+  parent: string | undefined;
+}
+
+/** By file. A header never changes, and the sessions of one day have the same candidates. */
+const examined = new Map<string, Child[]>();
+
 export function isSubagent(header: unknown): boolean {
   return (
     stringAt(header, 'payload', 'thread_source') === 'subagent' ||
@@ -24,18 +33,23 @@ export async function subagentsOf(rollouts: readonly string[]): Promise<string[]
       candidates.add(other);
     }
   }
-  const children: { file: string; id: string; parent: string | undefined }[] = [];
-  for (const file of candidates) {
-    const header = await firstRecord(file).catch(() => undefined);
-    if (isSubagent(header)) {
-      children.push({ file, id: stringAt(header, 'payload', 'id') ?? file, parent: parentOf(header) });
-    }
-  }
+  const children: Child[] = [];
+  for (const file of candidates) children.push(...(await childIn(file)));
   // A set's loop also visits what is added during it.
   for (const thread of threads) {
     for (const { id, parent } of children) if (parent === thread) threads.add(id);
   }
   return children.filter(({ parent }) => threads.has(parent)).map(({ file }) => file);
+}
+
+/** Empty unless the file is a subagent's. */
+async function childIn(file: string): Promise<Child[]> {
+  const header = examined.has(file) ? undefined : await firstRecord(file).catch(() => undefined);
+  if (header !== undefined) {
+    const id = stringAt(header, 'payload', 'id') ?? file;
+    examined.set(file, isSubagent(header) ? [{ file, id, parent: parentOf(header) }] : []);
+  }
+  return examined.get(file) ?? [];
 }
 
 function parentOf(header: unknown): string | undefined {

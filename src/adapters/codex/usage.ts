@@ -1,12 +1,9 @@
 // Reads the context's size from the records of a Codex rollout.
 import { at, numberAt, stringAt } from '../../base/json';
-import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import { recordCompaction, recordPendingCompaction, recordReply, settleCompaction, type Reading } from '../reading';
 import { kindOf, promptOf } from './conversation';
 
 export const COMPACTION_MARK = '"compacted"';
-
-/** The settings that a compaction has left behind, until the turn's own settings follow. */
-const compactedWith = new WeakMap<Reading, unknown>();
 
 export function meter(reading: Reading, record: unknown): void {
   const payload = at(record, 'payload');
@@ -19,7 +16,9 @@ export function meter(reading: Reading, record: unknown): void {
   if (kind === 'task_started' || kind === 'token_usage_record' || promptOf(record) !== undefined) reading.busy = true;
   if (kind === 'task_complete' || kind === 'turn_aborted') reading.busy = false;
   if (kind === 'compacted') meterCompaction(reading, payload, stringAt(record, 'timestamp'));
-  if (kind === 'turn_context') discountChangeOfModel(reading, payload);
+  if (kind === 'turn_context') {
+    settleCompaction(reading, [undefined, modelIn(payload)].includes(reading.pendingCompaction?.settings));
+  }
 
   // Either kind of record can be the newer one. `total_token_usage` is a lifetime sum, not the context size.
   if (kind !== 'token_count' && kind !== 'token_usage_record') return;
@@ -27,7 +26,10 @@ export function meter(reading: Reading, record: unknown): void {
   const tokens = numberAt(usage, 'total_tokens');
   if (!tokens) return;
   if (numberAt(usage, 'input_tokens') === 0) Object.assign(reading, { tokens, estimated: true });
-  else recordReply(reading, tokens);
+  else {
+    settleCompaction(reading, true);
+    recordReply(reading, tokens);
+  }
 }
 
 function meterCompaction(reading: Reading, payload: unknown, timestamp: string | undefined): void {
@@ -37,17 +39,12 @@ function meterCompaction(reading: Reading, payload: unknown, timestamp: string |
   if (requested !== undefined && requested === stringAt(state, 'last_started_turn_id')) {
     // The request for the summary contains the whole context.
     const tokens = numberAt(payload, 'latest_token_usage_record', 'usage', 'input_tokens');
-    recordAutoCompaction(reading, tokens, Date.parse(timestamp ?? '') || undefined);
-    compactedWith.set(reading, at(state, 'previous_turn_settings'));
+    recordPendingCompaction(reading, tokens, timestamp, modelIn(at(state, 'previous_turn_settings')));
   }
   recordCompaction(reading, timestamp ?? 'compacted', null);
 }
 
 /** Codex also compacts, at any size, before it goes on with another model or another version of the model. */
-function discountChangeOfModel(reading: Reading, settings: unknown): void {
-  const before = compactedWith.get(reading);
-  compactedWith.delete(reading);
-  if (before && ['model', 'comp_hash'].some((key) => at(before, key) !== at(settings, key))) {
-    reading.autoCompaction = null;
-  }
+function modelIn(settings: unknown): string | undefined {
+  return settings == null ? undefined : JSON.stringify([at(settings, 'model'), at(settings, 'comp_hash')]);
 }

@@ -1,10 +1,12 @@
 // Reads agents' folders and settings. The calls are synchronous, because starting Node's thread pool would take a hook or
 // a status line longer than all of its reads.
-import { existsSync, readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { tryParse } from '../../base/json';
 
 export const STEM_LIMIT = 200;
+/** A file system's clock may be this coarse. */
+export const TICK_MS = 2000;
 
 /** One file that cannot be read must not hide the other sessions. Checking first is faster than an exception. */
 function unlessUnreadable<T>(file: string, read: () => T): T | undefined {
@@ -22,6 +24,19 @@ export function namesIn(folder: string): string[] {
 /** Empty if the file cannot be read. */
 export function textOf(file: string): string {
   return unlessUnreadable(file, () => readFileSync(file, 'utf8')) ?? '';
+}
+
+/** A part of a file. Empty if the file cannot be read. */
+export function textAt(file: string, position: number, length: number): string {
+  const read = (): string => {
+    const [fd, buffer] = [openSync(file, 'r'), Buffer.allocUnsafe(length)];
+    try {
+      return buffer.toString('utf8', 0, readSync(fd, buffer, 0, length, position));
+    } finally {
+      closeSync(fd);
+    }
+  };
+  return unlessUnreadable(file, read) ?? '';
 }
 
 /** Undefined if the file cannot be read or parsed. */

@@ -11,3 +11,8 @@ export function stateOfProcess(pid = 0): ProcessState {
     return hasCode(error, 'ESRCH') ? 'gone' : 'unknown';
   }
 }
+
+/** The state of a session that several processes may have open. */
+export function stateOfAny(states: readonly ProcessState[]): ProcessState {
+  return (['running', 'unknown', 'gone'] as const).find((state) => states.includes(state)) ?? 'unknown';
+}

@@ -5,12 +5,10 @@ import { BUILD, writeCacheFileSync } from '../../base/cache-file';
 import { checksum } from '../../base/checksum';
 import { stringAt } from '../../base/json';
 import { isInside, resolveLinks, sessionCacheFolder } from '../../base/paths';
-import { jsonOf, namesIn, statOf } from './files';
+import { jsonOf, namesIn, statOf, TICK_MS } from './files';
 
 /** Opening fewer sessions than this takes about as long as using a cache file. */
 const WORTH_CACHING = 20;
-/** A file system's clock may be this coarse. */
-const TICK_MS = 2000;
 /** A session that has not named its folder for this long never will. */
 const HEADER_MS = 60_000;
 const OPENED_AT_ONCE = 200;

@@ -3,7 +3,7 @@ import { stringAt } from '../../base/json';
 import type { Agent, Panel } from '../agent';
 import { sessions } from './sessions';
 import { EXTENSION } from './storage';
-import { recordWindow } from './workspaces';
+import { recordsBelow, recordWindow } from './workspaces';
 
 const NAME = 'Copilot Chat';
 const NEW_CHAT = 'workbench.action.chat.newChat';
@@ -38,6 +38,7 @@ export const copilotChat: Agent = {
   files: { own: [INSTRUCTIONS], instructions: [INSTRUCTIONS] },
   panel,
   recordWindow,
+  storedFor: (_home, root) => Promise.resolve(recordsBelow(root).map(({ file }) => file)),
   startAfresh: 'start a new chat',
   compact: { command: '/compact', takesInstruction: true },
   mcpCaller: (meta) => ({ session: stringAt(meta, 'vscode.conversationId') }),

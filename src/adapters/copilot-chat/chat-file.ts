@@ -1,9 +1,8 @@
 // Reads the editor's file of a chat. A `.json` file is the whole chat. A `.jsonl` file is a log, whose first line is
 // the whole chat and whose other lines change it. From time to time the editor replaces the log with a single line.
-import { closeSync, openSync, readSync } from 'node:fs';
 import { checksum } from '../../base/checksum';
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
-import { jsonOf } from '../common/files';
+import { jsonOf, textAt } from '../common/files';
 import { visitRecords } from '../common/transcript/json-lines';
 
 const OPERATION = { initial: 0, set: 1, push: 2, delete: 3 };
@@ -78,11 +77,6 @@ function signatureAt(file: string, offset: number): number {
 
 /** The few bytes that end at an offset. By default, the start of the file. */
 export function sampleOf(file: string, end = SAMPLE_BYTES): string {
-  const buffer = Buffer.alloc(Math.min(end, SAMPLE_BYTES));
-  const fd = openSync(file, 'r');
-  try {
-    return buffer.toString('utf8', 0, readSync(fd, buffer, 0, buffer.length, end - buffer.length));
-  } finally {
-    closeSync(fd);
-  }
+  const length = Math.min(end, SAMPLE_BYTES);
+  return textAt(file, end - length, length);
 }

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { arrayAt, at, stringAt } from '../../base/json';
 import { msg, type Text } from '../../base/message';
+import { patchedFiles } from '../common/patch';
 import { appendedTranscript } from '../common/transcript/appended';
 import { passage, textEvent, toolCall, type SessionEvent, type TranscriptPassage } from '../events';
 import type { Reading } from '../reading';
@@ -10,7 +11,6 @@ import { tasksIn } from './conversation';
 import { chatsFolder, storageOf, workspaceFile } from './storage';
 
 const EDIT_TOOL = /^(?:create_file|edit_notebook_file|insert_edit_into_file|(?:multi_)?replace_string_in_file)$/;
-const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
 
 export function hookTranscript(file: string): TranscriptReader {
   const unknownBecause = whyUnknown(file);
@@ -58,7 +58,7 @@ function eventsOf(record: unknown, calls: Map<string, unknown>): SessionEvent[] 
 function eventsOfCall(tool: string, input: unknown): SessionEvent[] {
   if (tool === 'manage_todo_list' && at(input, 'todoList')) return [tasksIn(input)];
   const edits = EDIT_TOOL.test(tool) ? [input, ...arrayAt(input, 'replacements')] : [];
-  const patched = tool === 'apply_patch' ? stringAt(input, 'input')?.match(PATCHED_FILE) : undefined;
+  const patched = tool === 'apply_patch' ? patchedFiles(stringAt(input, 'input')) : undefined;
   const files = patched ?? edits.flatMap((edit) => stringAt(edit, 'filePath') ?? []);
   return files.map((file) => ({ kind: 'edit', file }));
 }

@@ -10,14 +10,18 @@ import { modelOf, requestsOf, tokensOf } from './request';
 import { chatFileOf, storageOf } from './storage';
 import { folderOf } from './workspaces';
 
+/** Many chats have no count at all. */
+const TAIL_BYTES = 2 * 1024 * 1024;
+
 /** The count may be from an earlier turn. That only costs a call of the slow path, which reads the whole chat. */
 const glance: Glance = {
   async latest(file) {
     const requests = file.endsWith('.json') ? requestsOf((await readChat(file)).chat) : undefined;
+    const from = Math.max(0, (statOf(file)?.size ?? 0) - TAIL_BYTES);
     const last = async <T>(mark: string, pick: (request: unknown) => T | undefined): Promise<T | null> =>
       (requests
         ? requests.map(pick).findLast((found) => found !== undefined)
-        : await findLast(file, mark, (operation) => pick(requestIn(operation)))) ?? null;
+        : await findLast(file, mark, (operation) => pick(requestIn(operation)), { from })) ?? null;
     return { ...emptyReading(), model: await last('modelId"', modelOf), tokens: await last('promptTokens"', tokensOf) };
   },
   mayHaveCompacted: (file, size) => Promise.resolve(statOf(file)?.size !== size),

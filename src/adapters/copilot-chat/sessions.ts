@@ -3,14 +3,14 @@ import path from 'node:path';
 import { stringAt } from '../../base/json';
 import { namesIn, statOf, textOf, transcriptsIn } from '../common/files';
 import { firstRecord } from '../common/transcript/json-lines';
-import { plainPercent } from '../reading';
+import { cappedPercent } from '../reading';
 import type { Identity, SessionReader, TranscriptReader } from '../sessions';
 import { readChat, sampleOf } from './chat-file';
 import { chatTranscript } from './conversation';
 import { hookTranscript } from './hook-transcript';
 import { chatFileOf, chatsFolder, hookTranscriptsFolder, storageOf } from './storage';
 import { windows } from './usage';
-import { folderOf, storagesBelow } from './workspaces';
+import { folderOf, recordsBelow } from './workspaces';
 
 const CHAT_START = /^\{(?:"kind":0,"v":\{|\s*(?:"version":\s*\d+,\s*)?"(?:requester|responder)Username")/;
 /** Copilot CLI's events start in the same way, but name no editor. */
@@ -22,7 +22,7 @@ const EMPTY_CHAT_BYTES = 64 * 1024;
 const examined = new Map<string, 'used' | number>();
 
 export const sessions: SessionReader = {
-  list: (_home, root) => [...new Set(storagesBelow(root).flatMap(filesIn))],
+  list: (_home, root) => [...new Set(recordsBelow(root).flatMap(({ storage }) => filesIn(storage)))],
   identify,
   transcript: {
     hasConversation: true,
@@ -31,7 +31,7 @@ export const sessions: SessionReader = {
     findFirst: (file, bytes, pick) => readerOf(file).findFirst(file, bytes, pick),
   },
   windows,
-  percent: plainPercent,
+  percent: cappedPercent,
 };
 
 function filesIn(storage: string): string[] {

@@ -27,7 +27,9 @@ export function meterRequest(reading: Reading, request: unknown, limits: ChatSta
 
   if (summary) {
     const summarized = numberAt(summary, 'usage', 'prompt_tokens');
-    if (!isManual && summarized) recordAutoCompaction(reading, Math.max(summarized, reading.tokens ?? 0));
+    if (!isManual && summarized) {
+      recordAutoCompaction(reading, Math.max(summarized, reading.tokens ?? 0), numberAt(request, 'timestamp'));
+    }
     recordCompaction(reading, stringAt(request, 'requestId') ?? '', null);
     reading.unknownBecause = null;
   }

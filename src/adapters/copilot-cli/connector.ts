@@ -1,9 +1,9 @@
 // What Copilot CLI and Copilot Chat need in a project in order to call Baton. They load the same hooks.
 import path from 'node:path';
-import { at, stringAt } from '../../base/json';
+import { stringAt } from '../../base/json';
 import { msg, type Text } from '../../base/message';
-import { jsonOf } from '../common/files';
 import { isHookCommand, posixHook, powerShellHook } from '../common/settings/commands';
+import { disabledHooks } from '../common/settings/disabled-hooks';
 import type { JsonEntry } from '../common/settings/json-entries';
 import { jsonSettings, MCP_FILE } from '../common/settings/json-settings';
 import type { Connector } from '../connector';
@@ -44,12 +44,6 @@ function hookEntries(isPortable: boolean): JsonEntry[] {
 }
 
 function obstacles(root: string): Text[] {
-  const valueIn = (file: string): unknown => at(jsonOf(file), 'disableAllHooks');
-  const deciding = [
-    path.join(resolveHome(HOME), 'settings.json'),
-    ...['settings.json', 'settings.local.json'].map((name) => path.join(root, '.github', 'copilot', name)),
-  ].findLast((file) => valueIn(file) !== undefined);
-  return deciding !== undefined && valueIn(deciding) === true
-    ? [msg`${deciding} sets "disableAllHooks", so Copilot CLI runs no hook. Remove that.`]
-    : [];
+  const own = ['settings.json', 'settings.local.json'].map((name) => path.join(root, '.github', 'copilot', name));
+  return disabledHooks('Copilot CLI', [path.join(resolveHome(HOME), 'settings.json'), ...own]);
 }

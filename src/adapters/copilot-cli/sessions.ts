@@ -3,11 +3,11 @@ import path from 'node:path';
 import { ifExists } from '../../base/errors';
 import { at, stringAt, tryParse } from '../../base/json';
 import { namesIn, textOf } from '../common/files';
-import { stateOfProcess } from '../common/process-state';
+import { stateOfAny, stateOfProcess } from '../common/process-state';
 import { sessionsBelow } from '../common/session-index';
 import { appendedTranscript } from '../common/transcript/appended';
 import { findInHead, findLast } from '../common/transcript/json-lines';
-import { plainPercent } from '../reading';
+import { cappedPercent } from '../reading';
 import type { Identity, ProcessState, SessionReader } from '../sessions';
 import { eventsOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { kindOf } from './records';
@@ -30,7 +30,7 @@ export const sessions: SessionReader = {
     persistentMarks: ['compaction_start"'],
   }),
   windows,
-  percent: (tokens, window) => Math.min(100, plainPercent(tokens, window)),
+  percent: cappedPercent,
 };
 
 function list(home: string, root: string): Promise<string[]> {
@@ -62,7 +62,7 @@ function processOf(home: string, id: string): ProcessState {
   const states = namesIn(sessionFolder(home, id))
     .flatMap((name) => /^inuse\.(\d+)\.lock$/.exec(name)?.[1] ?? [])
     .map((pid) => stateOfProcess(Number(pid)));
-  return (['running', 'unknown', 'gone'] as const).find((state) => states.includes(state)) ?? 'unknown';
+  return stateOfAny(states);
 }
 
 /** A prompt names its mode, unless that is the usual one. */

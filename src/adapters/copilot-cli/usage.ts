@@ -34,7 +34,7 @@ export function meter(reading: Reading, record: unknown): void {
     case 'session.compaction_start':
       // Only this count is based on what the model reported. Those of the completed compaction are estimates.
       if (WINDOW_TRIGGERS.includes(stringAt(data, 'trigger') ?? '')) {
-        recordAutoCompaction(reading, numberAt(data, 'currentTokens'));
+        recordAutoCompaction(reading, numberAt(data, 'currentTokens'), stringAt(record, 'timestamp'));
       }
       break;
     case 'session.compaction_complete':

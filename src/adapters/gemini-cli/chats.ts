@@ -1,9 +1,8 @@
 // Where Gemini CLI keeps its chats, and which of them is at work.
-import { closeSync, openSync, readSync } from 'node:fs';
 import path from 'node:path';
 import { at, isRecord } from '../../base/json';
 import { isInside } from '../../base/paths';
-import { jsonOf, statOf, transcriptsIn } from '../common/files';
+import { jsonOf, statOf, textAt, transcriptsIn } from '../common/files';
 
 /** Under macOS's sandbox it cannot write to `.gemini`, and uses the second. */
 const DATA_FOLDERS = ['.gemini', '.cache/.gemini'];
@@ -69,18 +68,4 @@ function newestFirst(files: readonly string[]): { file: string; size: number; ti
       return stats ? { file, size: stats.size, time: stats.mtimeMs } : [];
     })
     .sort((a, b) => b.time - a.time);
-}
-
-/** Empty if the file cannot be read. */
-function textAt(file: string, position: number, length: number): string {
-  let fd: number | undefined;
-  try {
-    fd = openSync(file, 'r');
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.toString('utf8', 0, readSync(fd, buffer, 0, length, position));
-  } catch {
-    return '';
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
 }

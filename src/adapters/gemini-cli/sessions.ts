@@ -5,7 +5,7 @@ import { isInside, resolveLinks } from '../../base/paths';
 import { transcriptsIn } from '../common/files';
 import { appendedTranscript } from '../common/transcript/appended';
 import { findInHead } from '../common/transcript/json-lines';
-import { plainPercent } from '../reading';
+import { cappedPercent } from '../reading';
 import type { Identity, SearchScope, SessionReader } from '../sessions';
 import { projectsIn, projectsOf, subagentChats } from './chats';
 import { AFTER_SUMMARY, createPassageReader, eventsOf, promptOf, turnTracker } from './conversation';
@@ -27,7 +27,7 @@ export const sessions: SessionReader = {
   }),
   windows,
   windowFiles: settingsFiles,
-  percent: (tokens, window) => Math.min(100, plainPercent(tokens, window)),
+  percent: cappedPercent,
 };
 
 async function list(home: string, root: string, scope: SearchScope): Promise<string[]> {

@@ -1,12 +1,9 @@
 // Reads the context's size from the records of a Gemini CLI chat.
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
-import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import { recordCompaction, recordPendingCompaction, recordReply, settleCompaction, type Reading } from '../reading';
 import { isCompression, isSentBack, promptOf, resultsOf } from './conversation';
 
 const CANCELLED = /^(?:Request cancelled|User cancelled the request)\.$/;
-
-/** The tokens before a compression that may have been automatic. Only the records after it tell. */
-const undecided = new WeakMap<Reading, number | null>();
 
 export function meter(reading: Reading, record: unknown): void {
   reading.title = stringAt(record, '$set', 'summary') ?? reading.title;
@@ -15,7 +12,7 @@ export function meter(reading: Reading, record: unknown): void {
   const type = stringAt(record, 'type');
   const info = type === 'info' ? stringAt(record, 'content') : undefined;
   // `/compress` leaves an empty notice. Without a terminal it leaves none, and the chat goes on only if it is resumed.
-  if (info === '' || at(record, '$set', 'sessionId') !== undefined) undecided.delete(reading);
+  if (info === '' || at(record, '$set', 'sessionId') !== undefined) settleCompaction(reading, false);
   if (type === 'error' || CANCELLED.test(info ?? '')) reading.busy = false;
   if (type === 'user') reading.busy ||= resultsOf(record).length > 0 || isSentBack(record) || !!promptOf(record);
   if (type === 'gemini') meterReply(reading, record);
@@ -26,11 +23,10 @@ function meterReply(reading: Reading, record: unknown): void {
   // The input count includes cached tokens. It is the one that Gemini CLI compares with its threshold.
   const tokens = numberAt(record, 'tokens', 'input');
   if (tokens) {
-    recordAutoCompaction(reading, undecided.get(reading));
-    undecided.delete(reading);
+    settleCompaction(reading, true);
     recordReply(reading, tokens);
   } else if (isCompression(record)) {
-    undecided.set(reading, reading.estimated ? null : reading.tokens);
+    recordPendingCompaction(reading, reading.estimated ? null : reading.tokens, stringAt(record, 'timestamp'));
     recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
   }
   reading.model = stringAt(record, 'model') ?? reading.model;

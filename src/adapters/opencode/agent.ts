@@ -26,6 +26,6 @@ export function agentWithPlugin(id: AgentId, name: string, files: ProjectFiles):
     startAfresh: 'run /new',
     compact: { command: '/compact', takesInstruction: false },
     mcpCaller: () => ({ session: textOf(process.env[CALLER_VARIABLE] ?? '') || undefined }),
-    dataFolders: (home, root) => recordFolders(id, home, root),
+    storedFor: (home, root) => recordFolders(id, home, root),
   };
 }

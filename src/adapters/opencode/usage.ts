@@ -16,7 +16,7 @@ export function meter(reading: Reading, record: unknown): void {
   // The next reply shows how much is left.
   if (type === 'revert') Object.assign(reading, { tokens: null, turns: [] });
   if (type === 'compaction') {
-    recordAutoCompaction(reading, numberAt(record, 'autoAt'));
+    recordAutoCompaction(reading, numberAt(record, 'autoAt'), stringAt(record, 'timestamp'));
     recordCompaction(reading, stringAt(record, 'id') ?? type, null);
   }
 

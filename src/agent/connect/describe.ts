@@ -15,8 +15,10 @@ export function describeWrites({ steps }: ConnectPlan): Text[] {
   });
 }
 
-export function describeGrant({ connector, grant: { allowed }, newlyAllowed }: ConnectPlan): Text[] {
-  const { name, tools } = connector;
+export function describeGrant({ connector, grant: { allowed }, newlyAllowed, untouched }: ConnectPlan): Text[] {
+  const { name, files } = connector;
+  const server = files.find(({ provides }) => provides === 'tools') ?? files[0];
+  const tools = untouched.includes(server.name) ? 'absent' : connector.tools;
   const marked = newlyAllowed.length < allowed.length ? newlyAllowed : [];
   return [
     ...{

@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs';
 import { rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { withEntries, type JsonEntry } from '../../adapters/common/settings/json-entries';
-import { jsonSettings } from '../../adapters/common/settings/json-settings';
+import { withEntries, withoutEntries, type JsonEntry } from '../../adapters/common/settings/json-entries';
 import { connectorFor, type Connector, type SettingsFile } from '../../adapters/connector';
 import { agentById, CONNECTORS } from '../../adapters/registry';
 import { readConfig } from '../../base/config';
@@ -117,9 +116,11 @@ export async function planDisconnect(project: Project, chosen: Connector): Promi
   const untouched = await untouchableFiles(project, connector);
   const others = CONNECTORS.filter(({ id }) => id !== connector.id && id in connected);
   const kept = [...untouched, ...others.flatMap(({ files }) => files.map(({ name }) => name))];
-  const files = connector.files.filter(({ name }) => !kept.includes(name));
-  const config = { name: await settingsFile(project), provides: 'hooks' } as const;
-  if (isLast) files.push(jsonSettings(config, () => settingEntries(rest.settings, false)));
+  const files: Pick<SettingsFile, 'name' | 'remove'>[] = connector.files.filter(({ name }) => !kept.includes(name));
+  const config = await settingsFile(project);
+  const removeSettings: SettingsFile['remove'] = (old, pointers) =>
+    withoutEntries(config, old, settingEntries(rest.settings, false), pointers);
+  if (isLast) files.push({ name: config, remove: removeSettings });
 
   const steps: FileStep[] = [];
   for (const settings of files) {
@@ -148,17 +149,19 @@ export async function untouchableFiles(project: Project, { files }: Connector): 
   return names;
 }
 
-/** Local paths may be written only to a file that git ignores. A file that the user created is never excluded. */
+/** Local paths may be written only to a file that git ignores. One that the user created and git sees is never excluded. */
 async function privacyOf(
-  { repo, root }: Project,
-  { name, isPersonal }: SettingsFile,
+  { repo, root, isPrivate }: Project,
+  { name, isPersonal, provides }: SettingsFile,
   exists: boolean,
 ): Promise<'shared' | 'ignored' | 'excluded'> {
   if (!repo) return 'ignored';
+  // Instructions have no path, and users add to them. A merge would overwrite a file that git ignores.
+  if (provides === 'instructions' && !isPrivate) return 'shared';
   if ((await realName(root, name)) !== name || !(await canExclude(repo, name))) return 'shared';
   if (excludedNames(repo, 'connection').includes(name)) return 'excluded';
-  if (await isIgnored(repo, name)) return 'ignored';
-  return !exists || isPersonal ? 'excluded' : 'shared';
+  // Another branch may lack the rule that ignores it.
+  return !exists || isPersonal || (await isIgnored(repo, name)) ? 'excluded' : 'shared';
 }
 
 /** Editor settings that affect the threshold. Hooks can only see them if they are copied into the config. */

@@ -8,7 +8,7 @@ import { DAY_MS } from '../../base/duration';
 import { ifExists } from '../../base/errors';
 import { stringAt, tryParse } from '../../base/json';
 import { isInside, sessionCacheFolder } from '../../base/paths';
-import { tokensAtThreshold, type Session } from '../../context/session';
+import { thresholdsFor, tokensAtThreshold, type Session } from '../../context/session';
 import { excludedNames } from '../../git/exclude';
 import type { Project } from '../../git/project';
 import { journalFile } from '../../journal/journal';
@@ -45,7 +45,7 @@ export async function snapshotOf(
   const { agent, model, transcript } = session;
   if (caller?.agent !== agent) return undefined;
   const { reported, compaction } = await caller.glance.latest(transcript, model);
-  const dueAt = tokensAtThreshold(session, config.handoffAt);
+  const dueAt = tokensAtThreshold(session, thresholdsFor(session, config).handoffAt);
   return { agent, model, reported: reported?.size, compaction, dueAt, settledAt };
 }
 

@@ -6,6 +6,8 @@ import { HOOKS } from '../../adapters/registry';
 export interface HookCall extends HookInput {
   /** Undefined if Baton does not know the agent. */
   caller: Hooks | undefined;
+  /** If so, the agents that the transcript may yet show it to be. */
+  candidates: Hooks[];
   cwd: string;
 }
 
@@ -23,7 +25,8 @@ const UNKNOWN_CALLER: Answers = { start: addContext, prompt: addContext, tool: a
 export function parseCall(input: unknown, { connector, folder }: HookOptions = {}): HookCall | undefined {
   const caller = HOOKS.find((hooks) => hooks.recognises(input, hooks.connector === connector));
   const call = caller ? caller.parse(input, caller.connector === connector) : parseCommonInput(input);
-  return call && { ...call, caller, cwd: folder ?? call.cwd ?? process.cwd() };
+  const candidates = caller ? [] : HOOKS.filter((hooks) => hooks.mayOwnTranscript?.(input));
+  return call && { ...call, caller, candidates, cwd: folder ?? call.cwd ?? process.cwd() };
 }
 
 /** Undefined if the agent accepts no text at this moment. */

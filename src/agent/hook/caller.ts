@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import type { Agent } from '../../adapters/agent';
 import type { Hooks } from '../../adapters/hooks';
-import { agentById, CONNECTORS, HOOKS } from '../../adapters/registry';
+import { agentById, CONNECTORS } from '../../adapters/registry';
 import type { Identity } from '../../adapters/sessions';
 import { BatonError, collectProblem } from '../../base/errors';
 import { isInside, resolveLinks } from '../../base/paths';
@@ -29,7 +29,7 @@ async function identityOf({ agent }: Hooks, transcript: string | undefined): Pro
 
 /** If the input does not show the agent, its transcript may. */
 export async function withCaller(call: HookCall): Promise<HookCall> {
-  for (const caller of call.caller ? [] : HOOKS) {
+  for (const caller of call.candidates) {
     if ((await identityOf(caller, call.transcript))?.id === call.session) return { ...call, caller };
   }
   return call;

@@ -4,7 +4,7 @@ import { isPastThreshold } from '../../adapters/reading';
 import { ifExists } from '../../base/errors';
 import { english } from '../../base/message';
 import { quoted } from '../../base/text';
-import type { Session } from '../../context/session';
+import { thresholdsFor, type Session } from '../../context/session';
 import { readEpoch, SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
 import { readTreeStatus } from '../../git/status';
@@ -46,17 +46,15 @@ export async function dueNotice(
     return { isFinal: false, isDeferred: journal.latest('request', call.session)?.data.delivered === false };
   }
   const request = (await takeRequest(project, journal, call)) ? requested : undefined;
-  if (
-    !session ||
-    !isPastThreshold(session.tokens ?? 0, session.window ?? 0, session.percent ?? 0, project.config.handoffAt)
-  ) {
+  const { handoffAt } = session ? thresholdsFor(session, project.config) : project.config;
+  if (!session || !isPastThreshold(session.tokens ?? 0, session.window ?? 0, session.percent ?? 0, handoffAt)) {
     return { lead: request, isFinal: false };
   }
 
   const epoch = await readEpoch(session);
   const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
   // A handoff from long before the threshold does not cover the work since.
-  if ((handoff?.data.percent ?? 0) >= project.config.handoffAt) return { lead: request, isFinal: true };
+  if ((handoff?.data.percent ?? 0) >= handoffAt) return { lead: request, isFinal: true };
   if (isIdleSinceHandoff(session, handoff)) return { lead: request, isFinal: false };
 
   // The Stop notice includes everything that the threshold notice says.

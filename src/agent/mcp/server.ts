@@ -4,6 +4,7 @@ import { version } from '../../../package.json';
 import type { AgentId } from '../../adapters/agent';
 import { AGENTS, homeOf } from '../../adapters/registry';
 import { fillTemplate } from '../../base/text';
+import { findSessionAnywhere } from '../../context/session-finder';
 import { openProject } from '../../git/project';
 import { findRoot } from '../../notes/find-root';
 import { isInRun } from '../agents-shell';
@@ -59,10 +60,18 @@ async function callerOf(
   const callers = AGENTS.filter(({ id }) => id === (only ?? id)).flatMap(
     (agent) => agent.mcpCaller?.(meta, homeOf(agent)) ?? [],
   );
-  const named = callers.find((caller) => caller.session !== undefined)?.session;
+  const named = await innermost([...new Set(callers.flatMap(({ session }) => session ?? []))], folder);
   const session = hasSessions ? (named ?? (only === undefined ? undefined : null)) : null;
   const followed = session && !isFixed ? readHookCache({ session, subagent: undefined })?.root : undefined;
   const root = followed && existsSync(followed) ? followed : await findRoot(folder);
   const callId = callers.find((caller) => caller.callId !== undefined)?.callId;
   return { project: await openProject(root), session, callId, isInRun: isInRun(), signal };
+}
+
+/** An agent inherits the variables of the agent that started it, but that one is silent while it waits. */
+async function innermost(ids: readonly string[], folder: string): Promise<string | undefined> {
+  if (ids.length < 2) return ids[0];
+  const sessions = await Promise.all(ids.map((id) => findSessionAnywhere(id, folder, {})));
+  return sessions.filter((session) => session !== undefined).sort((a, b) => b.lastActive.localeCompare(a.lastActive))[0]
+    ?.id;
 }

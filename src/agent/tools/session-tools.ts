@@ -4,7 +4,7 @@ import { BatonError, ifExists } from '../../base/errors';
 import { joinLines } from '../../base/message';
 import { readRange, withFile } from '../../base/read-range';
 import { clip, oneLine } from '../../base/text';
-import { levelOf, type Session } from '../../context/session';
+import { levelOf, thresholdsFor, type Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
@@ -54,7 +54,7 @@ export const contextTool = tool({
     const { config } = caller.project;
     const advice =
       levelOf(session, config) === 'calm'
-        ? `Continue. A handoff is due at ${config.handoffAt}%.`
+        ? `Continue. A handoff is due at ${thresholdsFor(session, config).handoffAt}%.`
         : 'Hand off once this step is finished and verified. There is room for that.';
     return [`${session.percent}% used: ${session.tokens ?? 0} of ${session.window ?? 0} tokens. ${advice}`];
   },

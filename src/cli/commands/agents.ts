@@ -4,7 +4,9 @@ import { t } from '@vscode/l10n';
 import type { Connector } from '../../adapters/connector';
 import { CONNECTORS } from '../../adapters/registry';
 import { requirePerson } from '../../agent/agents-shell';
+import { hasHooks } from '../../agent/connect/connections';
 import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
+import { readGrant } from '../../agent/connect/grant';
 import { applyPlan, isChange, planConnect, planDisconnect, type ConnectPlan } from '../../agent/connect/plan';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { serveMcp } from '../../agent/mcp/server';
@@ -48,7 +50,9 @@ export function addConnect(cli: Cli): void {
         : msg`${name}’s settings needed no change.`;
       const lines = options.dryRun
         ? [msg`Dry run: nothing was written.`]
-        : [sentences(outcome, nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`];
+        : hasHooks({ ...plan, missing: [] })
+          ? [sentences(outcome, nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`]
+          : [msg`${name} is connected, without hooks.`];
       cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: nextStep }, lines);
     });
 }
@@ -62,10 +66,12 @@ export function addDisconnect(cli: Cli): void {
     .addOption(jsonOption())
     .action(async (connector, options) => {
       const project = await cli.project();
+      const wasConnected = connector.id in (await readGrant(project)).connected;
       const plan = await planDisconnect(project, connector);
       if (!options.dryRun) await applyPlan(project, plan);
       const { name } = connector;
-      const outcome = plan.steps.some(isChange) ? msg`${name} is disconnected.` : msg`${name} was not connected.`;
+      const outcome =
+        wasConnected || plan.steps.some(isChange) ? msg`${name} is disconnected.` : msg`${name} was not connected.`;
       cli.report(options, planJson(plan), [
         ...describeWrites(plan),
         options.dryRun ? msg`Dry run: nothing was written.` : outcome,

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { AGENTS } from '../../adapters/registry';
 import type { Config } from '../../base/config';
-import { levelOf, type Level, type Session } from '../../context/session';
+import { levelOf, thresholdsFor, type Level, type Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
 import type { JournalEvent } from '../../journal/events';
 import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
@@ -115,7 +115,13 @@ export class Meter implements vscode.Disposable {
         if (byPlace.has(place)) continue;
         const last = session.live ? await handoffOf(session, journal, (own) => finder.epochOf(own)) : undefined;
         const handoff = isIdleSinceHandoff(session, last) ? last : undefined;
-        byPlace.set(place, { session, folder, config, level: levelOf(session, config), handoff });
+        byPlace.set(place, {
+          session,
+          folder,
+          config: { ...config, ...thresholdsFor(session, config) },
+          level: levelOf(session, config),
+          handoff,
+        });
       }
     }
     this.sessions = [...byPlace.values()].sort(

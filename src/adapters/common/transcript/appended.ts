@@ -126,7 +126,9 @@ class Tail implements UsageFollower {
     const records = await recordsMarked(this.file, Math.max(0, size - PERSISTENT_BYTES), size, persistentMarks);
     for (const record of records) meter(probe, record);
     this.reading.reported ??= probe.reported;
-    this.reading.autoCompaction ??= probe.autoCompaction;
+    // The record that would settle a compaction has no mark. One that the tail does not have is checked before it is used.
+    const isInTail = this.reading.compaction === probe.compaction;
+    this.reading.autoCompaction ??= (isInTail ? null : probe.pendingCompaction) ?? probe.autoCompaction;
     this.reading.title = probe.title ?? this.reading.title;
   }
 

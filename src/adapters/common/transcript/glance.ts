@@ -9,14 +9,24 @@ import { meterAll, type LoadRecords } from './rewritten';
 /** The most to search for a compaction. */
 const MOST_BYTES = 8 * 1024 * 1024;
 
+/** A transcript with no count in this many records has none. */
+const MOST_RECORDS = 300;
+
 export function glanceAtEnd(meter: Meter, compactionMark: string): Glance {
   return {
     async latest(file, model) {
       const reading = { ...emptyReading(), model };
+      let records = 0;
       // Every record contains a brace, so this visits all of them, from the end to the last token count.
       await findLast(file, '{', (record) => {
         meter(reading, record);
-        return reading.tokens !== null || reading.compaction !== null || reading.model !== model || undefined;
+        return (
+          reading.tokens !== null ||
+          reading.compaction !== null ||
+          reading.model !== model ||
+          ++records === MOST_RECORDS ||
+          undefined
+        );
       });
       return reading;
     },
