@@ -1,4 +1,6 @@
+const PATCHED_FILE = /(?<=^\*{3} (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
+
 /** The files that a patch for the `apply_patch` tool adds, changes, moves or deletes. */
 export function patchedFiles(patch = ''): string[] {
-  return (patch.match(/(?<=^\*{3} (?:(?:Add|Update|Delete) File|Move to): ).+/gm) ?? []).map((file) => file.trim());
+  return Array.from(patch.matchAll(PATCHED_FILE), ([file]) => file.trim());
 }

@@ -140,7 +140,8 @@ describe('more meters, in the installed extension', () => {
     await editor.command('Baton: Compact');
     await editor.toast('Send it to Gemini CLI, then run /compress').waitFor();
     assert.match(await editor.clipboard(), /^Baton: I will compact/);
-    chat.compress().reply(52_000);
+    // `/compress` leaves an empty notice, which an automatic compression does not.
+    chat.compress().message({ type: 'info', content: '' }).reply(52_000);
     await editor.shows('Gemini CLI 10%');
     await editor.command('Baton: Resume');
     await editor.option('Gemini CLI in a Terminal').click();

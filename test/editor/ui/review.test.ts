@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { copyShop, step, useSharedEditor } from '../../support/editor/session';
-import type { Workbench } from '../../support/editor/workbench';
+import { WAIT_MS, type Workbench } from '../../support/editor/workbench';
 import { eventually, type TestProject } from '../../support/project';
 import { ClaudeTranscript, CodexRollout } from '../../support/transcripts';
 
@@ -151,8 +151,11 @@ describe('the review, in the installed extension', () => {
     new CodexRollout(shop.dir).prompt('Tidy the logging').edit(shop.path('theirs.js')).reply(50_000);
     await editor.shows('Codex');
     session.reply(100_000, 'An offset will not do.');
-    await editor.statusItem.filter({ hasText: 'Claude Code 25%' }).click();
-    await editor.option('will outlast').click();
+    // The menu closes if anything takes the focus.
+    await eventually(async () => {
+      await editor.statusItem.filter({ hasText: 'Claude Code 25%' }).click();
+      await editor.option('will outlast').click({ timeout: 10_000 });
+    }, WAIT_MS);
     await editor.option('Hand Off Now').click();
     await editor.row(/old\.js\s*changed outside this session/).waitFor();
     await editor.row(/theirs\.js\s*edited only by Codex/).waitFor();
