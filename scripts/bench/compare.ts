@@ -21,7 +21,8 @@ export async function compare(
 ) {
   const times = new Map(Object.keys(cases).map((name) => [name, [] as number[]]));
   for (let round = 0; round < rounds; round++) {
-    for (const [name, work] of Object.entries(cases)) {
+    // A case is slower after a heavy one, which has emptied the processor's caches. So the order alternates.
+    for (const [name, work] of round % 2 === 0 ? Object.entries(cases) : Object.entries(cases).reverse()) {
       await prepare?.(name);
       const started = performance.now();
       await work();
