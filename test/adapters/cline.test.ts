@@ -49,7 +49,7 @@ function providerWith(contextWindow: number, model = 'm') {
 }
 
 async function digestOf(id: string) {
-  return readDigest((await readSession(recorded(id))) ?? assert.fail(), path.resolve('/work/shop'));
+  return readDigest((await readSession(recorded(id))) ?? assert.fail(), path.resolve('/home/dev/shop'));
 }
 
 /** The recorded sessions exceed the smallest window that Baton assumes, or have a model that has more. */

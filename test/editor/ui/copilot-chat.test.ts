@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { copyShop, editorUnderTest, step, useEditor } from '../../support/editor/session';
+import { copyShop, editorUnderTest, step, useChatParticipant, useEditor } from '../../support/editor/session';
 import { WAIT_MS } from '../../support/editor/workbench';
 import { eventually } from '../../support/project';
 
 // VS Code 1.99 has no API for a test to provide a model.
 if (editorUnderTest().version === 'newest') {
   describe('Copilot Chat, in the installed extension', () => {
+    useChatParticipant();
     // The editor stores chats by workspace, so in the shared window later tests would see these.
     const open = useEditor();
 

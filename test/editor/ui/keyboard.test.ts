@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { copyShop, useSharedEditor } from '../../support/editor/session';
-import type { Workbench } from '../../support/editor/workbench';
+import { WAIT_MS, type Workbench } from '../../support/editor/workbench';
 import { eventually, type TestProject } from '../../support/project';
 import { PAGINATION } from '../../support/shop';
 
@@ -12,9 +12,12 @@ describe('without a mouse, in the installed extension', () => {
   const focused = () => editor.page.locator('.sidebar .monaco-list:focus .monaco-list-row.focused');
 
   async function command(title: string) {
-    await press('F1');
-    await editor.picker.locator('input[type="text"]').fill(`>${title}`);
-    await editor.picker.locator('.monaco-list-row.focused').filter({ hasText: title }).waitFor();
+    // A view that is still loading takes the focus, and so closes the palette.
+    await eventually(async () => {
+      await press('F1');
+      await editor.picker.locator('input[type="text"]').fill(`>${title}`, { timeout: 5000 });
+      await editor.picker.locator('.monaco-list-row.focused').filter({ hasText: title }).waitFor({ timeout: 5000 });
+    }, WAIT_MS);
     await press('Enter');
   }
 

@@ -31,7 +31,7 @@ async function start() {
   // The editor takes its PATH from a login shell, and must not find a real agent before a fake one.
   const login = `export PATH="$HOME/${BIN}:$PATH"\n`;
   writeFiles(os.homedir(), { '.profile': login, '.zprofile': login });
-  const extra = editorUnderTest().version === 'newest' ? ['driver', 'participant'] : ['driver'];
+  const extra = process.env.BATON_TEST_PARTICIPANT ? ['driver', 'participant'] : ['driver'];
   const extensions = { builtIn: BUILT_IN, extra: extra.map((name) => path.join(__dirname, name)) };
   running = { editor: await launchInstalled(editorUnderTest(), process.env, extensions), environment };
   return running;
@@ -100,6 +100,12 @@ export function useSharedEditor(options: SharedOptions = {}) {
     session.shared ??= await SharedWindow.start((workspace) => session.editor.open(workspace, { settings }));
     return session.shared.show(folders, options);
   };
+}
+
+/** Call it inside `describe`. Its tests get an editor whose chat has a participant that stands in for Copilot. */
+export function useChatParticipant() {
+  before(() => (process.env.BATON_TEST_PARTICIPANT = '1'));
+  after(() => delete process.env.BATON_TEST_PARTICIPANT);
 }
 
 /** Call it inside `describe`. It puts a script on the editor's PATH, and returns a function that reads its output. */
