@@ -1,21 +1,15 @@
 // Claude Code, in a terminal or in its editor extension.
 import { stringAt } from '../../base/json';
 import { msg } from '../../base/message';
-import type { Agent, Panel } from '../agent';
+import type { Agent } from '../agent';
+import { linkPanel } from '../common/link-panel';
 import { sessionOfProcess } from './processes';
 import { sessions } from './sessions';
 import { HOME } from './settings';
 import { isPowerShell } from './shell';
 
-const EXTENSION = 'anthropic.claude-code';
-
 /** Puts the prompt in the input box, for the user to send. */
-const panel: Panel = {
-  label: msg`Claude’s Panel`,
-  icon: 'comment-discussion',
-  availability: (editor) => Promise.resolve(editor.hasExtension(EXTENSION) ? 'installed' : 'absent'),
-  open: (editor, prompt) => editor.openLink(EXTENSION, '/open', `prompt=${encodeURIComponent(prompt)}`),
-};
+const panel = linkPanel(msg`Claude’s Panel`, 'anthropic.claude-code', '/open');
 
 export const claudeCode: Agent = {
   id: 'claude-code',

@@ -2,22 +2,16 @@
 import { stringAt } from '../../base/json';
 import { msg } from '../../base/message';
 import { isInside } from '../../base/paths';
-import type { Agent, Panel } from '../agent';
+import type { Agent } from '../agent';
+import { linkPanel } from '../common/link-panel';
 import { sessions } from './sessions';
 import { HOME, runningSessions, sessionsFolder } from './store';
-
-const EXTENSION = 'saoudrizwan.claude-dev';
 
 /** The CLI passes the first to its commands. The extension sets the second in the terminals that it opens for them. */
 const SHELL_VARIABLES = ['CLINE_CONNECTOR_CLI_LAUNCH', 'CLINE_ACTIVE'];
 
 /** Starts a new task with the prompt. */
-const panel: Panel = {
-  label: msg`Cline’s Panel`,
-  icon: 'comment-discussion',
-  availability: (editor) => Promise.resolve(editor.hasExtension(EXTENSION) ? 'installed' : 'absent'),
-  open: (editor, prompt) => editor.openLink(EXTENSION, '/task', `prompt=${encodeURIComponent(prompt)}`),
-};
+const panel = linkPanel(msg`Cline’s Panel`, 'saoudrizwan.claude-dev', '/task');
 
 export const cline: Agent = {
   id: 'cline',

@@ -4,7 +4,7 @@ import type { HookInput, Moment } from '../hooks';
 
 export type Moments = Readonly<Record<string, Moment>>;
 
-export const COMMON_MOMENTS: Moments = {
+const COMMON_MOMENTS: Moments = {
   SessionStart: 'start',
   UserPromptSubmit: 'prompt',
   PostToolUse: 'tool',
