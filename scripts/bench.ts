@@ -10,6 +10,7 @@ import { installPeers } from './bench/peers';
 import { benchScale } from './bench/scale';
 import { benchSnapshot } from './bench/snapshot';
 import { benchUploads } from './bench/uploads';
+import { benchWorktrees } from './bench/worktrees';
 
 async function main(chosen: string[]) {
   const peers = installPeers();
@@ -26,6 +27,7 @@ async function main(chosen: string[]) {
     memory: () => benchMemory(editor),
     package: benchPackage,
     journal: benchJournal,
+    worktrees: benchWorktrees,
     uploads: benchUploads,
   };
   const unknown = chosen.find((name) => !(name in benchmarks));

@@ -38,6 +38,8 @@ export interface SettingsFile {
   /** The agent treats it as the user's own, so Connect may keep an existing one out of git. */
   isPersonal?: boolean;
   isExecutable?: boolean;
+  /** In a linked worktree, the agent reads the main checkout's file instead. */
+  isReadFromMain?: boolean;
   /** It only imports AGENTS.md, so Connect skips it unless that brings the agent a routine that it lacks. */
   isImport?: boolean;
   /** `added` records what Disconnect must undo. */

@@ -42,6 +42,8 @@ export interface Hooks {
   /** Undefined for an event that needs no answer. */
   parse(input: unknown, isNamed: boolean): HookInput | undefined;
   answers: Answers;
+  /** Adds a message for the user alone to the answer at the end of a turn, if the agent can show one. */
+  tellUser?(text: string, answer: string | undefined): string;
   glance: Glance;
 }
 

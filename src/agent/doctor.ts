@@ -6,6 +6,7 @@ import { collectProblem, describeProblem, type Problem } from '../base/errors';
 import { andList, listSome, msg, orList, plural, type Text } from '../base/message';
 import { launcherCommand, launcherPath } from '../base/stable-cli';
 import { escapeInvisible, localMinute } from '../base/text';
+import { hasMergeDriver } from '../git/merge-driver';
 import type { Project } from '../git/project';
 import { readJournal } from '../journal/journal';
 import { hasHooks, readConnections, type Connection } from './connect/connections';
@@ -41,6 +42,9 @@ export async function diagnoseProject(project: Project): Promise<Diagnosis> {
         finding(problem.severity === 'error' ? 'problem' : 'note', describeProblem(problem)),
       ),
       project.repo ? finding('ok', msg`git works here.`) : finding('note', project.withoutGit),
+      ...(project.repo && !project.isPrivate && first && !hasMergeDriver(project.repo)
+        ? [finding('note', msg`git merges the state files line by line. Run \`baton init\` to have Baton merge them.`)]
+        : []),
       ...connections.filter((one) => one.missing.length > 0 || hasHooks(one)).map(hookFinding),
       ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
       ...connections

@@ -4,7 +4,9 @@ import { AGENTS, homeOf } from '../adapters/registry';
 import { reportsFolder } from '../adapters/reported/reports';
 import { BatonError, collectProblem } from '../base/errors';
 import { msg } from '../base/message';
+import { otherCheckouts, rootOf } from '../git/checkouts';
 import { projectHome } from '../git/layout';
+import { removeMergeDriver } from '../git/merge-driver';
 import { requireWritableData, type Project } from '../git/project';
 import { listSnapshots, worktreesWithSnapshots } from '../git/snapshot';
 import { readJournal } from '../journal/journal';
@@ -31,7 +33,10 @@ export async function eraseData(project: Project): Promise<Pruned> {
   const logs = await pruneLogs(project, Infinity);
   await deleteHookCachesOf(project.root);
   await deleteFailures(project.root);
-  const folders = [reportsFolder(project.root), projectHome(project.root), project.dataDir];
+  if (project.repo) await removeMergeDriver(project.repo);
+  // Another worktree's grant would be inherited again.
+  const grants = otherCheckouts(project.repo).map((other) => projectHome(rootOf(other)));
+  const folders = [reportsFolder(project.root), ...grants, projectHome(project.root), project.dataDir];
   for (const agent of AGENTS) folders.unshift(...((await agent.storedFor?.(homeOf(agent), project.root)) ?? []));
   for (const folder of folders) await rm(folder, { recursive: true, force: true });
   return { logs, snapshots };

@@ -64,7 +64,7 @@ function checkAdvice({ check, project }: Status): string | undefined {
   return check?.current === true ? undefined : '`baton check` tests this code.';
 }
 
-function featureAdvice({ features, sources }: Status): string[] {
+function featureAdvice({ features, sources, task }: Status): string[] {
   const items = features?.items ?? [];
   const isOpen = items.some((feature) => !feature.passes && !isRetired(feature));
   if (!isOpen && !items.some(isOnlyClaimed)) return [];
@@ -75,7 +75,8 @@ function featureAdvice({ features, sources }: Status): string[] {
     owner === undefined
       ? `\`${command}\` runs its test and marks it as passing. Never delete, reword or reorder a feature, or change its command.`
       : `${english(owner)} keeps the list, so mark it as done there.`;
-  return [`${lead} as a user would: reading code is not verification.`, marking];
+  const focus = task && isOpen ? ['The task’s goal comes first: work on a feature only if it serves that goal.'] : [];
+  return [...focus, `${lead} as a user would: reading code is not verification.`, marking];
 }
 
 function handoffAdvice({ project, git }: Status): string[] {

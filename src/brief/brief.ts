@@ -8,9 +8,9 @@ import type { Project } from '../git/project';
 import { readArchivedLessons } from '../notes/archived-lessons';
 import type { ConfiguredPlace } from '../notes/choice';
 import type { Decision } from '../notes/decisions/read';
-import { nextFeature } from '../notes/features/feature';
 import type { Depth } from '../notes/history/read';
 import { notesInUse } from '../notes/state-files';
+import { takeFeature } from '../sessions/holds';
 import { withLastSession, type BriefCaller } from '../status/last-session';
 import { readStatus, type Status } from '../status/status';
 import { taskState } from '../status/task-state';
@@ -19,7 +19,7 @@ import { writeAdvice } from './advice';
 import { measuredFacts } from './facts';
 import { notesPieces } from './notes/pieces';
 import { BRIEF_BYTES, packPieces, Queue, type Piece } from './pack';
-import { fileSection, labelled, quotedPiece, safeLine } from './quote';
+import { fileSection, headingPiece, labelled, quotedPiece, safeLine } from './quote';
 import { transcriptPieces } from './session';
 
 /** Limits for the pending work. The first that fits in half of the remaining space is used. */
@@ -32,10 +32,13 @@ const WORK_LIMITS: ListLimits[] = [
   { count: 1, width: 60 },
 ];
 
-/** The current brief, including the last session if that did not hand off. */
+/** The current brief, including the last session if that did not hand off. Its reader takes the feature that it names. */
 export async function readBrief(project: Project, caller: BriefCaller, depth: Depth = 'recent'): Promise<string> {
-  const place: Project & ConfiguredPlace = { ...project, abridges: true };
-  return writeBrief(await withLastSession(await readStatus(place, depth), caller));
+  const place: Project & ConfiguredPlace = { callers: caller.sessions, ...project, abridges: true };
+  const status = await withLastSession(await readStatus(place, depth), caller);
+  const { last } = status.recovery ?? {};
+  const taking = { ...caller, task: status.task, ended: last?.liveness === 'ended' ? last.id : undefined };
+  return writeBrief({ ...status, assignment: await takeFeature(project, status.features?.items ?? [], taking) });
 }
 
 /** For a run, omits the routine and the next feature, since a run gives its sessions its own. */
@@ -45,11 +48,14 @@ export async function writeBrief(status: Status, reader: 'anyone' | 'run' = 'any
   const head = measured + workSection(status, (BRIEF_BYTES - Buffer.byteLength(measured + tail)) / 2);
   const notes = notesPieces(status, await readArchivedLessons(status.project, status));
   const feature = reader === 'run' ? [] : featurePieces(status);
-  const work = status.current.next.length > 0 ? [...notes.pieces, ...feature] : [...feature, ...notes.pieces];
+  const work =
+    status.task !== undefined || status.current.next.length > 0
+      ? [...notes.pieces, ...feature]
+      : [...feature, ...notes.pieces];
   // What a session said after the last handoff is newer than the notes.
   const said = transcriptPieces(status);
   const current = status.recovery?.last ? [...said, ...work] : [...work, ...said];
-  const pieces = [...current, ...decisionPieces(status, notes.hasDecision)];
+  const pieces = [...current, ...decisionPieces(status, notes.hasDecision), ...packagePieces(status)];
   const { body, leftOut } = packPieces(pieces, BRIEF_BYTES - Buffer.byteLength(head + tail));
   return head + body + tail + leftOut;
 }
@@ -79,16 +85,15 @@ function workSection(status: Status, bytes: number): string {
   return shortened.find(fits) ?? '';
 }
 
-function titleOf({ project, git }: Status): string {
-  const name = clip(oneLine(path.basename(project.root)), 80);
+function titleOf({ project, git, task }: Status): string {
+  const name = clip(oneLine(path.basename(project.root)), 80) + (task ? `, task ${clip(oneLine(task.name), 80)}` : '');
   if (!git) return name;
   return `${name}, ${git.branch === null ? 'detached' : `branch ${clip(oneLine(git.branch), 80)}`}${git.head === null ? ', no commits yet' : ` at ${shortId(git.head)}`}`;
 }
 
 const DECISION = ['older decision', 'older decisions'] as const;
 
-function featurePieces({ features }: Status): Piece[] {
-  const next = features && nextFeature(features.items);
+function featurePieces({ features, assignment: { next } }: Status): Piece[] {
   if (!features || !next) return [];
   const [queue, place] = [new Queue('feature'), { file: features.file, line: next.line }];
   const title = `${next.id}: ${next.title}${next.verify === null ? '' : ` (verify: ${next.verify})`}`;
@@ -96,6 +101,16 @@ function featurePieces({ features }: Status): Piece[] {
   const feature = queue.add(quotedPiece('Next feature: ', title, { place, noun: ['feature', 'features'] }));
   const stepPiece = (step: string, lead: string): Piece => queue.add(quotedPiece(lead, step, { place, noun }));
   return [fileSection(features.file, [feature, ...labelled('Its steps', next.steps, stepPiece, true)])];
+}
+
+function packagePieces({ packages }: Status): Piece[] {
+  const queue = new Queue('packages');
+  const pieces = packages.map(({ file, next }) =>
+    queue.add(
+      quotedPiece(`${safeLine(file, 120)}: `, next?.text ?? 'no step is open', { noun: ['package', 'packages'] }),
+    ),
+  );
+  return [headingPiece('\n## Next in the packages, as written (`baton -C FOLDER brief` has more)', pieces)];
 }
 
 /** `isQuoted` identifies decisions that the brief already quotes from the notes. */
@@ -116,7 +131,7 @@ function decisionPieces(status: Status, isQuoted: (file: string, line: number) =
       place: { file, line },
     });
   };
-  const notes = notesInUse(status).map(({ file }) => file);
+  const notes = [...notesInUse(status), ...status.sharedNotes].map(({ file }) => file);
   const sourceOf = ({ file }: Decision): string => (notes.includes(file) ? file : decisions.file);
   return [...new Set(current.map(sourceOf))].map((source) => {
     const own = current.filter((decision) => sourceOf(decision) === source);

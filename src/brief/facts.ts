@@ -7,12 +7,14 @@ import type { Drift } from '../evidence/drift/drift';
 import { describeViolations } from '../evidence/guard/guard';
 import { describePasses } from '../evidence/receipts';
 import { RESTORE_INTERRUPTED } from '../evidence/restore';
-import { filesChanged, isHandoff, shortId } from '../git/history';
+import { filesChanged, shortId } from '../git/history';
 import type { Repository } from '../git/repository';
 import { screenChanges } from '../git/screen';
-import type { TreeStatus } from '../git/status';
 import { committedSinceHandoff } from '../handoff/changes';
 import { withoutStateFiles } from '../notes/state-files';
+import { handsOff } from '../notes/tasks/current';
+import { DEFAULT_TASK } from '../notes/tasks/files';
+import { assignmentLines } from '../sessions/holds';
 import type { Status } from '../status/status';
 import { checkFact, featureFacts } from './failures';
 import { sessionFacts } from './session';
@@ -36,6 +38,8 @@ export async function measuredFacts(status: Status): Promise<string[]> {
     git?.operation && `A ${git.operation} is in progress.`,
     await checkFact(status),
     ...sessionFacts(status),
+    ...assignmentLines(status.assignment),
+    otherTasksFact(status),
     git && project.repo ? await treeFact(project.repo, git) : `No git facts. ${clip(english(project.withoutGit), 200)}`,
     ...(await changeFacts(status)),
     git?.head && `Last commits: ${commits.join(', ')}.`,
@@ -50,11 +54,21 @@ function driftFact({ file, line, kind, message, remedy }: Drift): string {
   return `Drift (${place}): ${clip(english(message), 200)} ${clip(english(remedy), 100)}`;
 }
 
-async function treeFact(repo: Repository, git: TreeStatus): Promise<string> {
+function otherTasksFact({ task, tasks }: Status): string | false {
+  const others = [...(task ? [DEFAULT_TASK] : []), ...tasks.filter((other) => other !== task).map(({ name }) => name)];
+  return (
+    others.length > 0 && `Other tasks: ${names(others)}. If the user asks for one, run \`baton task switch NAME\`.`
+  );
+}
+
+async function treeFact(repo: Repository, git: NonNullable<Status['git']>): Promise<string> {
   const { changes, skipped } = await screenChanges(repo, { ...git, inSubmodules: [] });
+  const outside = (await screenChanges(repo, { ...git, changes: git.outside, inSubmodules: [] })).changes;
   const work = sentences(
     changes.length > 0 && `Uncommitted (${changes.length}): ${names(changes.map(({ path }) => path))}.`,
     git.inSubmodules.length > 0 && `Uncommitted inside submodules: ${names(git.inSubmodules)}.`,
+    outside.length > 0 &&
+      `Uncommitted outside this folder (${outside.length}): ${names(outside.map(({ path }) => path))}.`,
   );
   if (skipped.length === 0) return english(work || 'Tree clean.');
   const keptOut = skipped.map(({ path, reason }) => `${clip(path, 60)} (${english(reason)})`);
@@ -73,11 +87,11 @@ async function changeFacts(status: Status): Promise<string[]> {
   if (
     handoff?.data.commit === null &&
     handoff.data.files.length > 0 &&
-    Date.parse(handoff.time) >= Date.parse(git.commits.find(isHandoff)?.time ?? '0')
+    Date.parse(handoff.time) >= Date.parse(git.commits.find(handsOff(status.task))?.time ?? '0')
   ) {
     return fact(lead, handoff.data.files);
   }
-  const age = git.commits.findIndex(isHandoff);
+  const age = git.commits.findIndex(handsOff(status.task));
   const last = git.commits[age];
   if (!last) return fact('The last commit', await filesChanged(repo, git.head));
   // The journal also lists the files of the session's own commits. A fresh clone knows only the handoff's commit.

@@ -21,6 +21,7 @@ const SHARES = {
   rules: { assured: 450, spare: 2500 },
   lessons: { assured: 450, spare: 2500 },
   decisions: { assured: 200, spare: 1500 },
+  packages: { assured: 400, spare: 1000 },
   stillOpen: { assured: 150, spare: 500 },
   general: { assured: 0, spare: 1500 },
   earlier: { assured: 0, spare: 1500 },

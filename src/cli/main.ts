@@ -15,7 +15,8 @@ import { addCheck, addVerify } from './commands/checks';
 import { addGuard, addRetire } from './commands/guard';
 import { addCheckpoint, addHandoff } from './commands/handoff';
 import { addInit } from './commands/init';
-import { addArchive, addDecide, addKeepBoth, addNote } from './commands/notes';
+import { addKeepBoth, addMergeDriverCommand } from './commands/merge';
+import { addArchive, addDecide, addNote } from './commands/notes';
 import { addAnswer, addAsk, addBlock, addDeliver, addResolve, addWait } from './commands/pending-items';
 import { addPrune } from './commands/prune';
 import { addPrefix, addReport } from './commands/reports';
@@ -23,6 +24,7 @@ import { addRun } from './commands/runs';
 import { addBrief, addContext, addRecall } from './commands/sessions';
 import { addRestore, addSnapshot, addSnapshots } from './commands/snapshots';
 import { addStatus } from './commands/status';
+import { addTask } from './commands/tasks';
 import { configureHelp } from './help';
 import { loadLanguage } from './language';
 import { formatOutput } from './output';
@@ -34,14 +36,26 @@ function commandGroups(): [title: string, commands: ((cli: Cli) => void)[]][] {
   return [
     [
       t('Everyday commands:'),
-      [addInit, addConnect, addStatus, addContext, addHandoff, addBrief, addNote, addDecide, addRecall, addCheck],
+      [
+        addInit,
+        addConnect,
+        addStatus,
+        addContext,
+        addHandoff,
+        addBrief,
+        addNote,
+        addDecide,
+        addTask,
+        addRecall,
+        addCheck,
+      ],
     ],
     [t('Features:'), [addVerify, addGuard, addRetire]],
     [t('Checkpoints and snapshots:'), [addCheckpoint, addSnapshot, addSnapshots, addRestore]],
     [t('Questions, waits and actions:'), [addAsk, addAnswer, addWait, addBlock, addResolve, addDeliver, addAction]],
     [t('Unattended runs and reports:'), [addRun, addReport, addPrefix]],
     [t('Agent integration:'), [addDoctor, addDisconnect, addHook, addMcp]],
-    [t('Maintenance:'), [addArchive, addKeepBoth, addPrune]],
+    [t('Maintenance:'), [addArchive, addKeepBoth, addMergeDriverCommand, addPrune]],
   ];
 }
 

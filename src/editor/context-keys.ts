@@ -17,6 +17,7 @@ const FOLDER_FACTS = {
   hasViolations: ({ status: { guard } }) => guard?.damage ?? guard?.violations.length,
   hasRetirements: ({ status: { guard } }) => guard?.retirements.length,
   hasConflicts: ({ status }) => status.mergeable.length,
+  hasTasks: ({ status }) => status.tasks.length,
   hasLongNotes: ({ status }) => status.ownNotes.progress && isWorthArchiving(status.ownNotes.progress),
   hasCheck: ({ status }) => status.check,
   hasNewFailures: ({ status }) => status.check && newFailures(status.check).length,
@@ -47,6 +48,7 @@ export function meterFacts({ live, pinned }: Meter): Record<MeterFact, boolean> 
 interface ContextKeys extends Record<FolderFact | MeterFact, boolean> {
   state: 'loading' | 'empty' | 'ready';
   filtered: boolean;
+  hasParallelWork: boolean;
   reviewing: boolean;
   reviewCommits: boolean;
 }

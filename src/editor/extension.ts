@@ -7,6 +7,7 @@ import { Documents, provideStoredFiles } from './documents';
 import { FeatureTests } from './feature-tests';
 import { Meter } from './meter/meter';
 import { createStatusItem } from './meter/status-item';
+import { ParallelWork } from './parallel-work';
 import { showProblems } from './problems';
 import { ReportPanel } from './report/panel';
 import { DraftBackup } from './review/draft-storage';
@@ -27,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
   const log = own(vscode.window.createOutputChannel('Baton', { log: true }));
   const workspace = own(new Workspace(log));
   const meter = own(new Meter(workspace, context.workspaceState, context.storageUri, log));
+  const parallel = own(new ParallelWork(workspace, meter, log));
   const documents = own(new Documents());
   const backup = new DraftBackup(context.storageUri ?? context.globalStorageUri, log);
   const services: Services = {
@@ -36,7 +38,7 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
     documents,
     prefixDiagnostics: own(vscode.languages.createDiagnosticCollection('baton-prefix')),
     secrets: context.secrets,
-    sidebar: own(new Sidebar(workspace, meter)),
+    sidebar: own(new Sidebar(workspace, meter, parallel)),
     report: own(new ReportPanel(vscode.Uri.joinPath(context.extensionUri, 'media'))),
     tests: own(new FeatureTests(workspace)),
     reviews: own(new Reviews(workspace, documents, backup, log)),

@@ -5,6 +5,7 @@ import { Worker } from 'node:worker_threads';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { connectionInputs, readConnections, type Connection } from '../agent/connect/connections';
+import { connectNewWorktrees } from '../agent/connect/worktrees';
 import { messageOf, textOfError } from '../base/errors';
 import type { Text } from '../base/message';
 import { stampOf } from '../base/stamp';
@@ -186,6 +187,7 @@ export class Folder implements vscode.Disposable {
     const project = await this.open();
     // Show the notes even if their record cannot be written.
     await recordNotes(project, recording).catch((error: unknown) => this.log.warn(messageOf(error)));
+    await connectNewWorktrees(project).catch((error: unknown) => this.log.warn(messageOf(error)));
     const status = await readStatus(project, 'recent');
     const snapshots = project.repo && status.git ? await listSnapshots(project.repo) : [];
     return { status, snapshots, connections: await readConnections(project, status.journal) };

@@ -65,7 +65,7 @@ function quickFixesOf({ problems, mergeable, guard }: Status): QuickFix[] {
     ...problems
       .filter(({ code }) => code === 'encoding')
       .map(({ file, line }) => ({ file, line, title: t('Choose Encoding…'), command: 'baton.chooseEncoding' })),
-    ...mergeable.map(({ file }) => ({ file, title: t('Keep Both'), command: 'baton.keepBoth' })),
+    ...mergeable.map((file) => ({ file, title: t('Keep Both'), command: 'baton.keepBoth' })),
     ...(guard?.violations.length
       ? [
           { file: guard.file, title: t('Repair the Feature List'), command: 'baton.repair' },

@@ -19,7 +19,7 @@ import {
 import { fromProject, indexFile, listProjectPaths, scope, type Repository } from './repository';
 import { screenFiles, type SkippedFile } from './screen';
 import { saveSnapshot } from './snapshot';
-import { readTreeStatus, type WorkTreeChange } from './status';
+import { isOutside, readTreeStatus, type WorkTreeChange } from './status';
 import { withIndexCopy } from './store';
 
 const UNSPLIT = ['-c', 'core.splitIndex=false'];
@@ -44,7 +44,8 @@ export interface CommitRequest {
 
 export function commitChanges(repo: Repository, request: CommitRequest): Promise<Checkpoint> {
   return withCommitLock(repo, async () => {
-    const status = await readTreeStatus(repo);
+    const within = [...request.paths].some(isOutside) ? [] : scope(repo);
+    const status = await readTreeStatus(repo, within);
     const obstacle = await commitObstacle(repo, status, request.branch);
     if (obstacle) throw new BatonError('failed', obstacle);
     // A file may have changed since it was chosen.
@@ -54,7 +55,7 @@ export function commitChanges(repo: Repository, request: CommitRequest): Promise
     if (changes.length === 0 && !request.evenIfEmpty) return nothing;
 
     // A removal by `git rm --cached` stays staged, unless the commit changes that file.
-    const removals = await stagedRemovals(repo);
+    const removals = await stagedRemovals(repo, within);
     const paths = changes
       .filter(({ kind, path: name }) => kind === 'deleted' || !removals.has(name))
       .map((change) => change.path);
@@ -63,14 +64,14 @@ export function commitChanges(repo: Repository, request: CommitRequest): Promise
       const replaced = await keepStaged(repo, index, changes);
       if (!(await stage(repo, index, status.head, changes)) && !request.evenIfEmpty) return nothing;
       const id = await commit(repo, index, message, { before: status.head, branch: status.branch ?? '', paths });
-      return { id, files: await filesChanged(repo, id), skipped, replaced };
+      return { id, files: await filesChanged(repo, id, undefined, within), skipped, replaced };
     });
   });
 }
 
-async function stagedRemovals(repo: Repository): Promise<Set<string>> {
+async function stagedRemovals(repo: Repository, within: readonly string[]): Promise<Set<string>> {
   const flags = ['--cached', '-z', '--name-only', '--no-renames', '--no-relative', '--diff-filter=D'];
-  return new Set(await listProjectPaths(repo, ['diff', ...flags, ...scope(repo)]));
+  return new Set(await listProjectPaths(repo, ['diff', ...flags, ...within]));
 }
 
 function onIndex(repo: Repository, index: string, args: string[], input?: string): Promise<string> {

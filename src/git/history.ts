@@ -2,6 +2,7 @@
 // What every status needs is read without simple-git, because loading that would slow the status down.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { DAY_MS } from '../base/duration';
 import { messageOf } from '../base/errors';
 import { git, GitError, gitProgram, gitSignal, tryGit } from './exec';
 import type { DatedCommit } from './porcelain';
@@ -50,6 +51,14 @@ export function isHandoff({ trailers }: Commit): boolean {
   return trailers.Checkpoint === 'handoff';
 }
 
+/** When any branch first had a line in a file, which is named from the top. 0 if none has had it since `day`. */
+export async function firstWritten(top: string, name: string, line: string, day: string): Promise<number> {
+  const since = `--max-age=${Math.floor((Date.parse(day) - DAY_MS) / 1000)}`;
+  const args = ['log', ...PLAIN_LOG, '--all', since, '--format=%at', `-S${line}`, '--', `:(literal)${name}`];
+  const times = (await tryGit(args, { cwd: top }))?.split('\n').filter(Boolean).map(Number) ?? [];
+  return times.length > 0 ? Math.min(...times) : 0;
+}
+
 /** Parses `git log -z` with `LOG_FORMAT`. With simple-git, a subject containing “ ò ” could hide or forge trailers. */
 export function parseCommits(log: string): Commit[] {
   return log
@@ -86,9 +95,9 @@ export async function isAncestor(repo: Repository, commit: string, of: string): 
 }
 
 /** The files that differ between two commits; without `from`, those that `to` changed. */
-export function filesChanged(repo: Repository, to: string, from?: string): Promise<string[]> {
+export function filesChanged(repo: Repository, to: string, from?: string, within = scope(repo)): Promise<string[]> {
   const range = from ? [from, to] : ['--root', to];
-  return listProjectPaths(repo, ['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', ...range, ...scope(repo)]);
+  return listProjectPaths(repo, ['diff-tree', '-r', '-z', '--name-only', '--no-commit-id', ...range, ...within]);
 }
 
 /** The newest non-merge commits of a range, with the project's files that each changed. */

@@ -31,6 +31,10 @@ export interface Project extends ProjectLocation, DataLocation {
   trusted: boolean;
   /** Git sees none of Baton's files, and a handoff makes no commit. */
   isPrivate: boolean;
+  /** The ids that the calling session may have. Its task is the one in use. */
+  callers?: readonly string[];
+  /** The name of the task to use, whichever is current. */
+  task?: string;
 }
 
 export interface OpenOptions {
@@ -130,16 +134,20 @@ export async function requireWritableData(project: Project): Promise<void> {
   }
 }
 
+export function hasWritableData(project: Project): Promise<boolean> {
+  return requireWritableData(project).then(
+    () => true,
+    () => false,
+  );
+}
+
 /** Serializes edits to the project's files. */
 export async function withFilesLock<T>(project: Project, work: () => Promise<T>): Promise<T> {
   requireValidConfig(project);
   // The temporary folder is the one place that sandboxed agents and the editor can all write.
   const shared = path.join(os.tmpdir(), `baton-${process.getuid?.() ?? 'user'}-${shortHash(project.root)}.lock`);
   // That path depends on the environment, so processes that can write git's directory also lock there.
-  const writable = await requireWritableData(project).then(
-    () => true,
-    () => false,
-  );
+  const writable = await hasWritableData(project);
   const cleanUpAndWork = async (wasAbandoned: boolean): Promise<T> => {
     if (wasAbandoned) await removeLeftovers(project.root, project.repo).catch(() => undefined);
     const result = await work();

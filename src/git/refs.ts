@@ -43,6 +43,16 @@ export async function currentBranch(repo: GitFolders): Promise<string | undefine
   return ref?.startsWith(BRANCHES) ? ref.slice(BRANCHES.length) : ref;
 }
 
+/** The branch that is being worked on, also during its rebase. Git runs only with reftable, and if `mayRunGit`. */
+export async function workingBranch(repo: GitFolders, mayRunGit: boolean): Promise<string | null> {
+  const rebased = ['rebase-merge', 'rebase-apply'].map((name) =>
+    readOrEmpty(path.join(repo.gitDir, name, 'head-name')),
+  );
+  const ref = rebased.join('').trim() || readLooseRef(repo, 'HEAD').name;
+  if (ref === `${BRANCHES}.invalid`) return (mayRunGit ? await currentBranch(repo) : undefined) ?? null;
+  return ref.startsWith(BRANCHES) ? ref.slice(BRANCHES.length) : null;
+}
+
 /** A string that changes whenever the ref moves, however git stores it. */
 export function refStamp(folders: RefFolders, ref: string): string {
   const { name, id } = readLooseRef(folders, ref);

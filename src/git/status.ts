@@ -4,10 +4,11 @@ import path from 'node:path';
 import { isTemporary } from '../base/atomic-file';
 import { STATUS_FLAGS } from './environment';
 import { ignoreStamp } from './exclude';
-import { git, GitError, joinPaths, listPaths, tryGit } from './exec';
+import { git, GitError, joinPaths, listPaths } from './exec';
 import { headLogFiles } from './history';
 import { cachedQuery } from './query-cache';
 import { findRepository, fromProject, scope, toProject, type Repository } from './repository';
+import { readBlob } from './trees';
 
 export interface WorkTreeChange {
   path: string;
@@ -46,9 +47,9 @@ export type Operation = (typeof OPERATIONS)[keyof typeof OPERATIONS];
 const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
 /** Does not use simple-git, whose parser trims file names: these paths must be exact, because they get committed. */
-export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
+export async function readTreeStatus(repo: Repository, paths = scope(repo)): Promise<TreeStatus> {
   const [records, operation] = await Promise.all([
-    listPaths(['status', ...STATUS_FLAGS, '--ignore-submodules=none', ...scope(repo)], { cwd: repo.top }),
+    listPaths(['status', ...STATUS_FLAGS, '--ignore-submodules=none', ...paths], { cwd: repo.top }),
     operationIn(repo),
   ]);
   const header = (name: string, absent: string): string | null => {
@@ -83,6 +84,15 @@ export async function readTreeStatus(repo: Repository): Promise<TreeStatus> {
     inSubmodules,
     operation,
   };
+}
+
+/** For a package in a monorepo: the changes in the rest of the repository, whose paths start with `../`. */
+export async function changesOutside(repo: Repository): Promise<WorkTreeChange[]> {
+  return repo.prefix ? (await readTreeStatus(repo, ['--', '.', `:(exclude,literal)${repo.prefix}`])).changes : [];
+}
+
+export function isOutside(name: string): boolean {
+  return name.startsWith('../');
 }
 
 /** With reftable, these markers are refs in its tables, not files. */
@@ -120,19 +130,9 @@ function kindOf(type: string, letters: string): WorkTreeChange['kind'] {
   return letters.includes('A') ? 'added' : 'modified';
 }
 
-/** The versions of a conflicted file: at the merge base, and on each branch. */
-export interface ConflictStages {
-  base: string;
-  ours: string;
-  theirs: string;
-}
-
-/** Undefined unless the file is in conflict now. */
-export async function conflictStages(repo: Repository, name: string): Promise<ConflictStages | undefined> {
-  const [base = '', ours, theirs] = await Promise.all(
-    [1, 2, 3].map((stage) => tryGit(['cat-file', 'blob', `:${stage}:${fromProject(repo, name)}`], { cwd: repo.top })),
-  );
-  return ours === undefined || theirs === undefined ? undefined : { base, ours, theirs };
+/** A conflicted file as it was at the merge base. Undefined unless it is in conflict now, and existed there. */
+export function readMergeBase(repo: Repository, name: string): Promise<Buffer | undefined> {
+  return readBlob(repo, `:1:${fromProject(repo, name)}`);
 }
 
 /** The ignored files and folders that exist now. */

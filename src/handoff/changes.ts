@@ -6,13 +6,15 @@ import { CONNECTORS } from '../adapters/registry';
 import { CONFIG_FILE } from '../base/config-defaults';
 import { BatonError } from '../base/errors';
 import { msg, type Text } from '../base/message';
-import { batonHome, entryAt, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
+import { batonHome, entryAt, isInside, isWithin, parentsOf, relativeName, resolveLinks } from '../base/paths';
 import { nonCodeFiles, readOutputs } from '../evidence/fingerprint';
-import { filesChanged, isHandoff } from '../git/history';
+import { filesChanged } from '../git/history';
 import type { Project } from '../git/project';
 import { screenChanges, SKIP_REASONS, type SkippedFile } from '../git/screen';
-import { readTreeStatus, type WorkTreeChange } from '../git/status';
+import { isOutside, readTreeStatus, type WorkTreeChange } from '../git/status';
 import { setupFiles } from '../init/setup-files';
+import { handsOff } from '../notes/tasks/current';
+import { changedOutsideBy } from '../sessions/outside-work';
 import { foreignChanges, type Author, type ChangeScope } from '../sessions/session-work';
 import type { Status } from '../status/status';
 
@@ -57,7 +59,11 @@ export async function proposeChanges(
   const { project, git, journal } = status;
   const { repo } = project;
   if (!repo || !git) return { changes: [], skipped: [] };
-  const screened = await screenChanges(repo, git, own?.activity.edited);
+  const screened = await screenChanges(
+    repo,
+    { ...git, changes: [...git.changes, ...git.outside] },
+    own?.activity.edited,
+  );
   const outputs = new Set((await readOutputs(repo)).files);
   const isOutput = ({ path, kind }: WorkTreeChange): boolean =>
     kind === 'added' && outputs.has(path) && choiceFor(path, selection) !== 'include';
@@ -77,7 +83,9 @@ export async function proposeChanges(
     ...(await nonCodeFiles(project, status)),
     ...(await setupFiles(project, journal)),
   ]);
-  const code = changes.filter(({ path }) => !isWithin(path, ownFiles));
+  const code = changes.filter(({ path }) => !isWithin(path, ownFiles) && !isOutside(path));
+  const outside = changes.filter(({ path }) => isOutside(path));
+  const madeOutside = own && outside.length > 0 ? await changedOutsideBy(project, repo, own.session, outside) : [];
   const others = sessions.filter(({ id }) => id !== own?.session.id);
   const foreign =
     own && !selection.all && project.owner === undefined
@@ -85,7 +93,10 @@ export async function proposeChanges(
       : undefined;
   const reasonFor = (name: string): Text | undefined => {
     const choice = choiceFor(name, selection);
-    return choice === undefined ? foreign?.get(name) : choice === 'exclude' ? EXCLUDED : undefined;
+    if (choice !== undefined) return choice === 'exclude' ? EXCLUDED : undefined;
+    return isOutside(name) && !madeOutside.includes(name)
+      ? msg`outside this folder, and not this session’s work`
+      : foreign?.get(name);
   };
   return { changes: changes.map((change) => ({ ...change, leftOut: reasonFor(change.path) })), skipped };
 }
@@ -101,7 +112,9 @@ function localSettings({ root }: Project): string[] {
 
 /** The most specific path decides. */
 export function choiceFor(name: string, { include = [], exclude = [] }: Selection): 'include' | 'exclude' | undefined {
-  const named = ['', ...parentsOf(name), name].findLast((part) => include.includes(part) || exclude.includes(part));
+  const named = [isOutside(name) ? [] : '', parentsOf(name), name]
+    .flat()
+    .findLast((part) => include.includes(part) || exclude.includes(part));
   return named === undefined ? undefined : exclude.includes(named) ? 'exclude' : 'include';
 }
 
@@ -109,8 +122,9 @@ export function choiceFor(name: string, { include = [], exclude = [] }: Selectio
 export async function requireKnownPaths({ root, repo }: Project, { include, exclude }: Selection): Promise<void> {
   const named = [...(include ?? []), ...(exclude ?? [])];
   if (!repo || named.length === 0) return;
-  const changed = new Set((await readTreeStatus(repo)).changes.flatMap(({ path }) => [...parentsOf(path), path]));
-  const unknown = named.find((name) => /^\.\.(?:\/|$)/.test(name) || !(changed.has(name) || entryAt(root, name)));
+  const changed = new Set((await readTreeStatus(repo, [])).changes.flatMap(({ path }) => [...parentsOf(path), path]));
+  const isInRepository = (name: string): boolean => isInside(repo.top, path.join(root, name));
+  const unknown = named.find((name) => !isInRepository(name) || !(changed.has(name) || entryAt(root, name)));
   if (unknown !== undefined) {
     throw new BatonError('usage', msg`${unknown} is not a file or folder of this project, so nothing was done.`);
   }
@@ -130,7 +144,7 @@ export function leftOutOf({ changes, skipped }: ChangeProposal): SkippedFile[] {
   return [...skipped, ...unselected];
 }
 
-export async function committedSinceHandoff({ project: { repo }, git }: Status): Promise<string[]> {
-  const last = git?.commits.find(isHandoff);
+export async function committedSinceHandoff({ project: { repo }, git, task }: Status): Promise<string[]> {
+  const last = git?.commits.find((commit) => handsOff(task)(commit) || commit.id === task?.base);
   return repo && git?.head && last ? filesChanged(repo, git.head, last.id) : [];
 }

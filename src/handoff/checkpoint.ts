@@ -70,6 +70,7 @@ async function trailersOf(status: Status, message: CheckpointMessage, files: rea
     `Baton-Checkpoint: ${kind}`,
     `Baton-Check: ${checkResult(check)}${onOtherCode ? ' on-other-code' : ''}`,
     (verdict !== undefined || pendingWaivers.length > 0) && waiverTrailer(pendingWaivers),
+    status.task && `Baton-Task: ${oneLine(status.task.name)}`,
     features && `Baton-Features: ${features}`,
     verified && `Baton-Verified: ${oneLine(verified)}`,
     verdict,

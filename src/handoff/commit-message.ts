@@ -49,7 +49,7 @@ export function composeMessage(
 }
 
 /** Writes “Fix (#43)” so that an open issue stays open. Quotes lines that look like trailers or end the message. */
-function safeText(text: string, isOpen: (issue: string) => boolean): string {
+export function safeText(text: string, isOpen: (issue: string) => boolean): string {
   return splitLines(maskTokens(text).trim())
     .map((line) => (/^ */.exec(line)?.[0] ?? '') + oneLine(line))
     .join('\n')
@@ -59,7 +59,7 @@ function safeText(text: string, isOpen: (issue: string) => boolean): string {
     );
 }
 
-function issueNumbers(text: string): string[] {
+export function issueNumbers(text: string): string[] {
   return Array.from(text.matchAll(/(?:#|\bGH-|\/issues\/|\bissue )(\d+)/gi), ([, number = '']) => number);
 }
 

@@ -1,16 +1,20 @@
 // The second half of a handoff: write the notes, commit, record.
-import { BatonError } from '../base/errors';
+import { BatonError, ifPermitted } from '../base/errors';
 import { msg, sentences } from '../base/message';
 import { realName } from '../base/paths';
 import { readEpoch } from '../context/session-finder';
 import { recordNotes } from '../evidence/notes-record';
 import { takeSnapshot } from '../evidence/snapshots';
 import type { Checkpoint } from '../git/checkpoint';
+import { hasMergeDriver } from '../git/merge-driver';
 import type { Project } from '../git/project';
 import { shortSnapshotId } from '../git/snapshot';
 import { appendEvent } from '../journal/journal';
 import type { NewDecision } from '../notes/decisions/append';
+import { addMergedFiles } from '../notes/merge/merged-files';
 import type { Progress } from '../notes/progress/read';
+import { currentTask } from '../notes/tasks/current';
+import { listTasks } from '../notes/tasks/files';
 import { checkedNote, readBackNotes } from '../notes/write';
 import { saveQuotes } from '../sessions/quotes';
 import { readStatus } from '../status/status';
@@ -47,10 +51,12 @@ export function defaultReview({ after, subject, changes, decisions }: HandoffDra
 }
 
 export async function completeHandoff(
-  project: Project,
+  opened: Project,
   draft: HandoffDraft,
   review: ReviewedDraft,
 ): Promise<HandoffResult> {
+  const project = { ...opened, task: draft.task };
+  const task = await currentTask(project, await listTasks(project));
   const text = await writeNotes(project, draft, review.text);
   const logs = await appendDecisions(project, review.decisions);
   if (draft.author) await saveQuotes(project, draft.author, draft.request.sessions);
@@ -75,6 +81,7 @@ export async function completeHandoff(
     commit: outcome.commit,
     snapshot: draft.snapshot?.id ?? null,
     files,
+    task: task?.name,
   };
   await appendEvent(project, 'handoff', record, session?.id);
   return { progress: await readBackNotes(project, { file: draft.file, text }, draft.facts.around), ...outcome };
@@ -89,6 +96,7 @@ async function commit(
   const none = { commit: null, files: [], skipped: [], failure: undefined };
   if (draft.skipsCommit !== undefined) return none;
   const status = await readStatus(project);
+  if (project.repo && hasMergeDriver(project.repo)) await ifPermitted(addMergedFiles(project, status));
   const { check, why, branch, facts, request } = draft;
   const left = draft.changes.filter(({ path }) => !include.has(path));
   const caveat =

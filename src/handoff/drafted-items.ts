@@ -2,13 +2,14 @@
 import { BatonError } from '../base/errors';
 import type { Project } from '../git/project';
 import type { NewDecision } from '../notes/decisions/append';
+import { decisionTarget, recordDecision } from '../notes/decisions/record';
 import { matchKey, plainText } from '../notes/outline/inline';
 import { editNotes, type Note } from '../notes/progress/edit';
 import { matchSame, OPEN_KINDS } from '../notes/progress/match';
 import { readWithOtherNotes, type NotesContext } from '../notes/progress/read';
 import { fileFor, readStateFiles, type StateFiles } from '../notes/state-files';
 import { wordingOf } from '../notes/wording';
-import { decisionTarget, recordDecision, writableFile } from '../notes/write';
+import { writableFile } from '../notes/write';
 
 export interface ClaudeClaim {
   model: string;
@@ -54,7 +55,7 @@ export function newDecisions(state: StateFiles, decisions: readonly NewDecision[
   const keyOf = ({ title }: { title: string }): string => matchKey(plainText(title));
   const known = new Set(state.decisions?.items.map(keyOf));
   return {
-    file: fileFor(state, decisionTarget(state)),
+    file: decisionTarget(state) === 'progress' ? state.projectNotes.file : fileFor(state, 'decisions'),
     items: decisions.filter((decision) => decision.title !== '' && known.size < known.add(keyOf(decision)).size),
   };
 }

@@ -23,6 +23,8 @@ import { openJournalForWriting, readJournal } from '../journal/journal';
 import { editNotes, withStepsNamed, type Note, type Outcome } from '../notes/progress/edit';
 import { readProgress, type NotesContext } from '../notes/progress/read';
 import { notesContextOf, readStateFiles, withoutStateFiles, type StateFiles } from '../notes/state-files';
+import { currentTask } from '../notes/tasks/current';
+import { listTasks, nameOfTask } from '../notes/tasks/files';
 import { checkedNote, initialTextOf, whyNotMainNotes, writableFile } from '../notes/write';
 import type { Sessions } from '../sessions/choose-session';
 import { readAuthor, type Author } from '../sessions/session-work';
@@ -53,6 +55,8 @@ export interface HandoffRequest extends ShellControls, Sessions, Selection {
 /** `changes` does not include the notes. */
 export interface HandoffDraft extends ChangeProposal {
   request: HandoffRequest;
+  /** The name of the task on which the handoff began. */
+  task: string;
   author: Author | undefined;
   file: string;
   /** Undefined if there are no notes yet. */
@@ -82,8 +86,10 @@ export interface HandoffDraft extends ChangeProposal {
   decisions?: DraftedDecisions;
 }
 
-export async function prepareHandoff(project: Project, request: HandoffRequest): Promise<HandoffDraft> {
+export async function prepareHandoff(opened: Project, request: HandoffRequest): Promise<HandoffDraft> {
   const { session, dryRun, onStep } = request;
+  // Somebody may switch tasks while the check runs.
+  const project = { ...opened, task: nameOfTask(await currentTask(opened, await listTasks(opened))) };
   const { repo } = project;
   // Bad input and a damaged file stop the handoff before anything has run.
   requireValidConfig(project);
@@ -119,6 +125,7 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
   const facts = { ...known, outdated: await outdatedClaims(status, readProgress(file, drafted, around.history)) };
   return {
     request,
+    task: project.task,
     author,
     file,
     before,
@@ -147,7 +154,7 @@ export async function prepareHandoff(project: Project, request: HandoffRequest):
 export async function refreshChanges(project: Project, draft: HandoffDraft): Promise<HandoffDraft> {
   const session = draft.author?.session;
   const author = session && (await readAuthor(project, session));
-  const status = await readStatus(project);
+  const status = await readStatus({ ...project, task: draft.task });
   const repo = draft.skipsCommit === undefined ? project.repo : undefined;
   return {
     ...draft,

@@ -13,6 +13,7 @@ import { shortId } from '../git/history';
 import { SKIP_REASONS, type SkippedFile } from '../git/screen';
 import { shortSnapshotId } from '../git/snapshot';
 import type { CheckRecord } from '../journal/evidence-records';
+import type { RecordedDecision } from '../notes/decisions/record';
 import { describeAge, isOld } from '../notes/history/ages';
 import type { Current } from '../notes/progress/current';
 import type { Outcome } from '../notes/progress/edit';
@@ -110,6 +111,14 @@ export function noteLines(result: Awaited<ReturnType<typeof recordNote>>): Line[
     elsewhere,
     ...outcomes.map(outcomeLine),
     ...remainingLines(progress),
+  ];
+}
+
+export function decisionLines({ file, line, warnings, superseded }: RecordedDecision): Line[] {
+  return [
+    ...problemLines(warnings),
+    msg`Recorded in ${file}:${line}.`,
+    superseded && msg`Superseded: ${superseded.title}`,
   ];
 }
 

@@ -2,7 +2,7 @@
 import { withProjectLineEnds } from '../base/formatting';
 import { readStateText, writeStateText } from '../base/text-file';
 import { withFilesLock, type Project } from '../git/project';
-import { refuseConflicts } from '../notes/conflicts';
+import { refuseConflicts } from '../notes/merge/conflicts';
 import { spliceLines } from '../notes/outline/splice';
 import { withStepsNamed } from '../notes/progress/edit';
 import { matchPart, matchSame, OPEN_KINDS } from '../notes/progress/match';

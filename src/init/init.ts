@@ -12,7 +12,9 @@ import { readTextFile, writeStateText, writeTextFile, type TextFile } from '../b
 import { prepareOwnReport, reportOf } from '../evidence/check-report';
 import { beginGuard } from '../evidence/guard/start';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../git/project';
+import { addMergeDriver } from '../notes/merge/merged-files';
 import { readStateFiles } from '../notes/state-files';
+import { DEFAULT_TASK } from '../notes/tasks/files';
 import type { TemplateLanguage } from '../notes/templates';
 import { AGENTS_FILE, BEGIN, END, privateRoutineFiles, readsAgentsFile, routineFor } from './routine';
 import script from './script.md';
@@ -44,7 +46,11 @@ export async function planInit(
   if (check?.trim() === '') {
     throw new BatonError('usage', msg`The check command is empty. Give one, such as "npm test", or leave it out.`);
   }
-  const project = { ...withNotes(opened, notes), isPrivate: opened.isPrivate || isPrivate === true };
+  const project = {
+    ...withNotes(opened, notes),
+    task: DEFAULT_TASK,
+    isPrivate: opened.isPrivate || isPrivate === true,
+  };
   if (project.isPrivate) requireRepository(project);
   const state = await readStateFiles(project);
   const existing = state.progress?.language;
@@ -141,6 +147,7 @@ export function initProject(
       else await writeTextFile(project, file, old, written, role === 'script' ? 0o777 : undefined);
     }
     if (steps.some(({ role }) => role === 'config')) await prepareOwnReport(project, options.check);
+    if (!options.isPrivate) await addMergeDriver(withNotes(project, options.notes));
     return steps;
   });
 }

@@ -8,10 +8,12 @@ import { backupFolder } from '../git/private-backups';
 import { beginPrivateMode, PRIVATE_FOLDER } from '../git/private-mode';
 import { mayWrite, requireRepository, requireWritableData, settingsFile, type Project } from '../git/project';
 import { readJournal } from '../journal/journal';
+import { decisionTarget } from '../notes/decisions/record';
 import { archiveName, defaultName } from '../notes/file-names';
 import { fileFor, readStateFiles, type StateFiles } from '../notes/state-files';
+import { DEFAULT_TASK } from '../notes/tasks/files';
 import type { TemplateLanguage } from '../notes/templates';
-import { decisionTarget, initialTextOf } from '../notes/write';
+import { initialTextOf } from '../notes/write';
 import { isAbsent, setupFiles, type InitStep } from './setup-files';
 
 /** `moved` lists the files that get a private copy, because git would see changes to the originals. */
@@ -56,7 +58,7 @@ async function privateText(project: Project, file: string): Promise<string | und
 
 /** Hides Baton's files from git, including existing ones and those that a later note may create. */
 export async function hideOwnFiles(opened: Project): Promise<void> {
-  const project = { ...opened, isPrivate: true };
+  const project = { ...opened, task: DEFAULT_TASK, isPrivate: true };
   await requireWritableData(project);
   const state = await readStateFiles(project);
   const files = STATE_KINDS.filter((kind) => kind === 'progress' || !state.sources[kind].owner).map((kind) =>

@@ -2,7 +2,9 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
-import { stringAt, tryParse } from '../base/json';
+import { textOf } from '../adapters/common/files';
+import { at, stringAt, tryParse } from '../base/json';
+import { foldersUp } from '../base/paths';
 import { readTextFile, type ProjectLocation } from '../base/text-file';
 import { OWN_REPORT } from '../evidence/check-report';
 
@@ -13,9 +15,11 @@ export interface Toolchain {
 
 const NODE_LOCKS = [
   ['pnpm-lock.yaml', 'pnpm'],
+  ['pnpm-workspace.yaml', 'pnpm'],
   ['yarn.lock', 'yarn'],
   ['bun.lock', 'bun'],
   ['bun.lockb', 'bun'],
+  ['package-lock.json', 'npm'],
 ] as const;
 
 const PYTEST = `pytest --junitxml=${OWN_REPORT}`;
@@ -54,7 +58,8 @@ export async function detectToolchain(place: ProjectLocation): Promise<Toolchain
     (await readTextFile(place, file).catch(() => undefined))?.text ?? '';
 
   const manifest = tryParse(await read('package.json'));
-  const manager = NODE_LOCKS.find(([lock]) => has(lock))?.[1] ?? 'npm';
+  const folders = [...foldersUp(place.root, place.boundary)];
+  const manager = packageManager(folders);
   // `npm init` writes a test script that only fails.
   const script = ['test', 'check'].find(
     (name) => !(stringAt(manifest, 'scripts', name) ?? 'no test specified').includes('no test specified'),
@@ -73,10 +78,29 @@ export async function detectToolchain(place: ProjectLocation): Promise<Toolchain
   const guesses: (Toolchain | undefined)[] = [
     node,
     { check: target && `make ${target}` },
-    BY_FILE.find(([file]) => has(file))?.[1],
+    BY_FILE.find(
+      ([file]) => has(file) || (file === 'uv.lock' && has('pyproject.toml') && folders.some(isUvWorkspace)),
+    )?.[1],
     testFiles.some((name) => /^test_.*\.py$/.test(name)) ? { check: PYTEST } : undefined,
   ];
   return { check: guesses.find((guess) => guess?.check)?.check, setup: guesses.find((guess) => guess?.setup)?.setup };
+}
+
+/** A package has no lock file of its own: the workspace above it says which manager to use. */
+function packageManager(folders: readonly string[]): string {
+  for (const [depth, folder] of folders.entries()) {
+    const has = (file: string): boolean => existsSync(path.join(folder, file));
+    const manifest = tryParse(textOf(path.join(folder, 'package.json')));
+    if (depth > 0 && at(manifest, 'workspaces') === undefined && !has('pnpm-workspace.yaml')) continue;
+    const declared = /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(stringAt(manifest, 'packageManager') ?? '')?.[0];
+    const manager = declared ?? NODE_LOCKS.find(([lock]) => has(lock))?.[1];
+    if (manager !== undefined) return manager;
+  }
+  return 'npm';
+}
+
+function isUvWorkspace(folder: string): boolean {
+  return /^\[tool\.uv\.workspace\]/m.test(textOf(path.join(folder, 'pyproject.toml')));
 }
 
 function scriptCommand(manager: string, name: string, script: string): string {

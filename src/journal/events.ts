@@ -29,6 +29,8 @@ export interface HandoffRecord {
   snapshot: string | null;
   /** What the session changed, as far as git shows. */
   files: string[];
+  /** Absent for the default task. */
+  task?: string | undefined;
 }
 
 /** Proof that an agent has called Baton's hook. Key: the session. */
@@ -62,6 +64,36 @@ export interface HandoffRequestRecord {
   delivered: boolean;
 }
 
+/** The task that a branch is on, for a caller that has none of its own. Key: the branch. */
+export interface SelectionRecord {
+  task: string;
+}
+
+/** The task that a session is on, for as long as the branch stays. Key: the session. */
+export interface BindingRecord {
+  task: string;
+  branch: string | null;
+}
+
+/** What a session has taken on. Key: the session. */
+export interface HoldRecord {
+  agentName: string;
+  /** Null for a caller whose transcript Baton cannot read. */
+  transcript: { agent: string; file: string } | null;
+  branch: string | null;
+  task: string;
+  /** `key` is that of the feature's receipts. */
+  feature: { key: string; id: string; title: string } | null;
+}
+
+/** The task for which a decision was recorded. Key: a hash of the decision's title. */
+export interface DecisionRecord {
+  task: string;
+}
+
+/** The user was told that two sessions edit one file. Key: the sessions and the file. */
+export type OverlapRecord = Record<string, never>;
+
 export interface EventData {
   check: CheckRecord;
   verdict: VerdictRecord;
@@ -82,6 +114,11 @@ export interface EventData {
   run: RunRecord;
   wish: StopRequestRecord;
   direction: DirectionRecord;
+  selection: SelectionRecord;
+  binding: BindingRecord;
+  hold: HoldRecord;
+  decision: DecisionRecord;
+  overlap: OverlapRecord;
 }
 
 export type EventType = keyof EventData;

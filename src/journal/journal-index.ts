@@ -50,6 +50,11 @@ const RULES: { [T in EventType]: RetentionRule<T> } = {
   run: { kept: 1, forOwner: true },
   wish: { kept: 1, forOwner: true },
   direction: { kept: 30, forOwner: true },
+  selection: { kept: 100 },
+  binding: { kept: 100 },
+  hold: { kept: 100, shared: 'folder' },
+  decision: { kept: 300, shared: 'folder' },
+  overlap: { kept: 200 },
 };
 
 /** The worktree under which a project files events of a type. */
@@ -120,7 +125,7 @@ export class JournalIndex {
 }
 
 /** Increase this whenever the same events would produce a different cache. */
-const CACHE_FORMAT = 7;
+const CACHE_FORMAT = 8;
 const SIGNATURE_BYTES = 64;
 /** The cache is rewritten once the journal has grown by this much. */
 const UNCACHED_BYTES = 16 * 1024;

@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { ifExists, type Problem } from '../base/errors';
+import { BatonError, ifExists, type Problem } from '../base/errors';
 import { msg } from '../base/message';
 import { withTemplates } from '../base/stored-messages';
-import { JOURNAL } from '../git/layout';
+import { JOURNAL, type DataLocation } from '../git/layout';
 import { requireWritableData, type Project } from '../git/project';
 import { JOURNAL_FORMAT, type EventData, type EventType, type JournalEvent } from './events';
 import { scopeOf, summarizeJournal, type JournalIndex } from './journal-index';
@@ -16,6 +16,8 @@ export interface Journal {
   latest<T extends EventType>(type: T, key?: string): JournalEvent<T> | undefined;
   /** The newest event for each key in the index: open ones first, then the others, each newest first. */
   all<T extends EventType>(type: T): JournalEvent<T>[];
+  /** The same journal as another worktree reads it. */
+  of(worktree: string): Journal;
   problems: Problem[];
   /** The lock that the process of the project's run holds. */
   runLock: string;
@@ -25,7 +27,7 @@ export function journalFile(project: Project): string {
   return path.join(project.dataDir, JOURNAL);
 }
 
-export function runLockOf({ dataDir, owner, worktree }: Project): string {
+export function runLockOf({ dataDir, owner, worktree }: DataLocation): string {
   return path.join(dataDir, `run-${owner ?? worktree}.lock`);
 }
 
@@ -33,15 +35,17 @@ export async function readJournal(project: Project): Promise<Journal> {
   const file = journalFile(project);
   const { index, damagedLine } = await summarizeJournal(file, project.trusted);
   const message = msg`This line of the journal is damaged and was skipped, so a record may be missing.`;
-  return {
-    ...viewOf(project, index),
-    runLock: runLockOf(project),
+  const journalOf = (location: DataLocation): Journal => ({
+    ...viewOf(location, index),
+    of: (worktree) => journalOf({ dataDir: location.dataDir, worktree }),
+    runLock: runLockOf(location),
     problems: damagedLine === null ? [] : [{ file, line: damagedLine, message, severity: 'warning' }],
-  };
+  });
+  return journalOf(project);
 }
 
 /** The events of an index that belong to one project. */
-export function viewOf(project: Project, index: JournalIndex): Pick<Journal, 'latest' | 'all'> {
+export function viewOf(project: DataLocation, index: JournalIndex): Pick<Journal, 'latest' | 'all'> {
   return {
     latest: (type, key) =>
       key === undefined ? index.list(scopeOf(project, type), type)[0] : index.get(scopeOf(project, type), type, key),
@@ -60,6 +64,22 @@ export async function readEveryLine(project: Project): Promise<JournalLine[]> {
 export async function openJournalForWriting(project: Project): Promise<Journal> {
   await requireWritableData(project);
   return readJournal(project);
+}
+
+/** For an event that the work can do without: in an agent's sandbox, or with a damaged journal, it is skipped. */
+export async function tryAppendEvent<T extends EventType>(
+  project: Project,
+  type: T,
+  data: EventData[T],
+  key: string,
+): Promise<boolean> {
+  try {
+    await appendEvent(project, type, data, key);
+    return true;
+  } catch (error) {
+    if (error instanceof BatonError) return false;
+    throw error;
+  }
 }
 
 export async function appendEvent<T extends EventType>(

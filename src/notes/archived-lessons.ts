@@ -17,7 +17,7 @@ export async function readArchivedLessons(
   place: ProjectLocation & CachePlace,
   state: StateFiles,
 ): Promise<ArchivedLessons[]> {
-  const archives = notesInUse(state).map(async (notes) => {
+  const archives = [...notesInUse(state), ...state.sharedNotes].map(async (notes) => {
     const file = archiveName(notes.file);
     // An unreadable archive must not make the brief fail.
     const lessons = await collectProblem([], async () => {

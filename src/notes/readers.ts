@@ -9,7 +9,6 @@ import { abridge, cacheOldPart } from './abridge';
 import { inClosingOrder, parseBeads } from './beads';
 import { parseOnce } from './cache';
 import { configuredFile, type ConfiguredPlace, type Content, type Reader } from './choice';
-import { refuseConflicts } from './conflicts';
 import { putsDayFirst } from './dates';
 import { readAdrFolder } from './decisions/adr';
 import { runsNewestFirst } from './decisions/append';
@@ -19,6 +18,7 @@ import { ownerOf, RALPH_FILES, readSpecKit, readTaskmaster } from './features/ot
 import { parseFeatures } from './features/read';
 import { isBeads } from './find/names';
 import { readHistory, type Depth } from './history/read';
+import { refuseConflicts } from './merge/conflicts';
 import { descendants, isProperHeading, type Outline } from './outline/node';
 import type { ParsedNotes } from './progress/item';
 import { parseNotes, readBlanked, withHistory, type Progress, type SkippedLines } from './progress/read';

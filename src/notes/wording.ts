@@ -14,6 +14,8 @@ const WORDS = {
   handoffs: ['Handoffs', '交接记录', '交接記錄', '引き継ぎ記録'],
   handoff: ['Handoff', '交接', '交接', '引き継ぎ'],
   note: ['Note', '笔记', '筆記', 'メモ'],
+  merged: ['Merged by Baton', 'Baton 合并', 'Baton 合併', 'Baton がマージ'],
+  taskNotes: ['Task Progress', '任务进度', '任務進度', 'タスクの進捗'],
   earlierGoal: ['Earlier goal', '先前目标', '先前目標', '以前の目標'],
   earlierState: ['Earlier state', '先前状态', '先前狀態', '以前の状態'],
   atHandoff: ['at handoff', '交接时', '交接時', '引き継ぎ時'],
@@ -59,6 +61,8 @@ const WORDS = {
     '使用者在被詢問時做出了此決定。',
     'ユーザーが質問に答えて決定しました。',
   ],
+  status: ['Status', '状态', '狀態', 'ステータス'],
+  supersededBy: ['Superseded by {{by}}', '已取代，见 {{by}}', '已取代，見 {{by}}', '廃止、後継は {{by}}'],
   rejected: ['Rejected alternative', '被否决方案', '被否決方案', '却下した案'],
   constraint: ['Constraint', '约束', '約束', '制約'],
 } as const;

@@ -10,14 +10,12 @@ import { msg, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { readStateText, readTextFile, writeStateText, writeTextFile } from '../base/text-file';
 import { mayWrite, settingsFile, withFilesLock, type Project } from '../git/project';
-import { refuseConflicts } from './conflicts';
-import { appendDecision, type NewDecision } from './decisions/append';
-import { decisionsInNotes, readDecisions, type DecisionLog } from './decisions/read';
 import { addFeature, setCommand, setPasses, type NewFeature } from './features/edit';
 import type { Feature, FeatureRef } from './features/feature';
 import { toolOf } from './find/names';
+import { refuseConflicts } from './merge/conflicts';
 import { editNotes, withStepsNamed, type Note, type Outcome } from './progress/edit';
-import { readProgress, readWithOtherNotes, type NotesContext, type Progress } from './progress/read';
+import { readWithOtherNotes, type NotesContext, type Progress } from './progress/read';
 import { fileFor, notesContextOf, notesInUse, readStateFiles, type StateFiles } from './state-files';
 import { templateOf, withLinkTo } from './templates';
 import type { Language } from './wording';
@@ -143,50 +141,6 @@ export async function readBackNotes(
 ): Promise<Progress> {
   const progress = readWithOtherNotes(file, text, around);
   return around.others?.length ? { ...progress, ...(await readStateFiles(project)).current } : progress;
-}
-
-/** The decision log, or the notes if they have a decisions section and the project has no log. */
-export function decisionTarget({ sources, ownNotes: { progress } }: StateFiles): StateKind {
-  const isKeptInNotes =
-    sources.decisions.file === undefined &&
-    progress?.groups.some(({ kind, entry }) => kind === 'decisions' && !entry) === true &&
-    sectionDecisions(progress).items.length > 0;
-  return isKeptInNotes ? 'progress' : 'decisions';
-}
-
-function sectionDecisions(progress: Progress): DecisionLog {
-  const groups = progress.groups.filter(({ entry, node }) => !entry && !node.field?.value);
-  return { file: progress.file, outline: progress.outline, items: decisionsInNotes({ ...progress, groups }) };
-}
-
-/** The returned `id` is the entry's id in the log, else its position from 1. */
-export async function recordDecision(
-  project: Project,
-  decision: NewDecision,
-): Promise<Written & { id: string; line: number }> {
-  if (!decision.title.trim() || !decision.why.trim()) {
-    throw new BatonError(
-      'usage',
-      msg`A decision needs a title and a reason. The reason is what keeps the next session from reversing it.`,
-    );
-  }
-  const filled = (values: readonly string[] = []): string[] => values.filter((value) => value.trim()).map(maskTokens);
-  const complete = {
-    ...decision,
-    title: maskTokens(decision.title),
-    why: maskTokens(decision.why),
-    rejected: filled(decision.rejected),
-    constraints: filled(decision.constraints),
-  };
-  let added = { id: '', line: 1 };
-  const written = await editStateFile(project, decisionTarget, (text, name, state) => {
-    const read = (source: string): DecisionLog =>
-      decisionTarget(state) === 'progress' ? sectionDecisions(readProgress(name, source)) : readDecisions(name, source);
-    const result = appendDecision(text, read, complete);
-    added = result;
-    return result.text;
-  });
-  return { ...written, id: added.id, line: added.line };
 }
 
 export async function recordFeature(project: Project, feature: NewFeature): Promise<Written> {

@@ -13,11 +13,13 @@ import type { Decision } from '../notes/decisions/read';
 import { findCandidates } from '../notes/file-names';
 import { filterNotes } from '../notes/find/choose';
 import { isBeads } from '../notes/find/names';
+import { findPackageNotes } from '../notes/find/packages';
 import { searchNotes } from '../notes/find/search';
 import { agesOf } from '../notes/history/ages';
 import type { DeletedLine, Revision } from '../notes/history/blame';
 import { readDeletedLines, readHistory } from '../notes/history/read';
 import { readProgressFile } from '../notes/readers';
+import { FINISHED_FOLDER, taskFilesIn, TASKS_FOLDER } from '../notes/tasks/files';
 import { parseIssues, parseLog, parseMessage, parseNotes, parseRecord, type PassageFinder } from './passages';
 
 export interface Document {
@@ -128,7 +130,9 @@ async function listSources(project: Project, problems: Problem[]): Promise<Sourc
     ...new Set([configuredFile(project, kind) ?? [], files].flat()),
   ];
   const notes = await listNotes(project, withConfigured('progress', named.progress));
-  const sources: Sources = { notes, logs: [], records: [] };
+  const tasks = await Promise.all([TASKS_FOLDER, FINISHED_FOLDER].map((folder) => taskFilesIn(project.root, folder)));
+  const packages = (await findPackageNotes(project)).map(({ file }) => file);
+  const sources: Sources = { notes: [...new Set([...notes, ...tasks.flat(), ...packages])], logs: [], records: [] };
   for (const name of withConfigured('decisions', [...named.decisions, ...folders])) {
     const stats = await stat(path.resolve(project.root, name)).catch(() => undefined);
     if (stats?.isDirectory()) {

@@ -5,7 +5,8 @@ import { sessionName, type Session } from '../context/session';
 import { findSessionAnywhere, SessionFinder } from '../context/session-finder';
 import type { Project } from '../git/project';
 import type { JournalEvent } from '../journal/events';
-import { readJournal } from '../journal/journal';
+import { readTaskChoices, taskOf } from '../notes/tasks/current';
+import { listTasks } from '../notes/tasks/files';
 
 /** Long enough for a break. */
 const RECENT_MS = 2 * 3_600_000;
@@ -52,7 +53,15 @@ export interface Sessions {
 export async function findSessions(project: Project, id?: string): Promise<Sessions> {
   const own = await new SessionFinder(project.root).sessions(project.config);
   const sessions = await withCaller(project, own, id === undefined ? sessionsOfThisShell() : [id]);
-  return { session: chooseSession(sessions, id, (await readJournal(project)).latest('handoff')), sessions };
+  const choices = await readTaskChoices(project, await listTasks(project));
+  const isOnTask = (session: Session): boolean => session.live && taskOf(choices, [session.id]) === taskOf(choices);
+  const likeliestFirst = [...sessions.filter(isOnTask), ...sessions.filter((session) => !isOnTask(session))];
+  return { session: chooseSession(likeliestFirst, id, choices.journal?.latest('handoff')), sessions };
+}
+
+/** The project as a session sees it: on that session's task. */
+export function asSession(project: Project, session: Pick<Session, 'id'> | undefined): Project {
+  return session ? { ...project, callers: [session.id] } : project;
 }
 
 /** Adds the calling session if it was started in a parent folder or in another worktree. */

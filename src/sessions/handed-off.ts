@@ -31,7 +31,17 @@ export function isIdleSinceHandoff(
 }
 
 /** Whether the session's `SessionEnd` hook has run, and the session has not been resumed since. */
-export function hasReportedEnd({ id, lastActive }: SessionFile, journal: Journal | undefined): boolean {
+export function hasReportedEnd(
+  { id, lastActive }: Pick<SessionFile, 'id' | 'lastActive'>,
+  journal: Journal | undefined,
+): boolean {
   const last = journal?.latest('hook', id);
   return last?.data.event === 'SessionEnd' && Date.parse(lastActive) < Date.parse(last.time) + EXIT_MS;
+}
+
+/** Whether the session has gone quiet, said that it has ended, or handed off. */
+export async function hasEnded(session: Session, journal: Journal | undefined): Promise<boolean> {
+  return (
+    !session.live || hasReportedEnd(session, journal) || isIdleSinceHandoff(session, await handoffOf(session, journal))
+  );
 }

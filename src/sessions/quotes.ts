@@ -1,6 +1,6 @@
 // Saves a session's words for the brief, at a handoff and before a compaction. They are masked, and stay in Baton's
 // private data: never in the notes or in git.
-import { readFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { writeAtomic } from '../base/atomic-file';
 import { arrayAt, at, stringAt, tryParse } from '../base/json';
@@ -10,6 +10,9 @@ import type { Digests } from '../context/recent-sessions';
 import type { Session, SessionFile } from '../context/session';
 import { autoSnapshot } from '../evidence/snapshots';
 import { requireWritableData, type Project } from '../git/project';
+import { shortHash } from '../git/repository';
+import { currentTask } from '../notes/tasks/current';
+import { listTasks, type Task } from '../notes/tasks/files';
 import { readAuthor, type Author } from './session-work';
 
 export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords' | 'openTasks' | 'failure'> {
@@ -56,13 +59,14 @@ async function requestsBefore(own: SessionFile, others: Digests, saved: Quotes |
   return (saved?.requests.length ? saved.requests : saved?.earlierRequests) ?? [];
 }
 
-/** Replaces the previous session's quotes. `sessions` are the folder's sessions, the latest first. */
+/** Replaces those of the task's previous session. `sessions` are the folder's sessions, the latest first. */
 export async function saveQuotes(
   project: Project,
   { session, activity }: Author,
   sessions: readonly Session[] = [],
 ): Promise<void> {
-  const saved = await readQuotes(project);
+  const task = await currentTask(project, await listTasks(project));
+  const saved = await readQuotes(project, task);
   async function* others(): Digests {
     for (const other of sessions.filter(({ lastActive }) => lastActive > (saved?.time ?? ''))) {
       yield { session: other, digest: await readDigest(other, project.root) };
@@ -70,11 +74,11 @@ export async function saveQuotes(
   }
   // The session's last failure is dropped, because a handoff runs the check and gets a current result.
   const quotes = { ...(await quoteSession(session, activity.digest, others(), saved)), failure: undefined };
-  await writeAtomic(quotesFile(project), JSON.stringify({ v: 1, ...quotes }), 0o600);
+  await writeAtomic(quotesFile(project, task), JSON.stringify({ v: 1, ...quotes }), 0o600);
 }
 
-export async function readQuotes(project: Project): Promise<Quotes | undefined> {
-  const stored = tryParse(await readFile(quotesFile(project), 'utf8').catch(() => ''));
+export async function readQuotes(project: Project, task: Task | undefined): Promise<Quotes | undefined> {
+  const stored = tryParse(await readFile(quotesFile(project, task), 'utf8').catch(() => ''));
   const [source, time] = [stringAt(stored, 'source'), stringAt(stored, 'time')];
   if (source === undefined || time === undefined) return undefined;
   return {
@@ -90,8 +94,16 @@ export async function readQuotes(project: Project): Promise<Quotes | undefined> 
   };
 }
 
-function quotesFile({ dataDir, worktree }: Project): string {
-  return path.join(dataDir, worktree, 'quotes.json');
+function quotesFile({ dataDir, worktree }: Project, task: Task | undefined): string {
+  return path.join(
+    dataDir,
+    worktree,
+    task ? `quotes-${shortHash(`${task.name} ${task.started ?? ''}`)}.json` : 'quotes.json',
+  );
+}
+
+export function deleteQuotes(project: Project, task: Task): Promise<void> {
+  return rm(quotesFile(project, task), { force: true });
 }
 
 export async function saveBeforeCompact(project: Project, session: Session): Promise<void> {

@@ -13,7 +13,7 @@ import { MAX_BYTES } from '../git/screen';
 import { readTreeStatus, type WorkTreeChange } from '../git/status';
 import { appendEvent, type Journal } from '../journal/journal';
 import { hasNamed, isCertain, isInPause, isInTurn, TICK_MS, timeOfChange, type ChangeTime } from './change-times';
-import { handoffOf, hasReportedEnd, isIdleSinceHandoff } from './handed-off';
+import { hasEnded } from './handed-off';
 
 export interface Author {
   session: Session;
@@ -31,7 +31,7 @@ export interface ChangeScope {
   others: readonly Session[];
 }
 
-interface TimedChange extends WorkTreeChange, ChangeTime {}
+export interface TimedChange extends WorkTreeChange, ChangeTime {}
 
 /** The changes that are not the session's work, each with the reason. */
 export async function foreignChanges(
@@ -99,21 +99,15 @@ export async function writtenByNoSession(
   return rest.map(({ path }) => path);
 }
 
-function timed({ root }: Project, changes: readonly WorkTreeChange[]): TimedChange[] {
+export function timed({ root }: Project, changes: readonly WorkTreeChange[]): TimedChange[] {
   return changes.map((change) => ({ ...change, ...timeOfChange(root, change) }));
 }
 
 /** If both sessions were in a turn, a change by a shell command belongs to the session that named the file. */
-function isTheirs(change: TimedChange, theirs: Activity, own: Activity): boolean {
+export function isTheirs(change: TimedChange, theirs: Activity, own: Activity): boolean {
   if (theirs.edited.includes(change.path)) return true;
   if (!isInTurn(theirs, change)) return false;
   return !isInTurn(own, change) || (hasNamed(theirs, change.path) && !hasNamed(own, change.path));
-}
-
-async function hasEnded(session: Session, journal: Journal | undefined): Promise<boolean> {
-  return (
-    !session.live || hasReportedEnd(session, journal) || isIdleSinceHandoff(session, await handoffOf(session, journal))
-  );
 }
 
 /** Whether the session itself has changed a file, committed since or not. */

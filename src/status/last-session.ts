@@ -3,13 +3,17 @@ import path from 'node:path';
 import type { AgentHomes } from '../adapters/agent';
 import { agentById, homeOf } from '../adapters/registry';
 import { DAY_MS } from '../base/duration';
+import { isWithin } from '../base/paths';
 import { nonReadingParts, type Digest, type EventPosition } from '../context/digest';
 import { RecentSessions, type Digests } from '../context/recent-sessions';
 import { LIVE_MS, type SessionFile } from '../context/session';
-import { commitsWithFiles, isHandoff } from '../git/history';
+import { commitsWithFiles } from '../git/history';
 import { stateFileNames, withoutStateFiles } from '../notes/state-files';
+import { bindingOf, branchOf, handsOff } from '../notes/tasks/current';
+import { nameOfTask } from '../notes/tasks/files';
 import { hasNamed, TICK_MS, timeOfChange } from '../sessions/change-times';
 import { hasReportedEnd } from '../sessions/handed-off';
+import type { Holder } from '../sessions/holds';
 import { quoteSession } from '../sessions/quotes';
 import type { Liveness, Status } from './status';
 
@@ -19,6 +23,8 @@ export interface BriefCaller {
   /** The caller's context has just been compacted, so the brief quotes the caller's own transcript. */
   isCompacted?: boolean;
   homes?: AgentHomes;
+  /** The session that takes the next feature. By default it is looked up by its id. */
+  holder?: Holder;
 }
 
 interface Candidate {
@@ -44,7 +50,12 @@ export async function withLastSession(status: Status, caller: BriefCaller = {}):
 async function recoverSession(status: Status, caller: BriefCaller, recent: RecentSessions): Promise<Partial<Status>> {
   const since = lastHandoffTime(status);
   const isOwn = (id: string): boolean => caller.sessions?.includes(id) === true;
-  const isOther = (id: string): boolean => !isOwn(id);
+  const choices = { ...status, branch: await branchOf(status.project) };
+  const isOnTask = (id: string): boolean => {
+    const binding = bindingOf(choices, id);
+    return binding === undefined || binding.data.task === nameOfTask(status.task);
+  };
+  const isOther = (id: string): boolean => !isOwn(id) && isOnTask(id);
   const isRecent = (lastActive: number): boolean => lastActive > since;
   const others = (): Digests => recent.digests(isOther, isRecent);
   for await (const { session, digest } of caller.isCompacted ? recent.digests(isOwn, isRecent) : []) {
@@ -81,7 +92,7 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
   quotes.laterRequests = cutOff
     .filter(({ lastTime }) => lastTime > digest.lastTime)
     .flatMap(({ requests }) => requests);
-  const last = { agentName: session.agentName, ending: digest.ending, time, liveness, hadHandedOff };
+  const last = { id: session.id, agentName: session.agentName, ending: digest.ending, time, liveness, hadHandedOff };
   return { quotes, recovery: { last, busyAgents } };
 }
 
@@ -126,9 +137,10 @@ function wasCutOff({ id }: SessionFile, { ending, requests, isContinuation }: Di
   return hasTakenOver && ending !== 'finished' && requests.length > 0 && !journal?.latest('handoff', id);
 }
 
-/** The last handoff in this clone's journal, or in a commit from any clone. */
-function lastHandoffTime({ handoff, git }: Status): number {
-  return Math.max(0, ...[handoff, git?.commits.find(isHandoff)].map((found) => Date.parse(found?.time ?? '') || 0));
+/** The task's last handoff in this clone's journal, or in a commit from any clone; else the task's start. */
+function lastHandoffTime({ handoff, git, task }: Status): number {
+  const times = [handoff?.time, git?.commits.find(handsOff(task))?.time, task?.started];
+  return Math.max(0, ...times.map((time) => Date.parse(time ?? '') || 0));
 }
 
 function livenessOf(
@@ -164,7 +176,11 @@ interface WorkLeft {
 /** Undefined for a session that has only read and talked since the last handoff, which was at `since`. */
 function workLeftBy(session: SessionFile, digest: Digest, status: Status, since: number): WorkLeft | undefined {
   const handoff = status.journal?.latest('handoff', session.id);
-  const read = handoff?.id === status.handoff?.id ? handoff?.data.transcript : undefined;
+  // The session may have handed off since, for another task.
+  const read =
+    handoff && (handoff.id === status.handoff?.id || Date.parse(handoff.time) > since)
+      ? handoff.data.transcript
+      : undefined;
   const isLater = ({ time, offset }: EventPosition): boolean =>
     read?.file === session.transcript && offset !== undefined ? offset > read.bytes : time > since;
   const edits = digest.edits.filter(isLater);
@@ -197,7 +213,7 @@ function workLeftBy(session: SessionFile, digest: Digest, status: Status, since:
     isWrappedUp:
       digest.ending === 'finished' &&
       last !== undefined &&
-      stateFileNames(status).includes(last.file) &&
+      isWithin(last.file, new Set(stateFileNames(status))) &&
       (commit?.time ?? 0) >= last.time,
   };
 }
@@ -228,13 +244,13 @@ async function isSuperseded({ time, files, isWrappedUp }: WorkLeft, status: Stat
 
   const listed = await commitsWithFiles(project.repo, ['--no-walk', ...later.map(({ id }) => id)]);
   if (uncommitted.some((file) => !listed.some((commit) => commit.files.includes(file)))) return false;
-  const notes = stateFileNames(status);
+  const [notes, work] = [new Set(stateFileNames(status)), new Set(files)];
   const otherWork = listed.filter((commit) => commit.files.some((file) => !files.includes(file)));
   return (
     otherWork.length > 1 ||
     otherWork.some(
       (commit) =>
-        [notes, files].every((names) => commit.files.some((file) => names.includes(file))) ||
+        [notes, work].every((names) => commit.files.some((file) => isWithin(file, names))) ||
         later.some(({ id, time: made }) => id === commit.id && Date.parse(made) > time + DAY_MS),
     )
   );

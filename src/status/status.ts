@@ -1,6 +1,5 @@
 // All that Baton knows about a project at one moment. The sidebar, `status` and the brief are views of it.
 import path from 'node:path';
-import { STATE_KINDS, type StateKind } from '../base/config';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../base/config-defaults';
 import { collectProblem, type Problem } from '../base/errors';
 import type { Digest } from '../context/digest';
@@ -11,23 +10,28 @@ import { readGuard, type Guard } from '../evidence/guard/guard';
 import { recordFile } from '../evidence/guard/record';
 import { misplacedNotes } from '../evidence/notes-record';
 import { judgeFeatures, type JudgedFeature } from '../evidence/receipts';
+import { worktreesFolder } from '../git/checkouts';
 import { excludeFile } from '../git/exclude';
 import { GitError } from '../git/exec';
 import { recentCommits, type Commit } from '../git/history';
 import type { Project } from '../git/project';
 import type { Repository } from '../git/repository';
 import { isRestoring } from '../git/restore/stage';
-import { headInputs, readTreeStatus, type TreeStatus } from '../git/status';
+import { changesOutside, headInputs, readTreeStatus, type TreeStatus, type WorkTreeChange } from '../git/status';
 import { storeOf } from '../git/store';
 import { recordRef } from '../git/version-record';
 import type { JournalEvent } from '../journal/events';
 import type { CheckRecord, RestoreRecord } from '../journal/evidence-records';
 import { journalFile, readJournal, type Journal } from '../journal/journal';
-import { previewKeepBoth } from '../notes/conflicts';
 import { ADR_FOLDERS, ADR_POINTER } from '../notes/decisions/adr';
 import { SPEC_KIT_STATE, TASKMASTER_FILE, TASKMASTER_STATE } from '../notes/features/other-tools';
+import { readPackageNotes, type PackageNotes } from '../notes/find/packages';
 import type { Depth } from '../notes/history/read';
-import { fileFor, readStateFiles, type StateFiles } from '../notes/state-files';
+import { readConflictedFiles } from '../notes/merge/keep-both';
+import { readStateFiles, type StateFiles } from '../notes/state-files';
+import { lastHandoffOf } from '../notes/tasks/current';
+import { TASKS_FOLDER } from '../notes/tasks/files';
+import { assignFeature, type Assignment } from '../sessions/holds';
 import { readQuotes, type Quotes } from '../sessions/quotes';
 import { latestRun, type RunView } from '../work/latest-run';
 import { allowancesFolder } from '../work/polling';
@@ -43,7 +47,14 @@ export type Liveness = 'ended' | 'open' | 'unknown';
 
 export interface Recovery {
   /** The session that the status quotes, if it has not handed off. */
-  last?: { agentName: string; ending: Digest['ending']; time: number; liveness: Liveness; hadHandedOff: boolean };
+  last?: {
+    id: string;
+    agentName: string;
+    ending: Digest['ending'];
+    time: number;
+    liveness: Liveness;
+    hadHandedOff: boolean;
+  };
   /** The status quotes the caller's own session. */
   isOwn?: boolean;
   /** The other agents that are in the middle of a turn in this folder. */
@@ -53,10 +64,15 @@ export interface Recovery {
 export interface Status extends StateFiles {
   project: Project;
   features: { file: string; items: JudgedFeature[] } | undefined;
-  git: (TreeStatus & { commits: Commit[] }) | undefined;
+  /** The feature to work on next, and why others are skipped. */
+  assignment: Assignment;
+  /** `outside` are the changes in the rest of a monorepo. */
+  git: (TreeStatus & { commits: Commit[]; outside: WorkTreeChange[] }) | undefined;
+  packages: PackageNotes[];
   /** The code's fingerprint. It is taken only if there is a check or a receipt to compare it with. */
   code: string | null;
   check: LastCheck | undefined;
+  /** The task's last handoff in this checkout. */
   handoff: JournalEvent<'handoff'> | undefined;
   quotes: Quotes | undefined;
   /** Set only by `withLastSession`. */
@@ -70,7 +86,7 @@ export interface Status extends StateFiles {
   /** Undefined if the journal cannot be read. */
   journal: Journal | undefined;
   /** State files with a conflict that Keep Both can resolve. */
-  mergeable: { file: string; kind: StateKind }[];
+  mergeable: string[];
 }
 
 export async function readStatus(project: Project, depth: Depth = 'recent'): Promise<Status> {
@@ -100,39 +116,32 @@ export async function readStatus(project: Project, depth: Depth = 'recent'): Pro
     ...state,
     project,
     features,
+    assignment: await assignFeature(project, features?.items ?? [], journal),
     git,
+    packages: await readPackageNotes(project, state, git?.changes),
     code,
     check,
-    handoff: journal?.latest('handoff'),
-    quotes: await readQuotes(project),
+    handoff: lastHandoffOf(journal, state.task),
+    quotes: await readQuotes(project, state.task),
     guard,
     drift: await findDrift({ ...state, features, project, git, check }, lag),
     work: await readWork(project, journal),
     run: latestRun(journal),
     interrupted: restore?.process && !isRestoring(project.repo, restore.process) ? restore : undefined,
     journal,
-    mergeable: await findMergeable(project, state),
+    mergeable: (await readConflictedFiles(project, state)).flatMap(({ file, merged }) => (merged ? file : [])),
     problems: [...project.problems, ...state.problems, ...misplaced, ...problems, ...(journal?.problems ?? [])],
   };
 }
 
-async function findMergeable(project: Project, state: StateFiles): Promise<Status['mergeable']> {
-  const mergeable: Status['mergeable'] = [];
-  for (const kind of STATE_KINDS) {
-    const file = fileFor(state, kind);
-    const isDamaged = state.problems.some((problem) => problem.file === file && problem.severity === 'error');
-    const isWritable = kind === 'progress' || state.sources[kind].owner === undefined;
-    if (isDamaged && isWritable && (await previewKeepBoth(project, file, kind)) !== undefined) {
-      mergeable.push({ file, kind });
-    }
-  }
-  return mergeable;
-}
-
 async function readGit(repo: Repository, problems: Problem[]): Promise<Status['git']> {
   try {
-    const [tree, commits] = await Promise.all([readTreeStatus(repo), recentCommits(repo)]);
-    return { ...tree, commits };
+    const [tree, commits, outside] = await Promise.all([
+      readTreeStatus(repo),
+      recentCommits(repo),
+      changesOutside(repo),
+    ]);
+    return { ...tree, commits, outside };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     problems.push({ file: repo.gitDir, line: null, message: error.text, severity: 'error' });
@@ -141,7 +150,16 @@ async function readGit(repo: Repository, problems: Problem[]): Promise<Status['g
 }
 
 /** The paths whose mtimes show that a status is stale. A folder's mtime changes when a file is added or removed. */
-export function statusInputs({ project, sources, searched, git, work }: Status): string[] {
+export function statusInputs({
+  project,
+  sources,
+  searched,
+  git,
+  work,
+  tasks,
+  sharedNotes,
+  packages,
+}: Status): string[] {
   const { root, repo } = project;
   const files = Object.values(sources).flatMap(({ file, others }) => [file ?? '', ...others]);
   const local = [
@@ -155,6 +173,8 @@ export function statusInputs({ project, sources, searched, git, work }: Status):
     TASKMASTER_STATE,
     SPEC_KIT_STATE,
     ...files,
+    TASKS_FOLDER,
+    ...[...tasks, ...sharedNotes, ...packages].map(({ file }) => file),
     ...work.deliverables.map((deliverable) => deliverable.path),
   ].map((name) => path.resolve(root, name));
   const own = repo ? headInputs(repo) : [];
@@ -167,6 +187,7 @@ export function statusInputs({ project, sources, searched, git, work }: Status):
         ...refs(storeOf(repo), recordRef(repo, 'accepted')),
         excludeFile(repo),
         recordFile(repo),
+        worktreesFolder(repo),
       ]
     : [];
   return [...new Set([...local, ...own, ...shared, journalFile(project), allowancesFolder(project)])];

@@ -20,8 +20,10 @@ export interface TaskState {
 }
 
 /** For a caller that does not already watch the sessions. */
-export async function readTaskState(status: Status): Promise<TaskState> {
-  const finder = new SessionFinder(status.project.root);
+export async function readTaskState(
+  status: Status,
+  finder = new SessionFinder(status.project.root),
+): Promise<TaskState> {
   const live = (await finder.sessions(status.project.config)).filter((session) => session.live);
   const judged = live.map(async (session) => ({
     session,

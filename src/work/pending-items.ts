@@ -10,9 +10,9 @@ import { requireWritableData, type Project } from '../git/project';
 import type { JournalEvent } from '../journal/events';
 import { appendEvent, readJournal, type Journal } from '../journal/journal';
 import type { PendingItemRecord } from '../journal/work-records';
+import { recordDecision } from '../notes/decisions/record';
 import { readStateFiles } from '../notes/state-files';
 import { wordingOf } from '../notes/wording';
-import { recordDecision } from '../notes/write';
 
 const LONGEST_BYTES = 4000;
 const MOST_OPTIONS = 20;

@@ -36,6 +36,7 @@ describe('the MCP server', () => {
         why: { type: 'string' },
         rejected: { type: 'array', items: { type: 'string' }, description: 'Alternatives, and why not' },
         constraint: { type: 'array', items: { type: 'string' }, description: 'What must stay true' },
+        supersedes: { type: 'string' },
       },
       required: ['title', 'why'],
     });

@@ -1,31 +1,12 @@
 import assert from 'node:assert/strict';
-import { eventually, repoWith, type TestProject } from '../support/project';
+import { repoWith, type TestProject } from '../support/project';
+import { inTerminal, trustAndReview } from './support/codex';
 import { DRIVERS, untilTranscribed } from './support/drivers';
 import { agentInPrivateMode } from './support/private-story';
 import { agentEnvironment, runAgent } from './support/rig';
 import { connectedAgent, countIn, NEXT_STEP, NOTICE, type User } from './support/story';
-import { Terminal } from './support/terminal';
 
 const READY = /OpenAI Codex[^]*› (?!\d\.)/;
-
-async function inTerminal(project: TestProject, use: (terminal: Terminal) => Promise<void>) {
-  const terminal = new Terminal(project, 'codex');
-  try {
-    await use(terminal);
-  } finally {
-    await terminal.close();
-  }
-}
-
-function trustAndReview(project: TestProject) {
-  return inTerminal(project, async (terminal) => {
-    await terminal.shows(/Trust this folder\?/);
-    await terminal.press('Enter');
-    await terminal.shows(/Hooks need review[^]*2\. Trust all/);
-    await terminal.press('2', 'Enter');
-    await eventually(() => assert.match(project.shell('cat "$CODEX_HOME/config.toml"'), /trusted_hash/));
-  });
-}
 
 const prompt = (project: TestProject, text: string, ...flags: string[]) =>
   runAgent(project, ['codex', 'exec', '-s', 'workspace-write', ...flags, text]);

@@ -6,9 +6,10 @@ import { collectProblem } from '../../src/base/errors';
 import { english } from '../../src/base/message';
 import { previewEncodings, readStateText, writeStateText } from '../../src/base/text-file';
 import { openProject } from '../../src/git/project';
+import { recordDecision } from '../../src/notes/decisions/record';
 import { readDeletedLines } from '../../src/notes/history/read';
 import { readStateFiles } from '../../src/notes/state-files';
-import { recordDecision, recordNote, saveEncoding } from '../../src/notes/write';
+import { recordNote, saveEncoding } from '../../src/notes/write';
 import { iconv } from '../support/iconv';
 import { folderWith, repoWith, texts, type TestProject } from '../support/project';
 

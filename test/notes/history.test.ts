@@ -248,7 +248,7 @@ describe('what is current in the notes @slow', () => {
     assert.throws(() => repo.git('merge', 'side'));
     repo.ok('keep-both');
     const { next, stillOpen } = await current(repo.commit());
-    assert.deepEqual([texts(next), texts(stillOpen)], [['Search', 'Coupons'], ['PDF export']]);
+    assert.deepEqual([texts(next), texts(stillOpen)], [['PDF export', 'Search', 'Coupons'], []]);
   });
 
   it('loses a lesson of an old entry that is dropped, and refuses a number that no step has', async () => {

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { BatonError } from '../../src/base/errors';
 import { parseJsonc } from '../../src/base/jsonc';
-import { mergeAdditions } from '../../src/notes/conflicts';
 import { appendDecision } from '../../src/notes/decisions/append';
 import { decisionsInNotes, readDecisions } from '../../src/notes/decisions/read';
 import { addFeature } from '../../src/notes/features/edit';
 import { readFeatures } from '../../src/notes/features/read';
+import { findConflicts } from '../../src/notes/merge/conflicts';
 import { readProgress } from '../../src/notes/progress/read';
 import { topicsOf } from '../../src/notes/progress/topics';
 import { DECISION_SHAPES } from '../fixtures/notes/decisions';
@@ -84,7 +84,7 @@ function answer<T>(attempt: () => T) {
 function readEverything(text: string) {
   return ['a.md', 'a.txt'].flatMap((file) => {
     const progress = answer(() => readProgress(file, text));
-    answer(() => mergeAdditions(file, 'progress', text));
+    answer(() => findConflicts(text));
     return [
       progress && [
         ...progress.done,

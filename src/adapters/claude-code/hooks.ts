@@ -1,7 +1,7 @@
 // Claude Code's hook calls. Other agents run the hooks in its settings too, with input of nearly the same shape.
 import path from 'node:path';
 import { at, stringAt } from '../../base/json';
-import { addContext, blockStop, parseCommonInput } from '../common/hook-protocol';
+import { addContext, blockStop, parseCommonInput, withSystemMessage } from '../common/hook-protocol';
 import { glanceAtEnd } from '../common/transcript/glance';
 import { resolveHome } from '../home';
 import type { Hooks } from '../hooks';
@@ -18,6 +18,7 @@ export const claudeHooks: Hooks = {
     return call && { ...call, startFolder: process.env.CLAUDE_PROJECT_DIR || undefined };
   },
   answers: { start: addContext, prompt: addContext, tool: addContext, compact: (text) => text, stop: blockStop },
+  tellUser: withSystemMessage,
   glance: glanceAtEnd(meter, COMPACTION_MARK),
 };
 

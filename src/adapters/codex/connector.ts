@@ -15,7 +15,7 @@ export const codexConnector: Connector = {
   name: 'Codex',
   agents: [ID],
   files: [
-    jsonSettings({ name: '.codex/hooks.json', provides: 'hooks' }, (isPortable) =>
+    jsonSettings({ name: '.codex/hooks.json', provides: 'hooks', isReadFromMain: true }, (isPortable) =>
       hookGroups(EVENTS, {
         command: posixHook(ID, isPortable),
         // Codex runs this instead on Windows.

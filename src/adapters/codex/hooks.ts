@@ -1,6 +1,6 @@
 // Codex's hook calls.
 import { at, stringAt } from '../../base/json';
-import { addContext, blockStop, parseCommonInput } from '../common/hook-protocol';
+import { addContext, blockStop, parseCommonInput, withSystemMessage } from '../common/hook-protocol';
 import { glanceAtEnd } from '../common/transcript/glance';
 import type { Hooks } from '../hooks';
 import { COMPACTION_MARK, meter } from './usage';
@@ -17,5 +17,6 @@ export const codexHooks: Hooks = {
   parse: (input) => parseCommonInput(input),
   // A hook cannot give instructions for the summary of a compaction.
   answers: { start: addContext, prompt: addContext, tool: addContext, stop: blockStop },
+  tellUser: withSystemMessage,
   glance: glanceAtEnd(meter, COMPACTION_MARK),
 };

@@ -42,3 +42,8 @@ export function addContext(text: string, event: string): string {
 export function blockStop(text: string): string {
   return JSON.stringify({ decision: 'block', reason: text });
 }
+
+/** The agent shows it to the user, and not to the model. */
+export function withSystemMessage(text: string, answer = '{}'): string {
+  return JSON.stringify({ ...(JSON.parse(answer) as object), systemMessage: text });
+}

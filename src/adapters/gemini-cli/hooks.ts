@@ -1,6 +1,6 @@
 // Gemini CLI's hook calls.
 import { numberAt, stringAt } from '../../base/json';
-import { addContext, blockStop, parseCommonInput, type Moments } from '../common/hook-protocol';
+import { addContext, blockStop, parseCommonInput, withSystemMessage, type Moments } from '../common/hook-protocol';
 import { glanceAtEnd } from '../common/transcript/glance';
 import { findLast } from '../common/transcript/json-lines';
 import type { Hooks } from '../hooks';
@@ -35,6 +35,7 @@ export const geminiHooks: Hooks = {
   },
   // It drops the text of SessionStart after `/clear`, so the brief goes with the first prompt.
   answers: { prompt: addContext, tool: addContext, stop: blockStop },
+  tellUser: withSystemMessage,
   glance: { ...glanceAtEnd(meter, AFTER_SUMMARY), latest },
 };
 

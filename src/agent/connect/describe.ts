@@ -1,10 +1,12 @@
 // Describes a plan, so that the user can agree to it.
+import path from 'node:path';
 import type { Connector } from '../../adapters/connector';
-import { msg, sentences, type Text } from '../../base/message';
+import { listSome, msg, sentences, type Text } from '../../base/message';
 import { escapeInvisible } from '../../base/text';
 import { changedLines } from '../../handoff/merge';
 import { batonInShell } from '../baton-command';
-import { isChange, type ConnectPlan } from './plan';
+import { isChange, type ConnectPlan, type FileStep } from './plan';
+import type { RepositoryPlan } from './worktrees';
 
 export function describeWrites({ steps }: ConnectPlan): Text[] {
   return steps.filter(isChange).flatMap(({ file, old, text, excluded }) => {
@@ -34,6 +36,7 @@ export function describeGrant({ connector, grant: { allowed }, newlyAllowed, unt
     ...allowed.map((command) =>
       marked.includes(command) ? msg`  ${escapeInvisible(command)}   (new)` : `  ${escapeInvisible(command)}`,
     ),
+    msg`This applies to every worktree of the repository, and to those that you add later.`,
     msg`Any other command goes through ${name}’s own shell and its permission prompts. Connect again to allow new ones.`,
   ];
 }
@@ -58,4 +61,25 @@ export function describeUntouched({
     const loss = msg`Private mode leaves ${file} alone, since git sees it. ${name} uses Baton through its shell.`;
     return sentences(loss, command !== undefined && msg`For the MCP tools too, run \`${command}\`.`);
   });
+}
+
+/** What the plan does outside the project's own checkout. A change that git will see is shown in full. */
+export function describeOthers({ others, steps, staysIn, connector }: RepositoryPlan): Text[] {
+  const changed = others.filter(({ plan }) => plan.steps.some(isChange));
+  const isHidden = ({ file }: FileStep): boolean => steps.some((step) => step.file === file && step.excluded);
+  const visible = changed.flatMap(({ project, plan }) => {
+    const own = connector.id in plan.grant.connected ? plan.steps.filter((step) => !isHidden(step)) : [];
+    return describeWrites({
+      ...plan,
+      steps: own.map((step) => ({ ...step, file: path.join(project.root, step.file) })),
+    });
+  });
+  const roots = changed.map(({ project }) => project.root);
+  return [
+    ...visible,
+    ...(roots.length > 0 ? [msg`The same applies to the other worktrees: ${listSome(roots, 5)}`, ''] : []),
+    ...(staysIn.length > 0
+      ? [msg`${connector.name} stays connected in ${listSome(staysIn, 5)}, until you disconnect it there.`]
+      : []),
+  ];
 }

@@ -19,6 +19,10 @@ export interface Grant {
   added: Record<string, string[]>;
   /** The settings that Connect put into the config. */
   settings: Record<string, unknown>;
+  /** The agents that are connected only because another worktree's are. */
+  inherited: string[];
+  /** When each agent was disconnected from this worktree alone, which therefore does not inherit it. */
+  declined: Record<string, string>;
 }
 
 export function grantFile({ root }: Pick<Project, 'root'>): string {
@@ -37,17 +41,21 @@ export async function readGrant(project: Pick<Project, 'root'>): Promise<Grant> 
     return isRecord(value) ? Object.entries(value) : [];
   };
   const texts = (...keys: string[]): string[] => arrayAt(stored, ...keys).filter((text) => typeof text === 'string');
+  const times = (key: string): Record<string, string> =>
+    Object.fromEntries(members(key).map(([agent, time]) => [agent, String(time)]));
   return {
-    connected: Object.fromEntries(members('connected').map(([agent, time]) => [agent, String(time)])),
+    connected: times('connected'),
     allowed: texts('allowed'),
     added: Object.fromEntries(members('added').map(([name]) => [name, texts('added', name)])),
     settings: Object.fromEntries(members('settings')),
+    inherited: texts('inherited'),
+    declined: times('declined'),
   };
 }
 
 export async function writeGrant(project: Pick<Project, 'root'>, grant: Grant): Promise<void> {
   const file = grantFile(project);
-  if (Object.keys(grant.connected).length === 0) await rm(file, { force: true });
+  if (Object.keys({ ...grant.connected, ...grant.declined }).length === 0) await rm(file, { force: true });
   else await writeAtomic(file, `${JSON.stringify({ v: FORMAT, root: project.root, ...grant }, null, 2)}\n`, 0o600);
 }
 

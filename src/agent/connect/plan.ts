@@ -104,6 +104,8 @@ export async function planConnect(project: Project, chosen: Connector): Promise<
   if (!grant.connected[connector.id] || (hooks && isChange(hooks))) {
     grant.connected[connector.id] = new Date().toISOString();
   }
+  grant.inherited = grant.inherited.filter((id) => id !== connector.id);
+  grant.declined = without(grant.declined, [connector.id]);
   grant.allowed = await commandsOf(project);
   const newlyAllowed = grant.allowed.filter((command) => !before.allowed.includes(command));
   return { connector, steps, grant, newlyAllowed, untouched };
@@ -132,11 +134,20 @@ export async function planDisconnect(project: Project, chosen: Connector): Promi
     const isEmptied = text !== old?.text && wasAdded(WHOLE_FILE) && /^\s*(?:\{\s*\}\s*)?$/.test(text ?? '');
     steps.push({ file: name, old, text: isEmptied ? undefined : text, excluded: false });
   }
-  const without = <T>(record: Record<string, T>, keys: string[]): Record<string, T> =>
-    Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
   const names = files.map(({ name }) => name);
-  const grant = { ...rest, connected: without(connected, [connector.id]), added: without(added, names) };
+  const grant = {
+    connected: without(connected, [connector.id]),
+    added: without(added, names),
+    allowed: isLast ? [] : rest.allowed,
+    settings: isLast ? {} : rest.settings,
+    inherited: rest.inherited.filter((id) => id !== connector.id),
+    declined: without(rest.declined, [connector.id]),
+  };
   return { connector, steps, grant, newlyAllowed: [], untouched };
+}
+
+function without<T>(record: Record<string, T>, keys: string[]): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 }
 
 /** In private mode, the settings files whose changes git would see. */

@@ -2,11 +2,13 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { statOf } from '../../adapters/common/files';
 import { withLock } from '../../base/lock';
-import { msg } from '../../base/message';
+import { english, msg, type Text } from '../../base/message';
 import { stampSync } from '../../base/stamp';
 import { readBrief } from '../../brief/brief';
-import type { Session } from '../../context/session';
+import { LIVE_MS, type Session } from '../../context/session';
+import { SessionFinder } from '../../context/session-finder';
 import { recordNotes } from '../../evidence/notes-record';
 import { autoSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
@@ -15,17 +17,21 @@ import { listSmallTree } from '../../git/small-tree';
 import { stampTree } from '../../git/tree-stamp';
 import { compactInstruction } from '../../handoff/prompts';
 import { routineUnseenBy } from '../../init/routine';
+import type { JournalEvent } from '../../journal/events';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
+import { bindFreshSession } from '../../sessions/bindings';
+import { describeOverlaps, findOverlaps, takeOverlaps } from '../../sessions/overlaps';
 import { recordStart } from '../../sessions/session-work';
 import type { BriefCaller } from '../../status/last-session';
 import { isInRun } from '../agents-shell';
 import { batonInShell } from '../baton-command';
+import { connectNewWorktrees } from '../connect/worktrees';
 import { handoffSteps, START_AFRESH } from '../handoff-instructions';
 import { hookCacheFile, readHookCache, type HookCache } from './cache';
 import { deleteOldHookCaches, inputsOf, snapshotOf, writeHookCache } from './cache-writer';
 import { answerFormat, type HookCall } from './call';
-import { agentOf, isDuplicate, projectOf, sessionOf, withCaller } from './caller';
+import { agentOf, holderOfCall, isDuplicate, projectOf, sessionOf, withCaller } from './caller';
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
 import { dueNotice, takeBrief, takeUserUpdates, type Notice } from './notices';
@@ -45,7 +51,13 @@ export async function answerHook(given: HookCall): Promise<string> {
     const lock = path.join(os.tmpdir(), `baton-hook-${shortHash(hookCacheFile(call))}.lock`);
     const messages = await withLock(lock, () => inspectSession(call, project), LOCK_TIMEOUT_MS);
     const format = messages.length > 0 && answerFormat(call);
-    return format ? `${format(messages.map((text) => text.trim()).join('\n\n'), call.event)}\n` : '';
+    const answer = format ? format(messages.map((text) => text.trim()).join('\n\n'), call.event) : undefined;
+    const warnings = await overlapWarnings(call, project).catch((error: unknown) =>
+      logFailure(folder, call.event, error).then(() => []),
+    );
+    const output =
+      warnings.length > 0 ? call.caller?.tellUser?.(`Baton: ${warnings.map(english).join(' ')}`, answer) : answer;
+    return output === undefined ? '' : `${output}\n`;
   } catch (error) {
     await logFailure(folder, given.event, error);
     return '';
@@ -54,6 +66,24 @@ export async function answerHook(given: HookCall): Promise<string> {
 
 async function recordCall({ caller, event, session }: HookCall, project: Project): Promise<void> {
   await appendEvent(project, 'hook', { agent: caller?.agent ?? 'unknown', event }, session);
+}
+
+/** At the end of a turn, and only if another session with hooks may be live, since this reads both transcripts. */
+async function overlapWarnings(call: HookCall, project: Project): Promise<Text[]> {
+  if (call.moment !== 'stop' || !call.caller?.tellUser) return [];
+  const journal = await readJournal(project);
+  const isLive = ({ key: session = '' }: JournalEvent<'hook'>): boolean => {
+    const transcript = readHookCache({ session, subagent: undefined })?.transcript;
+    return (
+      session !== call.session && transcript !== undefined && Date.now() - (statOf(transcript)?.mtimeMs ?? 0) < LIVE_MS
+    );
+  };
+  if (!journal.all('hook').some((hook) => hook.data.event !== 'SessionEnd' && isLive(hook))) return [];
+  const [state, sessions] = await Promise.all([
+    readStateFiles(project),
+    new SessionFinder(project.root).sessions(project.config),
+  ]);
+  return describeOverlaps(await takeOverlaps(project, await findOverlaps(project, state, journal, sessions)));
 }
 
 /** Logs a step's failure, so that the other steps still run. */
@@ -66,6 +96,7 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const known = readHookCache(call) ?? readHookCache({ session: call.session, subagent: undefined });
   const cache = known?.root === project.root ? known : undefined;
   if (moment === 'start') await attempt(deleteOldHookCaches());
+  await attempt(connectNewWorktrees(project));
 
   const inputs = inputsOf(call, project);
   const { stamp, journal } = await openJournal(call, project, inputs, attempt);
@@ -82,7 +113,8 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const { notice, updates, briefing, isWaiting } = await takeMessages(call, project, journal, session, attempt);
   const tree = await attempt(snapshotIfDue(call, project, cache));
   // A run gives the brief to each session itself.
-  const brief = briefing && !isInRun() ? await attempt(readBrief(project, briefing)) : undefined;
+  const brief =
+    briefing && !isInRun() ? await attempt(readBrief(project, { ...briefing, holder: holderOfCall(call) })) : undefined;
 
   const usage = session && (await attempt(snapshotOf(call, session, project, notice?.isFinal ? size : undefined)));
   // Until the transcript can be metered, any change to it must trigger the slow path.
@@ -124,6 +156,7 @@ async function openJournal(
   if (!journal || (call.moment !== 'start' && journal.latest('hook', call.session))) return first;
   // Recorded so that the user can see that the hooks fire.
   await attempt(recordCall(call, project));
+  await attempt(bindFreshSession(project, call.session));
   if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
   return read();
 }

@@ -9,6 +9,7 @@ import { ifExists } from '../../base/errors';
 import { stringAt, tryParse } from '../../base/json';
 import { isInside, sessionCacheFolder } from '../../base/paths';
 import { thresholdsFor, tokensAtThreshold, type Session } from '../../context/session';
+import { worktreesFolder } from '../../git/checkouts';
 import { excludedNames } from '../../git/exclude';
 import type { Project } from '../../git/project';
 import { journalFile } from '../../journal/journal';
@@ -28,6 +29,7 @@ export function inputsOf(call: HookCall, project: Project): string[] {
   const hidden = project.repo && project.isPrivate ? excludedNames(project.repo, 'private') : [];
   return [
     journalFile(project),
+    ...(project.repo ? [worktreesFolder(project.repo)] : []),
     ...[CONFIG_FILE, LOCAL_CONFIG_FILE, ...lists, ...hidden].map((name) => path.join(project.root, name)),
     ...[...new Set([project.root, call.cwd, call.startFolder ?? call.cwd])].flatMap(
       (folder) => agent?.sessions.windowFiles?.(homeOf(agent), folder) ?? [],

@@ -11,6 +11,7 @@ import type { Session } from '../../context/session';
 import { readSession } from '../../context/session-finder';
 import { openProject, type Project } from '../../git/project';
 import { findRoot } from '../../notes/find-root';
+import type { Holder } from '../../sessions/holds';
 import { isInstalled } from '../connect/connections';
 import type { HookCall } from './call';
 
@@ -36,12 +37,12 @@ export async function withCaller(call: HookCall): Promise<HookCall> {
 }
 
 /** A `cd` in the agent's shell changes the hook's folder, but not the session's project. */
-export async function projectOf({ caller, transcript, cwd, startFolder }: HookCall): Promise<Project> {
+export async function projectOf({ caller, transcript, cwd, startFolder, session }: HookCall): Promise<Project> {
   const here = await resolveLinks(path.resolve(cwd));
   const identity = caller && (await identityOf(caller, transcript));
   const begun = identity && (await resolveLinks(identity.cwd));
   const start = begun !== undefined && isInside(begun, here) ? begun : (startFolder ?? here);
-  return openProject(await findRoot(await realpath(start)));
+  return { ...(await openProject(await findRoot(await realpath(start)))), callers: [session] };
 }
 
 /** An agent that runs both its own hooks and another agent's must be answered only once. */
@@ -62,4 +63,14 @@ export async function sessionOf(
     if (error instanceof BatonError) return undefined;
     throw error;
   }
+}
+
+/** A new session has no transcript yet, so the call is all that is known of it. */
+export function holderOfCall(call: HookCall): Holder {
+  const [agent, file] = [agentOf(call), call.transcript];
+  return {
+    id: call.session,
+    agentName: agent?.name ?? 'an agent',
+    transcript: agent && file !== undefined ? { agent: agent.id, file } : null,
+  };
 }

@@ -9,6 +9,7 @@ import { openProject } from '../../git/project';
 import { findRoot } from '../../notes/find-root';
 import { isInRun } from '../agents-shell';
 import { batonInShell } from '../baton-command';
+import { connectNewWorktrees } from '../connect/worktrees';
 import { readHookCache } from '../hook/cache';
 import instructions from '../prompts/instructions.md';
 import { callTool, type Caller } from '../tools/tool';
@@ -65,7 +66,9 @@ async function callerOf(
   const followed = session && !isFixed ? readHookCache({ session, subagent: undefined })?.root : undefined;
   const root = followed && existsSync(followed) ? followed : await findRoot(folder);
   const callId = callers.find((caller) => caller.callId !== undefined)?.callId;
-  return { project: await openProject(root), session, callId, isInRun: isInRun(), signal };
+  const project = { ...(await openProject(root)), callers: session ? [session] : [] };
+  await connectNewWorktrees(project);
+  return { project, session, callId, isInRun: isInRun(), signal };
 }
 
 /** An agent inherits the variables of the agent that started it, but that one is silent while it waits. */

@@ -12,12 +12,12 @@ import { selectionOf } from '../../handoff/changes';
 import { completeHandoff, defaultReview } from '../../handoff/complete';
 import { prepareHandoff, readNotes } from '../../handoff/prepare';
 import { handoffLines } from '../../handoff/report';
-import { appendEvent, readJournal } from '../../journal/journal';
+import { readJournal, tryAppendEvent } from '../../journal/journal';
 import { editNotes, withStepsNamed, type Note } from '../../notes/progress/edit';
 import { matchSame, numberOf, OPEN_KINDS, similarSteps } from '../../notes/progress/match';
 import { readWithOtherNotes } from '../../notes/progress/read';
 import { readStateFiles } from '../../notes/state-files';
-import { chooseSession, withCaller, type Sessions } from '../../sessions/choose-session';
+import { asSession, chooseSession, withCaller, type Sessions } from '../../sessions/choose-session';
 import { instructionAfterHandoff } from '../handoff-instructions';
 import { boolean, optional, requireAllowed, string, strings, tool, type Arguments, type Caller } from './tool';
 
@@ -45,7 +45,7 @@ export function noteOf(given: Arguments<typeof NOTE>): Note {
 }
 
 export const contextTool = tool({
-  about: 'How full your context is.',
+  about: 'Your context use.',
   parameters: {},
   readOnly: true,
   async run(_, caller) {
@@ -61,9 +61,9 @@ export const contextTool = tool({
 });
 
 export const handoffTool = tool({
-  about: 'End the session: check, note, commit. Record decisions first.',
+  about: 'End the session: check, note, commit.',
   parameters: {
-    message: optional(string, 'Commit subject'),
+    message: optional(string),
     why: optional(string),
     ...NOTE,
     ...SELECTION,
@@ -71,8 +71,9 @@ export const handoffTool = tool({
     session: optional(string),
   },
   async run(given, caller) {
-    const { project, signal } = caller;
+    const { signal } = caller;
     const { session, sessions } = await sessionsOf(caller, given.session);
+    const project = asSession(caller.project, session);
     const note = noteOf(given);
     await confirmSimilarSteps(project, session?.id, note);
     if (project.config.check !== undefined) {
@@ -166,12 +167,7 @@ export async function confirmSimilarSteps(
   });
   if (similar.length === 0) return;
   // If the question cannot be recorded, skip it. Otherwise it would be asked forever.
-  try {
-    for (const { key } of similar) await appendEvent(project, 'reminder', {}, key);
-  } catch (error) {
-    if (error instanceof BatonError) return;
-    throw error;
-  }
+  for (const { key } of similar) if (!(await tryAppendEvent(project, 'reminder', {}, key))) return;
   const lines = similar.map(
     ({ done, step }) =>
       `“${clip(oneLine(done), 200)}” resembles open step ${numberOf(progress, step)}: ${clip(step.text, 200)}`,

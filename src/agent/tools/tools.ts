@@ -1,31 +1,30 @@
 // The tools that Baton offers to agents. Each is a thin caller of the core, and has the name of its command.
 // Only the user can answer a question, or approve or resolve an action, so no tool does.
 import { sessionsOfThisShell } from '../../adapters/registry';
-import { BatonError, problemLines } from '../../base/errors';
+import { BatonError } from '../../base/errors';
 import { english, plural } from '../../base/message';
-import { maskTokens } from '../../base/secrets';
-import { clip, oneLine } from '../../base/text';
 import { readBrief } from '../../brief/brief';
 import { repairList } from '../../evidence/guard/repair';
 import { describeProposal, proposeRetirement } from '../../evidence/guard/retire';
-import { describePasses } from '../../evidence/receipts';
 import { commandFor, featureNamed, listFeatures, verifyFeature } from '../../evidence/verify';
 import type { Project } from '../../git/project';
 import { selectionOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
-import { checkpointLines, noteLines, verificationLines } from '../../handoff/report';
-import { nextFeature } from '../../notes/features/feature';
-import { recordDecision, recordNote } from '../../notes/write';
+import { checkpointLines, decisionLines, noteLines, verificationLines } from '../../handoff/report';
+import { recordDecision } from '../../notes/decisions/record';
+import { recordNote } from '../../notes/write';
 import { recall, recallLines } from '../../recall/recall';
+import { asSession } from '../../sessions/choose-session';
 import { addDeliverable as deliverFile } from '../../work/deliverables';
 import { openPendingItem, resolvePendingItem, type NewPendingItem } from '../../work/pending-items';
 import { confirmSimilarSteps, contextTool, handoffTool, NOTE, noteOf, SELECTION, sessionsOf } from './session-tools';
+import { holderOfCaller, nextFeatureTool, taskTool } from './task-tools';
 import { boolean, optional, requireAllowed, string, strings, tool, type Tool } from './tool';
 
-const OVER = optional(string, 'Id of one to close');
+const OVER = optional(string, 'Id to close');
 
 export const ask = tool({
-  about: 'Ask the user, who may take days. Continue other work.',
+  about: 'Ask the user, and continue other work.',
   parameters: { text: string, option: optional(strings) },
   async run({ text, option }, { project }) {
     const { id } = await openPendingItem(project, { kind: 'question', text, options: option });
@@ -34,7 +33,7 @@ export const ask = tool({
 });
 
 export const wait = tool({
-  about: 'Record an awaited outside result.',
+  about: 'Record an awaited result.',
   parameters: { text: optional(string), until: optional(string, 'Command that then exits 0'), over: OVER },
   run: async ({ text = '', until, over }, { project }) => [
     await openOrClose(project, { kind: 'wait', text, until }, over),
@@ -43,13 +42,13 @@ export const wait = tool({
 });
 
 export const block = tool({
-  about: 'Record a missing precondition, like a login.',
+  about: 'Record a missing precondition.',
   parameters: { text: optional(string), over: OVER },
   run: async ({ text = '', over }, { project }) => [await openOrClose(project, { kind: 'block', text }, over)],
 });
 
 export const deliver = tool({
-  about: 'Mark a file as a result for the user, not a working file.',
+  about: 'Mark a file as a result for the user.',
   parameters: { path: string, title: string, draft: optional(boolean) },
   async run({ path, title, draft = false }, { project }) {
     return [`Delivered ${(await deliverFile(project, path, title, draft)).path}${draft ? ' as a draft' : ''}.`];
@@ -64,17 +63,18 @@ async function openOrClose(project: Project, item: NewPendingItem, over: string 
 
 export const TOOLS: Record<string, Tool> = {
   brief: tool({
-    about: 'The task’s state and next steps.',
+    about: 'The task’s state.',
     parameters: {},
     readOnly: true,
-    async run(_, { project, session }) {
+    async run(_, caller) {
+      const { project, session } = caller;
       const sessions = session === undefined ? sessionsOfThisShell() : [session ?? []].flat();
-      return [await readBrief(project, { sessions })];
+      return [await readBrief(project, { sessions, holder: await holderOfCaller(caller) })];
     },
   }),
 
   recall: tool({
-    about: 'Search notes and history: did we try this?',
+    about: 'Search notes and history.',
     parameters: { words: strings, limit: optional(string) },
     readOnly: true,
     run: async ({ words, limit }, { project }) => recallLines(await recall(project, words.join(' '), limit)),
@@ -82,27 +82,10 @@ export const TOOLS: Record<string, Tool> = {
 
   context: contextTool,
 
-  next_feature: tool({
-    about: 'The next feature.',
-    parameters: {},
-    readOnly: true,
-    async run(_, { project }) {
-      const features = await listFeatures(project);
-      const next = nextFeature(features);
-      const count = `Features: ${english(describePasses(features))}.`;
-      if (!next) return [`${count} None is left to start.`];
-      return [
-        `${count} Next, as the list has it:`,
-        ...[`${next.id}: ${next.title}`, ...next.steps.map((step, index) => `${index + 1}. ${step}`)].map(
-          (line) => `> ${clip(oneLine(line), 1000)}`,
-        ),
-        next.command === null ? 'It has no verify command yet.' : `> verify: ${oneLine(maskTokens(next.command))}`,
-      ];
-    },
-  }),
-
+  next_feature: nextFeatureTool,
+  task: taskTool,
   note: tool({
-    about: 'Update the notes. done and drop take a step’s number or words.',
+    about: 'Update the notes. done, drop: a number or words.',
     parameters: NOTE,
     async run(given, { project, session }) {
       const note = noteOf(given);
@@ -118,10 +101,10 @@ export const TOOLS: Record<string, Tool> = {
       why: string,
       rejected: optional(strings, 'Alternatives, and why not'),
       constraint: optional(strings, 'What must stay true'),
+      supersedes: optional(string),
     },
     async run({ constraint, ...decision }, { project }) {
-      const { file, line, warnings } = await recordDecision(project, { ...decision, constraints: constraint });
-      return [...problemLines(warnings), `Recorded in ${file}:${line}.`];
+      return decisionLines(await recordDecision(project, { ...decision, constraints: constraint }));
     },
   }),
 
@@ -159,11 +142,12 @@ export const TOOLS: Record<string, Tool> = {
     about: 'Commit your work.',
     parameters: { message: string, why: optional(string), ...SELECTION },
     async run({ message, why, ...given }, caller) {
-      const { project } = caller;
+      const found = await sessionsOf(caller);
+      const project = asSession(caller.project, found.session);
       const { guard, ...checkpoint } = await createCheckpoint(project, {
         subject: message,
         why,
-        ...(await sessionsOf(caller)),
+        ...found,
         ...(await selectionOf(project.root, project.root, given)),
       });
       return checkpointLines(checkpoint, guard);

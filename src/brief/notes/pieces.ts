@@ -1,8 +1,10 @@
 // The part of the brief that quotes the progress notes. Lines compete by rank, and keep the headings above them.
 import type { ArchivedLessons } from '../../notes/archived-lessons';
+import { decisionsInNotes } from '../../notes/decisions/read';
 import { isOld, type Age } from '../../notes/history/ages';
 import { lineKey } from '../../notes/history/blame';
 import { descendants, type Node } from '../../notes/outline/node';
+import type { Progress } from '../../notes/progress/read';
 import { notesInUse, type StateFiles } from '../../notes/state-files';
 import { Queue, type Piece, type Priorities, type Share } from '../pack';
 import {
@@ -35,15 +37,24 @@ const DISTINCTIVE_LETTERS = 16;
 export function notesPieces(state: StateFiles, archives: readonly ArchivedLessons[]): QuotedNotes {
   const { current } = state;
   const leading = (current.next[0] ?? current.doing[0])?.file;
-  const all = notesInUse(state).sort((a, b) => Number(b.file === leading) - Number(a.file === leading));
+  const own = notesInUse(state).sort((a, b) => Number(b.file === leading) - Number(a.file === leading));
+  const all = [...own, ...state.sharedNotes];
   const lists = listsOf(current);
   const listedApart = new Map<string, Node[]>();
   const files = all.map((notes) => {
-    const source: NotesFile = { notes, freshness: new Freshness(notes, all), taken: new Set(), omitted: new Map() };
+    const isShared = !own.includes(notes);
+    const source: NotesFile = {
+      notes,
+      freshness: new Freshness(notes, isShared ? [notes] : own),
+      taken: new Set(),
+      omitted: new Map(),
+    };
+    if (isShared) return { source, sections: listSections(source, lists).map(asOlder) };
     for (const { line, counts } of notes.skipped ?? []) {
       for (const noun of ['lesson', 'done', 'superseded', 'other'] as const) omitLine(source, noun, line, counts[noun]);
     }
     listedApart.set(notes.file, takeOlderDecisions(source));
+    takeSuperseded(notes, source.taken);
     const sections = [...listSections(source, lists), ...restSections(source)];
     return { source, sections: sections.sort((a, b) => Number(a.isLast ?? false) - Number(b.isLast ?? false)) };
   });
@@ -94,7 +105,7 @@ export function notesPieces(state: StateFiles, archives: readonly ArchivedLesson
   });
   const ofArchives = archived.map(({ file, lessons }) => {
     const pieces = labelled('Rules and lessons', lessons, (lesson, lead) => pieceOf(file, lesson, lead, 'lesson'));
-    return fileSection(file, pieces, listedApart.has(file) ? 'Also from' : 'From');
+    return fileSection(file, pieces, all.some((notes) => notes.file === file) ? 'Also from' : 'From');
   });
   return {
     pieces: [...ofNotes, ...ofArchives],
@@ -111,6 +122,18 @@ function takeOlderDecisions({ notes, freshness, taken }: NotesFile): Node[] {
     .filter(({ first, end }) => !freshness.hasHistory || !freshness.isFresh({ first, last: end }));
   for (const section of sections) for (const node of [section, ...descendants(section)]) taken.add(node);
   return sections;
+}
+
+function takeSuperseded(notes: Progress, taken: Set<Node>): void {
+  const old = decisionsInNotes(notes).filter(({ superseded }) => superseded);
+  for (const node of old.length > 0 ? descendants(notes.outline.root) : []) {
+    if (old.some(({ node: { first, end } }) => first <= node.first && node.first <= end)) taken.add(node);
+  }
+}
+
+/** Another task's last session was not this one's. */
+function asOlder(section: Section): Section {
+  return { ...section, excerpts: section.excerpts.map((excerpt) => ({ ...excerpt, freshRank: undefined })) };
 }
 
 /** The last session's lines also join a queue of their own. An excerpt gets no priority if its queues are full. */

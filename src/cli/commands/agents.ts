@@ -5,9 +5,10 @@ import type { Connector } from '../../adapters/connector';
 import { CONNECTORS } from '../../adapters/registry';
 import { requirePerson } from '../../agent/agents-shell';
 import { hasHooks } from '../../agent/connect/connections';
-import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
+import { describeGrant, describeOthers, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { readGrant } from '../../agent/connect/grant';
-import { applyPlan, isChange, planConnect, planDisconnect, type ConnectPlan } from '../../agent/connect/plan';
+import { isChange, type ConnectPlan } from '../../agent/connect/plan';
+import { applyEverywhere, planConnectEverywhere, planDisconnectEverywhere } from '../../agent/connect/worktrees';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { serveMcp } from '../../agent/mcp/server';
 import { BatonError } from '../../base/errors';
@@ -37,13 +38,19 @@ export function addConnect(cli: Cli): void {
     .action(async (connector, options) => {
       if (!options.dryRun) requirePerson(msg`Only a person can connect an agent, since that allows commands.`);
       const project = await cli.project();
-      const plan = await planConnect(project, connector);
+      const plan = await planConnectEverywhere(project, connector);
       const { name, nextStep } = plan.connector;
-      cli.announce(options, [...describeWrites(plan), ...describeUntouched(plan), ...describeGrant(plan), '']);
+      cli.announce(options, [
+        ...describeWrites(plan),
+        ...describeOthers(plan),
+        ...describeUntouched(plan),
+        ...describeGrant(plan),
+        '',
+      ]);
       if (!options.dryRun) {
         await cli.requireConsent(options, msg`Connect ${name}?`, msg`Nothing was written.`);
         await installStableCli(__dirname);
-        await applyPlan(project, plan);
+        await applyEverywhere(project, plan);
       }
       const outcome = plan.steps.some(isChange)
         ? msg`${name} is connected.`
@@ -67,13 +74,14 @@ export function addDisconnect(cli: Cli): void {
     .action(async (connector, options) => {
       const project = await cli.project();
       const wasConnected = connector.id in (await readGrant(project)).connected;
-      const plan = await planDisconnect(project, connector);
-      if (!options.dryRun) await applyPlan(project, plan);
+      const plan = await planDisconnectEverywhere(project, connector);
+      if (!options.dryRun) await applyEverywhere(project, plan);
       const { name } = connector;
       const outcome =
         wasConnected || plan.steps.some(isChange) ? msg`${name} is disconnected.` : msg`${name} was not connected.`;
       cli.report(options, planJson(plan), [
         ...describeWrites(plan),
+        ...describeOthers(plan),
         options.dryRun ? msg`Dry run: nothing was written.` : outcome,
       ]);
     });

@@ -17,7 +17,7 @@ import { changedLines } from '../../handoff/merge';
 import { prepareHandoff, type HandoffDraft } from '../../handoff/prepare';
 import { checkpointLines, handoffLines, skippedLines } from '../../handoff/report';
 import { readWithOtherNotes } from '../../notes/progress/read';
-import { findSessions } from '../../sessions/choose-session';
+import { asSession, findSessions, type Sessions } from '../../sessions/choose-session';
 import { jsonOption, type Cli } from '../cli';
 import { addNoteFlags, addSelectionFlags, noteFrom, selectionFrom } from '../flags';
 import { interruptibly } from '../interrupt';
@@ -47,8 +47,7 @@ export function addHandoff(cli: Cli): void {
       if (options.model !== undefined && options.draft !== 'claude') {
         throw new BatonError('usage', msg`--model needs --draft claude.`);
       }
-      const project = await cli.project();
-      const { session, sessions } = await findSessions(project, options.session);
+      const { project, session, sessions } = await projectAndSession(cli, options.session);
       const request = {
         session,
         sessions,
@@ -107,6 +106,13 @@ export function addHandoff(cli: Cli): void {
       ]);
       if (failure) throw failure;
     });
+}
+
+/** A session that is named brings its task. One that is only guessed does not, so the notes are those of `status`. */
+async function projectAndSession(cli: Cli, id: string | undefined): Promise<Sessions & { project: Project }> {
+  const project = await cli.project();
+  const found = await findSessions(project, id);
+  return { ...found, project: id === undefined ? project : asSession(project, found.session) };
 }
 
 interface Drafted {
@@ -172,11 +178,11 @@ export function addCheckpoint(cli: Cli): void {
     .option('--session <id>', t('the session to commit for (default: this shell’s, else the most recently active)'));
   addSelectionFlags(command);
   command.addOption(jsonOption()).action(async (options) => {
-    const project = await cli.project();
+    const { project, ...found } = await projectAndSession(cli, options.session);
     const { guard, ...checkpoint } = await createCheckpoint(project, {
       subject: options.message,
       why: options.why,
-      ...(await findSessions(project, options.session)),
+      ...found,
       ...(await selectionFrom(cli, project, options)),
     });
     cli.report(options, { ...checkpoint, violations: guard?.violations ?? [] }, checkpointLines(checkpoint, guard));

@@ -1,7 +1,8 @@
 import { Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
-import { BatonError } from '../../base/errors';
+import { BatonError, ifPermitted } from '../../base/errors';
 import { commaList, msg } from '../../base/message';
+import { installStableCli } from '../../base/stable-cli';
 import { recordNotes } from '../../evidence/notes-record';
 import { openProject, settingsFile, type Project } from '../../git/project';
 import { expandGoalPrompt } from '../../handoff/prompts';
@@ -42,6 +43,8 @@ export function addInit(cli: Cli): void {
       const notes = await askWhereToWrite(cli, { ...project, isPrivate }, options);
       const steps = await initProject(project, { check, language: options.lang, isPrivate: options.private, notes });
       const result = await openProject(project.root);
+      // The merge driver runs this copy, which outlives an update.
+      if (result.repo && !result.isPrivate) await ifPermitted(installStableCli(__dirname));
       await recordNotes(result, 'guard');
       const config = await settingsFile(result);
       const files = (added: boolean): string[] =>

@@ -1,13 +1,11 @@
-// The commands that edit the notes: note, decide, archive and keep-both.
+// The commands that edit the notes: note, decide and archive.
 import { t } from '@vscode/l10n';
-import { BatonError, problemLines } from '../../base/errors';
 import { msg, plural } from '../../base/message';
 import { oneLine } from '../../base/text';
-import { noteLines } from '../../handoff/report';
+import { decisionLines, noteLines } from '../../handoff/report';
 import { archiveNotes } from '../../notes/archive';
-import { keepBoth } from '../../notes/conflicts';
-import { recordDecision, recordNote } from '../../notes/write';
-import { readStatus } from '../../status/status';
+import { recordDecision } from '../../notes/decisions/record';
+import { recordNote } from '../../notes/write';
 import { jsonOption, type Cli } from '../cli';
 import { addNoteFlags, collect, noteFrom } from '../flags';
 import { openItemsJson } from '../output';
@@ -34,14 +32,13 @@ export function addDecide(cli: Cli): void {
     .requiredOption('--why <text>', t('the reason'))
     .option('--rejected <text>', t('an alternative that was rejected (repeatable)'), collect)
     .option('--constraint <text>', t('what must stay true because of it (repeatable)'), collect)
+    .option('--supersedes <title-or-id>', t('the earlier decision that it replaces'))
     .addOption(jsonOption())
-    .action(async (title, { why, rejected, constraint: constraints, json }) => {
-      const decision = { title, why, rejected, constraints };
-      const { id, file, line, warnings } = await recordDecision(await cli.project(), decision);
-      cli.report({ json }, { id, file, line, title: oneLine(title), problems: warnings }, [
-        ...problemLines(warnings),
-        msg`Recorded in ${file}:${line}.`,
-      ]);
+    .action(async (title, { why, rejected, constraint: constraints, supersedes, json }) => {
+      const recorded = await recordDecision(await cli.project(), { title, why, rejected, constraints, supersedes });
+      const { id, file, line, warnings, superseded } = recorded;
+      const data = { id, file, line, title: oneLine(title), supersedes: superseded?.title ?? null, problems: warnings };
+      cli.report({ json }, data, decisionLines(recorded));
     });
 }
 
@@ -58,23 +55,5 @@ export function addArchive(cli: Cli): void {
           ? msg`${file} has nothing old to move.`
           : msg`Moved ${plural(moved, 'entry', 'entries')} from ${file} to ${archive}.`,
       ]);
-    });
-}
-
-export function addKeepBoth(cli: Cli): void {
-  cli.program
-    .command('keep-both')
-    .description(t('resolve merge conflicts in state files where both sides only added entries'))
-    .addOption(jsonOption())
-    .action(async (options) => {
-      const { project, mergeable } = await readStatus(await cli.project());
-      if (mergeable.length === 0) {
-        const message = msg`No state file has a conflict in which both sides only added entries. \`baton status\` lists other conflicts.`;
-        throw new BatonError('failed', message);
-      }
-      for (const { file, kind } of mergeable) await keepBoth(project, file, kind);
-      const files = mergeable.map(({ file }) => file);
-      const lines = files.map((file) => msg`Kept both sides in ${file}. Review it, then \`git add\` it.`);
-      cli.report(options, { files }, lines);
     });
 }

@@ -1,9 +1,10 @@
 // The commands that analyse past sessions: report and prefix.
 import path from 'node:path';
+import { Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
 import { agentNames } from '../../adapters/registry';
 import { describeDuration } from '../../base/duration';
-import { problemLines } from '../../base/errors';
+import { BatonError, problemLines } from '../../base/errors';
 import { commaList, joinWith, msg, plural, type Text } from '../../base/message';
 import { localDay, localMinute } from '../../base/text';
 import { sessionName, shortCount } from '../../context/session';
@@ -11,14 +12,27 @@ import { checkPrefixes, describePrefixReport } from '../../prefix/log';
 import type { FeatureCounts } from '../../report/feature-history';
 import { readReport, type SessionReport, type TaskReport } from '../../report/report';
 import type { MedianCost, RebuildCost } from '../../report/session-timeline';
+import { summarize } from '../../tasks/summary';
+import { summaryMarkdown } from '../../tasks/summary-markdown';
 import { jsonOption, type Cli } from '../cli';
 
 export function addReport(cli: Cli): void {
   cli.program
     .command('report')
     .description(t('show what each session spent before its first edit of code, and how the features have grown'))
+    .addOption(
+      new Option('--markdown', t('print what was done, decided and verified, for a pull request')).conflicts('json'),
+    )
+    .option('--since <ref>', t('with --markdown: only what is new since this branch or commit'))
     .addOption(jsonOption())
     .action(async (options) => {
+      if (options.markdown) {
+        const summary = await summarize(await cli.project(), options.since);
+        cli.report(options, {}, summaryMarkdown(summary));
+        cli.warn(...problemLines(summary.problems));
+        return;
+      }
+      if (options.since !== undefined) throw new BatonError('usage', msg`--since needs --markdown.`);
       const found = await readReport(await cli.project());
       const { problems, features } = found;
       cli.report(options, found, [...problemLines(problems), ...costLines(found), ...featureLines(features)]);

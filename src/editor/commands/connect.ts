@@ -2,12 +2,14 @@
 import { t } from '@vscode/l10n';
 import type { Connector } from '../../adapters/connector';
 import { hasHooks } from '../../agent/connect/connections';
-import { describeGrant, describeUntouched, describeWrites } from '../../agent/connect/describe';
-import { applyPlan, isChange, planConnect, planDisconnect } from '../../agent/connect/plan';
+import { describeGrant, describeOthers, describeUntouched, describeWrites } from '../../agent/connect/describe';
+import { isChange, planDisconnect } from '../../agent/connect/plan';
 import { rankConnectors } from '../../agent/connect/seen';
+import { applyEverywhere, planConnectEverywhere, planDisconnectEverywhere } from '../../agent/connect/worktrees';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { BatonError } from '../../base/errors';
 import { localize } from '../../base/localize';
+import { sentences } from '../../base/message';
 import { closeTabs } from '../documents';
 import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
@@ -26,7 +28,7 @@ export const connectAgent: Command = async (services, target) => {
   const connectorFiles = connector.files.map(({ name }) => name);
   await requireSaved(folder, connectorFiles);
   const project = await folder.open();
-  const plan = await planConnect(project, connector);
+  const plan = await planConnectEverywhere(project, connector);
   const { name } = connector;
   const untouched = describeUntouched(plan).map(localize);
 
@@ -42,7 +44,7 @@ export const connectAgent: Command = async (services, target) => {
     `## ${t('What it writes')}`,
     '',
     '```diff',
-    ...describeWrites(plan).map(localize),
+    ...[...describeWrites(plan), ...describeOthers(plan)].map(localize),
     '```',
   ];
   await services.documents.show(PREVIEW, preview.join('\n'));
@@ -65,7 +67,7 @@ export const connectAgent: Command = async (services, target) => {
   }
   await requireSaved(folder, filesOf(plan.steps));
   await services.cli;
-  await applyPlan(project, plan);
+  await applyEverywhere(project, plan);
   const nextStep = hasHooks({ ...plan, missing: [] }) ? [localize(plan.connector.nextStep)] : [];
   notify('info', [t('{0} is connected.', name), ...nextStep, ...untouched].join(' '), {
     [t('Check Connection')]: commandAction('baton.doctor', { folder: folder.key }),
@@ -80,8 +82,10 @@ export const disconnectAgent: Command = async (services, target) => {
   const connector = others.length === 0 ? first : await chooseConnector([first, ...others], t('Disconnect Agent'));
   const project = await folder.open();
   await requireSaved(folder, filesOf((await planDisconnect(project, connector)).steps));
-  await applyPlan(project, await planDisconnect(project, connector));
-  showSuccess(t('{0} is disconnected.', connector.name));
+  const plan = await planDisconnectEverywhere(project, connector);
+  await applyEverywhere(project, plan);
+  if (plan.staysIn.length > 0) notify('info', localize(sentences(...describeOthers(plan))));
+  else showSuccess(t('{0} is disconnected.', connector.name));
 };
 
 export const checkConnection: Command = async (services, target) => {

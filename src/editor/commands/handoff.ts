@@ -9,7 +9,7 @@ import { hasConversation } from '../../handoff/claude-draft';
 import { prepareHandoff } from '../../handoff/prepare';
 import { askHandoffPrompt } from '../../handoff/prompts';
 import { readStateFiles } from '../../notes/state-files';
-import { chooseSession } from '../../sessions/choose-session';
+import { asSession, chooseSession } from '../../sessions/choose-session';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
 import { notify } from '../notify';
@@ -32,7 +32,7 @@ export const startHandoff: Command = (services, target) =>
     const { folder, session } = await chooseFolderAndSession(services, target);
     // The notification's button can still be clicked after the session has handed off.
     if (services.meter.in(folder).some((metered) => metered.session.id === target.session && metered.handoff)) {
-      await offerFreshSession(services, folder, t('This session has already handed off'));
+      await offerFreshSession(services, folder, t('This session has already handed off'), target.session);
       return;
     }
     const hooked = session?.live === true && isHooked(session.id, folder.connections, folder.status?.journal);
@@ -59,7 +59,7 @@ export const draftWithClaude: Command = (services, target) =>
 /** No hook fires while a session waits for its user, so an idle session gets the request with the next message. */
 async function askAgent(services: Services, folder: Folder, session: Session, hooked: boolean): Promise<void> {
   await ensureNotesFile(folder, t('Hand Off'));
-  const project = await folder.open();
+  const project = asSession(await folder.open(), session);
   const name = sessionName(session);
   if (hooked) {
     await requestHandoff(project, session);
@@ -84,7 +84,7 @@ async function draftForReview(
 ): Promise<void> {
   await ensureNotesFile(folder, t('Hand Off'));
   await requireSaved(folder);
-  const project = await folder.open();
+  const project = asSession(await folder.open(), session);
   const plan = author === 'claude' && (await agreeOnPlan(services, project, session));
   const steps = {
     snapshot: t('taking a snapshot'),
@@ -124,7 +124,10 @@ async function chooseFolderAndSession(
     (metered) => metered === meter.shown,
   );
   if (folder && live.length < 2) {
-    return { folder, session: chooseSession(meter.sessionsOf(folder), undefined, folder.status?.handoff) };
+    return {
+      folder,
+      session: chooseSession(meter.sessionsOf(folder), undefined, folder.status?.journal?.latest('handoff')),
+    };
   }
   return (await pick(live.map(sessionItem), { title: t('Hand Off'), placeHolder: t('Which session?') })).metered;
 }

@@ -4,6 +4,7 @@ import { recordNotes } from '../../evidence/notes-record';
 import { initProject, planInit } from '../../init/init';
 import type { InitStep } from '../../init/setup-files';
 import { detectToolchain } from '../../init/toolchain';
+import { addMergeDriver } from '../../notes/merge/merged-files';
 import { TEMPLATE_LANGUAGES, type TemplateLanguage } from '../../notes/templates';
 import { withoutIcons } from '../escape';
 import { commandAction, notify, showSuccess } from '../notify';
@@ -23,9 +24,11 @@ export const initFolder: Command = async (services, target) => {
   const title = t('Initialize Baton');
   const hasChoice = project.repo !== undefined && !project.isPrivate;
   if (target.id !== PRIVATE && (await planInit(project, { check: project.config.check })).length === 0) {
+    // A new clone has the files, but not the local git config.
+    await addMergeDriver(project);
     notify(
       'info',
-      t('{0} is already set up. Nothing was changed.', folder.name),
+      t('{0} is already set up. None of its files was changed.', folder.name),
       hasChoice ? { [t('Make It Private…')]: commandAction('baton.init', { folder: folder.key, id: PRIVATE }) } : {},
     );
     return;

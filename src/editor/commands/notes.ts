@@ -1,15 +1,16 @@
 // Editing the notes and the decision log: adding entries, archiving old ones, and resolving conflicts.
 import { t } from '@vscode/l10n';
-import { BatonError } from '../../base/errors';
+import { localize } from '../../base/localize';
 import { archiveNotes } from '../../notes/archive';
-import { keepBoth } from '../../notes/conflicts';
-import { recordDecision, recordNote } from '../../notes/write';
+import { recordDecision } from '../../notes/decisions/record';
+import { describeLeft, keepBoth } from '../../notes/merge/keep-both';
+import { recordNote } from '../../notes/write';
 import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
 import { ensureNotesFile } from './files';
 import { askText, pick } from './input';
-import { filesOf, requireSaved, stateFiles } from './preconditions';
+import { requireSaved, stateFiles } from './preconditions';
 
 export const addNote: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
@@ -43,10 +44,13 @@ export function finishOrDropStep(action: 'done' | 'drop'): Command {
 
 export const addDecision: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
+  // A row of the Decisions view is the decision to replace.
+  const supersedes = target.text;
   const askStep = (number: number, prompt: string, optional = false): Promise<string> =>
     askText({ title: t('Record Decision ({0}/4)', number), prompt, optional });
   const decision = {
-    title: await askStep(1, t('What was decided?')),
+    supersedes,
+    title: await askStep(1, supersedes === undefined ? t('What was decided?') : t('What was decided instead?')),
     why: await askStep(2, t('Why? This is what keeps the next session from reversing it.')),
     rejected: [await askStep(3, t('Which alternative was rejected? Optional.'), true)],
     constraints: [await askStep(4, t('What must stay true because of it? Optional.'), true)],
@@ -70,11 +74,14 @@ export const archiveOldNotes: Command = async (services, target) => {
 
 export const keepBothSides: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
-  const chosen = (folder.status?.mergeable ?? []).filter(({ file }) => file === (target.file ?? file));
-  if (chosen.length === 0) {
-    throw new BatonError('usage', t('No state file has a conflict in which both sides only added entries.'));
+  await requireSaved(folder, folder.status?.mergeable);
+  const { left, renumbered } = await keepBoth(await folder.open(), target.file);
+  for (const message of renumbered) notify('info', localize(message));
+  if (left[0] !== undefined) {
+    notify('warning', localize(describeLeft(left)), {
+      [t('Open File')]: commandAction('baton.open', { folder: folder.key, file: left[0] }),
+    });
+    return;
   }
-  await requireSaved(folder, filesOf(chosen));
-  for (const { file, kind } of chosen) await keepBoth(await folder.open(), file, kind);
   showSuccess(t('Both sides are kept. Stage the file to continue the merge.'));
 };

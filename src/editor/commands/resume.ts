@@ -7,6 +7,9 @@ import { hasHooks } from '../../agent/connect/connections';
 import { findExecutable } from '../../base/executable';
 import { localize } from '../../base/localize';
 import { readBrief } from '../../brief/brief';
+import { readTaskChoices, taskOf } from '../../notes/tasks/current';
+import { listTasks, nameOfTask } from '../../notes/tasks/files';
+import { selectTask, taskToContinue } from '../../sessions/bindings';
 import type { Folder } from '../folder';
 import { notify, showSuccess } from '../notify';
 import type { Command, Services } from '../services';
@@ -31,9 +34,15 @@ export const showBrief: Command = async (services, target) =>
   services.documents.show('Brief.md', await briefOf(await chooseFolder(services, target)));
 
 export const startFreshSession: Command = async (services, target) =>
-  offerFreshSession(services, await chooseFolder(services, target), t('Resume'));
+  offerFreshSession(services, await chooseFolder(services, target), t('Resume'), target.session);
 
-export async function offerFreshSession({ meter, documents }: Services, folder: Folder, title: string): Promise<void> {
+/** The fresh session continues the task of `session`, else of the last one to hand off. */
+export async function offerFreshSession(
+  { meter, documents }: Services,
+  folder: Folder,
+  title: string,
+  session?: string,
+): Promise<void> {
   const lastUsed = meter.sessionsOf(folder)[0]?.agent;
   const agents = likelyFirst(AGENTS, ({ id }) => id === lastUsed);
   const offers = await Promise.all(
@@ -55,6 +64,11 @@ export async function offerFreshSession({ meter, documents }: Services, folder: 
     ],
     { title, placeHolder: t('Start a fresh session with the brief') },
   );
+  const project = await folder.open();
+  const choices = await readTaskChoices(project, await listTasks(project));
+  const task = session === undefined ? taskToContinue(choices) : taskOf(choices, [session]);
+  if (task !== taskOf(choices))
+    await selectTask(project, nameOfTask(task), choices, undefined, meter.sessionsOf(folder));
   await start(await briefOf(folder));
 }
 

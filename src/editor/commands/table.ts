@@ -27,6 +27,7 @@ import { showBrief, startFreshSession } from './resume';
 import { addQuote, commitReview, decideStep, editSubject, showFailure } from './review';
 import { directRun, haltRunBy, mergeRun, resumeRun, reviewRun, showRun, showRunLog, startRun } from './runs';
 import { compactSession, pinSession, sessionMenu } from './session';
+import { finishChosenTask, openTask, showSummary, startNewTask, switchToTask } from './tasks';
 import { confirmByHand, editCommand, proposeCommands, showReceipt, verifyAll, verifyChosenFeature } from './verify';
 
 /** These only read, and so work in Restricted Mode. */
@@ -36,6 +37,7 @@ export const READ_ONLY_COMMANDS: Record<string, Command> = {
   brief: showBrief,
   recall: searchHistory,
   report: showReport,
+  summary: showSummary,
   context: sessionMenu,
   pinSession,
   filterFeatures,
@@ -103,6 +105,11 @@ export const TRUSTED_COMMANDS: Record<string, Command> = {
   mergeRun,
   note: addNote,
   decide: addDecision,
+  supersede: addDecision,
+  startTask: startNewTask,
+  switchTask: switchToTask,
+  openTask,
+  finishTask: finishChosenTask,
   finishStep: finishOrDropStep('done'),
   dropStep: finishOrDropStep('drop'),
   addFeature,

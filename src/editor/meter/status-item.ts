@@ -2,7 +2,7 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { sessionName, type Level } from '../../context/session';
-import { countPassing, nextFeature } from '../../notes/features/feature';
+import { countPassing } from '../../notes/features/feature';
 import { withoutIcons } from '../escape';
 import type { Workspace } from '../workspace';
 import type { Meter, MeteredSession } from './meter';
@@ -58,15 +58,14 @@ function showSession(
 }
 
 function showFeatures(item: vscode.StatusBarItem, { folders }: Workspace): void {
-  const lists = folders.map(({ status }) => status?.features?.items ?? []);
-  const features = lists.flat();
+  const features = folders.flatMap(({ status }) => status?.features?.items ?? []);
   if (features.length === 0) {
     item.hide();
     return;
   }
   const passing = countPassing(features);
   const summary = t('{0} of {1} features pass', passing, features.length);
-  const next = lists.flatMap((list) => nextFeature(list) ?? []).map(({ title }) => t('Next: {0}', title));
+  const next = folders.flatMap(({ status }) => status?.assignment.next ?? []).map(({ title }) => t('Next: {0}', title));
   item.text = `$(checklist) ${t('{0}/{1} features', passing, features.length)}`;
   item.backgroundColor = undefined;
   item.tooltip = tooltip(summary, [next, [t('No agent session is live here.')]]);

@@ -4,6 +4,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { BatonError } from '../../base/errors';
 import { msg } from '../../base/message';
+import { isWithin } from '../../base/paths';
 import { commonEnds, splitLines } from '../../base/text';
 import { readStateText } from '../../base/text-file';
 import { takeSnapshot } from '../../evidence/snapshots';
@@ -111,7 +112,7 @@ export class Review implements ReviewState {
     const { status } = this.folder;
     const seen = new Set([...this.choices.include, ...(status ? stateFileNames(status) : [])]);
     await this.refresh();
-    for (const path of this.choices.include) if (!seen.has(path)) this.unseen.add(path);
+    for (const path of this.choices.include) if (!isWithin(path, seen)) this.unseen.add(path);
     this.setDraft(this.draft);
   }
 

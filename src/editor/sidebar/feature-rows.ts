@@ -9,7 +9,7 @@ import {
   type Receipt,
   type VerificationStatus,
 } from '../../evidence/receipts';
-import { countPassing, isPassing, isWaiting, nextFeature, type Feature } from '../../notes/features/feature';
+import { countPassing, isPassing, isWaiting, type Feature } from '../../notes/features/feature';
 import type { Status } from '../../status/status';
 import { retirementRows, violationRows } from './evidence-rows';
 import { ago, COLORS, type Row } from './row';
@@ -42,9 +42,8 @@ function passCount(features: readonly Feature[]): string {
 }
 
 /** For the Progress view, which has no menu for a feature. */
-export function nextFeatureRows({ features }: Status): Row[] {
-  const next = features && nextFeature(features.items);
-  if (!next) return [];
+export function nextFeatureRows({ features, assignment: { next } }: Status): Row[] {
+  if (!features || !next) return [];
   return [
     { ...featureRow(features.file, next, true, false), description: t('feature {0}', next.id), context: undefined },
   ];
@@ -54,7 +53,7 @@ export function featureRows(status: Status, filter?: FeatureFilter): Row[] {
   const { features, sources } = status;
   const findings = [...sourceRows(status, 'features'), ...violationRows(status), ...retirementRows(status)];
   if (!features) return findings;
-  const next = nextFeature(features.items);
+  const { next } = status.assignment;
   const row = (feature: JudgedFeature): Row =>
     featureRow(features.file, feature, feature === next, sources.features.owner === undefined);
 

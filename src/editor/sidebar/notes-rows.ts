@@ -3,6 +3,7 @@ import { t } from '@vscode/l10n';
 import { DAY_MS } from '../../base/duration';
 import type { Decision } from '../../notes/decisions/read';
 import { toolOf } from '../../notes/find/names';
+import type { PackageNotes } from '../../notes/find/packages';
 import { isOld } from '../../notes/history/ages';
 import { plainText, withoutPercent } from '../../notes/outline/inline';
 import type { Node } from '../../notes/outline/node';
@@ -11,7 +12,7 @@ import type { Progress } from '../../notes/progress/read';
 import { topicsOf, type Topic } from '../../notes/progress/topics';
 import { notesInUse } from '../../notes/state-files';
 import type { Status } from '../../status/status';
-import { ago, type Row } from './row';
+import { ago, groupRow, type Row } from './row';
 import { sourceRows } from './source-rows';
 
 /** Returns separate parts, because the view puts other rows between them. */
@@ -19,7 +20,12 @@ export function notesRows(status: Status): Record<'next' | 'doing' | 'newest' | 
   const { current } = status;
   const notes = notesInUse(status);
   const group = (label: string, items: readonly Item[], options?: Partial<ItemGroup>): Row[] =>
-    itemGroupRows({ label, items, showsFile: notes.length > 1, ...options });
+    itemGroupRows({
+      label,
+      items,
+      showsFile: notes.length > 1 || items.some(({ file }) => !notes.some((own) => own.file === file)),
+      ...options,
+    });
   // Another tool's step must be closed in that tool. For a user's own file, the command asks where to write.
   const contextOf = ({ file }: Item): string | undefined =>
     file === status.ownNotes.file || toolOf(file) === undefined ? 'step' : undefined;
@@ -37,9 +43,14 @@ export function notesRows(status: Status): Record<'next' | 'doing' | 'newest' | 
       ...group(t('Rules'), current.rules),
       ...group(t('Lessons'), current.lessons),
       ...group(t('Done'), current.latestDone),
+      ...groupRow(t('Packages'), status.packages, packageRow, notes.length === 0),
       ...notes.flatMap(outlineRows),
     ],
   };
+}
+
+function packageRow({ folder, file, next }: PackageNotes): Row {
+  return { label: folder, description: next?.text, icon: 'package', file, line: next?.line };
 }
 
 function outlineRows(progress: Progress): Row[] {
@@ -154,6 +165,8 @@ function decisionRow({ id, title, date, reason, rejected, constraints, supersede
     tooltip: [[id, title, date].filter(Boolean).join(' · '), ...details.map(({ label }) => label)].join('\n'),
     icon: superseded ? 'circle-slash' : 'law',
     color: superseded ? 'disabledForeground' : undefined,
+    context: superseded ? undefined : 'decision',
+    text: id ?? title,
     file,
     line,
     children: details.length > 0 ? () => details.map((detail) => ({ ...detail, file, line })) : undefined,

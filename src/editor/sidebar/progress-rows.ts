@@ -49,7 +49,7 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
   const { git, check, progress } = status;
   const { next, doing, newest, rest } = notesRows(status);
   const hasSteps = next.length + doing.length > 0;
-  const first = [next, doing, nextFeatureRows(status), newest].find((rows) => rows.length > 0) ?? [];
+  const first = [next, doing, status.task ? [] : nextFeatureRows(status), newest].find((rows) => rows.length > 0) ?? [];
   const isUnreadable = !progress && status.sources.progress.file !== undefined;
   const isBlank = !hasSteps && newest.length + rest.length === 0 && !isUnreadable;
   const unlessFirst = (rows: Row[]): Row[] => (rows === first ? [] : rows);

@@ -1,4 +1,4 @@
-// The four views, over one folder or several.
+// The views, over one folder or several.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { localize } from '../../base/localize';
@@ -8,6 +8,7 @@ import { countWaitingForUser, isWorkEmpty } from '../../work/work';
 import { folderFacts, meterFacts, setContext } from '../context-keys';
 import type { Folder } from '../folder';
 import type { Meter } from '../meter/meter';
+import { ParallelWork } from '../parallel-work';
 import type { Workspace } from '../workspace';
 import { checkpointRows } from './checkpoint-rows';
 import { describeFilter, featureRows, featuresSummary, type FeatureFilter } from './feature-rows';
@@ -15,6 +16,7 @@ import { decisionRows } from './notes-rows';
 import { progressRows, sessionRows, setupRows } from './progress-rows';
 import { COLORS, type Row } from './row';
 import { RowTree } from './row-tree';
+import { taskRows } from './task-rows';
 import { taskStateLabel } from './work-rows';
 
 type Loaded = Folder & { status: Status };
@@ -23,17 +25,19 @@ type Loaded = Folder & { status: Status };
 const CLOCK_MS = 60_000;
 
 export class Sidebar implements vscode.Disposable {
-  readonly trees: Record<'progress' | 'features' | 'decisions' | 'checkpoints', RowTree>;
+  readonly trees: Record<'tasks' | 'progress' | 'features' | 'decisions' | 'checkpoints', RowTree>;
   filter: FeatureFilter | undefined;
   private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly meter: Meter,
+    private readonly parallel: ParallelWork,
   ) {
     const tree = (id: string, rows: (status: Status, folder: Folder) => Row[]): RowTree =>
       new RowTree(id, () => this.byFolder(rows));
     this.trees = {
+      tasks: tree('baton.tasks', (_, folder) => taskRows(parallel.in(folder))),
       progress: new RowTree('baton.progress', () => [
         ...workspace.folders.flatMap(failureRow),
         ...this.byFolder((status, folder) => {
@@ -49,6 +53,7 @@ export class Sidebar implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       ...Object.values(this.trees),
       workspace.onDidChange(() => this.refresh()),
+      parallel.onDidChange(() => this.refresh()),
       meter.onDidChange(() => {
         setContext(meterFacts(meter));
         this.showState();
@@ -97,6 +102,7 @@ export class Sidebar implements vscode.Disposable {
       ...folderFacts(loaded),
       state: inUse.length > 0 ? 'ready' : loaded.length === this.workspace.folders.length ? 'empty' : 'loading',
       filtered: filter !== undefined,
+      hasParallelWork: inUse.some((folder) => this.parallel.in(folder).length > 0),
     });
     trees.features.view.description = features.length > 0 ? featuresSummary(features) : undefined;
     const words = filter ? describeFilter(filter) : '';
@@ -116,7 +122,8 @@ export class Sidebar implements vscode.Disposable {
       return taskStateLabel(taskState(folder.status, sessions).state) ?? [];
     });
     const value = this.inUse.reduce((sum, { status }) => sum + countWaitingForUser(status.work), 0);
-    view.description = [...new Set(words)].join(', ') || undefined;
+    const tasks = this.inUse.flatMap(({ status }) => status.task?.name ?? []);
+    view.description = [...tasks, ...new Set(words)].join(', ') || undefined;
     view.badge =
       value > 0
         ? { value, tooltip: value === 1 ? t('1 thing needs you') : t('{0} things need you', value) }
@@ -128,9 +135,9 @@ export class Sidebar implements vscode.Disposable {
   }
 }
 
-function usesBaton({ problems, guard, work, run, sources }: Status): boolean {
+function usesBaton({ problems, guard, work, run, sources, packages, tasks }: Status): boolean {
   return (
-    problems.length > 0 ||
+    problems.length + packages.length + tasks.length > 0 ||
     guard !== undefined ||
     !isWorkEmpty(work) ||
     run !== undefined ||

@@ -29,14 +29,14 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
       tooltip: localize(message),
     }),
   }));
-  const conflict = mergeable.find((found) => found.kind === kind);
+  const conflict = mergeable.find((name) => own.some((problem) => problem.file === name));
   if (conflict) {
     rows.push({
       label: t('Keep Both'),
-      description: t('both sides only added entries'),
+      description: t('merge the two versions'),
       icon: 'git-merge',
       command: 'baton.keepBoth',
-      file: conflict.file,
+      file: conflict,
     });
   }
   const isReadOnly = owner !== undefined || (kind === 'progress' && file !== ownNotes.file);

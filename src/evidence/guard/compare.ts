@@ -43,12 +43,15 @@ export function findChanges<T extends Feature>(before: readonly T[], after: read
   const matches = matchEntries(before, after);
   const moved = outOfOrder(before, after, matches);
   const listed = new Set(after.map(wordingOfFeature));
+  const displaced = displacedIn(matches, after);
   let line = 1;
   return before.flatMap((old): ListChange<T>[] => {
     const now = matches.get(old);
     line = now?.line ?? line;
     const follows = now && moved.has(old) ? (after[after.indexOf(now) - 1] ?? null) : undefined;
-    const problems = now ? describeEdits(old, now, moved.has(old)) : describeDeletion(old, listed);
+    const problems = now
+      ? describeEdits(displaced.has(old) ? { ...old, ownId: now.ownId } : old, now, moved.has(old))
+      : describeDeletion(old, listed);
     return problems.map(([kind, message]) => ({
       violation: { kind, feature: old.id, title: old.title, message, line },
       old,
@@ -56,6 +59,22 @@ export function findChanges<T extends Feature>(before: readonly T[], after: read
       follows: kind === 'reordered' ? follows : undefined,
     }));
   });
+}
+
+/** The entries whose ids have gone to new entries, as when a merge makes two ids distinct. Swapped ids do not count. */
+function displacedIn(matches: ReadonlyMap<Feature, Feature>, after: readonly Feature[]): Set<Feature> {
+  const renamed = [...matches].filter(
+    ([old, now]) => old.ownId !== null && now.ownId !== null && old.ownId !== now.ownId,
+  );
+  const fromRenamed = new Set(renamed.map(([, now]) => now));
+  const taken = new Set(after.filter((now) => !fromRenamed.has(now)).map(({ ownId }) => ownId));
+  const displaced = new Set<Feature>();
+  for (const [old, now] of renamed) {
+    if (!taken.has(old.ownId) || taken.has(now.ownId)) continue;
+    displaced.add(old);
+    taken.add(now.ownId);
+  }
+  return displaced;
 }
 
 function describeDeletion(old: Feature, listed: ReadonlySet<string>): [Violation['kind'], Text][] {

@@ -41,7 +41,7 @@ export async function readAdrFolder(
   return records.length > 0 ? decisions : undefined;
 }
 
-function readAdr(file: string, text: string): Decision {
+export function readAdr(file: string, text: string): Decision {
   const { root, lines } = readOutline(file, text);
   const frontMatter = lines[0]?.trim() === '---' ? lines.slice(1, root.children[0]?.last) : [];
   const stated = (key: string): string | undefined =>

@@ -4,11 +4,11 @@ import { msg } from '../../base/message';
 import { entityOf, localDay, oneLine } from '../../base/text';
 import { findDate, putsDayFirst } from '../dates';
 import { escapeLine, plainText } from '../outline/inline';
-import { descendants, isProperHeading, labelOf } from '../outline/node';
+import { descendants, isProperHeading, labelOf, type Outline } from '../outline/node';
 import { gapUnder, insertBeside, insertBlock, restyle, spliceLines } from '../outline/splice';
 import { bulletOf } from '../progress/lists';
 import { fieldKindOf } from '../vocabulary';
-import { languageOf, wordingOf } from '../wording';
+import { languageOf, wordingOf, type Wording } from '../wording';
 import { numberOf } from './fields';
 import type { DecisionLog, PlacedDecision } from './read';
 import { renderEntry, type Draft, type Field } from './render';
@@ -67,11 +67,15 @@ function encodeAsEntities(text: string): string {
   return oneLine(text).replace(/^.|[:：<[*~|`\\&]|\d(?=\d{3})|Y(?=YYY)|(?<=[(（【–—-] ?)\p{L}/giu, entityOf);
 }
 
-function write(text: string, { outline, items }: DecisionLog, decision: NewDecision, now: Date): string {
-  const nodes = descendants(outline.root);
+export function wordingOfLog({ root }: Outline, text: string): Wording {
+  const nodes = descendants(root);
   const fieldLabels = nodes.map((node) => labelOf(node) ?? '').filter((label) => fieldKindOf(label, true));
   const headings = nodes.filter(isProperHeading).map((node) => node.raw);
-  const say = wordingOf(languageOf(fieldLabels.length > 0 ? fieldLabels : headings, text));
+  return wordingOf(languageOf(fieldLabels.length > 0 ? fieldLabels : headings, text));
+}
+
+function write(text: string, { outline, items }: DecisionLog, decision: NewDecision, now: Date): string {
+  const say = wordingOfLog(outline, text);
   const { title } = decision;
   const listed = (kind: Field[0], values: readonly string[] = []): Field[] => values.map((value) => [kind, value]);
   const fields = [

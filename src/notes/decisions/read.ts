@@ -52,6 +52,9 @@ export function decisionsIn(file: string, scope: Node, dayFirst: boolean): Place
   return findEntries(scope).map((candidate) => describe(file, candidate, dayFirst));
 }
 
+/** A remark at the end of a title that may say so. */
+export const SUPERSEDED_TAG = /[([（【–—-] ?(?:superseded|deprecated|已|廃止).{0,60}$/i;
+
 function describe(
   file: string,
   { node, raw, dateHeading, label, body }: DecisionCandidate,
@@ -65,7 +68,7 @@ function describe(
   ];
   const date = dated.find((found) => found !== undefined);
   const id = ID.exec(raw)?.[1] ?? ID.exec(node.table?.cells[0] ?? '')?.[1] ?? null;
-  const marks = `${fields.status ?? ''} ${/[([（【–—-] ?(?:superseded|deprecated|已|廃止).{0,60}$/i.exec(raw.slice(-200))?.[0] ?? ''}`;
+  const marks = `${fields.status ?? ''} ${SUPERSEDED_TAG.exec(raw.slice(-200))?.[0] ?? ''}`;
   const notice = descendants(node)
     .slice(0, 3)
     .some((child) => /^\W{0,4}(?:superseded|replaced) by/i.test(child.raw));

@@ -150,7 +150,12 @@ function renderFields(draft: Draft, fields: readonly Field[], opening: string[][
   );
 }
 
-function renderField({ outline, say }: Draft, like: Node, kind: Field[0] | 'decision', value: string): string[] {
+export function renderField(
+  { outline, say }: Pick<Draft, 'outline' | 'say'>,
+  like: Node,
+  kind: Field[0] | 'decision' | 'status',
+  value: string,
+): string[] {
   const old = labelOf(like) ?? '';
   const label = fieldKindOf(old, true) === kind ? old : say(kind);
   const unindented = { ...like, indent: 0, marker: like.marker.trimStart() };

@@ -1,4 +1,4 @@
-// Edits and merges feature lists using their own keys and status words. Only the affected values change.
+// Edits feature lists using their own keys and status words. Only the affected values change.
 import { BatonError, FileError } from '../../base/errors';
 import type { Formatting } from '../../base/formatting';
 import { appendChild, parseJsonc, replaceValue } from '../../base/jsonc';
@@ -143,30 +143,4 @@ function nextKey({ parent }: FeatureEntry, id: string): string {
     .map((property) => Number(property.children?.[0]?.value))
     .filter(Number.isInteger);
   return keys.length > 0 ? String(keys.reduce((most, key) => Math.max(most, key)) + 1) : id;
-}
-
-/** Merges two versions that each added entries at the same place. Undefined if they differ in any other way. */
-export function mergeFeatures(file: string, ours: string, theirs: string): string | undefined {
-  const entriesOf = (text: string): (FeatureEntry & { source: string })[] =>
-    (readFeatures(text, parseJsonc(file, text))?.items ?? []).map((entry) => ({
-      ...entry,
-      source: text.slice(entry.node.offset, entry.node.offset + entry.node.length),
-    }));
-  const [mine, other] = [entriesOf(ours), entriesOf(theirs)];
-  const only = <T extends { source: string }>(these: T[], those: T[]): T[] => {
-    const sources = new Set(those.map(({ source }) => source));
-    return these.filter(({ source }) => !sources.has(source));
-  };
-  const [own, added] = [only(mine, other), only(other, mine)];
-  const rest = (text: string, entries: { source: string }[]): string =>
-    entries.reduce((left, { source }) => left.replace(source, ''), text).replace(/[\s,]/g, '');
-  const last = own.at(-1);
-  if (!last || rest(ours, own) !== rest(theirs, added)) return undefined;
-  if (added.some(({ title }) => own.some((entry) => entry.title === title))) return undefined;
-  if (last.parent.type !== 'array' || own.some(({ parent }) => parent !== last.parent)) return undefined;
-  if (added.some(({ parent }) => parent.offset !== last.parent.offset)) return undefined;
-
-  const gap = /\s*$/.exec(ours.slice(Math.max(0, last.node.offset - 100), last.node.offset))?.[0] ?? '';
-  const at = last.node.offset + last.node.length;
-  return ours.slice(0, at) + added.map(({ source }) => `,${gap}${source}`).join('') + ours.slice(at);
 }

@@ -126,7 +126,7 @@ const USUAL_FOLDERS = [
 /** Listing a smaller index takes about as long as starting git, so it is not worth a cache file. */
 const LARGE_INDEX = 256 * 1024;
 
-function hasNotesName(file: string): boolean {
+export function hasNotesName(file: string): boolean {
   return notesName(file) !== undefined && !isOutOfScope(file);
 }
 
@@ -145,7 +145,7 @@ export async function hasLargeIndex(repo: Repository): Promise<boolean> {
 }
 
 /** In a sparse checkout, some of these files are not on disk. */
-async function trackedNotes(root: string, repo: Repository): Promise<string[]> {
+export async function trackedNotes(root: string, repo: Repository): Promise<string[]> {
   const stamp = await stampOf([indexFile(repo)]);
   try {
     return await memoize({ root, repo }, 'tracked', stamp, async () => {

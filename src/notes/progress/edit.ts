@@ -65,9 +65,10 @@ export class ProgressEdit {
     this.progress = readProgress(this.file, text, this.around.history);
   }
 
-  openEntry(title: 'note' | 'handoff', body: readonly NewItem[]): void {
+  openEntry(kind: 'note' | 'handoff' | 'merged', body: readonly NewItem[], suffix = ''): void {
+    const title = wordingOf(this.progress.language)(kind) + suffix;
     this.keepingOpenItems(carriedItems(this.progress, 'doing', 'next', 'issues'), () => {
-      this.replace(openEntry(this.text, this.progress, wordingOf(this.progress.language)(title), body, this.now));
+      this.replace(openEntry(this.text, this.progress, title, body, this.now));
       const shorter = withoutOldRecords(this.text, this.progress);
       if (shorter !== this.text) this.replace(shorter);
     });
@@ -208,7 +209,7 @@ export class ProgressEdit {
     return taken;
   }
 
-  private add(kind: ListKind, given: NewItem): void {
+  add(kind: ListKind, given: NewItem): void {
     const item = { ...given, raw: escapeMarks(given.raw, kind) };
     const inEntry = belongsInEntry(this.progress, kind);
     if (inEntry) this.ownEntry();

@@ -6,7 +6,12 @@ import { descendants, isProperHeading, labelOf, LOOSE, type Node } from '../outl
 import { fieldKindOf, sectionKindOf } from '../vocabulary';
 import { translationsOf } from '../wording';
 
-const OWN_TITLE = new RegExp(` (?:${[...translationsOf('note'), ...translationsOf('handoff')].join('|')})[*\\]]*$`);
+const OWN_TITLES = [
+  ...translationsOf('note'),
+  ...translationsOf('handoff'),
+  ...translationsOf('merged').map((title) => String.raw`${title}(?: \(\d+\))?`),
+];
+const OWN_TITLE = new RegExp(` (?:${OWN_TITLES.join('|')})[*\\]]*$`);
 
 /** A model that does not know the date is wrong by months. An entry that was added late is wrong by days. */
 const MISDATED_MS = 60 * DAY_MS;
@@ -42,7 +47,7 @@ export function findLog(root: Node, dayFirst: boolean): Log {
       node,
       end: node.end,
       isRecord,
-      isOwn: OWN_TITLE.test(node.raw.slice(-20)),
+      isOwn: OWN_TITLE.test(node.raw.slice(-30)),
       // A mistyped year must not outrank everything written after it.
       day: day !== undefined && day > today ? today : day,
       number: node.type === 'heading' ? findSessionNumber(node.raw)?.number : undefined,

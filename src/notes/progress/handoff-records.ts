@@ -75,7 +75,7 @@ function lastWrapped({ first, last }: Node, lines: readonly string[]): number {
 /** Maps a line index to its new text, or to null to delete the line. */
 type Changes = Map<number, string | null>;
 
-const TITLES = [...translationsOf('handoff'), ...translationsOf('note')];
+const TITLES = (['handoff', 'note', 'merged'] as const).flatMap(translationsOf).map(lettersOf);
 const GAP = /^[-*=_─═\s]*$/;
 
 /** Removes the records before the one just added, since git has them. Text that people added to them stays. */
@@ -98,12 +98,15 @@ export function withoutOldRecords(text: string, progress: Progress): string {
   return changes.size === 0 ? text : keepingNewest(withChanges(text, lines, changes), progress, newest);
 }
 
-/** Whether the title is only a date or session number plus "Handoff" or "Note". */
+/** Whether the title is only a date or session number plus one of Baton's titles. */
 function isOwnRecord({ node, isRecord, isOwn }: LogEntry): boolean {
   const date = findDate(node.raw);
   const undated = date ? node.raw.slice(0, date.index) + node.raw.slice(date.index + date.length) : node.raw;
-  const words = undated.replace(findSessionNumber(undated)?.text ?? '', '').replace(/\P{L}/gu, '');
-  return isRecord && isOwn && TITLES.includes(words);
+  return isRecord && isOwn && TITLES.includes(lettersOf(undated.replace(findSessionNumber(undated)?.text ?? '', '')));
+}
+
+function lettersOf(text: string): string {
+  return text.replace(/\P{L}/gu, '');
 }
 
 function ownItems({ node }: LogEntry): Node[] {

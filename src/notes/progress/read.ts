@@ -38,6 +38,8 @@ export interface NotesContext {
   history?: FileHistory | undefined;
   others?: readonly Progress[];
   features?: readonly Feature[] | undefined;
+  /** The lessons in the notes of other tasks. */
+  sharedLessons?: readonly Item[];
 }
 
 /** `history` may belong to an earlier text. Lines added since then count as the newest. */
@@ -50,8 +52,10 @@ export function readWithOtherNotes(file: string, text: string, around: NotesCont
   return withOtherNotes(readProgress(file, text, around.history), around);
 }
 
-export function withOtherNotes(progress: Progress, { others = [], features }: NotesContext): Progress {
-  return { ...progress, ...currentAmong([progress, ...others], features) };
+export function withOtherNotes(progress: Progress, around: NotesContext): Progress {
+  const { others = [], features, sharedLessons = [] } = around;
+  const current = currentAmong([progress, ...others], features);
+  return { ...progress, ...current, lessons: [...current.lessons, ...sharedLessons] };
 }
 
 /** Reuses a single file's result, which only other notes or passing features can change. */

@@ -5,7 +5,7 @@ import { isHookCommand, isServerCommand, serverCommand, TOOL_SECONDS } from './c
 import { hasEntry, withEntries, withoutEntries, type JsonEntry } from './json-entries';
 
 export function jsonSettings(
-  file: Pick<SettingsFile, 'name' | 'provides' | 'isPersonal'>,
+  file: Pick<SettingsFile, 'name' | 'provides' | 'isPersonal' | 'isReadFromMain'>,
   entries: (isPortable: boolean) => JsonEntry[],
 ): SettingsFile {
   const { name } = file;

@@ -1,0 +1,212 @@
+// Keeps sessions from working on the same feature. The one that takes a feature holds it, in every worktree, until it
+// verifies it, hands off or goes quiet. Only the taking is recorded: its end is derived, so a killed agent holds nothing
+// for long.
+import path from 'node:path';
+import type { AgentHomes } from '../adapters/agent';
+import { statOf } from '../adapters/common/files';
+import { AGENTS, homeOf } from '../adapters/registry';
+import { groupBy } from '../base/aggregate';
+import { collectProblem } from '../base/errors';
+import { withLock } from '../base/lock';
+import { atMost, english, listSome } from '../base/message';
+import { clip, oneLine, quoted } from '../base/text';
+import { LIVE_MS, type SessionFile } from '../context/session';
+import { SessionFinder } from '../context/session-finder';
+import type { JudgedFeature } from '../evidence/receipts';
+import { otherCheckouts } from '../git/checkouts';
+import { headLogFiles, unmergedBranches } from '../git/history';
+import { hasWritableData, type Project } from '../git/project';
+import { workingBranch } from '../git/refs';
+import type { HoldRecord, JournalEvent } from '../journal/events';
+import { readJournal, tryAppendEvent, type Journal } from '../journal/journal';
+import { nextFeature, type Feature } from '../notes/features/feature';
+import { branchOf } from '../notes/tasks/current';
+import { DEFAULT_TASK, nameOfTask, type Task } from '../notes/tasks/files';
+import { withCaller } from './choose-session';
+import { hasReportedEnd } from './handed-off';
+
+export interface Holder extends Pick<HoldRecord, 'agentName' | 'transcript'> {
+  id: string;
+}
+
+export interface Assignment {
+  next: JudgedFeature | undefined;
+  /** What the other live sessions are on. */
+  others: (HoldRecord & { isHere: boolean })[];
+  /** Features that do not pass here yet, because their branch is not merged. */
+  unmerged: { feature: JudgedFeature; branch: string }[];
+}
+
+type Hold = JournalEvent<'hold'>;
+
+export function holderOf({ id, agent, agentName, transcript }: SessionFile): Holder {
+  return { id, agentName, transcript: { agent, file: transcript } };
+}
+
+interface Viewer {
+  /** The ids that the session may have. */
+  sessions?: readonly string[];
+  /** A session that is known to have ended, although it has not said so. */
+  ended?: string | undefined;
+  homes?: AgentHomes;
+}
+
+/** A viewer that is no known session may be any of this checkout's, so it skips only what other worktrees hold. */
+export async function assignFeature(
+  project: Project,
+  features: readonly JudgedFeature[],
+  journal: Journal | undefined,
+  { sessions = [], ended, homes }: Viewer = {},
+): Promise<Assignment> {
+  const all = journal?.all('hold') ?? [];
+  const isHere = ({ worktree }: Hold): boolean => worktree === project.worktree;
+  const isOwn = (hold: Hold): boolean => (sessions.length > 0 ? sessions.includes(hold.key ?? '') : isHere(hold));
+  const lastOn = (key: string | undefined): Hold | undefined =>
+    all.find(({ data }) => key !== undefined && data.feature?.key === key);
+  const active = all.filter(
+    (hold) => journal && hold.key !== ended && isActive(hold, journal.of(hold.worktree), homes),
+  );
+  const stillHolds = (hold: Hold): boolean => lastOn(hold.data.feature?.key) === hold && !hasVerified(hold, journal);
+  const others = active
+    .filter((hold) => !isOwn(hold))
+    .map((hold) => ({ ...hold.data, feature: stillHolds(hold) ? hold.data.feature : null, isHere: isHere(hold) }));
+  const unmerged = await verifiedElsewhere(project, features, journal);
+  const skipped = new Set([
+    ...others.map(({ feature }) => feature?.key),
+    ...unmerged.map(({ feature }) => feature.key),
+  ]);
+  const first = nextFeature(features, ({ key }) => skipped.has(key));
+  // When two sessions hand off, their successors must not swap their half-finished features.
+  const [last, own] = [
+    lastOn(first?.key),
+    all.find(isOwn) ?? all.find((hold) => isHere(hold) && !active.includes(hold)),
+  ];
+  const isTheirs = last !== undefined && own !== undefined && (!isHere(last) || (isOwn(own) && !isOwn(last)));
+  const resumed = isTheirs
+    ? nextFeature(features, ({ key }) => skipped.has(key) || key !== own.data.feature?.key)
+    : undefined;
+  return { next: resumed ?? first, others, unmerged };
+}
+
+function isActive({ key: id = '', time, data: { transcript } }: Hold, journal: Journal, homes?: AgentHomes): boolean {
+  const lastActive = Math.max(Date.parse(time), (transcript && statOf(transcript.file)?.mtimeMs) ?? 0);
+  if (Date.now() - lastActive > LIVE_MS) return false;
+  // A caller without a transcript is not named in its handoff.
+  const handoff = journal.latest('handoff', id) ?? (transcript ? undefined : journal.latest('handoff'));
+  if (handoff && handoff.time >= time) return false;
+  if (hasReportedEnd({ id, lastActive: new Date(lastActive).toISOString() }, journal)) return false;
+  const agent = AGENTS.find((known) => known.id === transcript?.agent);
+  return agent?.sessions.processOf?.(homeOf(agent, homes), id) !== 'gone';
+}
+
+function hasVerified({ time, worktree, data: { feature } }: Hold, journal: Journal | undefined): boolean {
+  return (journal?.all('receipt') ?? []).some(
+    (receipt) =>
+      receipt.key === feature?.key &&
+      receipt.worktree === worktree &&
+      receipt.time >= time &&
+      receipt.data.outcome !== 'failed',
+  );
+}
+
+/** The features that another worktree has verified on the branch that it is still on. */
+async function verifiedElsewhere(
+  { repo }: Project,
+  features: readonly JudgedFeature[],
+  journal: Journal | undefined,
+): Promise<Assignment['unmerged']> {
+  const open = new Map(
+    features
+      .filter(({ passes, evidence }) => !passes && evidence !== 'failed')
+      .map((feature) => [feature.key, feature]),
+  );
+  const receipts = (journal?.all('receipt') ?? []).filter(
+    ({ key = '', worktree }) => open.has(key) && worktree !== repo?.worktree,
+  );
+  if (!repo || receipts.length === 0) return [];
+  const found = new Map<JudgedFeature, string>();
+  let ahead: Promise<string[]> | undefined;
+  for (const checkout of otherCheckouts(repo)) {
+    const branch = await workingBranch(checkout, true);
+    const own = receipts.filter(({ worktree, data }) => worktree === checkout.worktree && data.branch === branch);
+    for (const [key = '', [latest]] of groupBy(own, (receipt) => receipt.key)) {
+      const feature = open.get(key);
+      if (!feature || !latest || branch === null || latest.data.outcome === 'failed') continue;
+      const movedAt = Math.max(...headLogFiles(checkout.gitDir).map((file) => statOf(file)?.mtimeMs ?? 0));
+      const isUncommitted = Date.parse(latest.time) > movedAt;
+      if (isUncommitted || (await (ahead ??= unmergedBranches(repo))).includes(branch)) found.set(feature, branch);
+    }
+  }
+  return Array.from(found, ([feature, branch]) => ({ feature, branch }));
+}
+
+export interface Taking extends Viewer {
+  task: Task | undefined;
+  /** By default it is looked up among `sessions`. */
+  holder?: Holder | undefined;
+}
+
+/** Assigns the next feature, and records that the session holds it. A caller that is no session only looks. */
+export async function takeFeature(
+  project: Project,
+  features: readonly JudgedFeature[],
+  taking: Taking,
+): Promise<Assignment> {
+  const { task, ended, homes } = taking;
+  const hasWork =
+    task !== undefined || features.some(({ passes }) => !passes) || otherCheckouts(project.repo).length > 0;
+  // A run chooses its own features.
+  const holder =
+    hasWork && project.owner === undefined ? (taking.holder ?? (await findHolder(project, taking))) : undefined;
+  const viewer = { sessions: holder ? [holder.id] : taking.sessions, ended, homes };
+  const look = async (): Promise<Assignment> =>
+    assignFeature(project, features, await collectProblem([], () => readJournal(project)), viewer);
+  if (!holder || !(await hasWritableData(project))) return look();
+  return withLock(path.join(project.dataDir, 'holds.lock'), async () => {
+    const assignment = await look();
+    const { id, ...who } = holder;
+    const { next } = assignment;
+    const feature = next ? { key: next.key, id: next.id, title: clip(next.title, 200) } : null;
+    await tryAppendEvent(
+      project,
+      'hold',
+      { ...who, branch: await branchOf(project), task: nameOfTask(task), feature },
+      id,
+    );
+    return assignment;
+  });
+}
+
+async function findHolder(project: Project, { sessions: ids = [] }: Viewer): Promise<Holder | undefined> {
+  if (ids.length === 0) return undefined;
+  const sessions = await withCaller(project, await new SessionFinder(project.root).sessions(project.config), ids);
+  const session = sessions.find(({ id }) => ids.includes(id));
+  return session && holderOf(session);
+}
+
+const SESSIONS_SHOWN = 5;
+
+/** For the brief and the tools. Titles are quoted, since an agent wrote them. */
+export function assignmentLines({ others, unmerged }: Assignment): string[] {
+  const name = (text: string): string => clip(oneLine(text), 60);
+  const featureName = ({ id, title }: Pick<Feature, 'id' | 'title'>): string =>
+    `feature ${name(id)}, ${quoted(title, 80)}`;
+  const sessions = others.flatMap(({ agentName, branch, task, feature, isHere }) => {
+    if (isHere && !feature && task === DEFAULT_TASK) return [];
+    const place = isHere
+      ? 'in this folder'
+      : `in another worktree${branch === null ? '' : `, on branch ${name(branch)}`}`;
+    const work = [
+      ...(task === DEFAULT_TASK ? [] : [`is on task ${name(task)}`]),
+      ...(feature ? [`holds ${featureName(feature)}`] : []),
+    ];
+    return `Another session (${name(agentName)}, ${place}) ${work.join(' and ') || 'is live'}.${feature ? ' Leave that feature to it.' : ''}`;
+  });
+  const verified = unmerged.map(({ feature, branch }) => `${featureName(feature)} (${name(branch)})`);
+  return [
+    ...atMost(sessions, SESSIONS_SHOWN).map(english),
+    ...(verified.length > 0
+      ? [`Verified on a branch that is not merged here: ${english(listSome(verified, 4))}.`]
+      : []),
+  ];
+}
