@@ -9,7 +9,7 @@ const LAYERS = [
   ['editor', 'cli'],
   ['run', 'report'],
   ['agent'],
-  ['brief', 'recall'],
+  ['brief', 'recall', 'tasks'],
   ['handoff'],
   ['status'],
   ['work', 'sessions', 'init'],

@@ -71,6 +71,7 @@ export async function removeMergeDriver(repo: GitFolders, prefix = ''): Promise<
     const file = await resolveLinks(attributesFile(repo));
     await (kept.length > 0 ? writeAtomic(file, Buffer.from(kept.join(''), 'latin1')) : rm(file));
   }
-  if (!kept.some(isOwnLine))
+  if (!kept.some(isOwnLine)) {
     await tryGit(['config', '--local', '--remove-section', `merge.${NAME}`], { cwd: repo.top });
+  }
 }

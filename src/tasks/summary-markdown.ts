@@ -66,7 +66,7 @@ function escapeMarkdown(text: string): string {
 
 function codeSpan(command: string): string {
   const text = clip(oneLine(maskTokens(command)), MAX_BYTES);
-  const fence = '`'.repeat(1 + Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)));
+  const fence = '`'.repeat(1 + Math.max(0, ...Array.from(text.matchAll(/`+/g), ([run]) => run.length)));
   return fence.length > 1 ? `${fence} ${text} ${fence}` : fence + text + fence;
 }
 

@@ -142,8 +142,9 @@ export async function finishTask(project: Project, given: string | undefined): P
   // Those who were on the task would otherwise fall back on another of the branch's.
   const { branch, journal } = choices;
   for (const { key = '' } of journal?.all('binding') ?? []) {
-    if (bindingOf(choices, key)?.data.task === task.name)
+    if (bindingOf(choices, key)?.data.task === task.name) {
       await appendEvent(project, 'binding', { task: DEFAULT_TASK, branch }, key);
+    }
   }
   if (taskOf(choices) === task) await appendEvent(project, 'selection', { task: DEFAULT_TASK }, branch ?? '');
   return { name: task.name, file, kept, summary };
@@ -167,8 +168,9 @@ async function keepInProject(status: Status, { file }: Task): Promise<FinishedTa
       const edit = new ProgressEdit(name, text, new Date(), notesContextOf(state, name));
       edit.apply({ drop: withdrawn.map(({ raw }) => raw) });
       for (const list of ['lessons', 'issues'] as const) {
-        for (const item of lists[list])
+        for (const item of lists[list]) {
           if (matchSame(edit.progress, [list], item.raw).length === 0) edit.add(list, item);
+        }
       }
       return edit.text;
     });
@@ -183,8 +185,9 @@ async function keepInProject(status: Status, { file }: Task): Promise<FinishedTa
 async function moveToFinished(project: Project, { name, file }: Task): Promise<string> {
   const { root, boundary, repo } = project;
   let target = fileOfTask(name, FINISHED_FOLDER);
-  for (let count = 2; existsSync(path.join(root, target)); count++)
+  for (let count = 2; existsSync(path.join(root, target)); count++) {
     target = fileOfTask(`${name}-${count}`, FINISHED_FOLDER);
+  }
   for (const [from, to] of [
     [archiveName(file), archiveName(target)],
     [file, target],

@@ -131,15 +131,17 @@ class Model {
       case 'done':
         return add(this.done, { done: [words] });
       case 'finish':
-        return step && this.done.add(step.text) ? note({ done: [step.raw] }) : files;
+        if (!step) return files;
+        this.done.add(step.text);
+        return note({ done: [step.raw] });
       case 'start':
-        return step && progress.next.includes(step) && !this.dropped.has(step.text) && this.kept.add(step.text)
-          ? note({ doing: [step.raw] })
-          : files;
+        if (!step || !progress.next.includes(step) || this.dropped.has(step.text)) return files;
+        this.kept.add(step.text);
+        return note({ doing: [step.raw] });
       case 'drop':
-        return step && !this.kept.has(step.text) && this.kept.add(step.text) && this.dropped.add(step.text)
-          ? note({ drop: [step.raw] })
-          : files;
+        if (!step || this.kept.has(step.text)) return files;
+        for (const set of [this.kept, this.dropped]) set.add(step.text);
+        return note({ drop: [step.raw] });
       case 'decide':
       case 'supersede': {
         const read = (text: string) => readDecisions(DECISIONS, text);

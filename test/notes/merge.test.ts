@@ -266,10 +266,11 @@ describe('the merge driver @slow', () => {
 
   it('leaves a real disagreement as a conflict', () => {
     const [one, two] = parallelWork();
-    for (const side of [one, two])
+    for (const side of [one, two]) {
       side
         .write({ 'PROGRESS.md': side.read('PROGRESS.md').replace('# Shop', `# Shop of ${path.basename(side.dir)}`) })
         .commit();
+    }
     assert.throws(() => one.git('merge', 'two'));
     assert.equal(one.git('diff', '--name-only', '--diff-filter=U'), 'PROGRESS.md');
     assert.match(

@@ -42,9 +42,9 @@ export function inMemory(start: Files, kinds: Record<string, MergeKind>): Branch
     read: (branch) => at(branch).tip,
     commit,
     join(into, from, how) {
-      if (how === 'rebase')
+      if (how === 'rebase') {
         for (const { before, after } of at(from).commits) commit(into, merge(before, at(into).tip, after));
-      else {
+      } else {
         at(into).tip = merge(start, at(into).tip, at(from).tip);
         at(into).commits.push(...at(from).commits);
       }

@@ -32,8 +32,9 @@ export const taskTool = tool({
       const finished = await finishTask(project, name);
       return [...finishLines(finished), '', ...summaryMarkdown(finished.summary)];
     }
-    if (action !== 'start' && action !== 'switch')
+    if (action !== 'start' && action !== 'switch') {
       throw new BatonError('usage', '"action" must be start, switch, list or finish, so nothing was done.');
+    }
     if (name === undefined) throw new BatonError('usage', '"name" is missing, so nothing was done.');
     const change = await (action === 'start'
       ? startTask(project, name, goal, { session, sessions })

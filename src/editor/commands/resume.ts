@@ -67,8 +67,9 @@ export async function offerFreshSession(
   const project = await folder.open();
   const choices = await readTaskChoices(project, await listTasks(project));
   const task = session === undefined ? taskToContinue(choices) : taskOf(choices, [session]);
-  if (task !== taskOf(choices))
+  if (task !== taskOf(choices)) {
     await selectTask(project, nameOfTask(task), choices, undefined, meter.sessionsOf(folder));
+  }
   await start(await briefOf(folder));
 }
 

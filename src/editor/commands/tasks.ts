@@ -94,8 +94,9 @@ export const openTask: Command = async (services, target) => {
     await vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(root ?? ''), { forceNewWindow: true });
     return;
   }
-  if (id !== undefined && id !== nameOfTask(open.status?.task))
+  if (id !== undefined && id !== nameOfTask(open.status?.task)) {
     await switchTask(await open.open(), id, byPerson(services, open));
+  }
   const name =
     file !== undefined && open.status && existsSync(file) ? relativeName(open.status.project.root, file) : undefined;
   await openSource(services, { folder: open.key, file: name });

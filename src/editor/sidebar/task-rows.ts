@@ -38,7 +38,8 @@ export function taskRows(places: readonly Workplace[]): Row[] {
       state: isShown ? t('Current task') : undefined,
       context: isHere && task !== DEFAULT_TASK ? 'task' : undefined,
       expanded: true,
-      children: next === null ? undefined : () => [{ ...target, label: next, state: t('Next step') }],
+      // The editor would not expand a row that gets its first child later.
+      children: () => [{ ...target, label: next ?? t('No next step yet'), state: t('Next step') }],
     };
   });
 }

@@ -11,8 +11,9 @@ export interface Merged {
 
 export function layOut(merged: readonly Merged[], lists: Versions<readonly Block[]>, lineEnd: string): Block[] {
   const places = new Map<Block, Place>();
-  for (const list of Object.values(lists))
+  for (const list of Object.values(lists)) {
     for (const [index, block] of list.entries()) places.set(block, { list, index });
+  }
   const blocks = merged.map((own, index) => ({ ...own.block, gap: gapOf(own, merged[index - 1], places, lineEnd) }));
   const styles = numberingsIn(Object.values(lists));
   for (const run of numberedRuns(blocks)) {

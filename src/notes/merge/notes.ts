@@ -183,8 +183,9 @@ function withSameWording(file: string, texts: Versions<string>): Versions<string
     const lines = splitLines(texts[name]);
     for (const item of items) {
       const [words, line] = [newWords.get(keyOfItem(item)), lines[item.node.first]];
-      if (words !== undefined && line !== undefined && !isStruck(item.raw))
+      if (words !== undefined && line !== undefined && !isStruck(item.raw)) {
         lines[item.node.first] = line.replace(item.raw, () => words);
+      }
     }
     return lines.join('');
   });
