@@ -63,6 +63,15 @@ export async function setExcluded(repo: Repository, reason: Reason, name: string
   await setLines(repo, `${comment}\n/${fromProject(repo, name).replace(/[\\*?[]/g, '\\$&')}\n`, excluded);
 }
 
+/** Removes a connection's lines for a file, if their worktree is gone. `others` are the worktrees that remain. */
+export async function dropLeftExclusions(repo: Repository, others: readonly Repository[], name: string): Promise<void> {
+  const named = Array.from(readExclusions(repo).matchAll(/^# Baton \((.+)\): /gm), ([, worktree = '']) => worktree);
+  for (const worktree of new Set(named)) {
+    const isGone = [repo, ...others].every((other) => other.worktree !== worktree);
+    if (isGone) await setExcluded({ ...repo, worktree }, 'connection', name, false);
+  }
+}
+
 /** Excludes the test report that Initialize adds to the check. */
 export function excludeReport(repo: Repository, name: string): Promise<void> {
   return setLines(repo, `# Baton: the check's report\n**/${name}\n`, true);

@@ -53,6 +53,12 @@ export async function workingBranch(repo: GitFolders, mayRunGit: boolean): Promi
   return ref.startsWith(BRANCHES) ? ref.slice(BRANCHES.length) : null;
 }
 
+/** The names that `git branch -m` has replaced. With reftable, none are found. */
+export function formerBranchNames({ commonDir }: GitFolders, branch: string): string[] {
+  const log = readOrEmpty(path.join(commonDir, 'logs', BRANCHES, branch));
+  return Array.from(log.matchAll(/\tBranch: renamed refs\/heads\/(\S+) to /g), ([, name = '']) => name);
+}
+
 /** A string that changes whenever the ref moves, however git stores it. */
 export function refStamp(folders: RefFolders, ref: string): string {
   const { name, id } = readLooseRef(folders, ref);

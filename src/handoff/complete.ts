@@ -13,7 +13,7 @@ import { appendEvent } from '../journal/journal';
 import type { NewDecision } from '../notes/decisions/append';
 import { addMergedFiles } from '../notes/merge/merged-files';
 import type { Progress } from '../notes/progress/read';
-import { currentTask } from '../notes/tasks/current';
+import { branchOf, currentTask } from '../notes/tasks/current';
 import { listTasks } from '../notes/tasks/files';
 import { checkedNote, readBackNotes } from '../notes/write';
 import { saveQuotes } from '../sessions/quotes';
@@ -82,6 +82,7 @@ export async function completeHandoff(
     snapshot: draft.snapshot?.id ?? null,
     files,
     task: task?.name,
+    branch: task && (await branchOf(project)),
   };
   await appendEvent(project, 'handoff', record, session?.id);
   return { progress: await readBackNotes(project, { file: draft.file, text }, draft.facts.around), ...outcome };

@@ -29,8 +29,9 @@ export interface HandoffRecord {
   snapshot: string | null;
   /** What the session changed, as far as git shows. */
   files: string[];
-  /** Absent for the default task. */
+  /** Both are absent for the default task. */
   task?: string | undefined;
+  branch?: string | null | undefined;
 }
 
 /** Proof that an agent has called Baton's hook. Key: the session. */
@@ -67,11 +68,12 @@ export interface HandoffRequestRecord {
 /** The task that a branch is on, for a caller that has none of its own. Key: the branch. */
 export interface SelectionRecord {
   task: string;
+  /** When the newest task known then began, by the clock of its own machine. */
+  newest: string;
 }
 
-/** The task that a session is on, for as long as the branch stays. Key: the session. */
-export interface BindingRecord {
-  task: string;
+/** The task that a session is on. Key: the session. */
+export interface BindingRecord extends SelectionRecord {
   branch: string | null;
 }
 

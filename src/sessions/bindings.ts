@@ -1,8 +1,15 @@
 // Binds sessions to tasks, so that two in one checkout can each have their own.
 import type { Session } from '../context/session';
 import type { Project } from '../git/project';
-import { appendEvent } from '../journal/journal';
-import { bindingOf, readTaskChoices, taskOf, type TaskChoices } from '../notes/tasks/current';
+import {
+  bindingOf,
+  branchSelection,
+  readTaskChoices,
+  recordBinding,
+  recordSelection,
+  taskOf,
+  type TaskChoices,
+} from '../notes/tasks/current';
 import { listTasks, nameOfTask, type Task } from '../notes/tasks/files';
 import { hasEnded } from './handed-off';
 
@@ -17,38 +24,45 @@ export async function selectTask(
   session: string | undefined,
   sessions: readonly Session[],
 ): Promise<{ session: Session; task: string }[]> {
-  const { branch, journal } = before;
-  const staying: { session: Session; task: string }[] = [];
+  const live: { session: Session; task: string }[] = [];
   for (const other of sessions.filter(({ id }) => id !== session)) {
-    if (await hasEnded(other, journal)) continue;
-    const own = nameOfTask(taskOf(before, [other.id]));
-    if (!bindingOf(before, other.id)) await appendEvent(project, 'binding', { task: own, branch }, other.id);
-    if (own !== task) staying.push({ session: other, task: own });
+    if (!(await hasEnded(other, before.journal))) {
+      live.push({ session: other, task: nameOfTask(taskOf(before, [other.id])) });
+    }
   }
-  if (session !== undefined) await appendEvent(project, 'binding', { task, branch }, session);
-  await appendEvent(project, 'selection', { task }, branch ?? '');
+  const staying = live.filter((other) => other.task !== task);
+  for (const { session: other, task: own } of staying) {
+    if (!bindingOf(before, other.id)) await recordBinding(project, before, other.id, own);
+  }
+  await recordSelection(project, before, task);
+  // These take up the choice, so that it does not wait for a fresh session.
+  const onTask = live.filter((other) => other.task === task).map((other) => other.session.id);
+  for (const id of [onTask, session ?? []].flat()) await recordBinding(project, before, id, task);
   return staying;
 }
 
-/** A fresh session continues the task of the last one to end or hand off, unless a task has been chosen since. */
 export async function bindFreshSession(project: Project, session: string): Promise<void> {
   const tasks = await listTasks(project);
   if (tasks.length === 0) return;
   const choices = await readTaskChoices(project, tasks);
   if (bindingOf(choices, session)) return;
-  await appendEvent(project, 'binding', { task: nameOfTask(taskToContinue(choices)), branch: choices.branch }, session);
+  await recordBinding(project, choices, session, nameOfTask(taskToContinue(choices)));
 }
 
+/** A chosen task that no session has taken up yet. Else that of the last session to end or hand off on this branch. */
 export function taskToContinue(choices: TaskChoices): Task | undefined {
-  const { journal, branch } = choices;
+  const { journal, names } = choices;
   const bindings = journal?.all('binding') ?? [];
-  const chosenAt = journal?.latest('selection', branch ?? '')?.time ?? '';
-  const vacant = bindings.flatMap(({ key: id = '', data: { task } }) => {
-    const hook = journal?.latest('hook', id);
-    const times = [journal?.latest('handoff', id)?.time ?? '', hook?.data.event === 'SessionEnd' ? hook.time : ''];
-    const leftAt = times.sort().at(-1) ?? '';
+  const selection = branchSelection(choices);
+  const takenUp =
+    selection && bindings.findLast(({ data, time }) => data.task === selection.data.task && time >= selection.time);
+  if (selection && !takenUp) return taskOf(choices);
+  const vacant = bindings.flatMap(({ key: id = '', data: { task, branch } }) => {
+    const [hook, handoff] = [journal?.latest('hook', id), journal?.latest('handoff', id)];
+    const leftAt = [handoff?.time ?? '', hook?.data.event === 'SessionEnd' ? hook.time : ''].sort().at(-1) ?? '';
     const isTakenOver = bindings.some((other) => other.data.task === task && other.time > leftAt);
-    return bindingOf(choices, id) && leftAt > chosenAt && !isTakenOver ? { id, leftAt } : [];
+    const wasHere = names.includes(handoff?.data.branch ?? branch);
+    return wasHere && bindingOf(choices, id) && leftAt > (takenUp?.time ?? '') && !isTakenOver ? { id, leftAt } : [];
   });
   const [last] = vacant.sort((a, b) => (a.leftAt < b.leftAt ? 1 : -1));
   return taskOf(choices, last ? [last.id] : []);

@@ -200,7 +200,9 @@ export function assignmentLines({ others, unmerged }: Assignment): string[] {
       ...(task === DEFAULT_TASK ? [] : [`is on task ${name(task)}`]),
       ...(feature ? [`holds ${featureName(feature)}`] : []),
     ];
-    return `Another session (${name(agentName)}, ${place}) ${work.join(' and ') || 'is live'}.${feature ? ' Leave that feature to it.' : ''}`;
+    // Most agents leave no sign when they are killed.
+    const advice = ` Leave that feature to it${isHere ? ', unless the user says that it has ended' : ''}.`;
+    return `Another session (${name(agentName)}, ${place}) ${work.join(' and ') || 'is live'}.${feature ? advice : ''}`;
   });
   const verified = unmerged.map(({ feature, branch }) => `${featureName(feature)} (${name(branch)})`);
   return [

@@ -9,7 +9,7 @@ import { RecentSessions, type Digests } from '../context/recent-sessions';
 import { LIVE_MS, type SessionFile } from '../context/session';
 import { commitsWithFiles } from '../git/history';
 import { stateFileNames, withoutStateFiles } from '../notes/state-files';
-import { bindingOf, branchOf, handsOff } from '../notes/tasks/current';
+import { bindingOf, choicesOf, handsOff } from '../notes/tasks/current';
 import { nameOfTask } from '../notes/tasks/files';
 import { hasNamed, TICK_MS, timeOfChange } from '../sessions/change-times';
 import { hasReportedEnd } from '../sessions/handed-off';
@@ -50,7 +50,7 @@ export async function withLastSession(status: Status, caller: BriefCaller = {}):
 async function recoverSession(status: Status, caller: BriefCaller, recent: RecentSessions): Promise<Partial<Status>> {
   const since = lastHandoffTime(status);
   const isOwn = (id: string): boolean => caller.sessions?.includes(id) === true;
-  const choices = { ...status, branch: await branchOf(status.project) };
+  const choices = await choicesOf(status.project, status);
   const isOnTask = (id: string): boolean => {
     const binding = bindingOf(choices, id);
     return binding === undefined || binding.data.task === nameOfTask(status.task);

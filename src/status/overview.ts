@@ -11,7 +11,7 @@ import type { Project } from '../git/project';
 import type { Journal } from '../journal/journal';
 import { readNextStep } from '../notes/next-step';
 import { notesInUse } from '../notes/state-files';
-import { branchOf, lastHandoffOf, taskOf, type TaskChoices } from '../notes/tasks/current';
+import { choicesOf, isOfBranch, lastHandoffOf, taskOf, type TaskChoices } from '../notes/tasks/current';
 import { listTasks, nameOfTask, TASKS_FOLDER } from '../notes/tasks/files';
 import { hasEnded, hasReportedEnd } from '../sessions/handed-off';
 import { countWaitingForUser, readWork } from '../work/work';
@@ -50,14 +50,9 @@ export class Overview {
       const finder = this.finders.get(root) ?? new SessionFinder(root, FOLLOWED_ELSEWHERE);
       this.finders.set(root, finder);
       const [tasks, found] = await Promise.all([listTasks(other), finder.sessions({ ...project.config, homes })]);
-      return workplacesIn(
-        other,
-        { tasks, branch: await branchOf(other), journal: journal?.of(repo.worktree) },
-        found,
-        status,
-      );
+      return workplacesIn(other, await choicesOf(other, { tasks, journal: journal?.of(repo.worktree) }), found, status);
     });
-    const own = workplacesIn(project, { ...status, branch: await branchOf(project) }, sessions, status);
+    const own = workplacesIn(project, await choicesOf(project, status), sessions, status);
     return (await Promise.all([own, ...others])).flat();
   }
 }
@@ -90,7 +85,7 @@ async function workplacesIn(
     const isAtWork =
       own.length > 0 ||
       waiting !== null ||
-      (task ? task.branch === branch || task === current : isHere || (hasHandedOff && !current));
+      (task ? isOfBranch(choices, task) || task === current : isHere || (hasHandedOff && !current));
     if (!isAtWork) return [];
     const files = task ? [task.file] : defaultNotes(status);
     const step =

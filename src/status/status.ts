@@ -118,7 +118,7 @@ export async function readStatus(project: Project, depth: Depth = 'recent'): Pro
     features,
     assignment: await assignFeature(project, features?.items ?? [], journal),
     git,
-    packages: await readPackageNotes(project, state, git?.changes),
+    packages: await readPackageNotes(project, state, journal, git?.changes),
     code,
     check,
     handoff: lastHandoffOf(journal, state.task),

@@ -15,6 +15,7 @@ import { decisionsInNotes, readDecisions, type Decision } from '../notes/decisio
 import { decisionKey } from '../notes/decisions/record';
 import type { Feature } from '../notes/features/feature';
 import { parseFeatures } from '../notes/features/read';
+import { archiveName } from '../notes/file-names';
 import { matchKey } from '../notes/outline/inline';
 import type { Current } from '../notes/progress/current';
 import type { Item } from '../notes/progress/item';
@@ -47,8 +48,9 @@ export async function summarize(project: Project, since?: string): Promise<Summa
   const past = pastOf(project, since === undefined ? null : await forkPoint(requireRepository(project), since));
   const tasks = since === undefined ? [] : [...(await listTasks(project, FINISHED_FOLDER)), ...status.tasks];
   const ofTasks = await Promise.all(tasks.map((task) => newsOfTask(project, task, past)));
-  const before = await Promise.all(notesInUse(status).map(async ({ file }) => readProgress(file, await past(file))));
-  const news = [...ofTasks.filter((one) => one !== undefined), newsIn(status.current, currentAmong(before))];
+  const files = notesInUse(status).map(({ file }) => file);
+  const now = await withArchived(status.current, files, presentOf(project));
+  const news = [...ofTasks.filter((one) => one !== undefined), newsIn(now, await notesIn(files, past))];
   const goals = news.slice(0, -1).flatMap(({ goals: own }) => own);
   const all = (list: 'done' | 'open' | 'issues'): string[] => [...new Set(news.flatMap((one) => one[list]))];
   const { decisions, isNewPass } = await stateSince(status, past);
@@ -75,9 +77,11 @@ export async function summarizeTask(status: Status, task: Task): Promise<Summary
   };
   const isOwnPass = (feature: JudgedFeature): boolean =>
     feature.receipt
-      ? feature.receipt.time >= started && feature.receipt.branch === (status.git?.branch ?? null)
+      ? feature.receipt.time >= started &&
+        [status.git?.branch ?? null, task.branch].includes(feature.receipt.branch ?? null)
       : isNewPass(feature) && !project.isPrivate;
-  return { ...factsOf(status, isOwnPass), ...newsIn(current), decisions: decisions.filter(isOwn) };
+  const news = newsIn(await withArchived(current, [task.file], presentOf(project)));
+  return { ...factsOf(status, isOwnPass), ...news, decisions: decisions.filter(isOwn) };
 }
 
 async function forkPoint(repo: Repository, ref: string): Promise<string> {
@@ -93,10 +97,14 @@ async function forkPoint(repo: Repository, ref: string): Promise<string> {
   );
 }
 
-/** Reads a state file as it was at a commit. One that did not exist is empty. */
-type Past = (file: string) => Promise<string>;
+/** Reads a state file as it is, or as it was at a commit. One that does not exist is empty. */
+type Reader = (file: string) => Promise<string>;
 
-function pastOf({ repo, root, config }: Project, commit: string | null): Past {
+function presentOf(project: Project): Reader {
+  return async (file) => (await collectProblem([], () => readStateText(project, file)))?.text ?? '';
+}
+
+function pastOf({ repo, root, config }: Project, commit: string | null): Reader {
   return async (file) => {
     const bytes =
       repo && commit !== null && (await readBlob(repo, `${commit}:${await realPathInRepo(repo, root, file)}`));
@@ -121,16 +129,26 @@ function newsIn(now: Current, before?: Current): News {
 }
 
 /** Undefined if the task's notes have not changed. */
-async function newsOfTask(project: Project, { name, file }: Task, past: Past): Promise<News | undefined> {
-  const text = (await collectProblem([], () => readStateText(project, file)))?.text;
-  const old = (await past(file)) || (await past(fileOfTask(name)));
-  if (text === undefined || linesOf(text).join('\n') === linesOf(await past(file)).join('\n')) return undefined;
-  return newsIn(readProgress(file, text), readProgress(file, old));
+async function newsOfTask(project: Project, { name, file }: Task, past: Reader): Promise<News | undefined> {
+  const present = presentOf(project);
+  const [text, old] = [await present(file), await past(file)];
+  if (!text || linesOf(text).join('\n') === linesOf(old).join('\n')) return undefined;
+  return newsIn(await notesIn([file], present), await notesIn([old ? file : fileOfTask(name)], past));
+}
+
+async function notesIn(files: readonly string[], read: Reader): Promise<Current> {
+  const notes = await Promise.all(files.map(async (file) => readProgress(file, await read(file))));
+  return withArchived(currentAmong(notes), files, read);
+}
+
+async function withArchived(current: Current, files: readonly string[], read: Reader): Promise<Current> {
+  const archives = await Promise.all(files.map(archiveName).map(async (file) => readProgress(file, await read(file))));
+  return { ...current, done: [...archives.flatMap(({ done }) => done), ...current.done] };
 }
 
 async function stateSince(
   { decisions, features }: Status,
-  past: Past,
+  past: Reader,
 ): Promise<{ decisions: Decision[]; isNewPass: (feature: Feature) => boolean }> {
   const known = new Set<string>();
   for (const file of new Set(decisions?.items.map((decision) => decision.file))) {

@@ -11,7 +11,7 @@ import { sessionName, type Session } from '../context/session';
 import { backupFolder } from '../git/private-backups';
 import { withFilesLock, type Project } from '../git/project';
 import { headCommit } from '../git/refs';
-import { appendEvent, openJournalForWriting } from '../journal/journal';
+import { openJournalForWriting } from '../journal/journal';
 import { readArchivedLessons } from '../notes/archived-lessons';
 import { recordDecision } from '../notes/decisions/record';
 import { archiveName } from '../notes/file-names';
@@ -20,7 +20,15 @@ import type { Item } from '../notes/progress/item';
 import { copyOf, type NewItem } from '../notes/progress/lists';
 import { matchSame } from '../notes/progress/match';
 import { notesContextOf, readStateFiles } from '../notes/state-files';
-import { bindingOf, currentTask, readTaskChoices, taskNamed, taskOf } from '../notes/tasks/current';
+import {
+  bindingOf,
+  currentTask,
+  readTaskChoices,
+  recordBinding,
+  recordSelection,
+  taskNamed,
+  taskOf,
+} from '../notes/tasks/current';
 import {
   DEFAULT_TASK,
   fileOfTask,
@@ -140,13 +148,10 @@ export async function finishTask(project: Project, given: string | undefined): P
   const file = await withFilesLock(project, () => moveToFinished(project, task));
   await deleteQuotes(project, task);
   // Those who were on the task would otherwise fall back on another of the branch's.
-  const { branch, journal } = choices;
-  for (const { key = '' } of journal?.all('binding') ?? []) {
-    if (bindingOf(choices, key)?.data.task === task.name) {
-      await appendEvent(project, 'binding', { task: DEFAULT_TASK, branch }, key);
-    }
+  if (taskOf(choices) === task) await recordSelection(project, choices, DEFAULT_TASK);
+  for (const { key = '' } of choices.journal?.all('binding') ?? []) {
+    if (bindingOf(choices, key)?.data.task === task.name) await recordBinding(project, choices, key, DEFAULT_TASK);
   }
-  if (taskOf(choices) === task) await appendEvent(project, 'selection', { task: DEFAULT_TASK }, branch ?? '');
   return { name: task.name, file, kept, summary };
 }
 

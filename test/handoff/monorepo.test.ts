@@ -56,6 +56,16 @@ describe('a package in a monorepo', () => {
     assert.equal(api.baton('checkpoint', '-m', 'Beyond', '--include', '../../..').status, 2);
   });
 
+  it('commits both halves of a move, and nothing that a person saves meanwhile @slow', () => {
+    const { root, api } = monorepo({ 'packages/api/PROGRESS.md': '## Next\n- Move\n', 'packages/web/old.js': 'text' });
+    const session = new ClaudeTranscript(api.dir).at(10).prompt('Move the file');
+    root.wrote(20, { 'packages/web/old.js': 'text' }).git('mv', 'packages/web/old.js', 'packages/web/new.js');
+    root.write({ 'packages/web/package.json': '{}', 'TODO-mine.txt': 'x' });
+    session.at(-0.1).bash('cat package.json && npm test && git mv ../web/old.js ../web/new.js').reply(1000);
+    inShellOf(api, session).ok('handoff', '--done', 'Move');
+    assert.equal(root.git('status', '--porcelain'), ' M packages/web/package.json\n?? TODO-mine.txt');
+  });
+
   it('has its notes found from the root, whether they are committed, new or private', () => {
     const { root, api } = monorepo({
       'PROGRESS.md': '## Next\n- Release\n',
@@ -72,6 +82,9 @@ describe('a package in a monorepo', () => {
     assert.match(root.ok('brief'), /> packages\/api\/PROGRESS\.md: Page the orders/);
     api.ok('init', '--private');
     assert.deepEqual(root.json('status').packages, expected);
+    api.ok('task', 'start', 'refunds', '--goal', 'Build refunds');
+    api.ok('note', '--next', 'Refund API');
+    assert.equal(root.json('status').packages[0].next, 'Refund API');
   });
 
   for (const [files, install, check] of [

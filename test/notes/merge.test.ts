@@ -101,6 +101,75 @@ describe('merging notes', () => {
     );
   });
 
+  const next = (lines: string) => `## Next\n- Docs\n${lines}\n`;
+  const rows = (header: string) => (lines: string) => `## Results\n\n| ${header} | Result |\n|---|---|\n${lines}\n`;
+
+  it('keeps two additions that differ only in a sign, a link or a cell', () => {
+    for (const [notes, old, ours, theirs] of [
+      [next, '- Cart', '- Set timeout > 5', '- Set timeout < 5'],
+      [next, '- Cart', '- Review [the PR](pull/1)', '- Review [the PR](pull/2)'],
+      [rows('Test'), '| Boot | pass |', '| Login | pass |', '| Login | FAIL |'],
+      [rows('PR'), '| 41 | Login |\n| 42 | Logout |', '| 43 | Search |', '| 43 | Export |'],
+    ] as const) {
+      const sides = [ours, theirs].map((line) => notes(`${old}\n${line}`)) as [string, string];
+      assert.equal(clean('progress', notes(old), ...sides), notes(`${old}\n${ours}\n${theirs}`));
+    }
+    const issues = (lines: string) => `## Known Issues\n${lines}\n`;
+    assert.equal(clean('progress', issues('- None'), issues('- Slow'), issues('- Leaks')), issues('- Slow\n- Leaks'));
+  });
+
+  it('finds a disagreement in a sign, a future date, a first goal, or the words beside two ticks', () => {
+    for (const versions of [
+      ['Retry when count > 5', 'Retry when count < 5', 'Always retry when count > 5'],
+      ['Deadline: 2999-03-01', 'Deadline: 2999-02-01', 'Deadline: 2999-04-01'],
+      ['', '## Goal\nShip the app', '## Goal\nRewrite the server'],
+      ['- [ ] Login', '- [x] Login: 12 tests pass', '- [x] Login: Safari is broken'],
+    ]) {
+      const [base = '', ours = '', theirs = ''] = versions.map((line) => `## Checks\n\n${line}\n`);
+      assert.ok(merge('progress', base, ours, theirs).hasConflicts, versions.join());
+    }
+  });
+
+  it('keeps the mark that one side has given a step that the other has reworded', () => {
+    const list = (line: string) => `## Checks\n- ${line}\n`;
+    for (const mark of ['✅', '❌']) {
+      const merged = clean(
+        'progress',
+        list('⬜ Login flow'),
+        list(`${mark} Login flow`),
+        list('⬜ Login flow on mobile'),
+      );
+      assert.equal(merged, list(`${mark} Login flow on mobile`));
+    }
+  });
+
+  it('merges two edits of one entry of a log', () => {
+    for (const log of [
+      (title: string, step: string) =>
+        `- [2026-01-01] - Setup\n- [2026-01-02] - Login${title}\n  - Wrote form\n  - Ran tests${step}\n- [2026-01-03] - Docs\n`,
+      (title: string, step: string) =>
+        `## 2026-01-01 Setup\n- Init\n\n## 2026-01-02 Login${title}\n- Wrote form${title}\n- Ran lint${title}\n- Ran tests${step}\n`,
+    ]) {
+      assert.equal(clean('progress', log('', ''), log(' page', ''), log('', ' twice')), log(' page', ' twice'));
+    }
+  });
+
+  it('keeps two new decisions with one title apart, and changes no id in older text', () => {
+    const base = '## D1: Diagrams\n- Reason: we draw in D2\n';
+    const added = (id: string, reason: string) => `\n## ${id}: Database\n- Reason: ${reason} #D2B48C\n`;
+    assert.equal(
+      clean('decisions', base, base + added('D2', 'Postgres'), base + added('D2', 'SQLite')),
+      base + added('D2', 'Postgres') + added('D3', 'SQLite'),
+    );
+  });
+
+  it('does not pass a feature that has taken the id of one that the other side has passed', () => {
+    const list = (title: string, passes: boolean) => JSON.stringify([{ id: 2, title, passes }]);
+    assert.ok(
+      merge('features', list('CSV export', false), list('Dark mode', false), list('CSV export', true)).hasConflicts,
+    );
+  });
+
   it('leaves it to git if one side has moved what the other has changed', () => {
     const base = '## Design\n\n### Cache\n\nIt is kept for a day.\n';
     const [moved, titled, edited] = [

@@ -26,6 +26,11 @@ describe('replacing a decision', () => {
   for (const [manner, before, after] of [
     ['a status field', '## D1: A\n**Status:** Accepted\n', '## D1: A\n**Status:** Superseded by D9\n'],
     [
+      'a status that says more',
+      '## D1: A\n**Status:** Accepted by Ops | **Date:** 2026-01-02\n',
+      '## D1: A\n**Status:** Superseded by D9 (~~Accepted by Ops~~) | **Date:** 2026-01-02\n',
+    ],
+    [
       'a status section',
       '## D1: A\n### Status\nAccepted\n### Context\nX\n',
       '## D1: A\n### Status\nSuperseded by D9\n### Context\nX\n',
@@ -66,6 +71,18 @@ describe('replacing a decision', () => {
     assert.deepEqual(repo.ok('brief').match(/Use \w+|Store \w+/g), ['Store decimals', 'Use Postgres']);
   });
 
+  it('takes a whole heading, or the number that the log gives it', () => {
+    for (const [log, name] of [
+      ['## ADR-001: Use SQLite\n\n## ADR-002: Use Vite\n', 'ADR-001: Use SQLite'],
+      ['## 2026-01-01: Use SQLite\n\n## 2026-01-02: Use Vite\n', '2026-01-01: Use SQLite'],
+      ['## 2. Use Vite\n- Reason: fast\n\n## 1. Use SQLite\n- Reason: small\n', '1'],
+      ['| # | Decision | Why |\n|-|-|-|\n| 5 | Use Vite | a |\n| 7 | Use SQLite | b |\n', '7'],
+    ] as const) {
+      const project = folderWith({ 'DECISIONS.md': log });
+      assert.equal(project.json('decide', 'New', '--why', 'Because', '--supersedes', name).supersedes, 'Use SQLite');
+    }
+  });
+
   it('marks one in the notes, whether or not there is a log', () => {
     const notes = { 'PROGRESS.md': '## Next\n- Cart\n\n## Decisions\n- Use SQLite\n- Store cents\n' };
     for (const files of [notes, { ...notes, 'DECISIONS.md': '# Decisions\n' }]) {
@@ -82,10 +99,12 @@ describe('replacing a decision', () => {
   });
 
   it('changes nothing for an unknown, ambiguous or superseded decision', () => {
-    const text = '## D1: Cache pages\n\n## D2: Cache images\n\n## D3: ~~Use FTP~~\n';
+    const text = '## D1: Cache pages as in D7\n\n## D2: Cache images\n\n## D3: ~~Use FTP~~\n';
     const project = folderWith({ 'DECISIONS.md': text });
     for (const [name, cause] of [
       ['Redis', /no decision has the id or title “Redis”.\n {2}D2 {2}Cache images/],
+      ['ages', /no decision has/],
+      ['D7', /no decision has/],
       ['cache', /matches several/],
       ['D3', /superseded already/],
     ] as const) {

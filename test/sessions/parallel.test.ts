@@ -49,7 +49,7 @@ describe('a feature that a session holds @slow', () => {
     assert.doesNotMatch(repo.ok('brief'), /holds feature 1/);
     repo.git('merge', '-q', 'other');
     editList(repo, ([feature]) => (feature.passes = false));
-    assert.match(repo.ok('brief'), /Next feature: 1/);
+    assert.equal(begin(repo).feature, '1');
   });
 
   const ends: Record<string, (repo: TestProject, session: ClaudeTranscript) => unknown> = {
@@ -165,6 +165,33 @@ describe('a connection, across worktrees @slow', () => {
     repo.ok('disconnect', 'codex');
     assert.deepEqual([isConnected(later), later.has('.codex'), isConnected(repo)], [false, false, false]);
     assert.doesNotMatch(repo.read('.git/info/exclude'), /Baton \(/);
+  });
+
+  const losses: Record<string, (repo: TestProject) => unknown> = {
+    'a worktree was moved': (repo) => repo.git('worktree', 'move', '../other', '../moved'),
+    'the records were deleted': (repo) => repo.ok('prune', '--all', '-y'),
+    'the worktree that connected it was removed': (repo) => repo.git('worktree', 'remove', '--force', '../first'),
+  };
+  for (const [how, lose] of Object.entries(losses)) {
+    it(`leaves nothing behind after ${how}`, () => {
+      const repo = repoWith({ '.baton/config.json': '{"handoffAt": 60}' });
+      const first = addWorktree(repo, 'first');
+      first.ok('connect', 'claude');
+      addWorktree(repo, 'other').ok('status');
+      lose(repo);
+      repo.ok('status');
+      (repo.has('../first') ? first : repo).ok('disconnect', 'claude');
+      const left = ['first', 'other', 'moved'].filter((name) => repo.has(`../${name}/.mcp.json`));
+      assert.deepEqual([left, repo.read('.git/info/exclude').match(/Baton \(/)], [[], null]);
+    });
+  }
+
+  it('ends everywhere if Codex is disconnected in the main checkout, which has its hooks', () => {
+    const repo = connected('codex');
+    const other = addWorktree(repo, 'other');
+    other.ok('connect', 'codex');
+    assert.doesNotMatch(repo.ok('disconnect', 'codex'), /stays connected/);
+    assert.equal(isConnected(other), false);
   });
 
   it('stays out of a worktree that was disconnected alone', () => {

@@ -129,6 +129,33 @@ describe('a task', () => {
     assert.equal(repo.json('task', 'finish').file, '.baton/tasks/finished/refunds-2.md');
   });
 
+  it('survives `git init` and a renamed branch, and gives way to a choice although its clock was ahead', () => {
+    const project = folderWith({ '.baton/tasks/README.md': 'Our tasks' });
+    start(project, 'first');
+    project.git('init', '-qb', 'old');
+    assert.equal(taskIn(project.commit()), 'first');
+    start(project, 'second');
+    project.git('branch', '-m', 'new');
+    assert.equal(project.ok('task', 'list'), '  default (branch new)\n  first (branch new)\n* second (branch new)\n');
+    const file = '.baton/tasks/second.md';
+    project.write({ [file]: project.read(file).replace(/"started":"\d+/, '"started":"2999') });
+    for (const name of ['default', 'second']) {
+      project.ok('task', 'switch', name);
+      assert.equal(taskIn(project), name);
+    }
+  });
+
+  it('has its archived steps in its summary @slow', () => {
+    const repo = shop();
+    start(repo, 'refunds');
+    const steps = Array.from({ length: 30 }, (_, index) => `Move shard ${index}`);
+    repo.ok('note', ...steps.flatMap((step) => ['--done', step]));
+    repo.ok('archive');
+    assert.ok(repo.has('.baton/tasks/refunds-archive.md'));
+    assert.deepEqual(repo.ok('report', '--markdown', '--since', 'HEAD').match(/Move shard \d+/g), steps);
+    assert.deepEqual(repo.json('task', 'finish').summary.done, steps);
+  });
+
   it('refuses a bad name or goal, and an unknown task, and writes nothing', () => {
     const repo = shop();
     for (const name of ['../up', 'a/b', 'Default', 'con', 'old-archive', ' ', '.hidden']) {
@@ -210,6 +237,25 @@ describe('two sessions in one checkout @slow', () => {
     assert.match(await asSecond('task', { action: 'list' }), /\* refunds \(branch main, handed off\)/);
     assert.match(await asSecond('task', { action: 'finish' }), /## Done, according to the notes\n\n- Refund API/);
     assert.match(await asSecond('task', { action: 'stop' }), /^Error: "action" must be start, switch, list or finish/);
+  });
+
+  it('give a newly chosen task to the next session, which takes it along to a new branch', () => {
+    const repo = shop();
+    const begin = () => {
+      const session = new ClaudeTranscript(repo.dir).prompt('Go').reply(1000);
+      hook(repo, session, 'SessionStart');
+      return session;
+    };
+    start(repo, 'old');
+    const first = begin();
+    start(repo, 'new');
+    hook(repo, first, 'SessionEnd');
+    const second = inShellOf(repo, begin());
+    assert.equal(taskIn(second), 'new');
+    repo.git('switch', '-qc', 'work');
+    assert.deepEqual([taskIn(second), taskIn(repo)], ['new', 'default']);
+    second.ok('handoff', '--next', 'Refund API');
+    assert.equal(taskIn(inShellOf(repo, begin())), 'new');
   });
 
   it('are moved by a person only when named', () => {

@@ -6,7 +6,7 @@ import { CONNECTORS } from '../../adapters/registry';
 import { BatonError, collectProblem, isReadOnly } from '../../base/errors';
 import { withLock } from '../../base/lock';
 import { createdAt, isMainCheckout, otherCheckouts, rootOf } from '../../git/checkouts';
-import { excludedNames } from '../../git/exclude';
+import { canExclude, dropLeftExclusions, excludedNames } from '../../git/exclude';
 import { removeMergeDriver } from '../../git/merge-driver';
 import { hasWritableData, openProject, requireWritableData, type Project } from '../../git/project';
 import type { Repository } from '../../git/repository';
@@ -38,21 +38,30 @@ export async function planConnectEverywhere(project: Project, connector: Connect
 
 /**
  * Disconnects the worktrees that have inherited the agent too, and removes only what Connect has written there. If the
- * user has connected it in another worktree as well, only this one is disconnected.
+ * user has connected it in another worktree as well, only this one is disconnected, unless that one reads its hooks here.
  */
 export async function planDisconnectEverywhere(project: Project, connector: Connector): Promise<RepositoryPlan> {
   const plan = await planDisconnect(project, connector);
-  const checkouts = await readCheckouts(otherCheckouts(project.repo));
+  const { repo: here } = project;
+  const checkouts = await readCheckouts(otherCheckouts(here));
   const staysIn = checkouts.filter(
     (checkout) => isConnected(checkout, connector) && !checkout.grant.inherited.includes(connector.id),
   );
-  if (staysIn.length > 0) {
+  const servesAll = here && isMainCheckout(here) && connector.files.some(({ isReadFromMain }) => isReadFromMain);
+  if (staysIn.length > 0 && !servesAll) {
     plan.grant.declined[connector.id] = new Date().toISOString();
     return { ...plan, others: [], staysIn: staysIn.map(({ repo }) => rootOf(repo)) };
   }
+  // A worktree has no record after it was moved, or after `prune --all`.
+  const hidden = here ? excludedNames(here, 'connection') : [];
   const others = await forCheckouts(checkouts, async (other, { added }) => {
     const own = await planDisconnect(other, connector);
-    return { ...own, steps: own.steps.filter(({ file }) => file in added) };
+    const steps: FileStep[] = [];
+    for (const step of own.steps) {
+      const isHidden = hidden.includes(step.file) && other.repo && (await canExclude(other.repo, step.file));
+      if (step.file in added || isHidden) steps.push(step);
+    }
+    return { ...own, steps };
   });
   return { ...plan, others, staysIn: [] };
 }
@@ -65,9 +74,12 @@ export async function applyEverywhere(project: Project, plan: RepositoryPlan): P
   });
   const { repo } = project;
   if (plan.connector.id in plan.grant.connected) return addMergeDriver(project);
-  const checkouts = repo ? await readCheckouts([repo, ...otherCheckouts(repo)]) : [];
+  if (!repo) return;
+  const others = otherCheckouts(repo);
+  const checkouts = await readCheckouts([repo, ...others]);
   const isInUse = checkouts.some((checkout) => CONNECTORS.some((connector) => isConnected(checkout, connector)));
-  if (repo && !isInUse) await removeMergeDriver(repo, repo.prefix);
+  if (!isInUse) await removeMergeDriver(repo, repo.prefix);
+  for (const { file } of plan.staysIn.length === 0 ? plan.steps : []) await dropLeftExclusions(repo, others, file);
 }
 
 interface Checkout {
@@ -132,7 +144,9 @@ async function planInherited(
   const [before, plan] = await Promise.all([readGrant(project), planConnect(project, connector)]);
   const isInherited = ({ file, excluded }: FileStep): boolean => excluded && hidden.includes(file);
   const steps = plan.steps.filter((step) => isInherited(step) || needed.includes(step.file));
-  const added = Object.fromEntries(steps.map(({ file }) => [file, plan.grant.added[file] ?? []]));
+  // Entries that are there already have lost their record. Without one, Disconnect removes all that look like Baton's.
+  const recorded = steps.filter((step) => isChange(step) || step.file in before.added);
+  const added = Object.fromEntries(recorded.map(({ file }) => [file, plan.grant.added[file] ?? []]));
   const { id } = connector;
   const wasConnected = isRecorded(project.repo, before.connected[id]);
   const isInUse = Object.values(before.connected).some((time) => isRecorded(project.repo, time));

@@ -1,9 +1,9 @@
 // Records a decision, and marks the one that it replaces.
 import type { StateKind } from '../../base/config';
 import { BatonError } from '../../base/errors';
-import { msg, multiline } from '../../base/message';
+import { msg } from '../../base/message';
 import { maskTokens } from '../../base/secrets';
-import { clip, oneLine, splitLines } from '../../base/text';
+import { splitLines } from '../../base/text';
 import { readStateText, writeStateText } from '../../base/text-file';
 import type { Project } from '../../git/project';
 import { shortHash } from '../../git/repository';
@@ -15,7 +15,7 @@ import { currentTask } from '../tasks/current';
 import { DEFAULT_TASK, listTasks, nameOfTask } from '../tasks/files';
 import { editStateFile, type Written } from '../write';
 import { appendDecision, type NewDecision } from './append';
-import { numberOf } from './fields';
+import { decisionNamed } from './named';
 import { decisionsInNotes, readDecisions, type Decision, type DecisionLog } from './read';
 import { markSuperseded } from './supersede';
 
@@ -63,7 +63,8 @@ export async function recordDecision(
     const isInNotes = decisionTarget(state) === 'progress';
     const read = (source: string): DecisionLog =>
       isInNotes ? sectionDecisions(readProgress(name, source)) : readDecisions(name, source);
-    const old = decision.supersedes === undefined ? undefined : decisionNamed(state, decision.supersedes);
+    const old =
+      decision.supersedes === undefined ? undefined : decisionNamed(state, { file: name, text }, decision.supersedes);
     const added = appendDecision(text, read, complete);
     const successor = read(added.text).items.find(({ line }) => line === added.line)?.id ?? complete.title;
     result = { id: added.id, line: added.line, superseded: old };
@@ -102,31 +103,4 @@ async function markInNotes(project: Project, state: StateFiles, old: Decision, s
     );
   }
   await writeStateText(project, old.file, file, markSuperseded(file.text, inNotes(old.file), old.line, successor));
-}
-
-/** By its id, else its title, else its position, else words of its title. */
-function decisionNamed({ decisions }: StateFiles, given: string): Decision {
-  const all = decisions?.items ?? [];
-  const idKey = (id: string): string => matchKey(id).replace(/[ #]|(?<!\d)0+(?=\d)/g, '');
-  const [words, number] = [matchKey(plainText(given)), /^\s*\d+\s*$/.test(given) ? Number(given) : undefined];
-  const tests: ((decision: Decision, index: number) => boolean)[] = [
-    ({ id }) => id !== null && idKey(id) === idKey(given),
-    ({ title }) => matchKey(title) === words,
-    (decision, index) => number === (decision.id === null ? index + 1 : numberOf(decision)),
-    ({ title }) => number === undefined && /\p{L}/u.test(words) && matchKey(title).includes(words),
-  ];
-  const found = tests.map((test) => all.filter(test)).find(({ length }) => length > 0) ?? [];
-  const current = found.filter(({ superseded }) => !superseded);
-  if (current[0] && current.length === 1) return current[0];
-  const name = clip(oneLine(given), 200);
-  if (found.length > 0 && current.length === 0) {
-    throw new BatonError('usage', msg`Nothing was changed: “${name}” is superseded already.`);
-  }
-  const cause =
-    current.length > 0
-      ? msg`Nothing was changed: “${name}” matches several decisions. Use the id or the whole title of one:`
-      : msg`Nothing was changed: no decision has the id or title “${name}”.`;
-  const choices = current.length > 0 ? current : (decisions?.newestFirst ?? []).filter(({ superseded }) => !superseded);
-  const lines = choices.slice(0, 10).map((one) => `  ${one.id ?? all.indexOf(one) + 1}  ${clip(one.title, 200)}`);
-  throw new BatonError('usage', multiline([cause, ...lines]));
 }

@@ -72,14 +72,23 @@ function setStatus({ text, log, old, notice }: Marking): string | undefined {
     return spliceLines(text, node.first, 1, [
       row
         .split(/(?<!\\)\|/)
-        .with(at, ` ${notice} `)
+        .with(at, ` ${restated(node.table?.cells[column] ?? '', notice)} `)
         .join('|'),
     ]);
   }
   const status = fieldsIn(log, old).find((field) => isStatus(labelOf(field)));
-  if (status?.field?.value) return rewriteNode(text, log.outline, status, status.field.lead + notice);
+  if (status?.field?.value) {
+    return rewriteNode(text, log.outline, status, status.field.lead + restated(status.field.value, notice));
+  }
   const [value] = status?.children ?? [];
-  return value && rewriteNode(text, log.outline, value, notice);
+  return value && rewriteNode(text, log.outline, value, restated(value.raw, notice));
+}
+
+/** Only a bare word such as "Accepted" is dropped. A longer status is struck out, and other fields on its line stay. */
+function restated(status: string, notice: string): string {
+  const [own = ''] = status.split(/ [|·•] /);
+  const isBare = /^[^\p{L}\p{N}]*(?:[A-Za-z]+|\p{L}{0,4})[^\p{L}\p{N}]*$/u.test(own);
+  return `${notice}${isBare ? '' : ` (~~${own}~~)`}${status.slice(own.length)}`;
 }
 
 /** Adds a status above the decision's first field, in that field's style. */

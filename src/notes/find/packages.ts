@@ -6,12 +6,16 @@ import { parentsOf } from '../../base/paths';
 import { excludedNames } from '../../git/exclude';
 import { PRIVATE_FOLDER } from '../../git/private-mode';
 import type { Project } from '../../git/project';
+import { scopedTo } from '../../git/repository';
 import { MANIFEST } from '../../git/screen';
 import type { WorkTreeChange } from '../../git/status';
+import type { Journal } from '../../journal/journal';
 import { FOLDERS, namesLike } from '../file-names';
 import { readNextStep } from '../next-step';
 import type { Item } from '../progress/item';
 import { notesInUse, type StateFiles } from '../state-files';
+import { choicesOf, taskOf } from '../tasks/current';
+import { listTasks, type Task } from '../tasks/files';
 import { hasNotesName, trackedNotes } from './search';
 
 export interface PackageNotes {
@@ -60,6 +64,7 @@ function isPackage(folder: string): boolean {
 export async function readPackageNotes(
   project: Project,
   state: StateFiles,
+  journal: Journal | undefined,
   changes: readonly WorkTreeChange[] = [],
 ): Promise<PackageNotes[]> {
   const inUse = [...notesInUse(state), ...state.sharedNotes].map(({ file }) => file);
@@ -68,5 +73,22 @@ export async function readPackageNotes(
     changes.map((change) => change.path),
   );
   const packages = found.filter(({ file }) => !inUse.includes(file));
-  return Promise.all(packages.map(async (notes) => ({ ...notes, next: await readNextStep(project, [notes.file]) })));
+  return Promise.all(
+    packages.map(async ({ folder, file: own }) => {
+      const task = await taskOfPackage(project, folder, journal);
+      const file = task ? `${folder}/${task.file}` : own;
+      return { folder, file, next: await readNextStep(project, [file]) };
+    }),
+  );
+}
+
+async function taskOfPackage(
+  project: Project,
+  folder: string,
+  journal: Journal | undefined,
+): Promise<Task | undefined> {
+  const root = path.join(project.root, folder);
+  const tasks = await listTasks({ ...project, root });
+  if (!project.repo || tasks.length === 0) return undefined;
+  return taskOf(await choicesOf(project, { tasks, journal: journal?.of(scopedTo(project.repo, root).worktree) }));
 }

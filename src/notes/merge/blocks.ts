@@ -3,7 +3,7 @@ import { splitLines } from '../../base/text';
 import { runsNewestFirst } from '../decisions/append';
 import { decisionsInNotes, type DecisionLog, type PlacedDecision } from '../decisions/read';
 import { matchKey, plainText } from '../outline/inline';
-import { LOOSE, type Node } from '../outline/node';
+import { LOOSE, ORDINAL, type Node } from '../outline/node';
 import { batonLabelOf } from '../progress/handoff-records';
 import { titleOf } from '../progress/marks';
 import type { Progress } from '../progress/read';
@@ -41,9 +41,6 @@ export interface BlockTree {
 type Meaning = Partial<Pick<Block, 'key' | 'words' | 'label' | 'role' | 'isListed' | 'isDone' | 'date'>> & {
   end?: number;
 };
-
-/** The number of a list item, a heading or a row. */
-export const ORDINAL = /^([\s#*>|]*)(\d{1,4})(?=[.)](?!\d)|[、．）]|\s*\|)/;
 
 export function notesTree(progress: Progress, text: string): BlockTree {
   const meanings = new Map<number, Meaning>();
@@ -136,6 +133,14 @@ function withoutNestedLabels(node: Node): Node[] {
 
 export function keyOfWords(raw: string): string {
   return matchKey(plainText(raw));
+}
+
+/** Text without its spacing, case, bullets, emphasis and full stops. Unlike a key, it keeps signs such as “<” and links. */
+export function gistOf(text: string): string {
+  return text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/^[\s>#]*(?:[-+*]\s)?|[*_`]|[.。;!]\s*$|\s/gm, '');
 }
 
 /** The block's lines, with all that is below it. */

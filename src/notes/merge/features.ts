@@ -92,12 +92,23 @@ function mergeValues(values: Both<Value>, arbiter: Arbiter, key = ''): string {
     mapVersions<Value | undefined, string | undefined>(values, (value) => value && written(value)),
   );
   if (unchanged) return written(values[unchanged]);
-  if (ours.node.children && ours.node.type === theirs.node.type) return mergeContainers(values, arbiter);
+  if (ours.node.children && ours.node.type === theirs.node.type && !isReplaced(values)) {
+    return mergeContainers(values, arbiter);
+  }
   const words = { ours: written(ours), theirs: written(theirs) };
   const passing = SIDES.find((side) => KEYS.pass.includes(key) && isPassing(String(values[side].node.value)));
   const side =
     changedSide(mapVersions<Value | undefined, string | undefined>(values, meaningOf)) ?? passing ?? laterSide(words);
   return words[side ?? arbiter.settle(words)];
+}
+
+/** Whether just one side has put another feature under the entry's id. The other side's changes were to the old one. */
+function isReplaced(values: Both<Value>): boolean {
+  const titles = mapVersions<Value | undefined, string>(values, (value) =>
+    value?.node.type === 'object' ? String(findProperty(value.node, KEYS.title)?.[1].value ?? '') : '',
+  );
+  const changed = SIDES.filter((side) => titles[side] !== titles.base);
+  return titles.base !== '' && changed.length === 1 && changed.every((side) => !similarity(titles.base, titles[side]));
 }
 
 const LAYOUT = String.raw`(?:\s|\/\/.*|\/\*[^]*?\*\/)*`;

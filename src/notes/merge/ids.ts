@@ -1,10 +1,13 @@
 // Gives distinct ids to entries that two branches have added under the same id.
+import { splitLines } from '../../base/text';
 import { alignLists } from './align';
 import { changedSide, mapVersions, type Versions } from './versions';
 
 export interface Identified {
   id: string | null;
   title: string;
+  /** Two new entries with one title are the same entry only if this is equal too. */
+  body?: string;
 }
 
 export interface Renumbered {
@@ -25,6 +28,7 @@ export function planIds(versions: Versions<readonly Identified[]>): IdPlan {
     key: ({ title }) => title,
     content: ({ id, title }) => `${id ?? ''}\0${title}`,
     rewording: (old, now) => Number(old.id !== null && old.id === now.id),
+    isSameAddition: (ours, theirs) => ours.body === theirs.body,
   }).flatMap((aligned) => {
     const ids = mapVersions(aligned, (entry) => entry?.id ?? undefined);
     const id = ids[changedSide(ids) ?? 'ours'] ?? ids.ours ?? ids.theirs;
@@ -69,8 +73,16 @@ function nextId(like: string, taken: ReadonlySet<string>): string {
 }
 
 /** Changes each id wherever the text names it, so that a reference follows its decision. */
-export function withIds(text: string, changes: ReadonlyMap<string, string>): string {
-  if (changes.size === 0) return text;
-  const ids = [...changes.keys()].map((id) => id.replace(/[^\p{L}\p{N}]/gu, '[$&]'));
-  return text.replace(new RegExp(`(?<![A-Za-z\\d])(?:${ids.join('|')})(?!\\d)`, 'g'), (id) => changes.get(id) ?? id);
+export function withIds(texts: Versions<string>, changes: IdPlan['changes']): Versions<string> {
+  const oldLines = new Set(splitLines(texts.base));
+  return mapVersions(texts, (text, name) => {
+    if (changes[name].size === 0) return text;
+    const ids = [...changes[name].keys()].map((id) => id.replace(/[^\p{L}\p{N}]/gu, '[$&]'));
+    const mention = new RegExp(`(?<![A-Za-z\\d])(?:${ids.join('|')})(?=[a-z]?(?![A-Za-z\\d]))`, 'g');
+    // A line that is older than a decision cannot mean it.
+    const changed = splitLines(text).map((line) =>
+      line.replace(mention, (id) => (oldLines.has(line) && !changes.base.has(id) ? id : (changes[name].get(id) ?? id))),
+    );
+    return changed.join('');
+  });
 }

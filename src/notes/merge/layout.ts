@@ -1,6 +1,7 @@
 // Spaces and numbers a merged list of blocks as its versions did.
+import { ORDINAL } from '../outline/node';
 import type { Aligned } from './align';
-import { ORDINAL, type Block } from './blocks';
+import type { Block } from './blocks';
 import { SIDES, type Side, type Versions } from './versions';
 
 /** A merged block, and the blocks that it was made from. */
@@ -99,6 +100,8 @@ function renumber(run: readonly Block[], styles: readonly Numbering[]): void {
   const [step = Number(collides)] = steps;
   if (steps.size > 1 || step === 0) return;
   const lowest = Math.min(...styles.map((style) => style.lowest));
+  // A column of higher numbers names something else, such as pull requests.
+  if (run[0]?.type === 'row' && lowest > 1) return;
   for (const [index, block] of (step > 0 ? run : run.toReversed()).entries()) {
     const [first = '', ...rest] = block.lines;
     block.lines = [first.replace(ORDINAL, (_, lead: string) => lead + String(lowest + index)), ...rest];

@@ -5,7 +5,7 @@ import { msg, type Text } from '../../base/message';
 import { clip, commonEnds, lineEndOf, oneLine, splitLines } from '../../base/text';
 import { decisionsInNotes, readDecisions } from '../decisions/read';
 import { readProgress } from '../progress/read';
-import { decisionsTree, notesTree } from './blocks';
+import { contentOf, decisionsTree, notesTree } from './blocks';
 import { mergeFeatureLists } from './features';
 import { planIds, withIds, type Renumbered } from './ids';
 import { mergeNotes } from './notes';
@@ -71,11 +71,16 @@ function mergeMarkdown(
   options: OutlineOptions,
   now: Date,
 ): Omit<MergeResult, 'hasConflicts'> {
-  const decisions = mapVersions(given, (text) =>
-    kind === 'decisions' ? readDecisions(file, text).items : decisionsInNotes(readProgress(file, text)),
-  );
+  const decisions = mapVersions(given, (text) => {
+    const lines = splitLines(text);
+    const items = kind === 'decisions' ? readDecisions(file, text).items : decisionsInNotes(readProgress(file, text));
+    return items.map(({ id, title, node }) => {
+      const own = contentOf(lines.slice(node.first, node.end + 1));
+      return { id, title, body: id === null ? own : own.replace(id, '') };
+    });
+  });
   const { changes, renumbered } = planIds(decisions);
-  const texts = mapVersions(given, (text, name) => withIds(text, changes[name]));
+  const texts = withIds(given, changes);
   if (kind === 'progress') return { text: mergeNotes(file, texts, options, now), renumbered };
   const trees = mapVersions(texts, (text) =>
     kind === 'decisions' ? decisionsTree(readDecisions(file, text), text) : notesTree(readProgress(file, text), text),

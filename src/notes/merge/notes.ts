@@ -13,7 +13,7 @@ import { readProgress, type Progress } from '../progress/read';
 import { coverage, similarity } from '../progress/similarity';
 import { wordingOf } from '../wording';
 import { bestPairs } from './align';
-import { keyOfWords, notesTree } from './blocks';
+import { gistOf, keyOfWords, notesTree } from './blocks';
 import { mergeOutlines, type OutlineOptions } from './outline';
 import { changedSide, mapVersions, SIDES, type Versions } from './versions';
 
@@ -145,7 +145,7 @@ function restoreOpen(edit: ProgressEdit, fates: ReadonlyMap<string, Fate>, joins
 function removeRepeats(edit: ProgressEdit, notes: Versions<Progress>): void {
   // A line that is struck out may say that the item was dropped.
   const byKey = (items: Item[]): Map<string, Item[]> =>
-    groupBy(items, (item) => `${String(isStruck(item.raw))} ${keyOfItem(item)}`);
+    groupBy(items, (item) => `${String(isStruck(item.raw))} ${gistOf(item.raw)}`);
   const detailsOf = (item: Item): string[] => copyOf(edit.progress, item).details;
   const addsNothing = (item: Item, first: Item): boolean =>
     item.node !== item.entry?.node && detailsOf(item).every((line) => detailsOf(first).includes(line));
@@ -178,15 +178,22 @@ function withSameWording(file: string, texts: Versions<string>): Versions<string
       ),
     ];
   });
-  const newWords = new Map(rewordings.map(([old, now]) => [keyOfItem(old), now.raw]));
+  const newWords = new Map(
+    rewordings.map(([old, now]) => [keyOfItem(old), { from: unmarked(old), to: unmarked(now) }]),
+  );
   return mapVersions(notes, ({ items }, name) => {
     const lines = splitLines(texts[name]);
     for (const item of items) {
       const [words, line] = [newWords.get(keyOfItem(item)), lines[item.node.first]];
       if (words !== undefined && line !== undefined && !isStruck(item.raw)) {
-        lines[item.node.first] = line.replace(item.raw, () => words);
+        lines[item.node.first] = line.replace(item.raw, () => item.raw.replace(words.from, () => words.to));
       }
     }
     return lines.join('');
   });
+}
+
+/** An item's words without a mark of its state, such as “⬜”, which each version keeps for itself. */
+function unmarked({ raw }: Item): string {
+  return raw.replace(/^[\p{So}\p{Variation_Selector}\s]+|[\p{So}\p{Variation_Selector}\s]+$/gu, '');
 }

@@ -4,9 +4,10 @@ import { groupBy } from '../../base/aggregate';
 import { BatonError } from '../../base/errors';
 import { msg } from '../../base/message';
 import { clip, oneLine } from '../../base/text';
-import { similarity } from '../progress/similarity';
+import { coverage, similarity } from '../progress/similarity';
+import { isPlaceholder } from '../vocabulary';
 import { alignLists, bestLikeness, overlapOf, type Aligned, type Matcher } from './align';
-import { blocksIn, contentOf, linesIn, type Block, type BlockTree } from './blocks';
+import { blocksIn, contentOf, gistOf, linesIn, type Block, type BlockTree } from './blocks';
 import { layOut } from './layout';
 import { Arbiter, changedSide, laterSide, mapVersions, SIDES, type Side, type Versions } from './versions';
 
@@ -77,20 +78,25 @@ function blockMatcher(trees: Versions<BlockTree>): Matcher<Block> {
     (old.type === 'heading' || (!keys[side].has(old.key) && !keys.base.has(now.key)));
   const { newestFirst } = all.ours.length >= all.theirs.length ? trees.ours : trees.theirs;
   return {
-    key: ({ key }) => key,
+    key: ({ key, role }) => (role === 'goal' ? role : key),
     content: (block) => contentOf(linesIn(block)),
     overlap,
     rewording(old, now, side) {
-      if (old.role === 'goal' && now.role === 'goal') return 1;
       if (old.label !== undefined && old.label === now.label && old.role !== 'record') return 1;
       if (!mayBeSame(old, now, side)) return 0;
-      const below = old.type === 'item' ? 0 : overlap(old, now);
-      return bestLikeness(old.role === 'entry' ? 0 : similarity(old.words, now.words), below);
+      if (old.role !== 'entry') {
+        return bestLikeness(similarity(old.words, now.words), old.type === 'item' ? 0 : overlap(old, now));
+      }
+      // The titles of a log's entries are all alike.
+      const isExtended = old.date !== undefined && old.date === now.date && coverage(old.words, now.words) === 1;
+      return bestLikeness(Number(isExtended), overlap(old, now));
     },
     mayReplace: (old, now, side) =>
-      mayBeSame(old, now, side) && old.role !== 'entry' && (old.type !== 'item' || !hasHandedOff),
-    isSameAddition: (ours, theirs) =>
-      (ours.role !== 'entry' && ours.role !== 'record') || contentOf(linesIn(ours)) === contentOf(linesIn(theirs)),
+      mayBeSame(old, now, side) &&
+      old.role !== 'entry' &&
+      !isPlaceholder(old.words) &&
+      (old.type !== 'item' || !hasHandedOff),
+    isSameAddition,
     theirsGoesFirst(ours, theirs) {
       // Whatever follows a heading would become part of its section.
       const depth = ({ type, rank }: Block): number => (type === 'heading' ? rank : Infinity);
@@ -101,6 +107,20 @@ function blockMatcher(trees: Versions<BlockTree>): Matcher<Block> {
       return isInLog && newestFirst === (theirs.date ?? '') >= (ours.date ?? '');
     },
   };
+}
+
+/** For two new blocks with the same key. If they are not one, both stay. */
+function isSameAddition(ours: Block, theirs: Block): boolean {
+  const { role, type, isListed } = ours;
+  if (role === 'entry' || role === 'record' || role === 'decision') {
+    return contentOf(linesIn(ours)) === contentOf(linesIn(theirs));
+  }
+  return role !== undefined || type === 'heading' || (isListed && type === 'row') || saidBy(ours) === saidBy(theirs);
+}
+
+/** What a block says. For a step, that excludes its checkbox. */
+function saidBy({ isListed, type, words, lines }: Block): string {
+  return gistOf(isListed && type !== 'row' ? words : contentOf(lines));
 }
 
 function mergeChildren(parents: Aligned<Block>, context: Context): Block[] {
@@ -137,27 +157,32 @@ type Both = Aligned<Block> & Record<Side, Block>;
 
 function mergeOwnLines(blocks: Both, { arbiter, newer }: Context): string[] {
   const { base, ours, theirs } = blocks;
+  const lines = base && { base: base.lines, ours: ours.lines, theirs: theirs.lines };
+  const byCells = lines && ours.type === 'row' ? mergeCells(lines, finisherOf(blocks)) : undefined;
+  if (byCells) return byCells;
   const side = changedSide(
     mapVersions<Block | undefined, string | undefined>(blocks, (block) => block && contentOf(block.lines)),
   );
   if (side) return blocks[side].lines;
-  const byParts = base && mergeParts({ base: base.lines, ours: ours.lines, theirs: theirs.lines }, ours.type);
   return (
-    byParts ?? blocks[prevailingSide(blocks, newer) ?? arbiter.settle({ ours: ours.words, theirs: theirs.words })].lines
+    (lines && mergeLines(lines)) ??
+    blocks[prevailingSide(blocks, newer) ?? arbiter.settle({ ours: ours.words, theirs: theirs.words })].lines
   );
 }
 
-/** Merges a row by its cells, and other blocks by their lines. Undefined if both sides have changed one of them. */
-function mergeParts(lines: Versions<string[]>, type: Block['type']): string[] | undefined {
-  if (type === 'row') {
-    const cells = mapVersions(lines, ([row = '']) => row.split(/(?<!\\)\|/));
-    const merged = cells.base.map((_, index) => {
-      const side = changedSide(mapVersions(cells, (row) => row[index]?.trim()));
-      return side && cells[side][index];
-    });
-    const isWhole = SIDES.every((side) => cells[side].length === merged.length) && !merged.includes(undefined);
-    return isWhole ? [merged.join('|')] : undefined;
-  }
+/** Undefined if both sides have changed one cell, and neither has finished the row's step. */
+function mergeCells(lines: Versions<string[]>, finisher: Side | undefined): string[] | undefined {
+  const cells = mapVersions(lines, ([row = '']) => row.split(/(?<!\\)\|/));
+  const merged = cells.base.map((_, index) => {
+    const side = changedSide(mapVersions(cells, (row) => row[index]?.trim())) ?? finisher;
+    return side && cells[side][index];
+  });
+  const isWhole = SIDES.every((side) => cells[side].length === merged.length) && !merged.includes(undefined);
+  return isWhole ? [merged.join('|')] : undefined;
+}
+
+/** Undefined if both sides have changed one line. */
+function mergeLines(lines: Versions<string[]>): string[] | undefined {
   // node-diff3 uses lines as object keys, so the space keeps "constructor" from matching an inherited property.
   const { base, ours, theirs } = mapVersions(lines, (own) => own.map((line) => ` ${line}`));
   const regions = diff3Merge(ours, base, theirs);
@@ -167,16 +192,28 @@ function mergeParts(lines: Versions<string[]>, type: Block['type']): string[] | 
     .map((line) => line.slice(1));
 }
 
+function onlySide({ ours, theirs }: Both, test: (block: Block) => boolean): Side | undefined {
+  return test(ours) === test(theirs) ? undefined : test(ours) ? 'ours' : 'theirs';
+}
+
+function finisherOf(blocks: Both): Side | undefined {
+  return blocks.base?.isDone ? undefined : onlySide(blocks, ({ isDone }) => isDone);
+}
+
 /** The side to take although both have changed the block. Undefined if they really disagree. */
-function prevailingSide({ base, ours, theirs }: Both, newer: Side): Side | undefined {
-  const only = (test: (block: Block) => boolean): Side | undefined =>
-    test(ours) === test(theirs) ? undefined : test(ours) ? 'ours' : 'theirs';
+function prevailingSide(blocks: Both, newer: Side): Side | undefined {
+  const { base, ours, theirs } = blocks;
   // The next handoff writes its status again, but nothing would bring back a person's words.
-  if (ours.role === 'status' || theirs.role === 'status') return only(({ role }) => role !== 'status') ?? newer;
-  if (!base?.isDone && (ours.isDone || theirs.isDone)) return only(({ isDone }) => isDone) ?? 'ours';
-  if (!base) return 'ours';
-  const later = laterSide({ ours: ours.lines.join(''), theirs: theirs.lines.join('') });
+  if (ours.role === 'status' || theirs.role === 'status') {
+    return onlySide(blocks, ({ role }) => role !== 'status') ?? newer;
+  }
+  if (!base && ours.type === 'heading') return finisherOf(blocks) ?? 'ours';
   // A change to the layout gives way to a change to the words.
-  const letters = ({ lines }: Block): string => contentOf(lines).replace(/[^\p{L}\p{N}]/gu, '');
-  return later ?? changedSide(mapVersions({ base, ours, theirs }, letters));
+  const gist = (block: Block): string =>
+    !base || (ours.isDone && theirs.isDone) ? saidBy(block) : gistOf(contentOf(block.lines));
+  return (
+    finisherOf(blocks) ??
+    laterSide({ ours: ours.lines.join(''), theirs: theirs.lines.join('') }) ??
+    changedSide(mapVersions<Block | undefined, string | undefined>(blocks, (block) => block && gist(block)))
+  );
 }

@@ -1,4 +1,5 @@
 // The three versions of anything that is merged.
+import { DAY_MS } from '../../base/duration';
 import { findDate } from '../dates';
 
 export type Side = 'ours' | 'theirs';
@@ -20,12 +21,13 @@ export function changedSide<T>({ base, ours, theirs }: Versions<T>): Side | unde
   return ours === base ? 'theirs' : undefined;
 }
 
-/** The side with the later date, if the two texts differ in nothing else, as in "Last updated: …". */
+/** The side with the later date, if the two texts differ in nothing else. A future date is a plan, not a time stamp. */
 export function laterSide({ ours, theirs }: Record<Side, string>): Side | undefined {
   const [our, their] = [ours, theirs].map((text) => {
     const date = findDate(text);
     const end = date ? date.index + date.length : 0;
-    return date && { time: date.day + text.slice(date.index, end), rest: text.slice(0, date.index) + text.slice(end) };
+    if (!date || Date.parse(date.day) > Date.now() + DAY_MS) return undefined;
+    return { time: date.day + text.slice(date.index, end), rest: text.slice(0, date.index) + text.slice(end) };
   });
   if (!our || our.rest !== their?.rest) return undefined;
   return our.time > their.time ? 'ours' : 'theirs';

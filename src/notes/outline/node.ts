@@ -79,3 +79,6 @@ export function isProperHeading(node: Node): boolean {
 export function labelOf(node: Node): string | undefined {
   return node.field?.label ?? (node.type === 'heading' ? node.raw : undefined);
 }
+
+/** The number at the start of the line of a list item, a heading or a row. */
+export const ORDINAL = /^([\s#*>|]*)(\d{1,4})(?=[.)](?!\d)|[、．）]|\s*\|)/;

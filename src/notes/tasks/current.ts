@@ -5,15 +5,17 @@ import { clip, oneLine } from '../../base/text';
 import { isHandoff, type Commit } from '../../git/history';
 import { readLayout } from '../../git/layout';
 import type { Project } from '../../git/project';
-import { workingBranch } from '../../git/refs';
-import type { JournalEvent } from '../../journal/events';
-import { readJournal, type Journal } from '../../journal/journal';
+import { formerBranchNames, workingBranch } from '../../git/refs';
+import type { JournalEvent, SelectionRecord } from '../../journal/events';
+import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { DEFAULT_TASK, isSameName, type Task } from './files';
 
 /** What decides the task in one checkout. Throughout, undefined is the default task. */
 export interface TaskChoices {
   tasks: readonly Task[];
   branch: string | null;
+  /** The branch's name, and then those that it had before. */
+  names: readonly (string | null)[];
   journal: Journal | undefined;
 }
 
@@ -23,7 +25,16 @@ export async function currentTask(project: Project, tasks: readonly Task[]): Pro
 }
 
 export async function readTaskChoices(project: Project, tasks: readonly Task[]): Promise<TaskChoices> {
-  return { tasks, branch: await branchOf(project), journal: await collectProblem([], () => readJournal(project)) };
+  return choicesOf(project, { tasks, journal: await collectProblem([], () => readJournal(project)) });
+}
+
+export async function choicesOf(
+  project: Project,
+  { tasks, journal }: Pick<TaskChoices, 'tasks' | 'journal'>,
+): Promise<TaskChoices> {
+  const branch = await branchOf(project);
+  const former = project.repo && branch !== null && tasks.length > 0 ? formerBranchNames(project.repo, branch) : [];
+  return { tasks, journal, branch, names: [branch, ...former] };
 }
 
 /** Null on a detached HEAD and without git. */
@@ -44,27 +55,64 @@ export function taskNamed(tasks: readonly Task[], name: string): Task | undefine
 
 /** An agent inherits the variables of the one that started it, so of several `sessions` the last to be bound decides. */
 export function taskOf(choices: TaskChoices, sessions: readonly string[] = []): Task | undefined {
-  const { tasks, branch, journal } = choices;
   const bindings = sessions.flatMap((id) => bindingOf(choices, id) ?? []).sort((a, b) => (a.time < b.time ? 1 : -1));
-  const newest = tasks.findLast((task) => task.started !== null && task.branch === branch);
-  const selection = journal?.latest('selection', branch ?? '');
-  const isSelected = selection && isStillOpen(tasks, selection) && selection.time >= (newest?.started ?? '');
-  const chosen = bindings[0] ?? (isSelected ? selection : undefined);
-  return chosen ? tasks.find(({ name }) => name === chosen.data.task) : newest;
+  const chosen = bindings[0] ?? branchSelection(choices);
+  return chosen ? choices.tasks.find(({ name }) => name === chosen.data.task) : newestOf(choices);
 }
 
-/** Undefined if the session has none, its task is finished, or the checkout is on another branch now. */
-export function bindingOf(
-  { tasks, branch, journal }: TaskChoices,
-  session: string,
-): JournalEvent<'binding'> | undefined {
-  const binding = journal?.latest('binding', session);
-  return binding?.data.branch === branch && isStillOpen(tasks, binding) ? binding : undefined;
+/** A task from before `git init` has neither a branch nor a base, and belongs to every branch. */
+export function isOfBranch({ names }: TaskChoices, { branch, base, started }: Task): boolean {
+  return started !== null && (names.includes(branch) || (branch === null && base === null));
 }
+
+function newestOf(choices: TaskChoices): Task | undefined {
+  return choices.tasks.findLast((task) => isOfBranch(choices, task));
+}
+
+/** Undefined if the branch has none, its task is finished, or a newer task has arrived. */
+export function branchSelection(choices: TaskChoices): Choice | undefined {
+  const [selection] = choices.names.flatMap((name) => choices.journal?.latest('selection', name ?? '') ?? []);
+  const newest = newestOf(choices);
+  return selection && isStillOpen(choices, selection) && (!newest || knew(selection, newest)) ? selection : undefined;
+}
+
+/** Undefined if the session has none, or its task is finished. It takes its task along to a branch that has none. */
+export function bindingOf(choices: TaskChoices, session: string): JournalEvent<'binding'> | undefined {
+  const binding = choices.journal?.latest('binding', session);
+  if (!binding || !isStillOpen(choices, binding)) return undefined;
+  return choices.names.includes(binding.data.branch) || !(branchSelection(choices) ?? newestOf(choices))
+    ? binding
+    : undefined;
+}
+
+type Choice = JournalEvent<'binding' | 'selection'>;
 
 /** A later task may have the name of a finished one. */
-function isStillOpen(tasks: readonly Task[], { data, time }: JournalEvent<'binding' | 'selection'>): boolean {
-  return data.task === DEFAULT_TASK || tasks.some(({ name, started }) => name === data.task && (started ?? '') <= time);
+function isStillOpen({ tasks }: TaskChoices, choice: Choice): boolean {
+  const { task: name } = choice.data;
+  return name === DEFAULT_TASK || tasks.some((task) => task.name === name && knew(choice, task));
+}
+
+/** Whether the task existed when the choice was made. */
+function knew({ time, data: { newest } }: Choice, { started }: Task): boolean {
+  return started === null || started <= time || started <= newest;
+}
+
+export async function recordBinding(
+  project: Project,
+  choices: TaskChoices,
+  session: string,
+  task: string,
+): Promise<void> {
+  await appendEvent(project, 'binding', { ...recordOf(choices, task), branch: choices.branch }, session);
+}
+
+export async function recordSelection(project: Project, choices: TaskChoices, task: string): Promise<void> {
+  await appendEvent(project, 'selection', recordOf(choices, task), choices.branch ?? '');
+}
+
+function recordOf({ tasks }: TaskChoices, task: string): SelectionRecord {
+  return { task, newest: tasks.at(-1)?.started ?? '' };
 }
 
 /** The task's last handoff in this checkout. */

@@ -48,11 +48,15 @@ export function isSameName(one: string, other: string): boolean {
 }
 
 const NAME = /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_. -]{0,58}[\p{L}\p{M}\p{N}])?$/u;
-const RESERVED = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|-archive$/i;
+const RESERVED = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|-archive$|^readme$/i;
+
+function isReserved(name: string): boolean {
+  return isSameName(name, DEFAULT_TASK) || RESERVED.test(name);
+}
 
 /** The name becomes a file's, so it must be valid on every system. */
 export function requireTaskName(name: string): void {
-  if (isSameName(name, DEFAULT_TASK) || RESERVED.test(name)) {
+  if (isReserved(name)) {
     throw new BatonError('usage', msg`The name “${name}” is reserved. Choose another.`);
   }
   if (!NAME.test(name)) {
@@ -64,7 +68,7 @@ export function requireTaskName(name: string): void {
 export async function taskFilesIn(root: string, folder: string): Promise<string[]> {
   const names = await readdir(path.join(root, folder)).catch(() => []);
   return names
-    .filter((name) => name.endsWith('.md') && !name.endsWith('-archive.md') && !isSameName(name, `${DEFAULT_TASK}.md`))
+    .filter((name) => name.endsWith('.md') && !isReserved(path.basename(name, '.md')))
     .map((name) => `${folder}/${name}`);
 }
 
