@@ -39,6 +39,19 @@ describe('the guard @slow', () => {
     assert.match(repo.ok('brief'), /Guard \(feature_list.json\): Feature 1.*3 more violations.*baton guard --repair/);
   });
 
+  it('reports ids that were changed or swapped, but not one that has gone to a new entry, as in a merge', () => {
+    const withIds = (ids: number[], ...added: object[]) => {
+      const repo = checkpointed(entries().map((entry, index) => ({ ...entry, id: index + 1 })));
+      return editList(repo, (list) => {
+        for (const [index, id] of ids.entries()) list[index].id = id;
+        list.push(...added);
+      });
+    };
+    assert.equal(violations(withIds([9])).length, 1);
+    assert.equal(violations(withIds([2, 1])).length, 2);
+    assert.deepEqual(violations(withIds([9], { id: 1, description: 'Print a receipt', passes: false })), []);
+  });
+
   it('lets entries, notes, commands and passes be added, and the file be formatted', () => {
     const repo = editList(checkpointed(entries()), (list) => {
       Object.assign(list[0], { passes: true, notes: 'Tested', verify: 'npm test', verification: 'By hand' });

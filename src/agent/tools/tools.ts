@@ -110,7 +110,7 @@ export const TOOLS: Record<string, Tool> = {
 
   verify: tool({
     about: 'Run a feature’s command to set passes. Never set it by hand.',
-    parameters: { id: string, command: optional(string, 'If it has none') },
+    parameters: { id: string, command: optional(string) },
     async run({ id, command: given }, { project, signal }) {
       const feature = featureNamed(await listFeatures(project), id);
       const command = commandFor(feature, given);

@@ -48,7 +48,7 @@ describe('tasks, in the installed extension', () => {
     });
 
     await step('finishes it, with a summary', async () => {
-      await editor.rowAction(/^refunds/, 'Finish Task');
+      await editor.rowAction(/^refunds\s*Claude/, 'Finish Task');
       await editor.dialog.getByRole('button', { name: 'Finish Task' }).click();
       await editor.line('Write the spec').waitFor();
       await editor.toast('Kept 1 lesson').waitFor();
