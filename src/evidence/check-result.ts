@@ -110,3 +110,9 @@ export function acceptedIn(journal: Journal, branch: string | null): CheckRecord
 function lastOnBranch(all: readonly CheckEvent[], branch: string | null): CheckEvent | undefined {
   return all.find(({ data }) => data.branch === undefined || data.branch === branch);
 }
+
+export function checkJson(check: CheckRecord): object {
+  const { command, outcome, reason, exitCode, durationMs, tests, failures, accepted } = check;
+  const result = { command, outcome, reason, exitCode, durationMs, tests, failures };
+  return { ...result, newFailures: newFailures(check), accepted, summary: describeCheck(check) };
+}

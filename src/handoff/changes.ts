@@ -13,7 +13,7 @@ import type { Project } from '../git/project';
 import { screenChanges, SKIP_REASONS, type SkippedFile } from '../git/screen';
 import { isOutside, readTreeStatus, type WorkTreeChange } from '../git/status';
 import { setupFiles } from '../init/setup-files';
-import { handsOff } from '../notes/tasks/current';
+import { handsOff } from '../notes/task/current';
 import { changedOutsideBy } from '../sessions/outside-work';
 import { foreignChanges, type Author, type ChangeScope } from '../sessions/session-work';
 import type { Status } from '../status/status';

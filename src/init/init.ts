@@ -14,7 +14,7 @@ import { beginGuard } from '../evidence/guard/start';
 import { requireRepository, settingsFile, withFilesLock, type Project } from '../git/project';
 import { addMergeDriver } from '../notes/merge/merged-files';
 import { readStateFiles } from '../notes/state-files';
-import { DEFAULT_TASK } from '../notes/tasks/files';
+import { DEFAULT_TASK } from '../notes/task/files';
 import type { TemplateLanguage } from '../notes/templates';
 import { AGENTS_FILE, BEGIN, END, privateRoutineFiles, readsAgentsFile, routineFor } from './routine';
 import script from './script.md';

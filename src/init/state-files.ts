@@ -11,7 +11,7 @@ import { readJournal } from '../journal/journal';
 import { decisionTarget } from '../notes/decisions/record';
 import { archiveName, defaultName } from '../notes/file-names';
 import { fileFor, readStateFiles, type StateFiles } from '../notes/state-files';
-import { DEFAULT_TASK } from '../notes/tasks/files';
+import { DEFAULT_TASK } from '../notes/task/files';
 import type { TemplateLanguage } from '../notes/templates';
 import { initialTextOf } from '../notes/write';
 import { isAbsent, setupFiles, type InitStep } from './setup-files';

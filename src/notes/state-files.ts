@@ -19,8 +19,8 @@ import type { Depth } from './history/read';
 import type { Current } from './progress/current';
 import { currentAmong, type NotesContext, type Progress } from './progress/read';
 import { readDecisionFile, readFeatureFile, type DecisionList } from './readers';
-import { currentTask } from './tasks/current';
-import { listTasks, readTaskNotes, taskFilesIn, TASKS_FOLDER, type Task } from './tasks/files';
+import { currentTask } from './task/current';
+import { listTasks, readTaskNotes, taskFilesIn, TASKS_FOLDER, type Task } from './task/files';
 
 export interface StateFiles {
   /** Undefined for the default task, whose notes are the project's own. */

@@ -19,7 +19,7 @@ import { agesOf } from '../notes/history/ages';
 import type { DeletedLine, Revision } from '../notes/history/blame';
 import { readDeletedLines, readHistory } from '../notes/history/read';
 import { readProgressFile } from '../notes/readers';
-import { FINISHED_FOLDER, taskFilesIn, TASKS_FOLDER } from '../notes/tasks/files';
+import { FINISHED_FOLDER, taskFilesIn, TASKS_FOLDER } from '../notes/task/files';
 import { parseIssues, parseLog, parseMessage, parseNotes, parseRecord, type PassageFinder } from './passages';
 
 export interface Document {

@@ -9,8 +9,8 @@ import {
   recordSelection,
   taskOf,
   type TaskChoices,
-} from '../notes/tasks/current';
-import { listTasks, nameOfTask, type Task } from '../notes/tasks/files';
+} from '../notes/task/current';
+import { listTasks, nameOfTask, type Task } from '../notes/task/files';
 import { hasEnded } from './handed-off';
 
 /**

@@ -5,8 +5,8 @@ import { sessionName, type Session } from '../context/session';
 import { findSessionAnywhere, SessionFinder } from '../context/session-finder';
 import type { Project } from '../git/project';
 import type { JournalEvent } from '../journal/events';
-import { readTaskChoices, taskOf } from '../notes/tasks/current';
-import { listTasks } from '../notes/tasks/files';
+import { readTaskChoices, taskOf } from '../notes/task/current';
+import { listTasks } from '../notes/task/files';
 
 /** Long enough for a break. */
 const RECENT_MS = 2 * 3_600_000;

@@ -20,8 +20,8 @@ import { workingBranch } from '../git/refs';
 import type { HoldRecord, JournalEvent } from '../journal/events';
 import { readJournal, tryAppendEvent, type Journal } from '../journal/journal';
 import { nextFeature, type Feature } from '../notes/features/feature';
-import { branchOf } from '../notes/tasks/current';
-import { DEFAULT_TASK, nameOfTask, type Task } from '../notes/tasks/files';
+import { branchOf } from '../notes/task/current';
+import { DEFAULT_TASK, nameOfTask, type Task } from '../notes/task/files';
 import { withCaller } from './choose-session';
 import { hasReportedEnd } from './handed-off';
 

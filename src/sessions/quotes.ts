@@ -11,8 +11,8 @@ import type { Session, SessionFile } from '../context/session';
 import { autoSnapshot } from '../evidence/snapshots';
 import { requireWritableData, type Project } from '../git/project';
 import { shortHash } from '../git/repository';
-import { currentTask } from '../notes/tasks/current';
-import { listTasks, type Task } from '../notes/tasks/files';
+import { currentTask } from '../notes/task/current';
+import { listTasks, type Task } from '../notes/task/files';
 import { readAuthor, type Author } from './session-work';
 
 export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords' | 'openTasks' | 'failure'> {

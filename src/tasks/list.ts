@@ -9,7 +9,7 @@ import { unmergedBranches } from '../git/history';
 import type { Project } from '../git/project';
 import { workingBranch } from '../git/refs';
 import type { Repository } from '../git/repository';
-import { FINISHED_FOLDER, listTasks, ORIGIN_MARK, originIn, TASKS_FOLDER, type Task } from '../notes/tasks/files';
+import { FINISHED_FOLDER, listTasks, ORIGIN_MARK, originIn, TASKS_FOLDER, type Task } from '../notes/task/files';
 import { describeSessions, Overview, type Workplace } from '../status/overview';
 import type { Status } from '../status/status';
 

@@ -2,8 +2,7 @@
 import { atMost, editArguments, msg, type Text } from '../base/message';
 import { maskTokens } from '../base/secrets';
 import { clip, oneLine } from '../base/text';
-import { checkJson } from '../cli/commands/checks';
-import { describeCheck } from '../evidence/check-result';
+import { checkJson, describeCheck } from '../evidence/check-result';
 import { describePasses, describeReceipt, type JudgedFeature } from '../evidence/receipts';
 import { issueNumbers, safeText } from '../handoff/commit-message';
 import { plainDecision } from '../notes/decisions/read';

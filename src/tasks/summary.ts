@@ -22,7 +22,7 @@ import type { Item } from '../notes/progress/item';
 import { isStruck } from '../notes/progress/marks';
 import { currentAmong, readProgress } from '../notes/progress/read';
 import { notesInUse } from '../notes/state-files';
-import { DEFAULT_TASK, fileOfTask, FINISHED_FOLDER, listTasks, type Task } from '../notes/tasks/files';
+import { DEFAULT_TASK, fileOfTask, FINISHED_FOLDER, listTasks, type Task } from '../notes/task/files';
 import { readStatus, type LastCheck, type Status } from '../status/status';
 
 export interface Summary {

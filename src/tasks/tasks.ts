@@ -28,7 +28,7 @@ import {
   recordSelection,
   taskNamed,
   taskOf,
-} from '../notes/tasks/current';
+} from '../notes/task/current';
 import {
   DEFAULT_TASK,
   fileOfTask,
@@ -39,7 +39,7 @@ import {
   newTaskText,
   requireTaskName,
   type Task,
-} from '../notes/tasks/files';
+} from '../notes/task/files';
 import { checkedNote, editStateFile, writableFile } from '../notes/write';
 import { selectTask } from '../sessions/bindings';
 import type { Sessions } from '../sessions/choose-session';

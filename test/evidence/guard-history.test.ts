@@ -178,6 +178,8 @@ describe('the guard’s first day @slow', () => {
       'git rebase -q -X ours main topic',
     ]) {
       const repo = setUp();
+      // Baton's driver would keep both features.
+      repo.git('config', '--remove-section', 'merge.baton');
       await onBranch(repo, () => addSixth(repo).write({ 'topic.js': '' }).commit());
       editList(repo, (list) => list.push({ ...ARCHIVE, description: 'Sign in' }))
         .commit()

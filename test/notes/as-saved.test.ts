@@ -33,7 +33,9 @@ describe('state files saved with @slow', () => {
       ] as const;
       projects[1].write({ '.baton/config.json': JSON.stringify({ encoding }) });
       projects[0].write({ '.baton/config.json': '{}' });
-      const [expected, actual] = projects.map((project) => ({ ...project.json('status'), root: '' }));
+      const [expected, actual] = projects.map((project) =>
+        JSON.parse(project.ok('status', '--json'), (key, value) => (key === 'root' ? '' : value)),
+      );
       assert.deepEqual(actual, expected);
       for (const project of projects) {
         project.ok('note', '--next', '新的一步', '--issue', '太慢');

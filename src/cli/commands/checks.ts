@@ -7,7 +7,7 @@ import { localize } from '../../base/localize';
 import { msg, sentences } from '../../base/message';
 import { commandLine } from '../../base/shell';
 import { acceptFailures, runCheck } from '../../evidence/check';
-import { canAccept, describeCheck, isHealthy, newFailures } from '../../evidence/check-result';
+import { canAccept, checkJson, isHealthy, newFailures } from '../../evidence/check-result';
 import type { JudgedFeature } from '../../evidence/receipts';
 import {
   commandFor,
@@ -21,7 +21,6 @@ import {
 } from '../../evidence/verify';
 import type { Project } from '../../git/project';
 import { checkLine, outputTail, verificationLines } from '../../handoff/report';
-import type { CheckRecord } from '../../journal/evidence-records';
 import { readLog } from '../../journal/logs';
 import { jsonOption, type Cli } from '../cli';
 import { interruptibly } from '../interrupt';
@@ -50,12 +49,6 @@ export function addCheck(cli: Cli): void {
       ]);
       if (!isHealthy(check)) cli.exitCode = 1;
     });
-}
-
-export function checkJson(check: CheckRecord): object {
-  const { command, outcome, reason, exitCode, durationMs, tests, failures, accepted } = check;
-  const result = { command, outcome, reason, exitCode, durationMs, tests, failures };
-  return { ...result, newFailures: newFailures(check), accepted, summary: describeCheck(check) };
 }
 
 interface VerifyResult {

@@ -8,6 +8,7 @@ import { DEFAULT_MODEL } from '../../anthropic/endpoint';
 import { BatonError } from '../../base/errors';
 import { listSome, msg, type Line } from '../../base/message';
 import type { Session } from '../../context/session';
+import { checkJson } from '../../evidence/check-result';
 import type { Project } from '../../git/project';
 import { leftOutOf } from '../../handoff/changes';
 import { createCheckpoint } from '../../handoff/checkpoint';
@@ -22,7 +23,6 @@ import { jsonOption, type Cli } from '../cli';
 import { addNoteFlags, addSelectionFlags, noteFrom, selectionFrom } from '../flags';
 import { interruptibly } from '../interrupt';
 import { openItemsJson } from '../output';
-import { checkJson } from './checks';
 
 const AUTHORS = ['local', 'claude'] as const;
 

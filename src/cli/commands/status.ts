@@ -4,7 +4,7 @@ import { problemLines } from '../../base/errors';
 import { atMost, commaList, listSome, msg, plural, sentences, type Line, type Text } from '../../base/message';
 import { failedFeatures } from '../../brief/failures';
 import { SessionFinder } from '../../context/session-finder';
-import { describeCheck } from '../../evidence/check-result';
+import { checkJson, describeCheck } from '../../evidence/check-result';
 import { describeViolations } from '../../evidence/guard/guard';
 import { describePasses, isOnlyClaimed, isVerified, type JudgedFeature } from '../../evidence/receipts';
 import { RESTORE_INTERRUPTED } from '../../evidence/restore';
@@ -16,7 +16,7 @@ import { plainDecision } from '../../notes/decisions/read';
 import { countPassing, type Feature } from '../../notes/features/feature';
 import type { Progress } from '../../notes/progress/read';
 import { topicsOf } from '../../notes/progress/topics';
-import { nameOfTask } from '../../notes/tasks/files';
+import { nameOfTask } from '../../notes/task/files';
 import { RUN_STATES } from '../../run/describe';
 import type { Assignment } from '../../sessions/holds';
 import { describeOverlaps, findOverlaps } from '../../sessions/overlaps';
@@ -28,7 +28,6 @@ import { countWaitingForUser, FULL_LIST, workLines, type Work } from '../../work
 import { jsonOption, type Cli } from '../cli';
 import { itemsJson } from '../output';
 import { actionJson } from './actions';
-import { checkJson } from './checks';
 import { deliverableJson, pendingItemJson } from './pending-items';
 
 export function addStatus(cli: Cli): void {

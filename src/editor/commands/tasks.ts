@@ -7,7 +7,7 @@ import { localize } from '../../base/localize';
 import { joinLines, sentences } from '../../base/message';
 import { relativeName } from '../../base/paths';
 import { readStateFiles } from '../../notes/state-files';
-import { nameOfTask, requireTaskName } from '../../notes/tasks/files';
+import { nameOfTask, requireTaskName } from '../../notes/task/files';
 import type { Sessions } from '../../sessions/choose-session';
 import { summarize } from '../../tasks/summary';
 import { summaryMarkdown } from '../../tasks/summary-markdown';

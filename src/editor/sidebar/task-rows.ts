@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { t } from '@vscode/l10n';
 import { localize } from '../../base/localize';
-import { DEFAULT_TASK } from '../../notes/tasks/files';
+import { DEFAULT_TASK } from '../../notes/task/files';
 import { describeSessions, type Workplace } from '../../status/overview';
 import { COLORS, type Row } from './row';
 

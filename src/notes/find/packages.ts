@@ -14,8 +14,8 @@ import { FOLDERS, namesLike } from '../file-names';
 import { readNextStep } from '../next-step';
 import type { Item } from '../progress/item';
 import { notesInUse, type StateFiles } from '../state-files';
-import { choicesOf, taskOf } from '../tasks/current';
-import { listTasks, type Task } from '../tasks/files';
+import { choicesOf, taskOf } from '../task/current';
+import { listTasks, type Task } from '../task/files';
 import { hasNotesName, trackedNotes } from './search';
 
 export interface PackageNotes {

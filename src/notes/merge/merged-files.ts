@@ -6,7 +6,7 @@ import { assignMergeDriver, defineMergeDriver } from '../../git/merge-driver';
 import type { Project } from '../../git/project';
 import { archiveName } from '../file-names';
 import { fileFor, readStateFiles, type StateFiles } from '../state-files';
-import { FINISHED_FOLDER, TASKS_FOLDER } from '../tasks/files';
+import { FINISHED_FOLDER, TASKS_FOLDER } from '../task/files';
 import type { MergeKind } from './merge';
 
 /** The files that Baton writes, and so may merge, by kind. */

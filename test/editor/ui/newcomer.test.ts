@@ -49,6 +49,7 @@ describe('a newcomer, in the installed extension', () => {
         'Show Progress',
         'Show Report',
         'Start Run',
+        'Start Task…',
       ]);
     });
 
