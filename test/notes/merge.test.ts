@@ -154,6 +154,16 @@ describe('merging notes', () => {
     }
   });
 
+  it('does not double a section that one side has rewritten and the other has edited', () => {
+    const notes = (title: string, first: string, last: string) =>
+      `## ${title}\n\n${first}\n\n### Limits\n\nIt is kept for ${last}.\n`;
+    const [old, now] = ['Pages are stored.\n\nOn disk.\n\nBy path.', 'Redis has all.\n\nIn memory.\n\nUnder a hash.'];
+    assert.equal(
+      clean('progress', notes('Cache', old, 'a day'), notes('Storage', now, 'a day'), notes('Cache', old, 'a week')),
+      notes('Storage', now, 'a week'),
+    );
+  });
+
   it('keeps two new decisions with one title apart, and changes no id in older text', () => {
     const base = '## D1: Diagrams\n- Reason: we draw in D2\n';
     const added = (id: string, reason: string) => `\n## ${id}: Database\n- Reason: ${reason} #D2B48C\n`;

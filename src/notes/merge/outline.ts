@@ -21,9 +21,15 @@ export interface OutlineOptions {
 export function mergeOutlines(trees: Versions<BlockTree>, options: OutlineOptions): string {
   const roots = mapVersions(trees, ({ root }) => root);
   refuseChangedMoves(roots);
-  const children = mergeChildren(roots, { ...options, matcher: blockMatcher(trees) });
+  const context: Context = { ...options, matcher: blockMatcher(trees), revived: [] };
+  const children = mergeChildren(roots, context);
   const { tail } = trees[changedSide(mapVersions(trees, ({ tail }) => tail.join(''))) ?? 'ours'];
-  const lines = [...linesIn({ ...roots.ours, children }), ...tail];
+  // Lines that one side removed and the other changed do not merge. If these do, the block was only reworded.
+  const byLines =
+    context.revived.length > 0
+      ? mergeLines(mapVersions(trees, (tree) => [...linesIn(tree.root), ...tree.tail]))
+      : undefined;
+  const lines = byLines ?? [...linesIn({ ...roots.ours, children }), ...tail];
   const isUnended = (line = '\n'): boolean => !/[\r\n]$/.test(line);
   const text = lines.map((line) => (isUnended(line) ? line + options.lineEnd : line)).join('');
   const endsBare = mapVersions(trees, (tree) => isUnended(tree.tail.at(-1) ?? linesIn(tree.root).at(-1)));
@@ -60,7 +66,11 @@ function refuseChangedMoves(roots: Versions<Block>): void {
   }
 }
 
-type Context = OutlineOptions & { matcher: Matcher<Block> };
+interface Context extends OutlineOptions {
+  matcher: Matcher<Block>;
+  /** The blocks that stay although one side seems to have removed them. Steps are left out, since they do move. */
+  revived: Block[];
+}
 
 function blockMatcher(trees: Versions<BlockTree>): Matcher<Block> {
   const all = mapVersions(trees, ({ root }) => blocksIn(root));
@@ -150,7 +160,9 @@ function remainsOf(blocks: Aligned<Block>, context: Context): Block[] {
   if (contentOf(linesIn(kept)) === contentOf(linesIn(base))) return [];
   const children = kept.type === 'heading' ? mergeChildren(blocks, context) : kept.children;
   const isNews = children.length > 0 || contentOf(kept.lines) !== contentOf(base.lines);
-  return isNews ? [{ ...kept, children }] : [];
+  if (!isNews) return [];
+  if (!kept.isListed) context.revived.push(kept);
+  return [{ ...kept, children }];
 }
 
 type Both = Aligned<Block> & Record<Side, Block>;
