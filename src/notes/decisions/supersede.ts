@@ -3,7 +3,7 @@ import { BatonError } from '../../base/errors';
 import { msg } from '../../base/message';
 import { fillTemplate, oneLine } from '../../base/text';
 import { plainText } from '../outline/inline';
-import { descendants, labelOf, type Node } from '../outline/node';
+import { descendants, labelOf, splitAtBars, type Node } from '../outline/node';
 import { insertBlock, rewriteNode, spliceLines } from '../outline/splice';
 import { bulletOf } from '../progress/lists';
 import { fieldKindOf } from '../vocabulary';
@@ -70,8 +70,7 @@ function setStatus({ text, log, old, notice }: Marking): string | undefined {
     const row = log.outline.lines[node.first] ?? '';
     const at = column + Number(row.trimStart().startsWith('|'));
     return spliceLines(text, node.first, 1, [
-      row
-        .split(/(?<!\\)\|/)
+      splitAtBars(row)
         .with(at, ` ${restated(node.table?.cells[column] ?? '', notice)} `)
         .join('|'),
     ]);

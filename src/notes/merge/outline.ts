@@ -4,6 +4,7 @@ import { groupBy } from '../../base/aggregate';
 import { BatonError } from '../../base/errors';
 import { msg } from '../../base/message';
 import { clip, oneLine } from '../../base/text';
+import { splitAtBars } from '../outline/node';
 import { coverage, similarity } from '../progress/similarity';
 import { isPlaceholder } from '../vocabulary';
 import { alignLists, bestLikeness, overlapOf, type Aligned, type Matcher } from './align';
@@ -184,7 +185,7 @@ function mergeOwnLines(blocks: Both, { arbiter, newer }: Context): string[] {
 
 /** Undefined if both sides have changed one cell, and neither has finished the row's step. */
 function mergeCells(lines: Versions<string[]>, finisher: Side | undefined): string[] | undefined {
-  const cells = mapVersions(lines, ([row = '']) => row.split(/(?<!\\)\|/));
+  const cells = mapVersions(lines, ([row = '']) => splitAtBars(row));
   const merged = cells.base.map((_, index) => {
     const side = changedSide(mapVersions(cells, (row) => row[index]?.trim())) ?? finisher;
     return side && cells[side][index];

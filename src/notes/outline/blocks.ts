@@ -1,7 +1,7 @@
 // Splits notes into blocks by layout alone. A Markdown parser cannot do this: half of the headings in real notes are
 // not Markdown headings, and one unclosed fence would hide the rest of a file.
 import { leadingDate } from '../dates';
-import { LOOSE, LOOSE_ENTRY, makeNode, type Node } from './node';
+import { LOOSE, LOOSE_ENTRY, makeNode, splitAtBars, type Node } from './node';
 
 /** A longer line is never a heading, rule or label. The limit keeps their patterns cheap. */
 const SHORT = 300;
@@ -193,10 +193,7 @@ function banner({ lines }: Scan, index: number): Node | undefined {
 
 function row(lines: readonly string[], index: number, text: string, previous: Node | undefined): Node | undefined {
   if (!text.includes('|')) return undefined;
-  const cells = text
-    .replace(/^\||(?<!\\)\|$/g, '')
-    .split(/(?<!\\)\|/)
-    .map((cell) => cell.trim());
+  const cells = splitAtBars(text.replace(/^\||(?<!\\)\|$/g, '')).map((cell) => cell.trim());
   const below = (lines[index + 1] ?? '').trim();
   // The header is not a data row. It is kept so that the rows below can read their column names.
   if (below.length < 4 * SHORT && below.includes('-') && TABLE_RULE.test(below)) {

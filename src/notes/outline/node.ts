@@ -82,3 +82,8 @@ export function labelOf(node: Node): string | undefined {
 
 /** The number at the start of the line of a list item, a heading or a row. */
 export const ORDINAL = /^([\s#*>|]*)(\d{1,4})(?=[.)](?!\d)|[、．）]|\s*\|)/;
+
+/** Splits a table's row at each bar that is not escaped. The parts keep their padding, so they join to the same row. */
+export function splitAtBars(row: string): string[] {
+  return row.split(/(?<!\\)\|/);
+}

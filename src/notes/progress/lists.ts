@@ -1,6 +1,6 @@
 // Adds, removes and ticks single items, in the style of their list or table.
 import { splitLines, widthOf } from '../../base/text';
-import { descendants, isProperHeading, type Node } from '../outline/node';
+import { descendants, isProperHeading, splitAtBars, type Node } from '../outline/node';
 import { insertBlock, restyle, rewriteNode, spliceLines } from '../outline/splice';
 import { wordingOf } from '../wording';
 import { markOfStatus, statusColumn, titleColumn } from './marks';
@@ -174,12 +174,11 @@ export function tickItem(text: string, { outline, done }: Progress, { node, grou
   }
   const finished = done.map((item) => item.node);
   const status = doneStatus(node, column, finished);
-  const cellsOf = (row: string): string[] => row.split(/(?<!\\)\|/);
-  const cells = cellsOf(line);
+  const cells = splitAtBars(line);
   const at = column + Number(line.trimStart().startsWith('|'));
   // Keep the columns of an aligned table aligned.
   const width = widthOf(cells[at] ?? '');
-  const isAligned = widthOf(cellsOf(outline.lines[node.first - 1] ?? '')[at] ?? '') === width;
+  const isAligned = widthOf(splitAtBars(outline.lines[node.first - 1] ?? '')[at] ?? '') === width;
   cells[at] = ` ${status} ${' '.repeat(isAligned ? Math.max(0, width - widthOf(status) - 2) : 0)}`;
   return spliceLines(text, node.first, 1, [cells.join('|')]);
 }
