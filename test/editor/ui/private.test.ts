@@ -75,7 +75,8 @@ describe('private mode, in the installed extension', () => {
   it('records notes that were edited by hand, and then comes to rest', async () => {
     await show(privateRepo());
     await addOwnStep();
-    assert.match(recorded('latest', NOTES), /My own step/);
+    // An edit made during a read can be shown by that read and recorded by the next.
+    await eventually(() => assert.match(recorded('latest', NOTES), /My own step/), WAIT_MS);
     // The meter polls as often as the notes are polled, so it serves as a clock.
     const session = new ClaudeTranscript(repo.dir);
     await eventually(async () => {
