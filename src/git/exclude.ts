@@ -1,11 +1,10 @@
 // Keeps files out of commits through `info/exclude`, which is itself never committed. Each pattern that Baton adds
 // follows a comment that gives the reason.
-import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { writeAtomic } from '../base/atomic-file';
-import { parentsOf, resolveLinks } from '../base/paths';
+import { parentsOf } from '../base/paths';
 import { stampSync } from '../base/stamp';
 import { joinPaths, listPaths, tryGit } from './exec';
+import { asInfoText, readInfoFile, writeInfoFile } from './info-file';
 import { cachedQuery } from './query-cache';
 import { fromProject, indexFile, toProject, type Repository } from './repository';
 
@@ -83,13 +82,12 @@ export function excludeTemporaryFiles(repo: Repository): Promise<void> {
 }
 
 async function setLines(repo: Repository, text: string, arePresent: boolean): Promise<void> {
-  const [old, lines] = [readExclusions(repo), Buffer.from(text).toString('latin1')];
+  const [old, lines] = [readExclusions(repo), asInfoText(text)];
   if (old.includes(lines) === arePresent) return;
   const changed = arePresent ? old + (/[^\n]$/.test(old) ? '\n' : '') + lines : old.replace(lines, '');
-  await writeAtomic(await resolveLinks(excludeFile(repo)), Buffer.from(changed, 'latin1'));
+  await writeInfoFile(excludeFile(repo), changed);
 }
 
-/** Read as latin1 to preserve every byte, because the user's own lines may be in any encoding. */
 function readExclusions(repo: Repository): string {
-  return existsSync(excludeFile(repo)) ? readFileSync(excludeFile(repo), 'latin1') : '';
+  return readInfoFile(excludeFile(repo));
 }

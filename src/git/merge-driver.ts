@@ -1,14 +1,13 @@
 // Registers Baton as git's merge driver for the state files. Nothing of it is committed: the command is in the local
 // config, and the files are listed in `info/attributes`. Git uses its own merge for a driver that is not defined.
-import { existsSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { writeAtomic } from '../base/atomic-file';
 import { resolveLinks } from '../base/paths';
 import { posixWord } from '../base/shell';
 import { launcherPath } from '../base/stable-cli';
 import { splitLines } from '../base/text';
 import { git, joinPaths, listPaths, tryGit } from './exec';
+import { asInfoText, readInfoFile, writeInfoFile } from './info-file';
 import { fromProject, type GitFolders, type Repository } from './repository';
 
 const NAME = 'baton';
@@ -21,9 +20,8 @@ function attributesFile({ commonDir }: GitFolders): string {
   return path.join(commonDir, 'info', 'attributes');
 }
 
-/** Read as latin1 to preserve every byte, because the user's own lines may be in any encoding. */
 function readAttributes(repo: GitFolders): string[] {
-  return existsSync(attributesFile(repo)) ? splitLines(readFileSync(attributesFile(repo), 'latin1')) : [];
+  return splitLines(readInfoFile(attributesFile(repo)));
 }
 
 function isOwnLine(line: string): boolean {
@@ -50,9 +48,7 @@ export async function assignMergeDriver(repo: Repository, names: readonly string
   const old = readAttributes(repo);
   const lineOf = (file: string): string => {
     const pattern = `/${file.replace(/[\\?[]|\*(?!\.md$)/g, '\\$&')}`;
-    return Buffer.from(`${/[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern} ${ATTRIBUTE}\n`).toString(
-      'latin1',
-    );
+    return asInfoText(`${/[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern} ${ATTRIBUTE}\n`);
   };
   const files = names.map((name) => fromProject(repo, name)).filter((file) => !old.includes(lineOf(file)));
   if (files.length === 0) return;
@@ -60,16 +56,16 @@ export async function assignMergeDriver(repo: Repository, names: readonly string
   const answers = await listPaths(['check-attr', '-z', '--stdin', 'merge'], { cwd: repo.top, input: joinPaths(files) });
   const added = files.filter((_, index) => answers[3 * index + 2] === 'unspecified').map(lineOf);
   const text = old.join('').replace(/(?<=[^\n])$/, '\n') + added.join('');
-  if (added.length > 0) await writeAtomic(await resolveLinks(attributesFile(repo)), Buffer.from(text, 'latin1'));
+  if (added.length > 0) await writeInfoFile(attributesFile(repo), text);
 }
 
 /** Removes it for the files below `prefix`. The command stays while a project in another folder uses it. */
 export async function removeMergeDriver(repo: GitFolders, prefix = ''): Promise<void> {
-  const start = Buffer.from(`/${prefix}`).toString('latin1');
+  const start = asInfoText(`/${prefix}`);
   const kept = readAttributes(repo).filter((line) => !isOwnLine(line) || !line.replace(/^"/, '').startsWith(start));
   if (hasMergeDriver(repo)) {
-    const file = await resolveLinks(attributesFile(repo));
-    await (kept.length > 0 ? writeAtomic(file, Buffer.from(kept.join(''), 'latin1')) : rm(file));
+    const file = attributesFile(repo);
+    await (kept.length > 0 ? writeInfoFile(file, kept.join('')) : rm(await resolveLinks(file)));
   }
   if (!kept.some(isOwnLine)) {
     await tryGit(['config', '--local', '--remove-section', `merge.${NAME}`], { cwd: repo.top });

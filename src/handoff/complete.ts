@@ -14,7 +14,6 @@ import type { NewDecision } from '../notes/decisions/append';
 import { addMergedFiles } from '../notes/merge/merged-files';
 import type { Progress } from '../notes/progress/read';
 import { branchOf, currentTask } from '../notes/task/current';
-import { listTasks } from '../notes/task/files';
 import { checkedNote, readBackNotes } from '../notes/write';
 import { saveQuotes } from '../sessions/quotes';
 import { readStatus } from '../status/status';
@@ -56,7 +55,7 @@ export async function completeHandoff(
   review: ReviewedDraft,
 ): Promise<HandoffResult> {
   const project = { ...opened, task: draft.task };
-  const task = await currentTask(project, await listTasks(project));
+  const task = await currentTask(project);
   const text = await writeNotes(project, draft, review.text);
   const logs = await appendDecisions(project, review.decisions);
   if (draft.author) await saveQuotes(project, draft.author, draft.request.sessions);

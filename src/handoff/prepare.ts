@@ -24,7 +24,7 @@ import { editNotes, withStepsNamed, type Note, type Outcome } from '../notes/pro
 import { readProgress, type NotesContext } from '../notes/progress/read';
 import { notesContextOf, readStateFiles, withoutStateFiles, type StateFiles } from '../notes/state-files';
 import { currentTask } from '../notes/task/current';
-import { listTasks, nameOfTask } from '../notes/task/files';
+import { nameOfTask } from '../notes/task/files';
 import { checkedNote, initialTextOf, whyNotMainNotes, writableFile } from '../notes/write';
 import type { Sessions } from '../sessions/choose-session';
 import { readAuthor, type Author } from '../sessions/session-work';
@@ -89,7 +89,7 @@ export interface HandoffDraft extends ChangeProposal {
 export async function prepareHandoff(opened: Project, request: HandoffRequest): Promise<HandoffDraft> {
   const { session, dryRun, onStep } = request;
   // Somebody may switch tasks while the check runs.
-  const project = { ...opened, task: nameOfTask(await currentTask(opened, await listTasks(opened))) };
+  const project = { ...opened, task: nameOfTask(await currentTask(opened)) };
   const { repo } = project;
   // Bad input and a damaged file stop the handoff before anything has run.
   requireValidConfig(project);

@@ -12,7 +12,7 @@ import { autoSnapshot } from '../evidence/snapshots';
 import { requireWritableData, type Project } from '../git/project';
 import { shortHash } from '../git/repository';
 import { currentTask } from '../notes/task/current';
-import { listTasks, type Task } from '../notes/task/files';
+import { type Task } from '../notes/task/files';
 import { readAuthor, type Author } from './session-work';
 
 export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords' | 'openTasks' | 'failure'> {
@@ -65,7 +65,7 @@ export async function saveQuotes(
   { session, activity }: Author,
   sessions: readonly Session[] = [],
 ): Promise<void> {
-  const task = await currentTask(project, await listTasks(project));
+  const task = await currentTask(project);
   const saved = await readQuotes(project, task);
   async function* others(): Digests {
     for (const other of sessions.filter(({ lastActive }) => lastActive > (saved?.time ?? ''))) {

@@ -7,7 +7,6 @@ import { readBrief } from '../../brief/brief';
 import { describePasses } from '../../evidence/receipts';
 import { listFeatures } from '../../evidence/verify';
 import { currentTask } from '../../notes/task/current';
-import { listTasks } from '../../notes/task/files';
 import { asSession } from '../../sessions/choose-session';
 import { assignmentLines, holderOf, takeFeature, type Holder } from '../../sessions/holds';
 import { readStatus } from '../../status/status';
@@ -54,7 +53,7 @@ export const nextFeatureTool = tool({
   async run(_, caller) {
     const holder = await holderOfCaller(caller);
     const project = asSession(caller.project, holder);
-    const [features, task] = await Promise.all([listFeatures(project), currentTask(project, await listTasks(project))]);
+    const [features, task] = await Promise.all([listFeatures(project), currentTask(project)]);
     const assignment = await takeFeature(project, features, { task, holder });
     const { next } = assignment;
     const count = `Features: ${english(describePasses(features))}.`;

@@ -12,7 +12,7 @@ import { matchKey, plainText } from '../outline/inline';
 import { readProgress, type Progress } from '../progress/read';
 import type { StateFiles } from '../state-files';
 import { currentTask } from '../task/current';
-import { DEFAULT_TASK, listTasks, nameOfTask } from '../task/files';
+import { DEFAULT_TASK, nameOfTask } from '../task/files';
 import { editStateFile, type Written } from '../write';
 import { appendDecision, type NewDecision } from './append';
 import { decisionNamed } from './named';
@@ -77,7 +77,7 @@ export async function recordDecision(
     if (line < added.line) result.line += growth(added.text, marked);
     return marked;
   });
-  const task = await currentTask(project, await listTasks(project));
+  const task = await currentTask(project);
   await tryAppendEvent(project, 'decision', { task: nameOfTask(task) }, decisionKey(plainText(complete.title)));
   return { ...written, ...result };
 }

@@ -8,7 +8,7 @@ import type { Project } from '../../git/project';
 import { formerBranchNames, workingBranch } from '../../git/refs';
 import type { JournalEvent, SelectionRecord } from '../../journal/events';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
-import { DEFAULT_TASK, isSameName, type Task } from './files';
+import { DEFAULT_TASK, isSameName, listTasks, type Task } from './files';
 
 /** What decides the task in one checkout. Throughout, undefined is the default task. */
 export interface TaskChoices {
@@ -19,7 +19,9 @@ export interface TaskChoices {
   journal: Journal | undefined;
 }
 
-export async function currentTask(project: Project, tasks: readonly Task[]): Promise<Task | undefined> {
+/** `listed` are the project's tasks, if the caller has them already. */
+export async function currentTask(project: Project, listed?: readonly Task[]): Promise<Task | undefined> {
+  const tasks = listed ?? (await listTasks(project));
   if (project.task !== undefined) return taskNamed(tasks, project.task);
   return tasks.length === 0 ? undefined : taskOf(await readTaskChoices(project, tasks), project.callers);
 }
