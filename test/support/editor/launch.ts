@@ -3,9 +3,9 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { resolveCliPathFromVSCodeExecutablePath, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
-import { _electron, chromium, type ElectronApplication, type Page } from 'playwright-core';
+import { _electron, type ElectronApplication, type Page } from 'playwright-core';
 import { CHECKOUT, folderWith } from '../project';
-import { scratchFolder } from '../scratch';
+import { openBrowser } from './browser';
 import { builtInFlags, codeServerEnvironment, startCodeServer } from './code-server';
 import { createProfile, installPackage, type Profile } from './profile';
 import type { Editor } from './provide';
@@ -33,15 +33,6 @@ const DESKTOP_FLAGS = [
   '--password-store=basic',
   '--use-inmemory-secretstorage',
 ];
-const BROWSER_FLAGS = [
-  // Nothing but loopback can be reached. Playwright's routing could do that too, but it turns the caches off.
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  '--no-proxy-server',
-  '--disable-quic',
-  '--disable-gpu',
-  '--in-process-gpu',
-  `--disk-cache-size=${2 ** 29}`,
-];
 /** What would keep a processor busy with nobody looking. */
 const STILL = {
   'workbench.reduceMotion': 'on',
@@ -59,30 +50,20 @@ const STILL = {
   'terminal.integrated.gpuAcceleration': 'off',
 };
 
-/** Progress bars move in spite of `reduceMotion`, and each frame is drawn in software. */
-const NO_ANIMATION = `{
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync('.progress-bit, .codicon { animation: none !important } .monaco-scrollable-element > * { transition: none !important }');
-  document.adoptedStyleSheets.push(sheet);
-}`;
-
 function settingsFor({ trusted = true, settings }: WindowOptions) {
   return { ...STILL, 'security.workspace.trust.enabled': !trusted, ...settings };
 }
 
-/** Its profile is on disk, where the editor's compiled code is cached for the next window. */
-async function openBrowser(executablePath: string, env: NodeJS.ProcessEnv) {
-  const browser = await chromium.launchPersistentContext(scratchFolder('browser'), {
-    executablePath,
-    env,
-    args: BROWSER_FLAGS,
-    // The server would otherwise compress 16 MB of code.
-    extraHTTPHeaders: { 'accept-encoding': 'identity' },
-    viewport: { width: 1280, height: 800 },
-    permissions: ['clipboard-read', 'clipboard-write'],
-  });
-  await browser.addInitScript(NO_ANIMATION);
-  return browser;
+/** Starts both or neither, since either would keep this process from ending. */
+async function serveToBrowser(editor: CodeServer, profile: Profile, env: NodeJS.ProcessEnv, flags: string[]) {
+  const server = await startCodeServer(editor.program, profile, env, flags);
+  try {
+    const browser = await openBrowser(editor.browser, env);
+    return { url: server.url, browser, close: () => browser.close().finally(() => server.stop()) };
+  } catch (error) {
+    await server.stop();
+    throw error;
+  }
 }
 
 function addressOf(url: string, target: string) {
@@ -113,14 +94,13 @@ async function browserWindows(editor: CodeServer, profile: Profile, env: NodeJS.
   const flags = builtIn ? builtInFlags(editor.program, builtIn) : [];
   // A closed page's extension host would otherwise live on for hours, and claim the notifications.
   if (editor.version === 'newest') flags.push('--reconnection-grace-time', '1');
-  const server = await startCodeServer(editor.program, profile, env, flags);
-  const browser = await openBrowser(editor.browser, env);
+  const { url, browser, close } = await serveToBrowser(editor, profile, env, flags);
   let page: Page | undefined;
 
   async function newPage(language: string) {
     const fresh = await browser.newPage();
     // The editor keeps its layout and its secrets there.
-    const storage = { origin: server.url, storageTypes: 'indexeddb,local_storage' };
+    const storage = { origin: url, storageTypes: 'indexeddb,local_storage' };
     await (await browser.newCDPSession(fresh)).send('Storage.clearDataForOrigin', storage);
     // This is what a language pack sets. The editor's own words stay English without one.
     if (language !== 'en') await fresh.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = '${language}'`);
@@ -128,7 +108,7 @@ async function browserWindows(editor: CodeServer, profile: Profile, env: NodeJS.
   }
   async function load(target: string, language: string) {
     page ??= await newPage(language);
-    await page.goto(addressOf(server.url, target), { timeout: 90_000 });
+    await page.goto(addressOf(url, target), { timeout: 90_000 });
     return page;
   }
   async function closeWindow() {
@@ -137,7 +117,7 @@ async function browserWindows(editor: CodeServer, profile: Profile, env: NodeJS.
     await page?.close();
     page = undefined;
   }
-  return { load, closeWindow, close: () => browser.close().then(() => server.stop()) };
+  return { load, closeWindow, close };
 }
 
 /** An editor with the packaged extension installed. It has one window at a time. */
@@ -209,10 +189,9 @@ async function runInBrowser(
   target: string,
 ) {
   const flags = builtInFlags(editor.program, ['json', 'json-language-features']);
-  const server = await startCodeServer(editor.program, profile, env, flags);
-  const browser = await openBrowser(editor.browser, env);
+  const { url, browser, close } = await serveToBrowser(editor, profile, env, flags);
   try {
-    const remote = (file: string) => `vscode-remote://${new URL(server.url).host}${file}`;
+    const remote = (file: string) => `vscode-remote://${new URL(url).host}${file}`;
     const payload = JSON.stringify([
       ['extensionDevelopmentPath', remote(CHECKOUT)],
       ['extensionTestsPath', remote(suite)],
@@ -222,13 +201,12 @@ async function runInBrowser(
     await page.setViewportSize({ width: 640, height: 300 });
     await page.exposeFunction('codeAutomationLog', () => undefined);
     await page.addInitScript('window.codeAutomationExit = (code) => { window.exitCode = [code]; }');
-    await page.goto(`${addressOf(server.url, target)}&payload=${encodeURIComponent(payload)}`, { timeout: 90_000 });
+    await page.goto(`${addressOf(url, target)}&payload=${encodeURIComponent(payload)}`, { timeout: 90_000 });
     const [code] = await (
       await page.waitForFunction<number[]>('window.exitCode', undefined, { timeout: 600_000, polling: 500 })
     ).jsonValue();
     if (code !== 0) throw new Error(`The suite in the extension host failed.\n${profile.newLog()}`);
   } finally {
-    await browser.close();
-    await server.stop();
+    await close();
   }
 }
