@@ -48,6 +48,24 @@ describe('decisions', () => {
     );
   });
 
+  it('get the number after the highest, in a log that has gaps', () => {
+    const logs = {
+      '## 8. New': (numbers: number[]) => numbers.map((n) => `## ${n}. Use tool ${n}\n\nReason: it fits\n`).join('\n'),
+      '| 8 | New': (numbers: number[]) =>
+        `| # | Decision | Reason |\n|---|---|---|\n${numbers.map((n) => `| ${n} | Use tool ${n} | it fits |\n`).join('')}`,
+      '8. New': (numbers: number[]) => numbers.map((n) => `${n}. Use tool ${n}. Reason: it fits\n`).join(''),
+    };
+    for (const [added, logOf] of Object.entries(logs)) {
+      const after = (...numbers: number[]) => decide(`# Decisions\n\n${logOf(numbers)}`);
+      const numbersIn = (text: string) => read(text).items.map(({ number }) => number);
+      assert.ok(after(5, 7).includes(`\n${added}`), added);
+      assert.deepEqual([after(5, 7), after(7, 5)].map(numbersIn), [
+        [5, 7, 8],
+        [8, 7, 5],
+      ]);
+    }
+  });
+
   it('are marked when superseded, and then leave the brief', () => {
     const text =
       '## D1: Alpha\nStatus: Superseded by D5\n\n## D2: ~~Beta~~\n\n## D3: Gamma (deprecated)\n\n## D4: Delta\n- 状态：已废弃\n\n## D5: Replace deprecated calls\nStatus: Accepted, supersedes D1\n';

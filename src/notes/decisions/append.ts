@@ -9,7 +9,6 @@ import { gapUnder, insertBeside, insertBlock, restyle, spliceLines } from '../ou
 import { bulletOf } from '../progress/lists';
 import { fieldKindOf } from '../vocabulary';
 import { languageOf, wordingOf, type Wording } from '../wording';
-import { numberOf } from './fields';
 import type { DecisionLog, PlacedDecision } from './read';
 import { renderEntry, type Draft, type Field } from './render';
 
@@ -53,7 +52,7 @@ export function appendDecision(
       (isWhole || forFields === encodeAsEntities) &&
       summary(items.toSpliced(index, 1)) === summary(log.items)
     ) {
-      return { text: result, id: added.id ?? String(index + 1), line: added.line };
+      return { text: result, id: added.id ?? String(added.number || index + 1), line: added.line };
     }
   }
   throw new BatonError(
@@ -119,5 +118,5 @@ export function runsNewestFirst(items: readonly PlacedDecision[]): boolean {
   const [first, last] = [items[0], items.at(-1)];
   if (!first || !last) return false;
   if (first.date && last.date && first.date !== last.date) return first.date > last.date;
-  return numberOf(first) > numberOf(last);
+  return first.number > last.number;
 }

@@ -1,20 +1,18 @@
 // Finds the decision that a user or an agent names.
 import { BatonError } from '../../base/errors';
 import { msg, multiline } from '../../base/message';
-import { clip, oneLine, splitLines } from '../../base/text';
+import { clip, oneLine } from '../../base/text';
 import { matchKey, plainText } from '../outline/inline';
-import { ORDINAL } from '../outline/node';
 import type { StateFiles } from '../state-files';
 import { ID, numberOf, wordsOf } from './fields';
-import type { Decision } from './read';
+import type { Decision, DecisionLog } from './read';
 
 /** By its id or number, else its title or heading, else whole words of its title. `log` is the file that Baton writes. */
-export function decisionNamed({ decisions }: StateFiles, log: { file: string; text: string }, given: string): Decision {
+export function decisionNamed({ decisions }: StateFiles, log: DecisionLog, given: string): Decision {
   const { items: all = [], newestFirst = [] } = decisions ?? {};
-  const lines = splitLines(log.text);
+  const numbers = new Map(log.items.map(({ line, number }) => [line, number]));
   const written = (decision: Decision): number =>
-    numberOf(decision) ||
-    Number((decision.file === log.file && ORDINAL.exec(lines[decision.line - 1] ?? '')?.[2]) || 0);
+    (decision.file === log.file && numbers.get(decision.line)) || numberOf(decision);
   // A position names a decision for good only if new ones go last.
   const isByPosition = !all.some(written) && newestFirst[0] === all.at(-1);
   const numberIn = (decision: Decision): number => (isByPosition ? all.indexOf(decision) + 1 : written(decision));

@@ -1,11 +1,11 @@
 // Reads decisions from a decision log, or from a section of the progress notes.
 import { findDate, leadingDate, putsDayFirst } from '../dates';
 import { plainText } from '../outline/inline';
-import { descendants, makeNode, type Node, type Outline } from '../outline/node';
+import { descendants, makeNode, ORDINAL, type Node, type Outline } from '../outline/node';
 import type { Progress } from '../progress/read';
 import { readOutline } from '../regroup';
 import { findEntries, type DecisionCandidate } from './entries';
-import { fieldsOf, ID, wordsOf } from './fields';
+import { fieldsOf, ID, numberOf, wordsOf } from './fields';
 
 export interface Decision {
   /** As written, such as `ADR-005`. */
@@ -23,6 +23,8 @@ export interface Decision {
 /** A decision with its position in the outline. */
 export interface PlacedDecision extends Decision {
   node: Node;
+  /** The number in its id, or before its title, or in its row's first cell. 0 if it has none. */
+  number: number;
   /** The heading above the decision, if that heading is only a date. */
   dateHeading: Node | undefined;
   dateIsAmbiguous: boolean;
@@ -90,9 +92,15 @@ function describe(
     file,
     line: node.first + 1,
     node,
+    number: numberOf({ id }) || ordinalOf(node, raw),
     dateHeading,
     label,
   };
+}
+
+function ordinalOf({ table, marker }: Node, raw: string): number {
+  const starts = table ? [`${table.cells[0] ?? ''}|`] : [raw, marker];
+  return Number(starts.map((start) => ORDINAL.exec(start)?.[2]).find(Boolean) ?? 0);
 }
 
 export function decisionsInNotes({ file, groups, outline }: Progress): PlacedDecision[] {

@@ -34,7 +34,7 @@ function sectionDecisions(progress: Progress): DecisionLog {
 }
 
 export interface RecordedDecision extends Written {
-  /** The entry's id in the log, else its position from 1. */
+  /** The entry's id or number in the log, else its position from 1. */
   id: string;
   line: number;
   superseded: Decision | undefined;
@@ -63,8 +63,7 @@ export async function recordDecision(
     const isInNotes = decisionTarget(state) === 'progress';
     const read = (source: string): DecisionLog =>
       isInNotes ? sectionDecisions(readProgress(name, source)) : readDecisions(name, source);
-    const old =
-      decision.supersedes === undefined ? undefined : decisionNamed(state, { file: name, text }, decision.supersedes);
+    const old = decision.supersedes === undefined ? undefined : decisionNamed(state, read(text), decision.supersedes);
     const added = appendDecision(text, read, complete);
     const successor = read(added.text).items.find(({ line }) => line === added.line)?.id ?? complete.title;
     result = { id: added.id, line: added.line, superseded: old };

@@ -5,7 +5,7 @@ import { gapUnder, restyle } from '../outline/splice';
 import { bulletOf } from '../progress/lists';
 import { fieldKindOf, type FieldKind } from '../vocabulary';
 import type { Wording } from '../wording';
-import { ID, numberOf } from './fields';
+import { ID } from './fields';
 import type { PlacedDecision } from './read';
 
 export type Field = [kind: 'date' | 'reason' | 'rejected' | 'constraint', value: string];
@@ -30,11 +30,12 @@ export function renderEntry(draft: Draft): string[] {
 
 function nextId({ items, model }: Draft): string | undefined {
   const series = (id: string | null): string | undefined => id?.replace(/\d+$/, '');
-  const next =
-    items
-      .filter(({ id }) => series(id) === series(model.id))
-      .reduce((most, item) => Math.max(most, numberOf(item)), 0) + 1;
-  return model.id?.replace(/\d+$/, (digits) => String(next).padStart(digits.length, '0'));
+  const next = nextNumber(items.filter(({ id }) => series(id) === series(model.id)));
+  return model.id?.replace(/\d+$/, (digits) => next.padStart(digits.length, '0'));
+}
+
+function nextNumber(items: readonly PlacedDecision[]): string {
+  return String(items.reduce((most, { number }) => Math.max(most, number), 0) + 1);
 }
 
 /** The prefix of the model's title, updated for the new entry: `ADR-006 — `, `[2026-01-02] `, `7. `. */
@@ -57,7 +58,7 @@ function leadingPart(draft: Draft, text: string, isFirst: boolean): [string, str
   const [id, idText] = ID.exec(text) ?? [];
   if (id && idText) return [id, id.replace(idText, nextId(draft) ?? '').replace(/@.*/, '')];
   const number = /^\d{1,3}(?=[.)、] ?\D)/.exec(text)?.[0];
-  if (number && isFirst) return [number, String(draft.items.length + 1)];
+  if (number && isFirst) return [number, nextNumber(draft.items)];
   const word = /^(?:decision|[决決][策定])(?=[:：])/i.exec(text)?.[0];
   return word ? [word, word] : undefined;
 }
@@ -182,7 +183,7 @@ function renderRow(draft: Draft): string {
     if (index === kinds.indexOf('decision')) return title + withoutColumn.join('');
     if (kind === 'date') return draft.today(cells[index] ?? '');
     if (index === 0 && model.id) return nextId(draft) ?? '';
-    if (index === 0 && /^\d+$/.test(cells[0] ?? '')) return String(draft.items.length + 1);
+    if (index === 0 && /^\d+$/.test(cells[0] ?? '')) return nextNumber(draft.items);
     return fields
       .filter(([fieldKind]) => fieldKind === kind)
       .map(([, value]) => value)
