@@ -13,7 +13,9 @@ import type { Project } from '../git/project';
 import { screenChanges, SKIP_REASONS, type SkippedFile } from '../git/screen';
 import { isOutside, readTreeStatus, type WorkTreeChange } from '../git/status';
 import { setupFiles } from '../init/setup-files';
-import { handsOff } from '../notes/task/current';
+import { archiveName } from '../notes/file-names';
+import { choicesOf, handsOff, taskOf } from '../notes/task/current';
+import { hasEnded } from '../sessions/handed-off';
 import { changedOutsideBy } from '../sessions/outside-work';
 import { foreignChanges, type Author, type ChangeScope } from '../sessions/session-work';
 import type { Status } from '../status/status';
@@ -87,18 +89,31 @@ export async function proposeChanges(
   const outside = changes.filter(({ path }) => isOutside(path));
   const madeOutside = own && outside.length > 0 ? await changedOutsideBy(project, repo, own.session, outside) : [];
   const others = sessions.filter(({ id }) => id !== own?.session.id);
-  const foreign =
-    own && !selection.all && project.owner === undefined
-      ? await foreignChanges({ project, repo, journal, others }, own, code)
-      : undefined;
+  const isSelective = own !== undefined && !selection.all && project.owner === undefined;
+  const foreign = isSelective ? await foreignChanges({ project, repo, journal, others }, own, code) : undefined;
+  const othersNotes = isSelective ? await notesOfOtherTasks(status, others) : [];
   const reasonFor = (name: string): Text | undefined => {
     const choice = choiceFor(name, selection);
     if (choice !== undefined) return choice === 'exclude' ? EXCLUDED : undefined;
+    if (othersNotes.includes(name)) return msg`the notes of another session’s task`;
     return isOutside(name) && !madeOutside.includes(name)
       ? msg`outside this folder, and not this session’s work`
       : foreign?.get(name);
   };
   return { changes: changes.map((change) => ({ ...change, leftOut: reasonFor(change.path) })), skipped };
+}
+
+/** The files of the other tasks that a live session is on. Its own handoff commits them, with its code. */
+async function notesOfOtherTasks(status: Status, others: ChangeScope['others']): Promise<string[]> {
+  const choices = await choicesOf(status.project, status);
+  const files: string[] = [];
+  for (const session of others) {
+    const task = taskOf(choices, [session.id]);
+    if (task && task.name !== status.task?.name && !(await hasEnded(session, status.journal))) {
+      files.push(task.file, archiveName(task.file));
+    }
+  }
+  return files;
 }
 
 /** Connect keeps these out of git, but cannot if it runs before `git init`. */
