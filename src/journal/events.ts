@@ -38,6 +38,8 @@ export interface HandoffRecord {
 export interface HookRecord {
   agent: string;
   event: string;
+  /** The identity of the agent's process, if Baton could find it. */
+  process?: string | undefined;
 }
 
 /** The uncommitted files when a hook saw a session start. Key: the session. */
@@ -75,6 +77,8 @@ export interface SelectionRecord {
 /** The task that a session is on. Key: the session. */
 export interface BindingRecord extends SelectionRecord {
   branch: string | null;
+  /** The task that the session was on, until somebody else finished it. */
+  finished?: string | undefined;
 }
 
 /** What a session has taken on. Key: the session. */
@@ -82,6 +86,10 @@ export interface HoldRecord {
   agentName: string;
   /** Null for a caller whose transcript Baton cannot read. */
   transcript: { agent: string; file: string } | null;
+  /** For a caller without hooks: the identity of a process that ends with it. */
+  process?: string;
+  /** A run holds its feature for as long as its process lives. */
+  isRun?: boolean;
   branch: string | null;
   task: string;
   /** `key` is that of the feature's receipts. */

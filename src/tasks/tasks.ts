@@ -150,7 +150,8 @@ export async function finishTask(project: Project, given: string | undefined): P
   // Those who were on the task would otherwise fall back on another of the branch's.
   if (taskOf(choices) === task) await recordSelection(project, choices, DEFAULT_TASK);
   for (const { key = '' } of choices.journal?.all('binding') ?? []) {
-    if (bindingOf(choices, key)?.data.task === task.name) await recordBinding(project, choices, key, DEFAULT_TASK);
+    if (bindingOf(choices, key)?.data.task !== task.name) continue;
+    await recordBinding(project, choices, key, DEFAULT_TASK, project.callers?.includes(key) ? undefined : task.name);
   }
   return { name: task.name, file, kept, summary };
 }

@@ -226,14 +226,15 @@ describe('two sessions in one checkout @slow', () => {
     assert.doesNotMatch(await asSecond('brief', {}), /Mend the cart/);
     inShellOf(repo, first).ok('handoff', '--next', 'Totals');
     assert.deepEqual(
-      [repo.committed.includes('refund.js'), /Totals/.test(repo.read('PROGRESS.md')), taskIn(repo)],
-      [false, true, 'refunds'],
+      [repo.committed.filter((file) => file.includes('refund')), /Totals/.test(repo.read('PROGRESS.md')), taskIn(repo)],
+      [[], true, 'refunds'],
     );
 
     const brief = hook(repo, new ClaudeTranscript(repo.dir), 'SessionStart');
     assert.match(brief, /^# Brief: shop, branch[^]*is on task refunds[^]*Totals/);
     assert.doesNotMatch(brief, /Refund API|Add refunds/);
     assert.match(await asSecond('handoff', { done: 'Refund API' }), /Updated \.baton\/tasks\/refunds\.md/);
+    assert.deepEqual(repo.committed, ['.baton/tasks/refunds.md', 'refund.js']);
     assert.match(await asSecond('task', { action: 'list' }), /\* refunds \(branch main, handed off\)/);
     assert.match(await asSecond('task', { action: 'finish' }), /## Done, according to the notes\n\n- Refund API/);
     assert.match(await asSecond('task', { action: 'stop' }), /^Error: "action" must be start, switch, list or finish/);
@@ -256,6 +257,16 @@ describe('two sessions in one checkout @slow', () => {
     assert.deepEqual([taskIn(second), taskIn(repo)], ['new', 'default']);
     second.ok('handoff', '--next', 'Refund API');
     assert.equal(taskIn(inShellOf(repo, begin())), 'new');
+  });
+
+  it('are told once when somebody else finishes their task', () => {
+    const repo = shop();
+    start(repo, 'refunds');
+    const [first, second] = [new ClaudeTranscript(repo.dir), new ClaudeTranscript(repo.dir)];
+    for (const session of [first, second]) hook(repo, session.prompt('Go').reply(1000), 'SessionStart');
+    inShellOf(repo, first).ok('task', 'finish');
+    assert.match(hook(repo, second), /Your task "refunds" was finished from outside this session/);
+    assert.deepEqual([hook(repo, first), hook(repo, second, 'UserPromptSubmit')], ['', '']);
   });
 
   it('are moved by a person only when named', () => {

@@ -135,7 +135,7 @@ export async function takeUserUpdates(
   getsBrief = false,
 ): Promise<string | undefined> {
   if (moment === 'compact' || isStopHookActive) return undefined;
-  const all = await readUserUpdates(project, journal);
+  const all = [...(await readUserUpdates(project, journal)), ...finishedTaskUpdates(journal, session)];
   const notified = new Set(journal.latest('told', session)?.data.events);
   const pending = all.filter(({ event }) => !notified.has(event));
   const fresh = getsBrief ? pending : oneMessageOf(pending);
@@ -143,6 +143,13 @@ export async function takeUserUpdates(
   const events = all.filter((update) => notified.has(update.event) || fresh.includes(update)).map(({ event }) => event);
   await appendEvent(project, 'told', { events }, session);
   return getsBrief ? undefined : ['Baton:', ...fresh.map(({ line }) => `- ${line}`)].join('\n');
+}
+
+function finishedTaskUpdates(journal: Journal, session: string): UserUpdate[] {
+  const binding = journal.latest('binding', session);
+  if (binding?.data.finished === undefined) return [];
+  const line = `Your task ${quoted(binding.data.finished, 100)} was finished from outside this session. Your notes and handoff would now go to the default task, so ask the user before you go on with that work.`;
+  return [{ event: binding.id, line, quotesOthers: true }];
 }
 
 function oneMessageOf(updates: readonly UserUpdate[]): UserUpdate[] {

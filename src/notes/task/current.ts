@@ -105,8 +105,9 @@ export async function recordBinding(
   choices: TaskChoices,
   session: string,
   task: string,
+  finished?: string,
 ): Promise<void> {
-  await appendEvent(project, 'binding', { ...recordOf(choices, task), branch: choices.branch }, session);
+  await appendEvent(project, 'binding', { ...recordOf(choices, task), branch: choices.branch, finished }, session);
 }
 
 export async function recordSelection(project: Project, choices: TaskChoices, task: string): Promise<void> {
