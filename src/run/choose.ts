@@ -3,8 +3,10 @@ import { english, listSome, msg, multiline } from '../base/message';
 import { quoted } from '../base/text';
 import type { JudgedFeature } from '../evidence/receipts';
 import { listFeatures } from '../evidence/verify';
+import { readJournal } from '../journal/journal';
 import { isRetired, nextFeature } from '../notes/features/feature';
 import { readStateFiles } from '../notes/state-files';
+import { assignFeature } from '../sessions/holds';
 import { readPendingItems } from '../work/pending-items';
 import { Halt, type Job, type Run } from './active-run';
 import { advanceBaseline, commitWork } from './baseline';
@@ -45,7 +47,7 @@ export async function chooseJob(run: Run): Promise<Job | undefined> {
     await verifyAgain(run, stale);
     return undefined;
   }
-  const next = unfinished ?? nextFeature(features, isAside);
+  const next = unfinished ?? (await leastContested(run, features, isAside));
   if (next && !unfinished && sinceCleanup >= (run.plan.cleanupEvery ?? Infinity)) {
     return { role: 'cleaner', feature: null };
   }
@@ -53,6 +55,22 @@ export async function chooseJob(run: Run): Promise<Job | undefined> {
   await run.showStatus(msg`Verifying every feature again, on the final code.`);
   if (await verifyAgain(run, features)) throw await finalHalt(run, features);
   return undefined;
+}
+
+/**
+ * What other sessions have taken comes last. The first choice follows the list, since the session from which the user
+ * starts the run holds the first feature by its brief alone.
+ */
+async function leastContested(
+  { project, state }: Run,
+  features: readonly JudgedFeature[],
+  isAside: (feature: JudgedFeature) => boolean,
+): Promise<JudgedFeature | undefined> {
+  const first = nextFeature(features, isAside);
+  if (state.sessions === 0) return first;
+  const { others, unmerged } = await assignFeature(project, features, await readJournal(project));
+  const taken = new Set([...others, ...unmerged].map(({ feature }) => feature?.key));
+  return nextFeature(features, (feature) => isAside(feature) || taken.has(feature.key)) ?? first;
 }
 
 /** A feature that was set aside gets new attempts once the user has answered. */

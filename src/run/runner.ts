@@ -13,6 +13,7 @@ import type { Project } from '../git/project';
 import { journalFile, readJournal, runLockOf } from '../journal/journal';
 import type { Limits, Step } from '../journal/run-records';
 import { readStateFiles } from '../notes/state-files';
+import { recordHold } from '../sessions/holds';
 import { latestRun, ROLE_NAMES, STOPPED_BY_USER, type RunView } from '../work/latest-run';
 import { Halt, Run, type Job } from './active-run';
 import { rollBack } from './baseline';
@@ -142,6 +143,8 @@ async function resumeSession(run: Run, step: Step): Promise<void> {
 }
 
 async function driveSession(run: Run, step: Step): Promise<void> {
+  const holder = { id: run.id, agentName: 'an unattended run', transcript: null, process: identityOf(), isRun: true };
+  await recordHold(run.project, holder, undefined, step.feature);
   const session = msg`Session ${run.state.sessions}, ${ROLE_NAMES[step.role]}`;
   await run.showStatus(step.feature ? msg`${session}: feature ${step.feature.id}, ${step.feature.title}` : session);
   const ended = await runSession(run, step).catch(async (error: unknown) => {

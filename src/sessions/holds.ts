@@ -5,18 +5,17 @@ import path from 'node:path';
 import type { AgentHomes } from '../adapters/agent';
 import { statOf } from '../adapters/common/files';
 import { AGENTS, homeOf } from '../adapters/registry';
-import { groupBy } from '../base/aggregate';
+import type { ProcessState } from '../adapters/sessions';
 import { collectProblem } from '../base/errors';
 import { withLock } from '../base/lock';
 import { atMost, english, listSome } from '../base/message';
+import { isLocal, runningPid } from '../base/process';
 import { clip, oneLine, quoted } from '../base/text';
 import { LIVE_MS, type SessionFile } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import type { JudgedFeature } from '../evidence/receipts';
 import { otherCheckouts } from '../git/checkouts';
-import { headLogFiles, unmergedBranches } from '../git/history';
 import { hasWritableData, type Project } from '../git/project';
-import { workingBranch } from '../git/refs';
 import type { HoldRecord, JournalEvent } from '../journal/events';
 import { readJournal, tryAppendEvent, type Journal } from '../journal/journal';
 import { nextFeature, type Feature } from '../notes/features/feature';
@@ -24,8 +23,9 @@ import { branchOf } from '../notes/task/current';
 import { DEFAULT_TASK, nameOfTask, type Task } from '../notes/task/files';
 import { withCaller } from './choose-session';
 import { hasReportedEnd } from './handed-off';
+import { verifiedElsewhere, type UnmergedFeature } from './verified-elsewhere';
 
-export interface Holder extends Pick<HoldRecord, 'agentName' | 'transcript'> {
+export interface Holder extends Pick<HoldRecord, 'agentName' | 'transcript' | 'process' | 'isRun'> {
   id: string;
 }
 
@@ -33,8 +33,7 @@ export interface Assignment {
   next: JudgedFeature | undefined;
   /** What the other live sessions are on. */
   others: (HoldRecord & { isHere: boolean })[];
-  /** Features that do not pass here yet, because their branch is not merged. */
-  unmerged: { feature: JudgedFeature; branch: string }[];
+  unmerged: UnmergedFeature[];
 }
 
 type Hold = JournalEvent<'hold'>;
@@ -60,7 +59,9 @@ export async function assignFeature(
 ): Promise<Assignment> {
   const all = journal?.all('hold') ?? [];
   const isHere = ({ worktree }: Hold): boolean => worktree === project.worktree;
-  const isOwn = (hold: Hold): boolean => (sessions.length > 0 ? sessions.includes(hold.key ?? '') : isHere(hold));
+  // A run holds its feature on behalf of its sessions.
+  const isOwn = (hold: Hold): boolean =>
+    sessions.length > 0 && project.owner === undefined ? sessions.includes(hold.key ?? '') : isHere(hold);
   const lastOn = (key: string | undefined): Hold | undefined =>
     all.find(({ data }) => key !== undefined && data.feature?.key === key);
   const active = all.filter(
@@ -73,9 +74,12 @@ export async function assignFeature(
   const unmerged = await verifiedElsewhere(project, features, journal);
   const skipped = new Set([
     ...others.map(({ feature }) => feature?.key),
-    ...unmerged.map(({ feature }) => feature.key),
+    ...unmerged.flatMap(({ feature, isLeft }) => (isLeft ? [] : feature.key)),
   ]);
-  const first = nextFeature(features, ({ key }) => skipped.has(key));
+  const postponed = new Set(unmerged.map(({ feature }) => feature.key));
+  const first =
+    nextFeature(features, ({ key }) => skipped.has(key) || postponed.has(key)) ??
+    nextFeature(features, ({ key }) => skipped.has(key));
   // When two sessions hand off, their successors must not swap their half-finished features.
   const [last, own] = [
     lastOn(first?.key),
@@ -88,15 +92,25 @@ export async function assignFeature(
   return { next: resumed ?? first, others, unmerged };
 }
 
-function isActive({ key: id = '', time, data: { transcript } }: Hold, journal: Journal, homes?: AgentHomes): boolean {
+function isActive(hold: Hold, journal: Journal, homes?: AgentHomes): boolean {
+  const { key: id = '', time, data } = hold;
+  const { transcript } = data;
+  if (data.isRun && stateOfHolder(hold, journal) === 'running') return true;
   const lastActive = Math.max(Date.parse(time), (transcript && statOf(transcript.file)?.mtimeMs) ?? 0);
   if (Date.now() - lastActive > LIVE_MS) return false;
   // A caller without a transcript is not named in its handoff.
   const handoff = journal.latest('handoff', id) ?? (transcript ? undefined : journal.latest('handoff'));
   if (handoff && handoff.time >= time) return false;
   if (hasReportedEnd({ id, lastActive: new Date(lastActive).toISOString() }, journal)) return false;
-  const agent = AGENTS.find((known) => known.id === transcript?.agent);
-  return agent?.sessions.processOf?.(homeOf(agent, homes), id) !== 'gone';
+  return stateOfHolder(hold, journal, homes) !== 'gone';
+}
+
+function stateOfHolder({ key: id = '', data }: Hold, journal: Journal, homes?: AgentHomes): ProcessState {
+  const agent = AGENTS.find((known) => known.id === data.transcript?.agent);
+  if (agent?.sessions.processOf) return agent.sessions.processOf(homeOf(agent, homes), id);
+  const identity = data.process ?? journal.latest('hook', id)?.data.process;
+  if (identity === undefined || !isLocal(identity)) return 'unknown';
+  return runningPid(identity) === undefined ? 'gone' : 'running';
 }
 
 function hasVerified({ time, worktree, data: { feature } }: Hold, journal: Journal | undefined): boolean {
@@ -107,37 +121,6 @@ function hasVerified({ time, worktree, data: { feature } }: Hold, journal: Journ
       receipt.time >= time &&
       receipt.data.outcome !== 'failed',
   );
-}
-
-/** The features that another worktree has verified on the branch that it is still on. */
-async function verifiedElsewhere(
-  { repo }: Project,
-  features: readonly JudgedFeature[],
-  journal: Journal | undefined,
-): Promise<Assignment['unmerged']> {
-  const open = new Map(
-    features
-      .filter(({ passes, evidence }) => !passes && evidence !== 'failed')
-      .map((feature) => [feature.key, feature]),
-  );
-  const receipts = (journal?.all('receipt') ?? []).filter(
-    ({ key = '', worktree }) => open.has(key) && worktree !== repo?.worktree,
-  );
-  if (!repo || receipts.length === 0) return [];
-  const found = new Map<JudgedFeature, string>();
-  let ahead: Promise<string[]> | undefined;
-  for (const checkout of otherCheckouts(repo)) {
-    const branch = await workingBranch(checkout, true);
-    const own = receipts.filter(({ worktree, data }) => worktree === checkout.worktree && data.branch === branch);
-    for (const [key = '', [latest]] of groupBy(own, (receipt) => receipt.key)) {
-      const feature = open.get(key);
-      if (!feature || !latest || branch === null || latest.data.outcome === 'failed') continue;
-      const movedAt = Math.max(...headLogFiles(checkout.gitDir).map((file) => statOf(file)?.mtimeMs ?? 0));
-      const isUncommitted = Date.parse(latest.time) > movedAt;
-      if (isUncommitted || (await (ahead ??= unmergedBranches(repo))).includes(branch)) found.set(feature, branch);
-    }
-  }
-  return Array.from(found, ([feature, branch]) => ({ feature, branch }));
 }
 
 export interface Taking extends Viewer {
@@ -164,17 +147,20 @@ export async function takeFeature(
   if (!holder || !(await hasWritableData(project))) return look();
   return withLock(path.join(project.dataDir, 'holds.lock'), async () => {
     const assignment = await look();
-    const { id, ...who } = holder;
-    const { next } = assignment;
-    const feature = next ? { key: next.key, id: next.id, title: clip(next.title, 200) } : null;
-    await tryAppendEvent(
-      project,
-      'hold',
-      { ...who, branch: await branchOf(project), task: nameOfTask(task), feature },
-      id,
-    );
+    await recordHold(project, holder, task, assignment.next ?? null);
     return assignment;
   });
+}
+
+export async function recordHold(
+  project: Project,
+  { id, ...holder }: Holder,
+  task: Task | undefined,
+  taken: HoldRecord['feature'],
+): Promise<void> {
+  const feature = taken && { key: taken.key, id: taken.id, title: clip(taken.title, 200) };
+  const branch = await branchOf(project);
+  await tryAppendEvent(project, 'hold', { ...holder, branch, task: nameOfTask(task), feature }, id);
 }
 
 async function findHolder(project: Project, { sessions: ids = [] }: Viewer): Promise<Holder | undefined> {
@@ -200,7 +186,7 @@ export function assignmentLines({ others, unmerged }: Assignment): string[] {
       ...(task === DEFAULT_TASK ? [] : [`is on task ${name(task)}`]),
       ...(feature ? [`holds ${featureName(feature)}`] : []),
     ];
-    // Most agents leave no sign when they are killed.
+    // Not every end leaves a sign.
     const advice = ` Leave that feature to it${isHere ? ', unless the user says that it has ended' : ''}.`;
     return `Another session (${name(agentName)}, ${place}) ${work.join(' and ') || 'is live'}.${feature ? advice : ''}`;
   });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { repoWith, type TestProject } from '../support/project';
+import { eventually, repoWith, type TestProject } from '../support/project';
 import { inTerminal, trustAndReview } from './support/codex';
 import { DRIVERS, untilTranscribed } from './support/drivers';
 import { agentInPrivateMode } from './support/private-story';
@@ -48,6 +48,22 @@ describe('the real Codex, connected and reviewed in its own terminal', () => {
     // As the manual says, Codex does not pass the hook's words on to its summary.
     assert.equal(countIn(model.requests[1], 'Keep every decision with its reason'), 0);
     assert.equal(shop().json('snapshots').snapshots[0].label, 'Before a compaction');
+  });
+
+  it('keeps its feature across /clear, and lets it go when it is killed', async () => {
+    const features = () => model.requests.map((request) => /Next feature: (\w+)/.exec(request)?.[1]);
+    const { next } = shop().json('status').features;
+    model.play(...['First.', 'Second.', 'Third.'].map((text) => ({ tokens: 20_000, text })));
+    await inTerminal(shop(), async (terminal) => {
+      await terminal.shows(READY);
+      await terminal.press('Begin', 'Enter');
+      await terminal.shows(/First\./);
+      await eventually(() => assert.equal(shop().json('context').sessions[0].busy, false));
+      await terminal.press('/clear', 'Enter', 'Go on', 'Enter');
+      await terminal.shows(/Second\./);
+    });
+    await prompt(shop(), 'Carry on');
+    assert.deepEqual(features(), [next, next, next]);
   });
 
   it('is told before its second compaction, where a flag has made the first come early', async () => {

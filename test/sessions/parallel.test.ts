@@ -4,7 +4,7 @@ import path from 'node:path';
 import { editList, entries, repoWithFeatures } from '../support/features';
 import { hook, hookInput, rawHook, type Caller } from '../support/hooks';
 import { useMcp } from '../support/mcp';
-import { repoWith, TestProject } from '../support/project';
+import { eventually, repoWith, TestProject } from '../support/project';
 import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
 import { addWorktree, inShellOf } from '../support/worktrees';
 
@@ -88,6 +88,43 @@ describe('a feature that a session holds @slow', () => {
     other.write({ 'filter.js': '' });
     successor.edit(1000, 'filter.js').apiError('rate_limit', 'You have hit your limit');
     assert.equal(begin(other).feature, '2');
+  });
+
+  it('comes last once its worktree is gone, for as long as its branch is not merged', () => {
+    const repo = connected();
+    const other = addWorktree(repo, 'other');
+    other.ok('verify', '1');
+    repo.git('worktree', 'remove', other.commit().dir);
+    assert.match(repo.ok('brief'), /not merged here: feature 1, "List orders" \(other\)[^]*Next feature: 2/);
+    editList(repo, (list) => list.splice(1));
+    assert.match(repo.ok('brief'), /not merged here: feature 1[^]*Next feature: 1/);
+    repo.git('restore', '.');
+    repo.git('branch', '-D', 'other');
+    assert.match(repo.ok('brief'), /Next feature: 1/);
+  });
+
+  it('goes to the session that Codex starts in its place, but not from one that is at work', () => {
+    const repo = connected('codex');
+    const start = (source: string) => {
+      const session = new CodexRollout(repo.dir).prompt('Go on');
+      const feature = /Next feature: (\d)/.exec(hook(repo, session, 'SessionStart', { source }))?.[1];
+      return Object.assign(session, { feature });
+    };
+    const [idle, busy] = [start('startup'), start('startup')];
+    idle.reply(1000);
+    assert.deepEqual(
+      [idle, busy, start('clear'), start('startup')].map(({ feature }) => feature),
+      ['1', '2', '1', '3'],
+    );
+  });
+
+  it('is free again when the server of a client without hooks has ended', async () => {
+    const repo = connected();
+    const { client, call } = await serve(addWorktree(repo, 'other'), '--no-session');
+    await call('next_feature');
+    assert.equal(repo.json('status').features.next, '2');
+    await client.close();
+    await eventually(() => assert.equal(repo.json('status').features.next, '1'));
   });
 
   it('differs for each of several clients that ask at once', async () => {

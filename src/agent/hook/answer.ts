@@ -17,9 +17,10 @@ import { listSmallTree } from '../../git/small-tree';
 import { stampTree } from '../../git/tree-stamp';
 import { compactInstruction } from '../../handoff/prompts';
 import { routineUnseenBy } from '../../init/routine';
-import type { JournalEvent } from '../../journal/events';
+import type { HookRecord, JournalEvent } from '../../journal/events';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
+import { inheritHold, processOfAgent } from '../../sessions/agent-process';
 import { bindFreshSession } from '../../sessions/bindings';
 import { describeOverlaps, findOverlaps, takeOverlaps } from '../../sessions/overlaps';
 import { recordStart } from '../../sessions/session-work';
@@ -64,8 +65,11 @@ export async function answerHook(given: HookCall): Promise<string> {
   }
 }
 
-async function recordCall({ caller, event, session }: HookCall, project: Project): Promise<void> {
-  await appendEvent(project, 'hook', { agent: caller?.agent ?? 'unknown', event }, session);
+async function recordCall(call: HookCall, project: Project): Promise<HookRecord> {
+  const agent = agentOf(call);
+  const record = { agent: agent?.id ?? 'unknown', event: call.event, process: agent && processOfAgent(agent) };
+  await appendEvent(project, 'hook', record, call.session);
+  return record;
 }
 
 /** At the end of a turn, and only if another session with hooks may be live, since this reads both transcripts. */
@@ -155,7 +159,10 @@ async function openJournal(
   const { journal } = first;
   if (!journal || (call.moment !== 'start' && journal.latest('hook', call.session))) return first;
   // Recorded so that the user can see that the hooks fire.
-  await attempt(recordCall(call, project));
+  const record = await attempt(recordCall(call, project));
+  if (record && call.isFresh && call.caller?.keepsSessionsOpen) {
+    await attempt(inheritHold(project, journal, holderOfCall(call), record));
+  }
   await attempt(bindFreshSession(project, call.session));
   if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
   return read();

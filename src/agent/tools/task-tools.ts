@@ -1,6 +1,7 @@
 // The tools with which an agent chooses its work: a task, and the next feature.
 import { BatonError } from '../../base/errors';
 import { english } from '../../base/message';
+import { identityOf } from '../../base/process';
 import { maskTokens } from '../../base/secrets';
 import { clip, oneLine } from '../../base/text';
 import { readBrief } from '../../brief/brief';
@@ -74,5 +75,10 @@ export async function holderOfCaller(caller: Caller): Promise<Holder> {
   const { session } = await sessionsOf(caller);
   return session
     ? holderOf(session)
-    : { id: caller.session ?? `mcp-${process.pid}`, agentName: 'an MCP client', transcript: null };
+    : {
+        id: caller.session ?? `mcp-${process.pid}`,
+        agentName: 'an MCP client',
+        transcript: null,
+        process: identityOf(),
+      };
 }

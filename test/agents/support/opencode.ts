@@ -130,5 +130,17 @@ export function agentWithPlugin(program: Program) {
     assert.match(model.requests[3] ?? '', /# Brief: .*Uncommitted \(1\): receipt\.js/);
   });
 
+  it('gives the feature of an idle session to the new one', async () => {
+    const { next } = shop.json('status').features;
+    for (const text of ['Begin', 'Begin again']) {
+      model.play({ tokens: 20_000, text: 'Done.' });
+      await (
+        await newSession()
+      )(text);
+      assert.equal(/Next feature: (\w+)/.exec(model.requests[0] ?? '')?.[1], next);
+      await eventually(() => assert.equal(shop.json('context').sessions[0].busy, false));
+    }
+  });
+
   return { model, shop: () => shop, newSession, unload };
 }
