@@ -66,6 +66,14 @@ describe('decisions', () => {
     }
   });
 
+  it('count a number that is struck out or bold, and keep its zeros', () => {
+    assert.match(decide('## 01. Use SQLite\n\n## ~~03. Use Redis~~\n'), /\n## 04\. New/);
+    assert.match(
+      decide('| # | Decision | Reason |\n|---|---|---|\n| **5** | Use SQLite | it is small |\n'),
+      /\| \*\*6\*\* \| New/,
+    );
+  });
+
   it('are marked when superseded, and then leave the brief', () => {
     const text =
       '## D1: Alpha\nStatus: Superseded by D5\n\n## D2: ~~Beta~~\n\n## D3: Gamma (deprecated)\n\n## D4: Delta\n- 状态：已废弃\n\n## D5: Replace deprecated calls\nStatus: Accepted, supersedes D1\n';

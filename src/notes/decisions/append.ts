@@ -52,7 +52,8 @@ export function appendDecision(
       (isWhole || forFields === encodeAsEntities) &&
       summary(items.toSpliced(index, 1)) === summary(log.items)
     ) {
-      return { text: result, id: added.id ?? String(added.number || index + 1), line: added.line };
+      const isOwnNumber = added.number > 0 && !log.items.some(({ number }) => number === added.number);
+      return { text: result, id: added.id ?? String(isOwnNumber ? added.number : index + 1), line: added.line };
     }
   }
   throw new BatonError(

@@ -232,7 +232,7 @@ function titledEntries(scope: Node): DecisionCandidate[] {
   const titles = headings(scope).filter(
     (node) => !isTitle(node) && !fieldKind(node) && sectionKindOf(node.raw) !== 'decisions' && !containsEntries(node),
   );
-  const numbered = titles.filter(({ raw }) => /^\d+[.)、]/.test(raw));
+  const numbered = titles.filter(({ raw }) => /^[*~]*\d+[.)、]/.test(raw));
   return (numbered.length * 2 > titles.length ? numbered : titles).map((node) => ({ node, raw: node.raw }));
 }
 

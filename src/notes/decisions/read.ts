@@ -99,7 +99,7 @@ function describe(
 }
 
 function ordinalOf({ table, marker }: Node, raw: string): number {
-  const starts = table ? [`${table.cells[0] ?? ''}|`] : [raw, marker];
+  const starts = table ? [`${plainText(table.cells[0] ?? '')}|`] : [plainText(raw), raw, marker];
   return Number(starts.map((start) => ORDINAL.exec(start)?.[2]).find(Boolean) ?? 0);
 }
 

@@ -30,12 +30,12 @@ export function renderEntry(draft: Draft): string[] {
 
 function nextId({ items, model }: Draft): string | undefined {
   const series = (id: string | null): string | undefined => id?.replace(/\d+$/, '');
-  const next = nextNumber(items.filter(({ id }) => series(id) === series(model.id)));
-  return model.id?.replace(/\d+$/, (digits) => next.padStart(digits.length, '0'));
+  const inSeries = items.filter(({ id }) => series(id) === series(model.id));
+  return model.id?.replace(/\d+$/, (digits) => nextNumber(inSeries, digits));
 }
 
-function nextNumber(items: readonly PlacedDecision[]): string {
-  return String(items.reduce((most, { number }) => Math.max(most, number), 0) + 1);
+function nextNumber(items: readonly PlacedDecision[], like: string): string {
+  return String(items.reduce((most, { number }) => Math.max(most, number), 0) + 1).padStart(like.length, '0');
 }
 
 /** The prefix of the model's title, updated for the new entry: `ADR-006 — `, `[2026-01-02] `, `7. `. */
@@ -58,7 +58,7 @@ function leadingPart(draft: Draft, text: string, isFirst: boolean): [string, str
   const [id, idText] = ID.exec(text) ?? [];
   if (id && idText) return [id, id.replace(idText, nextId(draft) ?? '').replace(/@.*/, '')];
   const number = /^\d{1,3}(?=[.)、] ?\D)/.exec(text)?.[0];
-  if (number && isFirst) return [number, nextNumber(draft.items)];
+  if (number && isFirst) return [number, nextNumber(draft.items, number)];
   const word = /^(?:decision|[决決][策定])(?=[:：])/i.exec(text)?.[0];
   return word ? [word, word] : undefined;
 }
@@ -183,7 +183,9 @@ function renderRow(draft: Draft): string {
     if (index === kinds.indexOf('decision')) return title + withoutColumn.join('');
     if (kind === 'date') return draft.today(cells[index] ?? '');
     if (index === 0 && model.id) return nextId(draft) ?? '';
-    if (index === 0 && /^\d+$/.test(cells[0] ?? '')) return nextNumber(draft.items);
+    if (index === 0 && model.number > 0) {
+      return cells[0]?.replace(/\d+/, (digits) => nextNumber(draft.items, digits)) ?? '';
+    }
     return fields
       .filter(([fieldKind]) => fieldKind === kind)
       .map(([, value]) => value)
