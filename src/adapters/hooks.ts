@@ -44,8 +44,6 @@ export interface Hooks {
   answers: Answers;
   /** Adds a message for the user alone to the answer at the end of a turn, if the agent can show one. */
   tellUser?(text: string, answer: string | undefined): string;
-  /** When the user leaves a session for a new one, the agent keeps the old one open and reports no end. */
-  keepsSessionsOpen?: boolean;
   glance: Glance;
 }
 

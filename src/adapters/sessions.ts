@@ -14,6 +14,8 @@ export interface SessionReader {
   identify(file: string, root?: string): Promise<Identity | 'subagent' | undefined>;
   /** It may continue a session in a second file, whose name sorts after that of the first. */
   continuesInNewFile?: true;
+  /** When the user leaves a session for another, the agent keeps it open, and reports its end late or never. */
+  staysOpen?: true;
   /** The transcripts of a session's subagents, whose edits count as the session's. */
   listSubagents?(file: string): string[] | Promise<string[]>;
   /** Whether a session's process is alive, if the agent records that. */

@@ -37,7 +37,7 @@ export async function readBrief(project: Project, caller: BriefCaller, depth: De
   const place: Project & ConfiguredPlace = { callers: caller.sessions, ...project, abridges: true };
   const status = await withLastSession(await readStatus(place, depth), caller);
   const { last } = status.recovery ?? {};
-  const taking = { ...caller, task: status.task, ended: last?.liveness === 'ended' ? last.id : undefined };
+  const taking = { ...caller, task: status.task, ended: last?.liveness === 'ended' ? [last.id] : [] };
   return writeBrief({ ...status, assignment: await takeFeature(project, status.features?.items ?? [], taking) });
 }
 

@@ -117,7 +117,9 @@ export async function lastGreen(project: Project): Promise<RestorePoint> {
   const [snapshots, unmerged] = await Promise.all([listSnapshots(repo), unmergedBranches(repo)]);
   const green = greenVerdicts(await readJournal(project)).flatMap(({ key, data: { branch } }) => {
     const snapshot = snapshots.find(({ fingerprint }) => fingerprint === key);
-    return snapshot ? [{ ...snapshotPoint(snapshot), elsewhere: unmerged.find((name) => name === branch) }] : [];
+    return snapshot
+      ? [{ ...snapshotPoint(snapshot), elsewhere: [...unmerged.keys()].find((name) => name === branch) }]
+      : [];
   });
   const here = green.find(({ elsewhere }) => elsewhere === undefined);
   // A fresh clone has no journal, but checkpoints carry their check.

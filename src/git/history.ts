@@ -80,10 +80,11 @@ export function resolveCommit(repo: Repository, name: string): Promise<string | 
   return tryGit(['rev-parse', '-q', '--verify', '--end-of-options', `${name}^{commit}`], { cwd: repo.top });
 }
 
-/** The local branches that have commits which HEAD lacks. */
-export async function unmergedBranches(repo: Repository): Promise<string[]> {
-  const flags = ['--no-merged=HEAD', '--format=%(refname:lstrip=2)'];
-  return (await tryGit(['for-each-ref', ...flags, 'refs/heads'], { cwd: repo.top }))?.split('\n').filter(Boolean) ?? [];
+/** The local branches that have commits which HEAD lacks, each with the second of its last commit. */
+export async function unmergedBranches(repo: Repository): Promise<Map<string, number>> {
+  const flags = ['--no-merged=HEAD', '--format=%(refname:lstrip=2) %(committerdate:unix)'];
+  const listed = (await tryGit(['for-each-ref', ...flags, 'refs/heads'], { cwd: repo.top })) ?? '';
+  return new Map(Array.from(listed.matchAll(/^(.+) (\d+)$/gm), ([, name = '', second]) => [name, Number(second)]));
 }
 
 export function isShallow(repo: Repository): boolean {

@@ -1,5 +1,6 @@
 // Binds sessions to tasks, so that two in one checkout can each have their own.
 import type { Session } from '../context/session';
+import { SessionFinder } from '../context/session-finder';
 import type { Project } from '../git/project';
 import {
   bindingOf,
@@ -11,7 +12,8 @@ import {
   type TaskChoices,
 } from '../notes/task/current';
 import { listTasks, nameOfTask, type Task } from '../notes/task/files';
-import { hasEnded } from './handed-off';
+import { hasEnded, hasReportedEnd } from './handed-off';
+import { mayBeLeft, staysOpen } from './left-open';
 
 /**
  * Puts the branch and `session` on a task. Other live sessions stay on the task that they were briefed on, and are
@@ -41,16 +43,22 @@ export async function selectTask(
   return staying;
 }
 
-export async function bindFreshSession(project: Project, session: string): Promise<void> {
+export async function bindFreshSession(project: Project, session: string, agent: string | undefined): Promise<void> {
   const tasks = await listTasks(project);
   if (tasks.length === 0) return;
   const choices = await readTaskChoices(project, tasks);
   if (bindingOf(choices, session)) return;
-  await recordBinding(project, choices, session, nameOfTask(taskToContinue(choices)));
+  const left = (await new SessionFinder(project.root).sessions(project.config)).filter(
+    (other) => staysOpen(other) && (mayBeLeft(other, agent) || hasReportedEnd(other, choices.journal)),
+  );
+  await recordBinding(project, choices, session, nameOfTask(taskToContinue(choices, left)));
 }
 
-/** A chosen task that no session has taken up yet. Else that of the last session to end or hand off on this branch. */
-export function taskToContinue(choices: TaskChoices): Task | undefined {
+/**
+ * A chosen task that no session has taken up yet. Else that of the last session to end or hand off on this branch.
+ * `left` are the sessions that count as ended since their last activity, whenever their agent says so.
+ */
+export function taskToContinue(choices: TaskChoices, left: readonly Session[] = []): Task | undefined {
   const { journal, names } = choices;
   const bindings = journal?.all('binding') ?? [];
   const selection = branchSelection(choices);
@@ -59,7 +67,9 @@ export function taskToContinue(choices: TaskChoices): Task | undefined {
   if (selection && !takenUp) return taskOf(choices);
   const vacant = bindings.flatMap(({ key: id = '', data: { task, branch } }) => {
     const [hook, handoff] = [journal?.latest('hook', id), journal?.latest('handoff', id)];
-    const leftAt = [handoff?.time ?? '', hook?.data.event === 'SessionEnd' ? hook.time : ''].sort().at(-1) ?? '';
+    const endedAt =
+      left.find((one) => one.id === id)?.lastActive ?? (hook?.data.event === 'SessionEnd' ? hook.time : '');
+    const leftAt = [handoff?.time ?? '', endedAt].sort().at(-1) ?? '';
     const isTakenOver = bindings.some((other) => other.data.task === task && other.time > leftAt);
     const wasHere = names.includes(handoff?.data.branch ?? branch);
     return wasHere && bindingOf(choices, id) && leftAt > (takenUp?.time ?? '') && !isTakenOver ? { id, leftAt } : [];

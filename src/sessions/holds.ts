@@ -1,28 +1,24 @@
 // Keeps sessions from working on the same feature. The one that takes a feature holds it, in every worktree, until it
-// verifies it, hands off or goes quiet. Only the taking is recorded: its end is derived, so a killed agent holds nothing
-// for long.
+// verifies it, hands off or goes quiet.
 import path from 'node:path';
 import type { AgentHomes } from '../adapters/agent';
-import { statOf } from '../adapters/common/files';
-import { AGENTS, homeOf } from '../adapters/registry';
-import type { ProcessState } from '../adapters/sessions';
 import { collectProblem } from '../base/errors';
 import { withLock } from '../base/lock';
 import { atMost, english, listSome } from '../base/message';
-import { isLocal, runningPid } from '../base/process';
 import { clip, oneLine, quoted } from '../base/text';
-import { LIVE_MS, type SessionFile } from '../context/session';
+import type { SessionFile } from '../context/session';
 import { SessionFinder } from '../context/session-finder';
 import type { JudgedFeature } from '../evidence/receipts';
 import { otherCheckouts } from '../git/checkouts';
 import { hasWritableData, type Project } from '../git/project';
-import type { HoldRecord, JournalEvent } from '../journal/events';
+import type { HoldRecord } from '../journal/events';
 import { readJournal, tryAppendEvent, type Journal } from '../journal/journal';
 import { nextFeature, type Feature } from '../notes/features/feature';
 import { branchOf } from '../notes/task/current';
 import { DEFAULT_TASK, nameOfTask, type Task } from '../notes/task/files';
 import { withCaller } from './choose-session';
-import { hasReportedEnd } from './handed-off';
+import { isActive, isVerified, lastHoldOn, takeoverFrom, type Hold } from './hold-state';
+import { mayBeLeft, staysOpen } from './left-open';
 import { verifiedElsewhere, type UnmergedFeature } from './verified-elsewhere';
 
 export interface Holder extends Pick<HoldRecord, 'agentName' | 'transcript' | 'process' | 'isRun'> {
@@ -36,8 +32,6 @@ export interface Assignment {
   unmerged: UnmergedFeature[];
 }
 
-type Hold = JournalEvent<'hold'>;
-
 export function holderOf({ id, agent, agentName, transcript }: SessionFile): Holder {
   return { id, agentName, transcript: { agent, file: transcript } };
 }
@@ -45,8 +39,8 @@ export function holderOf({ id, agent, agentName, transcript }: SessionFile): Hol
 interface Viewer {
   /** The ids that the session may have. */
   sessions?: readonly string[];
-  /** A session that is known to have ended, although it has not said so. */
-  ended?: string | undefined;
+  /** The sessions that count as ended, although they have not said so. */
+  ended?: readonly string[];
   homes?: AgentHomes;
 }
 
@@ -55,19 +49,16 @@ export async function assignFeature(
   project: Project,
   features: readonly JudgedFeature[],
   journal: Journal | undefined,
-  { sessions = [], ended, homes }: Viewer = {},
+  { sessions = [], ended = [], homes }: Viewer = {},
 ): Promise<Assignment> {
   const all = journal?.all('hold') ?? [];
   const isHere = ({ worktree }: Hold): boolean => worktree === project.worktree;
   // A run holds its feature on behalf of its sessions.
   const isOwn = (hold: Hold): boolean =>
     sessions.length > 0 && project.owner === undefined ? sessions.includes(hold.key ?? '') : isHere(hold);
-  const lastOn = (key: string | undefined): Hold | undefined =>
-    all.find(({ data }) => key !== undefined && data.feature?.key === key);
-  const active = all.filter(
-    (hold) => journal && hold.key !== ended && isActive(hold, journal.of(hold.worktree), homes),
-  );
-  const stillHolds = (hold: Hold): boolean => lastOn(hold.data.feature?.key) === hold && !hasVerified(hold, journal);
+  const active = all.filter((hold) => journal && !ended.includes(hold.key ?? '') && isActive(hold, journal, homes));
+  const stillHolds = (hold: Hold): boolean =>
+    lastHoldOn(all, hold.data.feature?.key) === hold && !isVerified(hold, journal);
   const others = active
     .filter((hold) => !isOwn(hold))
     .map((hold) => ({ ...hold.data, feature: stillHolds(hold) ? hold.data.feature : null, isHere: isHere(hold) }));
@@ -82,7 +73,7 @@ export async function assignFeature(
     nextFeature(features, ({ key }) => skipped.has(key));
   // When two sessions hand off, their successors must not swap their half-finished features.
   const [last, own] = [
-    lastOn(first?.key),
+    lastHoldOn(all, first?.key),
     all.find(isOwn) ?? all.find((hold) => isHere(hold) && !active.includes(hold)),
   ];
   const isTheirs = last !== undefined && own !== undefined && (!isHere(last) || (isOwn(own) && !isOwn(last)));
@@ -92,41 +83,12 @@ export async function assignFeature(
   return { next: resumed ?? first, others, unmerged };
 }
 
-function isActive(hold: Hold, journal: Journal, homes?: AgentHomes): boolean {
-  const { key: id = '', time, data } = hold;
-  const { transcript } = data;
-  if (data.isRun && stateOfHolder(hold, journal) === 'running') return true;
-  const lastActive = Math.max(Date.parse(time), (transcript && statOf(transcript.file)?.mtimeMs) ?? 0);
-  if (Date.now() - lastActive > LIVE_MS) return false;
-  // A caller without a transcript is not named in its handoff.
-  const handoff = journal.latest('handoff', id) ?? (transcript ? undefined : journal.latest('handoff'));
-  if (handoff && handoff.time >= time) return false;
-  if (hasReportedEnd({ id, lastActive: new Date(lastActive).toISOString() }, journal)) return false;
-  return stateOfHolder(hold, journal, homes) !== 'gone';
-}
-
-function stateOfHolder({ key: id = '', data }: Hold, journal: Journal, homes?: AgentHomes): ProcessState {
-  const agent = AGENTS.find((known) => known.id === data.transcript?.agent);
-  if (agent?.sessions.processOf) return agent.sessions.processOf(homeOf(agent, homes), id);
-  const identity = data.process ?? journal.latest('hook', id)?.data.process;
-  if (identity === undefined || !isLocal(identity)) return 'unknown';
-  return runningPid(identity) === undefined ? 'gone' : 'running';
-}
-
-function hasVerified({ time, worktree, data: { feature } }: Hold, journal: Journal | undefined): boolean {
-  return (journal?.all('receipt') ?? []).some(
-    (receipt) =>
-      receipt.key === feature?.key &&
-      receipt.worktree === worktree &&
-      receipt.time >= time &&
-      receipt.data.outcome !== 'failed',
-  );
-}
-
 export interface Taking extends Viewer {
   task: Task | undefined;
   /** By default it is looked up among `sessions`. */
   holder?: Holder | undefined;
+  /** The user has just started or resumed the session. */
+  isStarting?: boolean;
 }
 
 /** Assigns the next feature, and records that the session holds it. A caller that is no session only looks. */
@@ -135,21 +97,44 @@ export async function takeFeature(
   features: readonly JudgedFeature[],
   taking: Taking,
 ): Promise<Assignment> {
-  const { task, ended, homes } = taking;
+  const { task, homes } = taking;
   const hasWork =
     task !== undefined || features.some(({ passes }) => !passes) || otherCheckouts(project.repo).length > 0;
   // A run chooses its own features.
   const holder =
     hasWork && project.owner === undefined ? (taking.holder ?? (await findHolder(project, taking))) : undefined;
-  const viewer = { sessions: holder ? [holder.id] : taking.sessions, ended, homes };
-  const look = async (): Promise<Assignment> =>
-    assignFeature(project, features, await collectProblem([], () => readJournal(project)), viewer);
+  const look = async (): Promise<Assignment> => {
+    const journal = await collectProblem([], () => readJournal(project));
+    const yielding = holder && journal ? await yieldingTo(holder, project, journal, taking) : [];
+    const ended = [...(taking.ended ?? []), ...yielding];
+    return assignFeature(project, features, journal, {
+      sessions: holder ? [holder.id] : taking.sessions,
+      ended,
+      homes,
+    });
+  };
   if (!holder || !(await hasWritableData(project))) return look();
   return withLock(path.join(project.dataDir, 'holds.lock'), async () => {
     const assignment = await look();
     await recordHold(project, holder, task, assignment.next ?? null);
     return assignment;
   });
+}
+
+/** A session that the user may have left gives way to one that starts, and to the one whose feature it has taken. */
+async function yieldingTo(
+  { id, transcript }: Holder,
+  project: Project,
+  journal: Journal,
+  { isStarting = false }: Taking,
+): Promise<string[]> {
+  if (!transcript || !staysOpen(transcript)) return [];
+  const isNew = isStarting || !journal.latest('hold', id);
+  const taker = takeoverFrom(id, journal)?.key;
+  if (!isNew && taker === undefined) return [];
+  return (await new SessionFinder(project.root).sessions(project.config))
+    .filter((other) => other.id !== id && (isNew || other.id === taker) && mayBeLeft(other, transcript.agent))
+    .map((other) => other.id);
 }
 
 export async function recordHold(

@@ -33,14 +33,18 @@ export async function verifiedElsewhere(
     otherCheckouts(repo).map(async (checkout) => ({ ...checkout, branch: await workingBranch(checkout, true) })),
   );
   const found = new Map<JudgedFeature, UnmergedFeature>();
-  let ahead: Promise<string[]> | undefined;
+  let ahead: Promise<Map<string, number>> | undefined;
   for (const [branch, onBranch] of groupBy(receipts, ({ data }) => data.branch)) {
     for (const [key = '', [latest]] of groupBy(onBranch, (receipt) => receipt.key)) {
       const feature = open.get(key);
       if (!feature || !latest || typeof branch !== 'string' || latest.data.outcome === 'failed') continue;
       const checkout = checkouts.find((other) => other.worktree === latest.worktree && other.branch === branch);
-      const isUncommitted = checkout !== undefined && Date.parse(latest.time) > lastMove(checkout.gitDir);
-      const isUnmerged = isUncommitted || (await (ahead ??= unmergedBranches(repo))).includes(branch);
+      const time = Date.parse(latest.time);
+      const lastCommit = async (): Promise<number> => (await (ahead ??= unmergedBranches(repo))).get(branch) ?? 0;
+      // What was never committed has gone with its worktree.
+      const isUnmerged = checkout
+        ? time > lastMove(checkout.gitDir) || (await lastCommit()) > 0
+        : (await lastCommit()) >= Math.floor(time / 1000);
       if (isUnmerged && (checkout || !found.has(feature))) found.set(feature, { feature, branch, isLeft: !checkout });
     }
   }

@@ -25,6 +25,8 @@ export interface BriefCaller {
   homes?: AgentHomes;
   /** The session that takes the next feature. By default it is looked up by its id. */
   holder?: Holder;
+  /** The user has just started or resumed that session. */
+  isStarting?: boolean;
 }
 
 interface Candidate {

@@ -27,7 +27,9 @@ export async function tasksElsewhere(project: Project, here: readonly Task[]): P
       tasks: await listTasks({ root: rootOf(other), boundary: other.top }),
     })),
   );
-  const branches = (await unmergedBranches(repo)).filter((name) => checkouts.every(({ branch }) => branch !== name));
+  const branches = [...(await unmergedBranches(repo)).keys()].filter((name) =>
+    checkouts.every(({ branch }) => branch !== name),
+  );
   const found = [
     ...checkouts.flatMap(({ tasks }) => tasks),
     ...(await tasksOnBranches(repo, branches.slice(0, MAX_BRANCHES))),

@@ -103,19 +103,48 @@ describe('a feature that a session holds @slow', () => {
     assert.match(repo.ok('brief'), /Next feature: 1/);
   });
 
-  it('goes to the session that Codex starts in its place, but not from one that is at work', () => {
-    const repo = connected('codex');
-    const start = (source: string) => {
-      const session = new CodexRollout(repo.dir).prompt('Go on');
-      const feature = /Next feature: (\d)/.exec(hook(repo, session, 'SessionStart', { source }))?.[1];
-      return Object.assign(session, { feature });
+  it('is not postponed for a pass that was never committed', () => {
+    const repo = connected();
+    const other = addWorktree(repo, 'other');
+    other.env.GIT_COMMITTER_DATE = new Date(Date.now() - 60_000).toISOString();
+    other.write({ 'draft.js': '' }).commit().ok('verify', '1');
+    repo.git('worktree', 'remove', '--force', other.dir);
+    assert.match(repo.ok('brief'), /^(?![^]*not merged here)[^]*Next feature: 1/);
+  });
+
+  describe('in Codex, which keeps a session open when the user leaves it', () => {
+    const start = (repo: TestProject, source: string, session = new CodexRollout(repo.dir)) => {
+      const brief = hook(repo, session.prompt('Go on'), 'SessionStart', { source });
+      return Object.assign(session, { feature: /Next feature: (\d)/.exec(brief)?.[1] });
     };
-    const [idle, busy] = [start('startup'), start('startup')];
-    idle.reply(1000);
-    assert.deepEqual(
-      [idle, busy, start('clear'), start('startup')].map(({ feature }) => feature),
-      ['1', '2', '1', '3'],
-    );
+
+    it('goes from an idle session to one that starts or resumes, but not from one that is at work', () => {
+      const repo = connected('codex');
+      const first = start(repo, 'startup').reply(1000);
+      const cleared = start(repo, 'clear').reply(1000);
+      const resumed = start(repo, 'resume', first);
+      assert.deepEqual([cleared.feature, resumed.feature, start(repo, 'startup').feature], ['1', '1', '2']);
+    });
+
+    it('is not worked on twice, since the idle session is told once', async () => {
+      const repo = connected('codex');
+      const { call } = await serve(repo);
+      const nextOf = async ({ id }: Caller) => /^> (\d):/m.exec(await call('next_feature', {}, { sessionId: id }))?.[1];
+      const first = start(repo, 'startup').reply(1000);
+      const second = start(repo, 'startup');
+      assert.match(hook(repo, first.prompt('More'), 'UserPromptSubmit'), /has since taken the feature "List orders"/);
+      assert.deepEqual([hook(repo, first), hook(repo, second), await nextOf(first)], ['', '', '2']);
+      first.reply(2000);
+      repo.ok('verify', '1');
+      assert.equal(await nextOf(second), '3');
+    });
+
+    it('returns to the session that the user goes back to', async () => {
+      const repo = connected('codex');
+      const first = start(repo, 'startup').reply(1000);
+      start(repo, 'startup').reply(1000);
+      assert.match(await (await serve(repo)).call('next_feature', {}, { sessionId: first.id }), /^> 1:/m);
+    });
   });
 
   it('is free again when the server of a client without hooks has ended', async () => {

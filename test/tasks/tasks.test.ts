@@ -262,11 +262,33 @@ describe('two sessions in one checkout @slow', () => {
   it('are told once when somebody else finishes their task', () => {
     const repo = shop();
     start(repo, 'refunds');
-    const [first, second] = [new ClaudeTranscript(repo.dir), new ClaudeTranscript(repo.dir)];
-    for (const session of [first, second]) hook(repo, session.prompt('Go').reply(1000), 'SessionStart');
+    const open = () => new ClaudeTranscript(repo.dir);
+    const [first, second, third] = [open(), open(), open()];
+    for (const session of [first, second, third]) hook(repo, session.prompt('Go').reply(1000), 'SessionStart');
     inShellOf(repo, first).ok('task', 'finish');
     assert.match(hook(repo, second), /Your task "refunds" was finished from outside this session/);
     assert.deepEqual([hook(repo, first), hook(repo, second, 'UserPromptSubmit')], ['', '']);
+    assert.match(
+      hook(repo, third, 'SessionStart', { source: 'compact' }),
+      /^# Brief[^]*Your task "refunds" was finished/,
+    );
+  });
+
+  it('pass on the task of the Codex session that was last in use, although another reports its end later', () => {
+    const repo = shop();
+    const begin = () => {
+      const session = new CodexRollout(repo.dir).prompt('Go');
+      hook(repo, session, 'SessionStart', { source: 'startup' });
+      return session.reply(1000);
+    };
+    const taskOfNew = () =>
+      /^# Brief: shop, task (\w+)/.exec(hook(repo, new CodexRollout(repo.dir), 'SessionStart'))?.[1];
+    start(repo, 'old');
+    const first = begin();
+    start(repo, 'new');
+    begin();
+    hook(repo, first, 'SessionEnd');
+    assert.equal(taskOfNew(), 'new');
   });
 
   it('are moved by a person only when named', () => {

@@ -18,6 +18,5 @@ export const codexHooks: Hooks = {
   // A hook cannot give instructions for the summary of a compaction.
   answers: { start: addContext, prompt: addContext, tool: addContext, stop: blockStop },
   tellUser: withSystemMessage,
-  keepsSessionsOpen: true,
   glance: glanceAtEnd(meter, COMPACTION_MARK),
 };

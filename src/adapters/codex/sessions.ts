@@ -15,6 +15,7 @@ export const sessions: SessionReader = {
   list: listRollouts,
   identify,
   continuesInNewFile: true,
+  staysOpen: true,
   listSubagents: async (file) => subagentsOf([...(await listBases(file)).map((base) => base.file), file]),
   isPlanning,
   transcript: appendedTranscript({

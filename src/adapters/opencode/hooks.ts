@@ -16,7 +16,6 @@ export function pluginHooks(agent: AgentId): Hooks {
     recognises: (_input, isNamed) => isNamed,
     parse: (input) => parseCommonInput(input),
     answers: { start: plain, prompt: plain, tool: plain, compact: plain, stop: plain },
-    keepsSessionsOpen: true,
     glance: glanceAtEnd(meter, markOf('compaction')),
   };
 }

@@ -23,6 +23,7 @@ export function recordedSessions(agent: AgentId, name: string): SessionReader {
   return {
     list: (home, root) => transcriptsNamedAfter(path.join(home, agent), root),
     identify: (file) => identify(agent, file),
+    staysOpen: true,
     listSubagents: (file) => transcriptsIn(sessionFolder(file)),
     processOf: (home, id) => processOf(path.join(home, agent), id),
     transcript: appendedTranscript({

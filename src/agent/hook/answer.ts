@@ -17,10 +17,9 @@ import { listSmallTree } from '../../git/small-tree';
 import { stampTree } from '../../git/tree-stamp';
 import { compactInstruction } from '../../handoff/prompts';
 import { routineUnseenBy } from '../../init/routine';
-import type { HookRecord, JournalEvent } from '../../journal/events';
+import type { JournalEvent } from '../../journal/events';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
-import { inheritHold, processOfAgent } from '../../sessions/agent-process';
 import { bindFreshSession } from '../../sessions/bindings';
 import { describeOverlaps, findOverlaps, takeOverlaps } from '../../sessions/overlaps';
 import { recordStart } from '../../sessions/session-work';
@@ -32,7 +31,7 @@ import { handoffSteps, START_AFRESH } from '../handoff-instructions';
 import { hookCacheFile, readHookCache, type HookCache } from './cache';
 import { deleteOldHookCaches, inputsOf, snapshotOf, writeHookCache } from './cache-writer';
 import { answerFormat, type HookCall } from './call';
-import { agentOf, holderOfCall, isDuplicate, projectOf, sessionOf, withCaller } from './caller';
+import { agentOf, holderOfCall, isDuplicate, processOf, projectOf, sessionOf, withCaller } from './caller';
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
 import { dueNotice, takeBrief, takeUserUpdates, type Notice } from './notices';
@@ -65,11 +64,9 @@ export async function answerHook(given: HookCall): Promise<string> {
   }
 }
 
-async function recordCall(call: HookCall, project: Project): Promise<HookRecord> {
-  const agent = agentOf(call);
-  const record = { agent: agent?.id ?? 'unknown', event: call.event, process: agent && processOfAgent(agent) };
+async function recordCall(call: HookCall, project: Project): Promise<void> {
+  const record = { agent: call.caller?.agent ?? 'unknown', event: call.event, process: processOf(call) };
   await appendEvent(project, 'hook', record, call.session);
-  return record;
 }
 
 /** At the end of a turn, and only if another session with hooks may be live, since this reads both transcripts. */
@@ -117,8 +114,8 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const { notice, updates, briefing, isWaiting } = await takeMessages(call, project, journal, session, attempt);
   const tree = await attempt(snapshotIfDue(call, project, cache));
   // A run gives the brief to each session itself.
-  const brief =
-    briefing && !isInRun() ? await attempt(readBrief(project, { ...briefing, holder: holderOfCall(call) })) : undefined;
+  const reader = briefing && { ...briefing, holder: holderOfCall(call), isStarting: !briefing.isCompacted };
+  const brief = reader && !isInRun() ? await attempt(readBrief(project, reader)) : undefined;
 
   const usage = session && (await attempt(snapshotOf(call, session, project, notice?.isFinal ? size : undefined)));
   // Until the transcript can be metered, any change to it must trigger the slow path.
@@ -159,11 +156,8 @@ async function openJournal(
   const { journal } = first;
   if (!journal || (call.moment !== 'start' && journal.latest('hook', call.session))) return first;
   // Recorded so that the user can see that the hooks fire.
-  const record = await attempt(recordCall(call, project));
-  if (record && call.isFresh && call.caller?.keepsSessionsOpen) {
-    await attempt(inheritHold(project, journal, holderOfCall(call), record));
-  }
-  await attempt(bindFreshSession(project, call.session));
+  await attempt(recordCall(call, project));
+  await attempt(bindFreshSession(project, call.session, call.caller?.agent));
   if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
   return read();
 }

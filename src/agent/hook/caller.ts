@@ -5,8 +5,10 @@ import type { Agent } from '../../adapters/agent';
 import type { Hooks } from '../../adapters/hooks';
 import { agentById, CONNECTORS } from '../../adapters/registry';
 import type { Identity } from '../../adapters/sessions';
+import { ancestorNamed } from '../../base/ancestors';
 import { BatonError, collectProblem } from '../../base/errors';
 import { isInside, resolveLinks } from '../../base/paths';
+import { identityOf } from '../../base/process';
 import type { Session } from '../../context/session';
 import { readSession } from '../../context/session-finder';
 import { openProject, type Project } from '../../git/project';
@@ -19,7 +21,7 @@ export function agentOf({ caller }: HookCall): Agent | undefined {
   return caller && agentById(caller.agent);
 }
 
-async function identityOf({ agent }: Hooks, transcript: string | undefined): Promise<Identity | undefined> {
+async function identify({ agent }: Hooks, transcript: string | undefined): Promise<Identity | undefined> {
   const identity =
     transcript &&
     (await agentById(agent)
@@ -31,7 +33,7 @@ async function identityOf({ agent }: Hooks, transcript: string | undefined): Pro
 /** If the input does not show the agent, its transcript may. */
 export async function withCaller(call: HookCall): Promise<HookCall> {
   for (const caller of call.candidates) {
-    if ((await identityOf(caller, call.transcript))?.id === call.session) return { ...call, caller };
+    if ((await identify(caller, call.transcript))?.id === call.session) return { ...call, caller };
   }
   return call;
 }
@@ -39,7 +41,7 @@ export async function withCaller(call: HookCall): Promise<HookCall> {
 /** A `cd` in the agent's shell changes the hook's folder, but not the session's project. */
 export async function projectOf({ caller, transcript, cwd, startFolder, session }: HookCall): Promise<Project> {
   const here = await resolveLinks(path.resolve(cwd));
-  const identity = caller && (await identityOf(caller, transcript));
+  const identity = caller && (await identify(caller, transcript));
   const begun = identity && (await resolveLinks(identity.cwd));
   const start = begun !== undefined && isInside(begun, here) ? begun : (startFolder ?? here);
   return { ...(await openProject(await findRoot(await realpath(start)))), callers: [session] };
@@ -63,6 +65,13 @@ export async function sessionOf(
     if (error instanceof BatonError) return undefined;
     throw error;
   }
+}
+
+/** The identity of the agent's process, for an agent that keeps no record of it. */
+export function processOf(call: HookCall): string | undefined {
+  const agent = agentOf(call);
+  const pid = agent?.terminal && !agent.sessions.processOf ? ancestorNamed(agent.terminal.command) : undefined;
+  return pid === undefined ? undefined : identityOf(pid);
 }
 
 /** A new session has no transcript yet, so the call is all that is known of it. */

@@ -19,6 +19,7 @@ import sentBack from '../prompts/sent-back.md';
 import threshold from '../prompts/threshold.md';
 import { answerFormat, type HookCall } from './call';
 import { agentOf } from './caller';
+import { finishedTaskUpdates, takeoverUpdates, type SessionUpdate } from './session-updates';
 
 export interface Notice {
   /** The start of the message. Undefined if no notice is due. */
@@ -120,9 +121,7 @@ const UPDATES_PER_MESSAGE = 4;
 const MESSAGE_BYTES = 6000;
 const LIMITS = { count: UPDATES_PER_MESSAGE, width: 600 };
 
-export interface UserUpdate {
-  event: string;
-  line: string;
+export interface UserUpdate extends SessionUpdate {
   /** The line quotes an agent or a command, not only Baton and the user. */
   quotesOthers: boolean;
 }
@@ -135,24 +134,19 @@ export async function takeUserUpdates(
   getsBrief = false,
 ): Promise<string | undefined> {
   if (moment === 'compact' || isStopHookActive) return undefined;
-  const all = [...(await readUserUpdates(project, journal)), ...finishedTaskUpdates(journal, session)];
+  const notInBrief = finishedTaskUpdates(journal, session);
+  const all = [...notInBrief, ...takeoverUpdates(journal, session), ...(await readUserUpdates(project, journal))];
   const notified = new Set(journal.latest('told', session)?.data.events);
   const pending = all.filter(({ event }) => !notified.has(event));
   const fresh = getsBrief ? pending : oneMessageOf(pending);
   if (fresh.length === 0) return undefined;
   const events = all.filter((update) => notified.has(update.event) || fresh.includes(update)).map(({ event }) => event);
   await appendEvent(project, 'told', { events }, session);
-  return getsBrief ? undefined : ['Baton:', ...fresh.map(({ line }) => `- ${line}`)].join('\n');
+  const shown = fresh.filter((update) => !getsBrief || notInBrief.includes(update));
+  return shown.length === 0 ? undefined : ['Baton:', ...shown.map(({ line }) => `- ${line}`)].join('\n');
 }
 
-function finishedTaskUpdates(journal: Journal, session: string): UserUpdate[] {
-  const binding = journal.latest('binding', session);
-  if (binding?.data.finished === undefined) return [];
-  const line = `Your task ${quoted(binding.data.finished, 100)} was finished from outside this session. Your notes and handoff would now go to the default task, so ask the user before you go on with that work.`;
-  return [{ event: binding.id, line, quotesOthers: true }];
-}
-
-function oneMessageOf(updates: readonly UserUpdate[]): UserUpdate[] {
+function oneMessageOf(updates: readonly SessionUpdate[]): SessionUpdate[] {
   let bytes = 0;
   return updates.slice(0, UPDATES_PER_MESSAGE).filter(({ line }, index) => {
     bytes += Buffer.byteLength(line);
