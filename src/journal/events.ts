@@ -1,4 +1,5 @@
 // The journal's record types. Every later release must be able to read them.
+import type { Text } from '../base/message';
 import type { CheckRecord, ReceiptRecord, RestoreRecord, VerdictRecord } from './evidence-records';
 import type { DirectionRecord, PlanRecord, RunRecord, StopRequestRecord } from './run-records';
 import type { ActionRecord, DeliverableRecord, NotifiedRecord, PendingItemRecord } from './work-records';
@@ -62,6 +63,29 @@ export interface NoticeRecord {
   percent: number | null;
 }
 
+/** Going on in a fresh context after a handoff. Each state replaces the one before. Key: the handoff's event. */
+export interface RelayRecord {
+  /** `due` until the agent's turn ends, `started` once the fresh context is asked for, and `arrived` once it has begun. */
+  state: 'due' | 'started' | 'arrived' | 'declined';
+  agent: string;
+  /** The session that handed off. */
+  from: string;
+  /** The session that goes on. It is the same one in an agent that clears its context in place. */
+  to?: string | undefined;
+  /** Why it was declined. */
+  why?: Text | undefined;
+  /** The place of the fresh context in its line of relays. The one that the user began is 1. */
+  number: number;
+  /** The relays since the user's last word, including this one. */
+  unattended: number;
+  /** How many of the latest relays changed no code. */
+  idle: number;
+  /** The code's fingerprint at the handoff. */
+  code: string | null;
+  /** The transcripts of this line of relays that contain words of the user, oldest first. */
+  transcripts: string[];
+}
+
 /** The user wants a session to hand off. Key: the session. */
 export interface HandoffRequestRecord {
   delivered: boolean;
@@ -116,6 +140,7 @@ export interface EventData {
   reminder: ReminderRecord;
   notice: NoticeRecord;
   request: HandoffRequestRecord;
+  relay: RelayRecord;
   matter: PendingItemRecord;
   action: ActionRecord;
   deliverable: DeliverableRecord;

@@ -42,6 +42,7 @@ const RULES: { [T in EventType]: RetentionRule<T> } = {
   reminder: { kept: 50 },
   notice: { kept: 100 },
   request: { kept: 20 },
+  relay: { kept: 100 },
   told: { kept: 20 },
   matter: { kept: 50, isOpen: ({ closed }) => closed === null, forOwner: true },
   action: { kept: 30, isOpen: ({ state }) => state !== 'done' && state !== 'not-done', shared: 'repository' },
@@ -125,7 +126,7 @@ export class JournalIndex {
 }
 
 /** Increase this whenever the same events would produce a different cache. */
-const CACHE_FORMAT = 8;
+const CACHE_FORMAT = 9;
 const SIGNATURE_BYTES = 64;
 /** The cache is rewritten once the journal has grown by this much. */
 const UNCACHED_BYTES = 16 * 1024;
