@@ -64,6 +64,8 @@ export interface WindowSize {
 export interface TranscriptReader {
   /** False if the transcript contains only the usage. */
   hasConversation: boolean;
+  /** An edit may have no time of its own, and then its step has that of an earlier one. */
+  lacksEditTimes?: true;
   follow(file: string): UsageFollower;
   /** Collects what `pick` returns for each step, in order. */
   read<T>(file: string, pick: (step: Step) => readonly T[], range?: ReadRange): Promise<Conversation<T>>;
@@ -116,4 +118,14 @@ export interface Step extends StepHead {
   passages(): TranscriptPassage[];
   /** Everything that the agent stored for the step, including what it added to the context itself. */
   source(): string;
+  /** The model request that the step records, if the agent records each one. Call it once for every step, or never. */
+  request?(): ModelRequest | undefined;
+}
+
+/** A request that has the session's own conversation as its input. */
+export interface ModelRequest {
+  /** Steps with the same id record the same request. Undefined if only one step records it. */
+  id: string | undefined;
+  /** Its input, including what was cached. Null if the provider gave no count. */
+  tokens: number | null;
 }

@@ -10,7 +10,7 @@ import type { Identity, SessionReader } from '../sessions';
 import { eventsOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { processOf } from './processes';
 import { settingsFiles } from './settings';
-import { COMPACTION_MARK, meter } from './usage';
+import { COMPACTION_MARK, meter, requestOf } from './usage';
 import { windows } from './window';
 
 /** The name of a folder that is derived from an absolute path. CLAUDE_CODE_PROJECT_DIR_NAME gives it any other name. */
@@ -26,6 +26,7 @@ export const sessions: SessionReader = {
   transcript: appendedTranscript({
     meter,
     conversation: { promptOf, eventsOf, turnTracker, passageReader: () => passagesOf },
+    requestReader: () => requestOf,
     compactionMark: COMPACTION_MARK,
     // `raw_max_tokens`, both titles and `compact_boundary`. A search is faster if it does not start with a quote.
     persistentMarks: ['_max_tokens"', '-title"', '_boundary"'],

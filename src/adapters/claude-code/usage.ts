@@ -1,6 +1,7 @@
 // Reads the context's size from the records of a Claude Code transcript.
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
 import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import type { ModelRequest } from '../sessions';
 import { blocksOf, isError, NOT_TYPED, promptOf, textsOf } from './conversation';
 
 export const COMPACTION_MARK = '"compact_boundary"';
@@ -29,10 +30,7 @@ function meterReply(reading: Reading, record: unknown): void {
   // With iterations, the top-level usage is their sum. Output tokens enter the context only with the next request.
   const total = at(record, 'message', 'usage');
   const usage = arrayAt(total, 'iterations').findLast((entry) => stringAt(entry, 'type') === 'message') ?? total;
-  const tokens = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'].reduce(
-    (sum, key) => sum + (numberAt(usage, key) ?? 0),
-    0,
-  );
+  const tokens = inputOf(usage);
   if (tokens > 0) recordReply(reading, tokens);
   // The model name from the API omits the `[1m]` suffix, which determines the window.
   const served = stringAt(record, 'message', 'model');
@@ -55,4 +53,19 @@ function meterSystem(reading: Reading, record: unknown): void {
   if (!size) return;
   const tokens = numberAt(record, 'contextUsage', 'total_tokens') ?? 0;
   reading.reported = { size, tokens, time, model: stringAt(record, 'contextUsage', 'model') ?? reading.model };
+}
+
+export function requestOf(record: unknown): ModelRequest | undefined {
+  if (stringAt(record, 'type') !== 'assistant' || at(record, 'isSidechain') === true) return undefined;
+  // Claude Code writes these replies itself.
+  if (isError(record) || stringAt(record, 'message', 'model') === '<synthetic>') return undefined;
+  const id = stringAt(record, 'message', 'id') ?? stringAt(record, 'uuid');
+  return { id, tokens: inputOf(at(record, 'message', 'usage')) || null };
+}
+
+function inputOf(usage: unknown): number {
+  return ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'].reduce(
+    (sum, key) => sum + (numberAt(usage, key) ?? 0),
+    0,
+  );
 }

@@ -9,7 +9,7 @@ import type { Identity, ProcessState, SessionReader } from '../sessions';
 import { eventsOf, isPlanPrompt, passagesOf, promptOf } from './conversation';
 import { loadRecords } from './records';
 import { fileIn, manifestHead, manifestIn, MESSAGES, sessionsFolder, transcriptHead } from './store';
-import { meter } from './usage';
+import { meter, requestOf } from './usage';
 import { settingsFiles, windows } from './window';
 
 export const sessions: SessionReader = {
@@ -21,6 +21,7 @@ export const sessions: SessionReader = {
   transcript: rewrittenTranscript(loadRecords, {
     meter,
     conversation: { promptOf, eventsOf, passageReader: () => passagesOf },
+    requestReader: () => requestOf,
     timeOf: (record) => numberAt(record, 'ts'),
   }),
   windows,

@@ -1,6 +1,7 @@
 // Reads the context's size from Cline's messages.
 import { at, numberAt, stringAt } from '../../base/json';
 import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import type { ModelRequest } from '../sessions';
 import { blocksOf, isReply } from './records';
 
 /** In yolo mode a turn ends with this tool, and no reply follows it. */
@@ -24,4 +25,9 @@ export function meter(reading: Reading, record: unknown): void {
     const results = blocksOf(record, 'tool_result');
     reading.busy = !results.some((result) => stringAt(result, 'name') === LAST_TOOL && !at(result, 'is_error'));
   }
+}
+
+export function requestOf(record: unknown): ModelRequest | undefined {
+  const tokens = isReply(record) && numberAt(record, 'metrics', 'inputTokens');
+  return tokens ? { id: stringAt(record, 'id'), tokens } : undefined;
 }

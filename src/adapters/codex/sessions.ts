@@ -8,7 +8,7 @@ import { configFiles } from './config';
 import { eventsOf, kindOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { listRollouts, rolloutsBeside } from './rollouts';
 import { isSubagent, subagentsOf } from './subagents';
-import { COMPACTION_MARK, meter } from './usage';
+import { COMPACTION_MARK, createRequestReader, meter } from './usage';
 import { percent, windows } from './window';
 
 export const sessions: SessionReader = {
@@ -21,6 +21,7 @@ export const sessions: SessionReader = {
   transcript: appendedTranscript({
     meter,
     conversation: { promptOf, eventsOf, turnTracker, passageReader: () => passagesOf },
+    requestReader: createRequestReader,
     compactionMark: COMPACTION_MARK,
     // A search is faster if it does not start with a quote.
     persistentMarks: [COMPACTION_MARK.slice(1)],

@@ -1,5 +1,6 @@
 // Reads the context's size from the records of a Codex rollout.
 import { at, numberAt, stringAt } from '../../base/json';
+import type { RequestReader } from '../common/transcript/records';
 import { recordCompaction, recordPendingCompaction, recordReply, settleCompaction, type Reading } from '../reading';
 import { kindOf, promptOf } from './conversation';
 
@@ -47,4 +48,21 @@ function meterCompaction(reading: Reading, payload: unknown, timestamp: string |
 /** Codex also compacts, at any size, before it goes on with another model or another version of the model. */
 function modelIn(settings: unknown): string | undefined {
   return settings == null ? undefined : JSON.stringify([at(settings, 'model'), at(settings, 'comp_hash')]);
+}
+
+/** Newer rollouts have a record for each request. Older ones have only counts, which repeat with the same lifetime sum. */
+export function createRequestReader(): RequestReader {
+  let hasRecords = false;
+  return (record) => {
+    const [kind, payload] = [kindOf(record), at(record, 'payload')];
+    if (kind === 'token_usage_record') {
+      hasRecords = true;
+      const tokens = numberAt(payload, 'usage', 'input_tokens');
+      return tokens ? { id: stringAt(payload, 'response_id'), tokens } : undefined;
+    }
+    if (kind !== 'token_count' || hasRecords) return undefined;
+    const tokens = numberAt(payload, 'info', 'last_token_usage', 'input_tokens');
+    const lifetime = numberAt(payload, 'info', 'total_token_usage', 'total_tokens');
+    return tokens ? { id: lifetime?.toString(), tokens } : undefined;
+  };
 }

@@ -26,6 +26,7 @@ export const sessions: SessionReader = {
   identify,
   transcript: {
     hasConversation: true,
+    lacksEditTimes: true,
     follow: (file) => readerOf(file).follow(file),
     read: (file, pick, range) => readerOf(file).read(file, pick, range),
     findFirst: (file, bytes, pick) => readerOf(file).findFirst(file, bytes, pick),

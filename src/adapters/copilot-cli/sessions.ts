@@ -12,7 +12,7 @@ import type { Identity, ProcessState, SessionReader } from '../sessions';
 import { eventsOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { kindOf } from './records';
 import { sessionFolder, storeIn, transcriptIn } from './store';
-import { COMPACTION_MARK, meter } from './usage';
+import { COMPACTION_MARK, meter, requestOf } from './usage';
 import { windows } from './window';
 
 const HEADER_BYTES = 32 * 1024;
@@ -26,6 +26,7 @@ export const sessions: SessionReader = {
   transcript: appendedTranscript({
     meter,
     conversation: { promptOf, eventsOf, turnTracker, passageReader: () => passagesOf },
+    requestReader: () => requestOf,
     compactionMark: COMPACTION_MARK,
     persistentMarks: ['compaction_start"'],
   }),

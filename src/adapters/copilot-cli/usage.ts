@@ -2,6 +2,7 @@
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
 import { msg } from '../../base/message';
 import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import type { ModelRequest } from '../sessions';
 import { kindOf } from './records';
 
 export const COMPACTION_MARK = '"session.compaction_complete"';
@@ -55,4 +56,10 @@ function meterUsage(reading: Reading, usage: unknown): void {
   recordReply(reading, tokens);
   reading.model = stringAt(usage, 'model') ?? reading.model;
   reading.reported = size ? { size, tokens, model: reading.model } : null;
+}
+
+export function requestOf(record: unknown): ModelRequest | undefined {
+  const usage = kindOf(record) === 'session.usage_record' ? at(record, 'data', 'usage') : undefined;
+  const tokens = !SIDE_REQUEST.test(stringAt(usage, 'interactionType') ?? '') && numberAt(usage, 'inputTokens');
+  return tokens ? { id: stringAt(record, 'id'), tokens } : undefined;
 }

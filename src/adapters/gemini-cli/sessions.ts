@@ -10,7 +10,7 @@ import type { Identity, SearchScope, SessionReader } from '../sessions';
 import { projectsIn, projectsOf, subagentChats } from './chats';
 import { AFTER_SUMMARY, createPassageReader, eventsOf, promptOf, turnTracker } from './conversation';
 import { settingsFiles } from './settings';
-import { meter } from './usage';
+import { meter, requestOf } from './usage';
 import { windows } from './window';
 
 const HEADER_BYTES = 16 * 1024;
@@ -22,6 +22,7 @@ export const sessions: SessionReader = {
   transcript: appendedTranscript({
     meter,
     conversation: { promptOf, eventsOf, turnTracker, passageReader: createPassageReader },
+    requestReader: () => requestOf,
     timeOf: (record) => Date.parse(stringAt(record, 'timestamp') ?? stringAt(record, 'startTime') ?? '') || undefined,
     compactionMark: AFTER_SUMMARY,
   }),

@@ -1,6 +1,7 @@
 // Reads the context's size from the records of a Gemini CLI chat.
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
 import { recordCompaction, recordPendingCompaction, recordReply, settleCompaction, type Reading } from '../reading';
+import type { ModelRequest } from '../sessions';
 import { isCompression, isSentBack, promptOf, resultsOf } from './conversation';
 
 const CANCELLED = /^(?:Request cancelled|User cancelled the request)\.$/;
@@ -30,4 +31,9 @@ function meterReply(reading: Reading, record: unknown): void {
     recordCompaction(reading, stringAt(record, 'id') ?? 'compressed', null);
   }
   reading.model = stringAt(record, 'model') ?? reading.model;
+}
+
+export function requestOf(record: unknown): ModelRequest | undefined {
+  const tokens = stringAt(record, 'type') === 'gemini' && numberAt(record, 'tokens', 'input');
+  return tokens ? { id: stringAt(record, 'id'), tokens } : undefined;
 }

@@ -14,7 +14,7 @@ import type { Identity, ProcessState, SessionReader } from '../sessions';
 import { eventsOf, passagesOf, promptOf, turnTracker } from './conversation';
 import { markOf } from './records';
 import { pidFile, sessionFolder } from './store';
-import { meter } from './usage';
+import { meter, requestOf } from './usage';
 
 const HEADER_BYTES = 16 * 1024;
 
@@ -29,6 +29,7 @@ export function recordedSessions(agent: AgentId, name: string): SessionReader {
     transcript: appendedTranscript({
       meter,
       conversation: { promptOf, eventsOf, turnTracker, passageReader: () => passagesOf },
+      requestReader: () => requestOf,
       compactionMark: markOf('compaction'),
       persistentMarks: [markOf('title'), markOf('compaction')],
     }),

@@ -1,6 +1,7 @@
 // Reads the context's size from the plugin's records.
 import { at, numberAt, stringAt } from '../../base/json';
 import { recordAutoCompaction, recordCompaction, recordReply, type Reading } from '../reading';
+import type { ModelRequest } from '../sessions';
 import type { RecordType } from './records';
 
 export function typeOf(record: unknown): RecordType | undefined {
@@ -25,4 +26,10 @@ export function meter(reading: Reading, record: unknown): void {
   recordReply(reading, tokens);
   reading.reported = size ? { size, tokens, model: reading.model } : null;
   reading.busy = at(record, 'endsTurn') !== true;
+}
+
+/** The plugin records one total for a request, which includes its reply. */
+export function requestOf(record: unknown): ModelRequest | undefined {
+  const tokens = typeOf(record) === 'usage' && numberAt(record, 'tokens');
+  return tokens ? { id: undefined, tokens } : undefined;
 }

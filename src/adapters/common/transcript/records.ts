@@ -2,11 +2,13 @@
 import { stringAt } from '../../../base/json';
 import type { PassageReader, SessionEvent } from '../../events';
 import { emptyReading, type Reading } from '../../reading';
-import type { Conversation, Step, StepHead } from '../../sessions';
+import type { Conversation, ModelRequest, Step, StepHead } from '../../sessions';
 import { Branches, type TurnNode, type TurnTracker } from './branches';
 
 /** Updates the reading with one record. */
 export type Meter = (reading: Reading, record: unknown) => void;
+
+export type RequestReader = (record: unknown) => ModelRequest | undefined;
 
 export interface ConversationFormat {
   /** What the user typed, if the record is a prompt. */
@@ -22,6 +24,8 @@ export interface RecordFormat {
   meter: Meter;
   /** Absent if the records contain only the usage. */
   conversation?: ConversationFormat;
+  /** Absent if the records may leave out some of the model requests. */
+  requestReader?(): RequestReader;
   /** By default, a record's time is the date in its `timestamp`. */
   timeOf?(record: unknown): number | undefined;
 }
@@ -41,6 +45,7 @@ export class StepCollector<T> {
   private readonly found: { turn: TurnNode; value: T }[] = [];
   private readonly turnOf: TurnTracker | undefined;
   private readonly passagesOf: PassageReader | undefined;
+  private readonly requestOf: RequestReader | undefined;
 
   constructor(
     private readonly format: RecordFormat,
@@ -48,6 +53,7 @@ export class StepCollector<T> {
   ) {
     this.turnOf = format.conversation?.turnTracker?.(this.branches);
     this.passagesOf = format.conversation?.passageReader();
+    this.requestOf = format.requestReader?.();
   }
 
   add(record: unknown, offset: number | undefined): void {
@@ -66,6 +72,7 @@ export class StepCollector<T> {
       openCalls: calls.size,
       passages: () => (isRepeated ? [] : (this.passagesOf?.(record) ?? [])),
       source: () => JSON.stringify(record),
+      request: () => this.requestOf?.(record),
     });
     for (const value of values) this.found.push({ turn: turn ?? this.branches.head, value });
   }
