@@ -1,10 +1,12 @@
 // Reads a session's whole transcript: how its context grew, and what it spent before its first edit of code.
-import type { Reading } from '../adapters/reading';
+import { emptyReading, type Reading } from '../adapters/reading';
 import { agentById } from '../adapters/registry';
 import type { Step, WindowSize } from '../adapters/sessions';
 import { median } from '../base/aggregate';
 import { harnessName, type Session } from '../context/session';
 import { windowOf, type MeterOptions } from '../context/window';
+import { withoutRelays, type Relay } from './relays';
+import { RequestLog, type TimedRequest } from './requests';
 
 export interface ContextPoint extends Pick<Session, 'window' | 'windowSource'> {
   time: string;
@@ -25,6 +27,7 @@ export interface SessionTimeline {
   started: string | null;
   /** The context after each reply. */
   context: ContextPoint[];
+  /** Without those that only record a relay. */
   compactions: string[];
   /** Whether the session saw a brief before its first edit of code. Null if that cannot be measured. */
   briefed: boolean | null;
@@ -32,22 +35,36 @@ export interface SessionTimeline {
   rebuild: RebuildCost | null;
 }
 
+/** What a session did and when, from which the figures of each of its contexts are taken. */
+export interface SessionActivity {
+  /** When it was first set to work, by a prompt or a relay. */
+  askedAt: number | undefined;
+  requests: TimedRequest[];
+  /** The times of its edits of code and those of its subagents, oldest first. */
+  edits: number[];
+}
+
+/** `arrivals` are the relays to this session, oldest first. */
 export async function readSessionTimeline(
   session: Session,
   isCode: (file: string) => boolean,
+  arrivals: readonly Relay[],
   options: MeterOptions,
-): Promise<SessionTimeline> {
+): Promise<{ timeline: SessionTimeline; activity: SessionActivity }> {
   const agent = agentById(session.agent);
-  const rebuild = new RebuildTracker(isCode, await firstEditBySubagent(session, isCode));
+  const edits = await editsBySubagents(session, isCode);
+  const rebuild = new RebuildTracker(isCode, edits[0], arrivals.find(({ from }) => from !== session.id)?.time);
+  const requests = new RequestLog();
+  const inPlace = arrivals.filter(({ from }) => from === session.id).map(({ time }) => time);
   const [spans, compactions]: [WindowSpan[], string[]] = [[], []];
   let started: string | null = null;
-  let latest: Pick<Reading, 'compaction' | 'reported'> = { compaction: null, reported: null };
-  let [held, spent] = [0, 0];
+  let latest: Pick<Reading, 'compaction' | 'autoCompaction' | 'reported'> = emptyReading();
+  let [held, heldAt, spent] = [0, Infinity, 0];
   await visitAll(session, session.transcript, (step) => {
     const { time, reading } = step;
     rebuild.reach(time, spent || null);
     const before = latest.compaction;
-    latest = { compaction: reading.compaction, reported: reading.reported };
+    latest = { compaction: reading.compaction, autoCompaction: reading.autoCompaction, reported: reading.reported };
     const when = time === undefined ? undefined : new Date(time).toISOString();
     started ??= when ?? null;
     if (reading.compaction !== before) {
@@ -56,27 +73,43 @@ export async function readSessionTimeline(
     }
     const { tokens, estimated } = reading;
     if (tokens !== null && !estimated && tokens !== held) {
-      spent += Math.max(0, tokens - held);
-      held = tokens;
+      // Not every agent records that it has cleared its context for a relay.
+      const isFresh = inPlace.some((arrival) => arrival > heldAt && arrival <= (time ?? heldAt));
+      spent += Math.max(0, tokens - (isFresh ? 0 : held));
+      [held, heldAt] = [tokens, time ?? heldAt];
       if (when) addReply(spans, { time: when, tokens }, reading);
     }
     rebuild.add(step, spent || null);
+    requests.add(step);
+    if (time !== undefined && editsCode(step, isCode)) edits.push(time);
   });
   rebuild.reach(Date.now(), spent || null);
+  const allReplies = spans.flatMap(({ replies }) => replies);
+  const genuine = withoutRelays(compactions, inPlace, allReplies);
+  // A relay comes early by design, so it does not show where the window ends.
+  const isTaughtByRelay = compactions.some(
+    (time) => Date.parse(time) === latest.autoCompaction?.time && !genuine.includes(time),
+  );
   const context: ContextPoint[] = [];
   for (const { replies, reading: then } of spans) {
     // A window that the agent reports later applies to all replies of the same model.
     const reported = then.reported ?? (latest.reported?.model ? latest.reported : null);
     const whole = { ...then, reported, turns: replies.map(({ tokens }) => tokens) };
     const place = { name: harnessName(session), cwd: session.cwd };
-    const { window } = await windowOf(agent, place, whole, options, () => Promise.resolve(learned(session, then)));
+    const observed = isTaughtByRelay ? undefined : learned(session, then);
+    const { window } = await windowOf(agent, place, whole, options, () => Promise.resolve(observed));
     for (const reply of replies) {
       const percent = window ? agent.sessions.percent(reply.tokens, window.size) : null;
       context.push({ ...reply, percent, window: window?.size ?? null, windowSource: window?.source ?? null });
     }
   }
-  const briefed = agent.sessions.transcript.hasConversation ? rebuild.briefed : null;
-  return { started, context, compactions, briefed, rebuild: rebuild.end?.cost ?? null };
+  const { hasConversation, lacksEditTimes } = agent.sessions.transcript;
+  const cost = rebuild.end ? { ...rebuild.end.cost, ...(lacksEditTimes && { ms: null }) } : null;
+  const briefed = hasConversation ? rebuild.briefed : null;
+  return {
+    timeline: { started, context, compactions: genuine, briefed, rebuild: cost },
+    activity: { askedAt: rebuild.startedAt, requests: requests.all(), edits: edits.sort((a, b) => a - b) },
+  };
 }
 
 /** What a compaction showed applies to the earlier replies of the same model too. */
@@ -95,14 +128,19 @@ function addReply(spans: WindowSpan[], reply: WindowSpan['replies'][number], rea
   } else spans.push({ replies: [reply], reading: { ...reading } });
 }
 
-async function firstEditBySubagent(session: Session, isCode: (file: string) => boolean): Promise<number> {
-  let first = Infinity;
+/** Their times, oldest first. */
+async function editsBySubagents(session: Session, isCode: (file: string) => boolean): Promise<number[]> {
+  const times: number[] = [];
   for (const file of (await agentById(session.agent).sessions.listSubagents?.(session.transcript)) ?? []) {
-    const rebuild = new RebuildTracker(isCode);
-    await visitAll(session, file, (step) => rebuild.add(step, null));
-    first = Math.min(first, rebuild.end?.time ?? Infinity);
+    await visitAll(session, file, (step) => {
+      if (step.time !== undefined && editsCode(step, isCode)) times.push(step.time);
+    });
   }
-  return first;
+  return times.sort((a, b) => a - b);
+}
+
+function editsCode({ events }: Step, isCode: (file: string) => boolean): boolean {
+  return events.some((event) => event.kind === 'edit' && isCode(event.file));
 }
 
 /** Includes the turns that were rewound, since they were paid for. */
@@ -118,7 +156,7 @@ async function visitAll({ agent }: Session, file: string, visit: (step: Step) =>
 const BRIEF_MARKS = ['# Brief: ', '## Checked by Baton'];
 
 export interface RebuildCost {
-  /** From the first prompt. Null if the records have no times. */
+  /** From the first prompt, or from the relay that began the session. Null if the records have no times. */
   ms: number | null;
   /** The sum of all increases of the context, starting from empty. Null if no reply has reported its usage. */
   tokens: number | null;
@@ -137,14 +175,14 @@ export function medianCost(costs: readonly RebuildCost[]): MedianCost {
 class RebuildTracker {
   briefed = false;
   end: { time: number | undefined; cost: RebuildCost } | undefined;
-  private startedAt: number | undefined;
   private lastTime: number | undefined;
   private calls = 0;
 
-  /** `editedAt` is when one of the session's subagents first edited code. */
+  /** `editedAt` is when one of the session's subagents first edited code. `startedAt` is given if a relay began it. */
   constructor(
     private readonly isCode: (file: string) => boolean,
     private readonly editedAt = Infinity,
+    public startedAt?: number,
   ) {}
 
   /** Call before each step, with its time and the tokens spent so far. Stops at a subagent's earlier edit. */
@@ -157,7 +195,7 @@ class RebuildTracker {
   /** `tokens` is the total spent, including this step. */
   add(step: Step, tokens: number | null): void {
     if (this.end) return;
-    const { time, prompt, events, openCalls } = step;
+    const { time, prompt, openCalls } = step;
     const said = step.passages().map(({ kind }) => kind);
     if (prompt !== undefined) this.startedAt ??= time;
     // A slash command is not a prompt, but it also starts the agent's work.
@@ -166,7 +204,7 @@ class RebuildTracker {
     this.calls += said.filter((kind) => kind === 'call').length;
     // Excludes the call that edits, and the later calls of the same reply.
     const before = Math.max(0, this.calls - 1 - openCalls);
-    if (events.some((event) => event.kind === 'edit' && this.isCode(event.file))) this.finish(time, tokens, before);
+    if (editsCode(step, this.isCode)) this.finish(time, tokens, before);
     else this.briefed ||= containsBrief(step.source());
   }
 

@@ -107,6 +107,7 @@ describe('the cost of starting again', () => {
     assert.deepEqual(folder.json('report'), {
       handoffAt: 60,
       problems: [],
+      tasks: [],
       sessions: [],
       rebuild: { withBrief: none, withoutBrief: none },
       features: [],

@@ -1,5 +1,6 @@
 // Gives the shop some days of history, for the report.
 import { editList } from './features';
+import { PastJournal } from './past-journal';
 import type { TestProject } from './project';
 import { ClaudeTranscript, CodexRollout } from './transcripts';
 
@@ -36,4 +37,46 @@ export function addPast(shop: TestProject) {
   const briefed = work(claude().at(24).prompt(shop.ok('brief')).prompt('Page the orders'), 24, 3, 246_000);
   shop.ok('handoff', '--session', briefed.id, '--no-check', '--next', 'Export as CSV');
   return shop;
+}
+
+/** Two Claude Code sessions that a relay joins, a third beside them, and then two contexts of one Codex session. */
+export async function addRelayedTask(shop: TestProject, task: string) {
+  const journal = await PastJournal.of(shop);
+  const claude = () => new ClaudeTranscript(shop.dir, shop.env);
+  const first = work(claude().at(200).prompt('Refund an order to its card'), 200, 9, 244_000);
+  const second = work(claude().at(170).prompt('Baton: go on with the task.'), 170, 2, 250_000);
+  await journal.relay(170, first.id, second.id, { task });
+  await journal.handoff(147, second.id, task);
+
+  const beside = claude().at(165).prompt('Review the refund tests');
+  for (let step = 0; step < 12; step++) beside.at(165 - step).reply(20_000 + step * 7000);
+  await journal.bind(165, beside.id, task);
+
+  const codex = new CodexRollout(shop.dir, shop.env, new Date());
+  const grow = (start: number, minutes: number, peak: number) => {
+    for (let step = 1; step <= minutes; step++) {
+      codex.at(start - step).reply(Math.round(18_000 + ((peak - 18_000) * step) / minutes));
+    }
+  };
+  codex.at(100).prompt('Handle partial refunds').at(97).edit('src/orders.js');
+  grow(100, 15, 162_000);
+  codex.at(84).record('compacted', {}).at(83).edit('src/orders.js');
+  await journal.relay(84, codex.id, codex.id, { task });
+  grow(84, 22, 240_000);
+  codex.at(61).record('compacted', {});
+  grow(61, 6, 70_000);
+  for (const session of [first, second, beside, codex]) session.age(55);
+}
+
+/** Sessions of some days ago, each of which relays to the next. */
+export async function addLongTask(shop: TestProject, task: string, sessions: number) {
+  const journal = await PastJournal.of(shop);
+  let last: ClaudeTranscript | undefined;
+  for (let index = 0; index < sessions; index++) {
+    const start = 5000 - index * 27;
+    const session = new ClaudeTranscript(shop.dir, shop.env).at(start);
+    work(session.prompt(last ? 'Baton: go on.' : 'Search the orders'), start, 2 + (index % 4), 242_000).age(start - 26);
+    if (last) await journal.relay(start, last.id, session.id, { task });
+    last = session;
+  }
 }

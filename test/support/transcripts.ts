@@ -10,6 +10,11 @@ export function restartClock() {
   started = Date.now();
 }
 
+/** The time that `at(minutesAgo)` gives to records. */
+export function timeAt(minutesAgo: number) {
+  return new Date(started - minutesAgo * 60_000).toISOString();
+}
+
 abstract class Writer {
   private clock: number | undefined;
 

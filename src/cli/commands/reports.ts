@@ -10,8 +10,10 @@ import { localDay, localMinute } from '../../base/text';
 import { sessionName, shortCount } from '../../context/session';
 import { checkPrefixes, describePrefixReport } from '../../prefix/log';
 import type { FeatureCounts } from '../../report/feature-history';
-import { readReport, type SessionReport, type TaskReport } from '../../report/report';
+import { readReport, type SessionReport, type ProjectReport } from '../../report/report';
 import type { MedianCost, RebuildCost } from '../../report/session-timeline';
+import type { TaskContext, TaskLine } from '../../report/task-lines';
+import { describeTask } from '../../report/task-text';
 import { summarize } from '../../tasks/summary';
 import { summaryMarkdown } from '../../tasks/summary-markdown';
 import { jsonOption, type Cli } from '../cli';
@@ -19,7 +21,7 @@ import { jsonOption, type Cli } from '../cli';
 export function addReport(cli: Cli): void {
   cli.program
     .command('report')
-    .description(t('show what each session spent before its first edit of code, and how the features have grown'))
+    .description(t('show what each task and session has spent, and how the features have grown'))
     .addOption(
       new Option('--markdown', t('print what was done, decided and verified, for a pull request')).conflicts('json'),
     )
@@ -34,12 +36,37 @@ export function addReport(cli: Cli): void {
       }
       if (options.since !== undefined) throw new BatonError('usage', msg`--since needs --markdown.`);
       const found = await readReport(await cli.project());
-      const { problems, features } = found;
-      cli.report(options, found, [...problemLines(problems), ...costLines(found), ...featureLines(features)]);
+      const { problems, tasks, features } = found;
+      cli.report(options, found, [
+        ...problemLines(problems),
+        ...tasks.flatMap(taskLines),
+        ...costLines(found),
+        ...featureLines(features),
+      ]);
     });
 }
 
-function costLines({ sessions, rebuild }: TaskReport): Text[] {
+function taskLines(task: TaskLine): Text[] {
+  return [msg`Task ${task.name}`, msg`  ${describeTask(task)}`, ...task.contexts.map(contextLine), ''];
+}
+
+function contextLine(context: TaskContext): Text {
+  const { number, started, began, alongside, tokensProcessed, firstEditMs, edited } = context;
+  const unmeasured = edited === false ? msg`no edit of code seen` : msg`time to the first edit unknown`;
+  const facts = joinWith(
+    [
+      began === 'relay' && msg`after a relay`,
+      began === 'switch' && msg`after a switch of task`,
+      alongside && msg`alongside another session`,
+      tokensProcessed === null ? msg`tokens processed unknown` : msg`${shortCount(tokensProcessed)} tokens processed`,
+      firstEditMs === null ? unmeasured : msg`first edit after ${describeDuration(firstEditMs)}`,
+    ],
+    (a, b) => msg`${a}; ${b}`,
+  );
+  return msg`${`  ${number}. ${localMinute(new Date(started))}  ${sessionName(context.session)}`}: ${facts}`;
+}
+
+function costLines({ sessions, rebuild }: ProjectReport): Text[] {
   if (sessions.length === 0) return [msg`No session of ${agentNames()} was found for this folder.`];
   const median = (label: Text, cost: MedianCost): Text =>
     cost.sessions === 0

@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { describeProblem } from '../../base/errors';
 import { localize } from '../../base/localize';
-import type { TaskReport } from '../../report/report';
+import type { ProjectReport } from '../../report/report';
 import { html } from './html';
 import { contextSection, costSection, featureSection } from './sections';
 
@@ -16,7 +16,7 @@ interface PageOptions {
 }
 
 /** The report as one page. It has no script, and may load nothing but its stylesheet. */
-function reportPage(report: TaskReport, { title, language, stylesheet, source }: PageOptions): string {
+function reportPage(report: ProjectReport, { title, language, stylesheet, source }: PageOptions): string {
   const hasSessions = report.sessions.length > 0;
   const policy = `default-src 'none'; style-src ${source}; base-uri 'none'; form-action 'none'`;
   return html`<!doctype html>
@@ -43,7 +43,7 @@ export class ReportPanel implements vscode.Disposable {
 
   constructor(private readonly media: vscode.Uri) {}
 
-  show(title: string, report: TaskReport): void {
+  show(title: string, report: ProjectReport): void {
     const panel = (this.panel ??= this.open(title));
     const { webview } = panel;
     const stylesheet = webview.asWebviewUri(vscode.Uri.joinPath(this.media, 'report.css')).toString();

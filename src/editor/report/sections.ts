@@ -6,12 +6,12 @@ import { localDay, localMinute } from '../../base/text';
 import { sessionName, shortCount } from '../../context/session';
 import { shortId } from '../../git/history';
 import type { FeatureCounts } from '../../report/feature-history';
-import type { SessionReport, TaskReport } from '../../report/report';
+import type { SessionReport, ProjectReport } from '../../report/report';
 import type { ContextPoint, MedianCost, RebuildCost } from '../../report/session-timeline';
 import { bar, chart, sample, type Stroke } from './chart';
 import { html, table, type Html } from './html';
 
-export function costSection({ sessions, rebuild }: TaskReport): Html {
+export function costSection({ sessions, rebuild }: ProjectReport): Html {
   const measured = sessions.flatMap((session) => (session.rebuild ? [{ ...session, cost: session.rebuild }] : []));
   const most = Math.max(1, ...measured.map(({ cost }) => cost.tokens ?? 0));
   const cells = ({ ms, tokens, toolCalls }: RebuildCost | MedianCost, isBriefed: boolean): (Html | string)[] => [
@@ -92,7 +92,7 @@ export function featureSection(tallies: readonly FeatureCounts[]): Html | undefi
 const LONGEST_PAUSE_MINUTES = 5;
 const [COMPACTION, HANDOFF] = ['▼', '◆'];
 
-export function contextSection({ sessions, handoffAt }: TaskReport): Html {
+export function contextSection({ sessions, handoffAt }: ProjectReport): Html {
   const drawn = sessions.filter(({ context }) => context.length > 0);
   return html`<h2>${t('Context over time')}</h2>
     <ul class="legend">
