@@ -2,7 +2,7 @@
 import { html, type Html } from './html';
 
 /** Each stroke has its own pattern in `report.css`, so that lines do not differ by colour alone. */
-export type Stroke = 'main' | 'dashed' | 'dotted';
+export type Stroke = 'main' | 'dashed' | 'dotted' | 'alongside';
 
 export interface Chart {
   /** For a screen reader. */
@@ -12,12 +12,18 @@ export interface Chart {
   ticks: { value: number; label: string; isThreshold?: boolean }[];
   /** `x` runs from 0 to 1. */
   lines: { stroke: Stroke; points: { x: number; value: number }[] }[];
-  marks: { x: number; symbol: string; label: string }[];
+  /** From left to right. */
+  marks: { x: number; kind: string; symbol: string; label: string }[];
+  /** Short labels for a row of their own under the chart, from left to right. One that has no room is left out. */
+  captions?: { x: number; label: string }[];
   /** The labels under the left and right ends. */
   ends: [string, string];
 }
 
-export function chart({ summary, top, ticks, lines, marks, ends }: Chart): Html {
+/** The shares of the width that a symbol and a caption take, in a narrow editor. */
+const [SYMBOL_WIDTH, CAPTION_WIDTH] = [0.014, 0.035];
+
+export function chart({ summary, top, ticks, lines, marks, captions = [], ends }: Chart): Html {
   const toX = (x: number): number => Number((100 * x).toFixed(2));
   const toY = (value: number): number => toX(1 - value / top);
   const rules = ticks.map(
@@ -30,22 +36,41 @@ export function chart({ summary, top, ticks, lines, marks, ends }: Chart): Html 
     // Repeat the first point, so that a line with only one point is visible.
     return html`<polyline class="${stroke}" points="${[coordinates[0], ...coordinates].join(' ')}" />`;
   });
-  const flags = marks.map(
-    ({ x, symbol, label }) =>
-      html`<g>
-        <title>${label}</title>
-        <line class="mark" x1="${toX(x)}%" x2="${toX(x)}%" y2="100%" />
-        <text class="symbol" x="${toX(x)}%" y="-4">${symbol}</text>
-      </g>`,
+  const lowMarks = spaced(marks, SYMBOL_WIDTH);
+  const flags = marks.map((mark) => {
+    const { x, kind, symbol, label } = mark;
+    // A symbol that would cover its neighbour goes above it.
+    return html`<g class="${kind}">
+      <title>${label}</title>
+      <line class="mark" x1="${toX(x)}%" x2="${toX(x)}%" y2="100%" />
+      <text class="symbol" x="${toX(x)}%" y="${lowMarks.has(mark) ? -4 : -16}">${symbol}</text>
+    </g>`;
+  });
+  const captionRow = [...spaced(captions, CAPTION_WIDTH)].map(
+    ({ x, label }) => html`<text class="caption" x="${toX(x)}%" y="100%" dy="16">${label}</text>`,
   );
+  const endsDrop = captions.length > 0 ? 34 : 18;
   return html`<div class="chart" role="img" aria-label="${summary}">
     <svg>
       ${rules}${flags}
       <svg viewBox="0 0 100 100" preserveAspectRatio="none">${paths}</svg>
-      <text y="100%" dy="18">${ends[0]}</text>
-      <text class="end" x="100%" y="100%" dy="18">${ends[1]}</text>
+      ${captionRow}
+      <text y="100%" dy="${endsDrop}">${ends[0]}</text>
+      <text class="end" x="100%" y="100%" dy="${endsDrop}">${ends[1]}</text>
     </svg>
   </div>`;
+}
+
+/** The items that are at least `width` to the right of the last one that was kept. */
+function spaced<T extends { x: number }>(items: readonly T[], width: number): Set<T> {
+  const kept = new Set<T>();
+  let free = -Infinity;
+  for (const item of items) {
+    if (item.x < free) continue;
+    kept.add(item);
+    free = item.x + width;
+  }
+  return kept;
 }
 
 /** A short line for a legend. */

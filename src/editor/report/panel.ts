@@ -5,7 +5,8 @@ import { describeProblem } from '../../base/errors';
 import { localize } from '../../base/localize';
 import type { ProjectReport } from '../../report/report';
 import { html } from './html';
-import { contextSection, costSection, featureSection } from './sections';
+import { costSection, featureSection } from './sections';
+import { taskSection } from './task-section';
 
 interface PageOptions {
   title: string;
@@ -30,9 +31,9 @@ function reportPage(report: ProjectReport, { title, language, stylesheet, source
       <body>
         <main>
           <h1>${title}</h1>
-          ${report.problems.map((problem) => html`<p>${localize(describeProblem(problem))}</p>`)}
+          ${report.problems.map((problem) => html`<p>${localize(describeProblem(problem))}</p>`)} ${taskSection(report)}
           ${hasSessions ? costSection(report) : html`<p>${t('No agent session was found for this folder.')}</p>`}
-          ${featureSection(report.features)} ${hasSessions && contextSection(report)}
+          ${featureSection(report.features)}
         </main>
       </body>
     </html>`.markup;

@@ -1,4 +1,4 @@
-// The report's sections: the cost of starting again, features over time, and context over time.
+// The report's sections on the whole project: the cost of starting again, and features over time.
 import { t } from '@vscode/l10n';
 import { describeDuration } from '../../base/duration';
 import { localize } from '../../base/localize';
@@ -6,8 +6,8 @@ import { localDay, localMinute } from '../../base/text';
 import { sessionName, shortCount } from '../../context/session';
 import { shortId } from '../../git/history';
 import type { FeatureCounts } from '../../report/feature-history';
-import type { SessionReport, ProjectReport } from '../../report/report';
-import type { ContextPoint, MedianCost, RebuildCost } from '../../report/session-timeline';
+import type { ProjectReport } from '../../report/report';
+import type { MedianCost, RebuildCost } from '../../report/session-timeline';
 import { bar, chart, sample, type Stroke } from './chart';
 import { html, table, type Html } from './html';
 
@@ -86,82 +86,4 @@ export function featureSection(tallies: readonly FeatureCounts[]): Html | undefi
       <summary>${t('The figures')}</summary>
       ${table(t('The figures'), [t('Commit'), ...measured.map(({ label }) => label)], rows.reverse())}
     </details>`;
-}
-
-/** Pauses are shortened, because an overnight pause would fill the chart. */
-const LONGEST_PAUSE_MINUTES = 5;
-const [COMPACTION, HANDOFF] = ['▼', '◆'];
-
-export function contextSection({ sessions, handoffAt }: ProjectReport): Html {
-  const drawn = sessions.filter(({ context }) => context.length > 0);
-  return html`<h2>${t('Context over time')}</h2>
-    <ul class="legend">
-      <li>${sample('main')} ${t('Context used')}</li>
-      <li>${sample('threshold')} ${t('Threshold, {0}%', handoffAt)}</li>
-      <li>${COMPACTION} ${t('Compaction')}</li>
-      <li>${HANDOFF} ${t('Handoff')}</li>
-      <li>${t('Pauses are cut to {0} minutes.', LONGEST_PAUSE_MINUTES)}</li>
-    </ul>
-    ${drawn.map((session) => figure(session, handoffAt))}`;
-}
-
-function figure(session: SessionReport, handoffAt: number): Html {
-  const { context, compactions, handoffs } = session;
-  const times = [...[...context, ...handoffs].map(({ time }) => time), ...compactions].sort();
-  const positionOf = timeAxis(times);
-  const minute = (time = ''): string => localMinute(new Date(time));
-  // The window can change, so the highest percentage need not be the point with the most tokens.
-  const isInTokens = context.some(({ percent }) => percent === null);
-  const levelOf = ({ tokens, percent }: ContextPoint): number => (isInTokens ? tokens : (percent ?? 0));
-  const peak = context.reduce((highest, point) => (levelOf(point) > levelOf(highest) ? point : highest));
-  const { window, windowSource } = peak;
-  const marks = [
-    ...compactions.map((time) => ({ time, symbol: COMPACTION, label: t('Compacted at {0}.', minute(time)) })),
-    ...handoffs.map(({ time }) => ({ time, symbol: HANDOFF, label: t('Handed off at {0}.', minute(time)) })),
-  ].sort((a, b) => a.time.localeCompare(b.time));
-  const caption =
-    isInTokens || window === null
-      ? t('Peak {0} tokens, of an unknown window.', shortCount(peak.tokens))
-      : windowSource === 'assumed'
-        ? t('Peak {0}% of an assumed {1}.', levelOf(peak), shortCount(window))
-        : t('Peak {0}% of {1}.', levelOf(peak), shortCount(window));
-  const percents = [0, handoffAt, 100].map((value) => ({
-    value,
-    label: `${value}%`,
-    isThreshold: value === handoffAt,
-  }));
-  // Keep the level flat until a compaction, so that the line falls exactly there.
-  const levels = context.flatMap((point, index) => [
-    point,
-    ...compactions
-      .filter((time) => time >= point.time && time < (context[index + 1]?.time ?? ''))
-      .map((time) => ({ ...point, time })),
-  ]);
-  const points = levels.map((point) => ({ x: positionOf(point.time), value: levelOf(point) }));
-  const drawing = chart({
-    summary: [caption, ...marks.map(({ label }) => label)].join(' '),
-    top: isInTokens ? peak.tokens : Math.max(100, levelOf(peak)),
-    ticks: isInTokens ? [0, peak.tokens].map((value) => ({ value, label: shortCount(value) })) : percents,
-    lines: [{ stroke: 'main', points }],
-    marks: marks.map((mark) => ({ ...mark, x: positionOf(mark.time) })),
-    ends: [minute(times[0]), minute(times.at(-1))],
-  });
-  return html`<figure>
-    <figcaption>
-      <h3>${sessionName(session)}</h3>
-      ${caption}
-    </figcaption>
-    ${drawing}
-  </figure>`;
-}
-
-/** Maps each of the sorted times to a position between 0 and 1. */
-function timeAxis(times: readonly string[]): (time: string) => number {
-  const positions = new Map<string, number>();
-  let length = 0;
-  for (const [index, time] of times.entries()) {
-    length += Math.min(Date.parse(time) - Date.parse(times[index - 1] ?? time), LONGEST_PAUSE_MINUTES * 60_000);
-    positions.set(time, length);
-  }
-  return (time) => (positions.get(time) ?? 0) / (length || 1);
 }
