@@ -212,6 +212,12 @@ const results = await Promise.all([
     external: ['./parsers.js'],
     plugins: [lazyBundles, lazyParsers, blockingReads, requiredOnce],
   }),
+  // Connect copies it into a project, where people read it.
+  build({
+    entryPoints: ['plugin/hooks/relay.ts'],
+    outfile: 'dist/claude-mod.js',
+    metafile: true,
+  }),
   build({ ...common, entryPoints: [PARSERS], outdir: 'dist', plugins: [lazyBundles, blockingReads, requiredOnce] }),
   // OpenCode and Kilo load it from the stable copy of the command line.
   build({ ...common, entryPoints: ['src/adapters/opencode/plugin/main.ts'], outfile: 'dist/opencode.js' }),

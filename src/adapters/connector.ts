@@ -15,6 +15,8 @@ export interface Connector {
   files: [SettingsFile, ...SettingsFile[]];
   /** Whether the agent gets Baton's MCP tools, and whether it asks the user before it calls one. */
   tools: 'approved' | 'asked' | 'absent';
+  /** Absent if none of its agents can relay. */
+  relay?: RelaySetup;
   /** What the user still has to do. */
   nextStep: Text;
   /** Why the hooks may not have fired. */
@@ -27,6 +29,15 @@ export interface Connector {
   forProject?(root: string): Connector;
 }
 
+export interface RelaySetup {
+  /** How it works in this agent, and what that changes. */
+  about: Text;
+  /** The names of those of the connector's files without which it cannot work. */
+  needs: string[];
+  /** Files that only the relay needs. They do nothing while it is off, so they stay until Disconnect. */
+  files?: SettingsFile[];
+}
+
 export function connectorFor(root: string, connector: Connector): Connector {
   return connector.forProject?.(root) ?? connector;
 }
@@ -34,7 +45,7 @@ export function connectorFor(root: string, connector: Connector): Connector {
 /** A file in the project. Each method throws a `FileError` if it cannot edit the text safely. */
 export interface SettingsFile {
   name: string;
-  provides: 'hooks' | 'tools' | 'instructions';
+  provides: 'hooks' | 'tools' | 'instructions' | 'relay';
   /** The agent treats it as the user's own, so Connect may keep an existing one out of git. */
   isPersonal?: boolean;
   isExecutable?: boolean;
@@ -53,6 +64,7 @@ export interface EditOptions {
   /** The file may be committed, so it must contain no path of this machine. */
   isPortable: boolean;
   formatting: Formatting;
+  relay?: boolean;
   /** What the previous Connect added. */
   earlier: readonly string[] | undefined;
 }

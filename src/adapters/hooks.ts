@@ -2,8 +2,11 @@
 import type { AgentId } from './agent';
 import type { Reading } from './reading';
 
-/** A point in a session at which Baton is called. `tool` is after a tool, and `stop` the end of a turn. */
-export type Moment = 'start' | 'prompt' | 'tool' | 'compact' | 'stop' | 'end';
+/**
+ * A point in a session at which Baton is called. `tool` is after a tool, `stop` the end of a turn, and `reset` before
+ * the model clears its own context. Text at `stop` or `reset` keeps the agent from it.
+ */
+export type Moment = 'start' | 'prompt' | 'tool' | 'compact' | 'reset' | 'stop' | 'end';
 
 export interface HookInput {
   /** The agent's own name for the moment. */
@@ -24,6 +27,10 @@ export interface HookInput {
   isFresh?: boolean;
   /** The session continues after a compaction. */
   isCompacted?: boolean;
+  /** What is being sent, at `prompt`. */
+  prompt?: string | undefined;
+  /** The last session that a relay has cleared in this process. */
+  relayedFrom?: string | undefined;
   /** The agent has found this hook in another agent's settings. */
   isBorrowed?: boolean;
 }

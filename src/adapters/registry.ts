@@ -6,6 +6,7 @@ import { claudeCode } from './claude-code/agent';
 import { claudeConnector } from './claude-code/connector';
 import { claudeHeadless } from './claude-code/headless';
 import { claudeHooks } from './claude-code/hooks';
+import { claudeRelay } from './claude-code/relay';
 import { cline } from './cline/agent';
 import { clineConnector } from './cline/connector';
 import { clineHooks } from './cline/hooks';
@@ -13,15 +14,18 @@ import { codex } from './codex/agent';
 import { codexConnector } from './codex/connector';
 import { codexHeadless } from './codex/headless';
 import { codexHooks } from './codex/hooks';
+import { codexRelay } from './codex/relay';
 import type { Connector } from './connector';
 import { copilotChat } from './copilot-chat/agent';
 import { copilotChatHooks } from './copilot-chat/hooks';
+import { copilotChatRelay } from './copilot-chat/relay';
 import { copilotCli } from './copilot-cli/agent';
 import { copilotConnector } from './copilot-cli/connector';
 import { copilotCliHooks } from './copilot-cli/hooks';
 import { geminiCli } from './gemini-cli/agent';
 import { geminiConnector } from './gemini-cli/connector';
 import { geminiHooks } from './gemini-cli/hooks';
+import { geminiRelay } from './gemini-cli/relay';
 import type { Headless } from './headless';
 import { resolveHome } from './home';
 import type { Hooks } from './hooks';
@@ -31,6 +35,7 @@ import { kiloHooks } from './kilo/hooks';
 import { opencode } from './opencode/agent';
 import { opencodeConnector } from './opencode/connector';
 import { opencodeHooks } from './opencode/hooks';
+import type { RelayRoute } from './relay';
 import { reported } from './reported/agent';
 
 export const AGENTS: readonly Agent[] = [
@@ -66,6 +71,8 @@ export const CONNECTORS: readonly Connector[] = [
   kiloConnector,
   clineConnector,
 ];
+
+export const RELAY_ROUTES: readonly RelayRoute[] = [claudeRelay, codexRelay, copilotChatRelay, geminiRelay];
 
 export const HEADLESS: readonly Headless[] = [claudeHeadless, codexHeadless];
 

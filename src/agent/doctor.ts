@@ -46,6 +46,9 @@ export async function diagnoseProject(project: Project): Promise<Diagnosis> {
         ? [finding('note', msg`git merges the state files line by line. Run \`baton init\` to have Baton merge them.`)]
         : []),
       ...connections.filter((one) => one.missing.length > 0 || hasHooks(one)).map(hookFinding),
+      ...connections
+        .filter(({ relays }) => relays)
+        .map(({ connector }) => finding('ok', msg`The relay is on for ${connector.name}.`)),
       ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
       ...connections
         .flatMap(({ connector }) => connector.obstacles?.(project.root) ?? [])

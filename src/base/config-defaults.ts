@@ -8,6 +8,7 @@ export const DEFAULT_CONFIG = {
   commit: true,
   handoffAt: 60,
   urgentAt: 80,
+  relayLimit: 10,
   files: {},
   autoSnapshots: true,
   keepSnapshots: 100,

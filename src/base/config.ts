@@ -65,6 +65,11 @@ export const SETTINGS = {
     description: 'The percentage at which Baton warns once more.',
     expected: msg`a percentage from 1 to 100`,
   },
+  relayLimit: {
+    schema: () => between(1, 1000),
+    description: 'How many relays may follow each other with no word from you.',
+    expected: msg`a number from 1 to 1000`,
+  },
   contextWindow: {
     schema: () => z.union([tokens(), z.record(z.string(), tokens())]),
     description:

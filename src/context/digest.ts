@@ -143,7 +143,7 @@ function promptsIn(events: readonly SessionEvent[]): string[] {
   return [...sent, ...waiting];
 }
 
-function isRequest(prompt: string): boolean {
+export function isRequest(prompt: string): boolean {
   const isFiller = prompt.length < 100 && !/\p{L}/u.test(prompt.replace(FILLER_WORDS, ''));
   return !isFiller && !FROM_BATON.test(prompt) && !CONTROL_COMMAND.test(prompt);
 }

@@ -61,6 +61,10 @@ export type ReminderRecord = Record<string, never>;
 /** A session was asked to hand off. Key: the session, its epoch and the reason. */
 export interface NoticeRecord {
   percent: number | null;
+  /** The relay was on, and the user had not asked for the handoff. */
+  mayRelay?: boolean | undefined;
+  /** What rules the relay out all the same. */
+  obstacle?: Text | undefined;
 }
 
 /** Going on in a fresh context after a handoff. Each state replaces the one before. Key: the handoff's event. */
@@ -74,6 +78,10 @@ export interface RelayRecord {
   to?: string | undefined;
   /** Why it was declined. */
   why?: Text | undefined;
+  /** It was declined for a message from the user, so the agent is asked to hand off again. */
+  isOvertaken?: true;
+  /** For the editor, which starts it: the turn has ended by itself, and was not cancelled. */
+  hasTurnEnded?: true;
   /** The place of the fresh context in its line of relays. The one that the user began is 1. */
   number: number;
   /** The relays since the user's last word, including this one. */

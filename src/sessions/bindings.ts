@@ -43,7 +43,13 @@ export async function selectTask(
   return staying;
 }
 
-export async function bindFreshSession(project: Project, session: string, agent: string | undefined): Promise<void> {
+/** `relayedFrom` is the session that this one continues, if that is known. */
+export async function bindFreshSession(
+  project: Project,
+  session: string,
+  agent: string | undefined,
+  relayedFrom?: string,
+): Promise<void> {
   const tasks = await listTasks(project);
   if (tasks.length === 0) return;
   const choices = await readTaskChoices(project, tasks);
@@ -51,7 +57,8 @@ export async function bindFreshSession(project: Project, session: string, agent:
   const left = (await new SessionFinder(project.root).sessions(project.config)).filter(
     (other) => staysOpen(other) && (mayBeLeft(other, agent) || hasReportedEnd(other, choices.journal)),
   );
-  await recordBinding(project, choices, session, nameOfTask(taskToContinue(choices, left)));
+  const task = relayedFrom === undefined ? taskToContinue(choices, left) : taskOf(choices, [relayedFrom]);
+  await recordBinding(project, choices, session, nameOfTask(task));
 }
 
 /**

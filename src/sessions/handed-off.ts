@@ -10,14 +10,16 @@ const WRAP_UP_MS = 2 * 60_000;
 /** An agent still writes to its transcript while it exits. */
 const EXIT_MS = 10_000;
 
-/** The session's newest handoff, unless that failed or the session has been compacted since. */
+/** The session's newest handoff, unless that failed or the session's context has been compacted or cleared since. */
 export async function handoffOf(
   session: Session,
   journal: Journal | undefined,
   epochOf: (session: Session) => Promise<string> = readEpoch,
 ): Promise<JournalEvent<'handoff'> | undefined> {
   const handoff = journal?.latest('handoff', session.id);
-  return handoff && !handoff.data.refused && handoff.data.epoch === (await epochOf(session)) ? handoff : undefined;
+  if (!handoff || handoff.data.refused || journal?.latest('relay', handoff.id)?.data.to === session.id)
+    return undefined;
+  return handoff.data.epoch === (await epochOf(session)) ? handoff : undefined;
 }
 
 /** Whether the session has done no real work since the handoff. */

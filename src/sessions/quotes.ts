@@ -11,8 +11,10 @@ import type { Session, SessionFile } from '../context/session';
 import { autoSnapshot } from '../evidence/snapshots';
 import { requireWritableData, type Project } from '../git/project';
 import { shortHash } from '../git/repository';
+import { readJournal, type Journal } from '../journal/journal';
 import { currentTask } from '../notes/task/current';
 import { type Task } from '../notes/task/files';
+import { inheritedRequests } from './relays';
 import { readAuthor, type Author } from './session-work';
 
 export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords' | 'openTasks' | 'failure'> {
@@ -27,19 +29,20 @@ export interface Quotes extends Pick<Digest, 'requests' | 'hasGap' | 'lastWords'
   edited: string[];
 }
 
-/** `others` are the sessions since `saved`, the latest first. */
+/** `others` are the sessions since the saved quotes, the latest first. */
 export async function quoteSession(
   session: SessionFile,
   { requests, hasGap, lastWords, openTasks, failure, edits }: Digest,
   others: Digests,
-  saved: Quotes | undefined,
+  { quotes: saved, journal }: { quotes?: Quotes | undefined; journal?: Journal | undefined },
 ): Promise<Quotes> {
+  const inherited = await inheritedRequests(session, journal);
   return {
     source: `${session.agentName} ${session.id.slice(0, 8)}`,
     time: session.lastActive,
     requests,
     hasGap,
-    earlierRequests: requests.length > 0 ? [] : await requestsBefore(session, others, saved),
+    earlierRequests: inherited.length + requests.length > 0 ? inherited : await requestsBefore(session, others, saved),
     lastWords,
     openTasks,
     failure,
@@ -73,7 +76,8 @@ export async function saveQuotes(
     }
   }
   // The session's last failure is dropped, because a handoff runs the check and gets a current result.
-  const quotes = { ...(await quoteSession(session, activity.digest, others(), saved)), failure: undefined };
+  const known = { quotes: saved, journal: await readJournal(project) };
+  const quotes = { ...(await quoteSession(session, activity.digest, others(), known)), failure: undefined };
   await writeAtomic(quotesFile(project, task), JSON.stringify({ v: 1, ...quotes }), 0o600);
 }
 

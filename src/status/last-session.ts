@@ -15,6 +15,7 @@ import { hasNamed, TICK_MS, timeOfChange } from '../sessions/change-times';
 import { hasReportedEnd } from '../sessions/handed-off';
 import type { Holder } from '../sessions/holds';
 import { quoteSession } from '../sessions/quotes';
+import { relayInto } from '../sessions/relays';
 import type { Liveness, Status } from './status';
 
 export interface BriefCaller {
@@ -27,6 +28,8 @@ export interface BriefCaller {
   holder?: Holder;
   /** The user has just started or resumed that session. */
   isStarting?: boolean;
+  /** A relay has begun the caller's context. Its prompt has the user's requests, and the handoff all the rest. */
+  isRelayed?: boolean;
 }
 
 interface Candidate {
@@ -42,6 +45,11 @@ const LONGEST_CHAIN = 8;
 
 /** Adds the last session to a status. This reads transcripts, so only the brief calls it. */
 export async function withLastSession(status: Status, caller: BriefCaller = {}): Promise<Status> {
+  if (caller.isRelayed)
+    return {
+      ...status,
+      quotes: status.quotes && { ...status.quotes, requests: [], earlierRequests: [], lastWords: null },
+    };
   const { root, repo, dataDir, worktree } = status.project;
   const recent = await RecentSessions.open(root, caller.homes, repo && path.join(dataDir, worktree, 'sessions.cache'));
   const recovered = await recoverSession(status, caller, recent);
@@ -61,7 +69,7 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
   const isRecent = (lastActive: number): boolean => lastActive > since;
   const others = (): Digests => recent.digests(isOther, isRecent);
   for await (const { session, digest } of caller.isCompacted ? recent.digests(isOwn, isRecent) : []) {
-    const quotes = await quoteSession(session, digest, others(), status.quotes);
+    const quotes = await quoteSession(session, digest, others(), status);
     return { quotes, recovery: { isOwn: true, busyAgents: [] } };
   }
 
@@ -88,9 +96,9 @@ async function recoverSession(status: Status, caller: BriefCaller, recent: Recen
   const time = Math.min(digest.lastTime, Date.parse(session.lastActive));
   const hadHandedOff = status.journal?.latest('handoff', session.id) !== undefined;
   const shown = { ...session, lastActive: new Date(time).toISOString() };
-  const quotes = await quoteSession(shown, { ...digest, edits: work.edits }, others(), status.quotes);
+  const quotes = await quoteSession(shown, { ...digest, edits: work.edits }, others(), status);
   const unfinished = await unfinishedBefore(best, others(), status, since);
-  if (unfinished.length > 0) quotes.earlierRequests = unfinished;
+  if (unfinished.length > 0 && !relayInto(session.id, status.journal)) quotes.earlierRequests = unfinished;
   quotes.laterRequests = cutOff
     .filter(({ lastTime }) => lastTime > digest.lastTime)
     .flatMap(({ requests }) => requests);

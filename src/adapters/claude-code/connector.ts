@@ -11,6 +11,7 @@ import type { JsonEntry } from '../common/settings/json-entries';
 import { arrayElement, hookGroups, jsonSettings, MCP_FILE } from '../common/settings/json-settings';
 import type { Connector } from '../connector';
 import { resolveHome } from '../home';
+import { MOD_FILES } from './mod-files';
 import { HOME, settingsFiles } from './settings';
 import { isPowerShell } from './shell';
 
@@ -43,6 +44,11 @@ export const claudeConnector: Connector = {
     MCP_FILE,
   ],
   tools: 'approved',
+  relay: {
+    about: msg`For the relay, a mod runs /clear in place. The model, the permission mode and background shells stay.`,
+    needs: [SETTINGS],
+    files: MOD_FILES,
+  },
   nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
   addServer: (baton) => `claude mcp add baton -- ${baton} mcp`,

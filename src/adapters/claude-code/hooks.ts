@@ -15,7 +15,8 @@ export const claudeHooks: Hooks = {
   mayOwnTranscript: (input) => storeOf(input) === undefined && !hasTime(input),
   parse(input) {
     const call = parseCommonInput(input);
-    return call && { ...call, startFolder: process.env.CLAUDE_PROJECT_DIR || undefined };
+    const { CLAUDE_PROJECT_DIR: startFolder, BATON_RELAYED_FROM: relayedFrom } = process.env;
+    return call && { ...call, startFolder: startFolder || undefined, relayedFrom };
   },
   answers: { start: addContext, prompt: addContext, tool: addContext, compact: (text) => text, stop: blockStop },
   tellUser: withSystemMessage,

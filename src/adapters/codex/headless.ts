@@ -2,7 +2,7 @@
 import { arrayAt, at, stringAt } from '../../base/json';
 import { visitRecords } from '../common/transcript/json-lines';
 import { classifyError, type EngineEvent, type Headless, type HeadlessOptions } from '../headless';
-import { serverTable } from './connector';
+import { serverTable } from './config-file';
 
 const TOOLS = ['command_execution', 'file_change', 'mcp_tool_call'];
 /** The errors that a command prints when the sandbox blocks it. */

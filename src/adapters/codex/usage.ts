@@ -37,7 +37,9 @@ function meterCompaction(reading: Reading, payload: unknown, timestamp: string |
   const state = at(payload, 'resume_metadata');
   // `/compact` is a turn of its own, which is attributed to no request.
   const requested = stringAt(state, 'turn_attribution', 'turn_id');
-  if (requested !== undefined && requested === stringAt(state, 'last_started_turn_id')) {
+  // One with no summary is a `new_context`, which the model may call at any size.
+  const isSummarized = at(payload, 'compaction_response_id') !== null || Boolean(stringAt(payload, 'message'));
+  if (isSummarized && requested !== undefined && requested === stringAt(state, 'last_started_turn_id')) {
     // The request for the summary contains the whole context.
     const tokens = numberAt(payload, 'latest_token_usage_record', 'usage', 'input_tokens');
     recordPendingCompaction(reading, tokens, timestamp, modelIn(at(state, 'previous_turn_settings')));

@@ -11,6 +11,7 @@ import { resolveHome } from '../home';
 import { HOME } from './store';
 
 const ID = 'copilot';
+const HOOKS_FILE = '.github/hooks/baton.json';
 /** Both Copilots know these in PascalCase. `PostToolUse` follows a shell command even if that has failed. */
 const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'PreCompact', 'Stop', 'SessionEnd'];
 
@@ -19,8 +20,9 @@ export const copilotConnector: Connector = {
   word: ID,
   name: 'Copilot',
   agents: ['copilot-cli', 'copilot-chat'],
-  files: [jsonSettings({ name: '.github/hooks/baton.json', provides: 'hooks' }, hookEntries), MCP_FILE],
+  files: [jsonSettings({ name: HOOKS_FILE, provides: 'hooks' }, hookEntries), MCP_FILE],
   tools: 'asked',
+  relay: { about: msg`For the relay, the editor starts a new chat. Copilot CLI does not relay.`, needs: [HOOKS_FILE] },
   nextStep: msg`Start a new chat, or start Copilot CLI again and trust the folder. Copilot still asks before it uses a tool, until you allow it or run \`copilot --allow-tool baton\`.`,
   troubleshooting: msg`Start a new chat, or start Copilot CLI in this folder and trust the folder. Then send a message.`,
   addServer: (baton) => `copilot mcp add baton -- ${baton} mcp`,

@@ -11,6 +11,7 @@ import { HOME, readSetting } from './settings';
 
 const ID = 'gemini-cli';
 const NAME = 'Gemini CLI';
+const SETTINGS = '.gemini/settings.json';
 /** Gemini CLI shows it while the hook runs, and `/hooks disable` takes it. */
 const HOOK_NAME = 'baton';
 
@@ -20,13 +21,14 @@ export const geminiConnector: Connector = {
   name: NAME,
   agents: [ID],
   files: [
-    jsonSettings({ name: '.gemini/settings.json', provides: 'hooks' }, (isPortable) => [
+    jsonSettings({ name: SETTINGS, provides: 'hooks' }, (isPortable) => [
       ...hookGroups(Object.keys(MOMENTS), { name: HOOK_NAME, command: hookCommand(isPortable) }).map(withMatcher),
       serverEntry(isPortable, { trust: true, timeout: TOOL_SECONDS * 1000 }),
     ]),
     importingFile('GEMINI.md'),
   ],
   tools: 'approved',
+  relay: { about: msg`For the relay, a hook clears the context in place.`, needs: [SETTINGS] },
   nextStep: msg`Start ${NAME} again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`${NAME} runs hooks only in a trusted folder. Start it in this folder, not below it, and check with /permissions.`,
   obstacles,

@@ -18,6 +18,8 @@ const HEADER_BYTES = 16 * 1024;
 export const sessions: SessionReader = {
   list,
   identify,
+  // It does after a relay.
+  continuesInNewFile: true,
   listSubagents,
   transcript: appendedTranscript({
     meter,

@@ -20,6 +20,8 @@ export interface Connection {
   firedAt: string | null;
   /** The agents that have called them. */
   firedBy: string[];
+  /** Whether its sessions relay. */
+  relays: boolean;
 }
 
 export async function readConnections(project: Project, journal: Journal | undefined): Promise<Connection[]> {
@@ -40,7 +42,8 @@ export async function readConnections(project: Project, journal: Journal | undef
     const lacking = connector.files.filter((_, index) => !present[index]).map(({ name }) => name);
     const untouched = (await untouchableFiles(project, connector)).filter((name) => lacking.includes(name));
     const missing = lacking.filter((name) => !untouched.includes(name));
-    connections.push({ connector, missing, untouched, problems, firedAt: fired?.time ?? null, firedBy });
+    const relays = grant?.relay.includes(connector.id) ?? false;
+    connections.push({ connector, missing, untouched, problems, firedAt: fired?.time ?? null, firedBy, relays });
   }
   return connections;
 }

@@ -17,7 +17,7 @@ export function describeWrites({ steps }: ConnectPlan): Text[] {
   });
 }
 
-export function describeGrant({ connector, grant: { allowed }, newlyAllowed, untouched }: ConnectPlan): Text[] {
+export function describeGrant({ connector, grant: { allowed, relay }, newlyAllowed, untouched }: ConnectPlan): Text[] {
   const { name, files } = connector;
   const server = files.find(({ provides }) => provides === 'tools') ?? files[0];
   const tools = untouched.includes(server.name) ? 'absent' : connector.tools;
@@ -38,6 +38,14 @@ export function describeGrant({ connector, grant: { allowed }, newlyAllowed, unt
     ),
     msg`This applies to every worktree of the repository, and to those that you add later.`,
     msg`Any other command goes through ${name}’s own shell and its permission prompts. Connect again to allow new ones.`,
+    ...(connector.relay && relay.includes(connector.id)
+      ? [
+          sentences(
+            msg`After a handoff at the threshold, ${name} goes on in a fresh context without asking you.`,
+            connector.relay.about,
+          ),
+        ]
+      : []),
   ];
 }
 

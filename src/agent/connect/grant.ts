@@ -15,6 +15,8 @@ export interface Grant {
   connected: Record<string, string>;
   /** The exact commands that hooks and MCP may run. */
   allowed: string[];
+  /** The agents whose sessions relay. */
+  relay: string[];
   /** What Connect added to each file. An empty string means that Connect created the file. */
   added: Record<string, string[]>;
   /** The settings that Connect put into the config. */
@@ -46,6 +48,7 @@ export async function readGrant(project: Pick<Project, 'root'>): Promise<Grant> 
   return {
     connected: times('connected'),
     allowed: texts('allowed'),
+    relay: texts('relay'),
     added: Object.fromEntries(members('added').map(([name]) => [name, texts('added', name)])),
     settings: Object.fromEntries(members('settings')),
     inherited: texts('inherited'),

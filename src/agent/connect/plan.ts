@@ -9,7 +9,7 @@ import { agentById, CONNECTORS } from '../../adapters/registry';
 import { readConfig } from '../../base/config';
 import { BatonError } from '../../base/errors';
 import { formattingOf } from '../../base/formatting';
-import { msg } from '../../base/message';
+import { msg, type Text } from '../../base/message';
 import { parentsOf, realName } from '../../base/paths';
 import { readTextFile, writeTextFile, type TextFile } from '../../base/text-file';
 import { cannotFail } from '../../evidence/cannot-fail';
@@ -58,7 +58,16 @@ export async function commandsOf(project: Project): Promise<string[]> {
   return [...new Set([project.config.check ?? [], commands].flat())];
 }
 
-export async function planConnect(project: Project, chosen: Connector): Promise<ConnectPlan> {
+export interface ConnectOptions {
+  /** By default it stays as it is. */
+  relay?: boolean | undefined;
+}
+
+export async function planConnect(
+  project: Project,
+  chosen: Connector,
+  asked: ConnectOptions = {},
+): Promise<ConnectPlan> {
   const connector = connectorFor(project.root, chosen);
   requireValidConfig(project);
   const before = await readGrant(project);
@@ -75,7 +84,12 @@ export async function planConnect(project: Project, chosen: Connector): Promise<
   };
 
   const untouched = await untouchableFiles(project, connector);
-  for (const settings of connector.files.filter(({ name }) => !untouched.includes(name))) {
+  const obstacle = relayObstacle(connector, untouched);
+  if (asked.relay && obstacle) throw new BatonError('usage', obstacle);
+  const relay = !obstacle && (asked.relay ?? before.relay.includes(connector.id));
+  grant.relay = [...before.relay.filter((id) => id !== connector.id), ...(relay ? [connector.id] : [])];
+  const files = [...connector.files, ...((relay && connector.relay?.files) || [])];
+  for (const settings of files.filter(({ name }) => !untouched.includes(name))) {
     const { name } = settings;
     if (settings.isImport && !(await needsImport(agentById(connector.id), project))) continue;
     const old = await readTextFile(project, name);
@@ -84,6 +98,7 @@ export async function planConnect(project: Project, chosen: Connector): Promise<
       isPortable: privacy === 'shared',
       formatting: await formattingOf(project, name),
       earlier: before.added[name],
+      relay,
     };
     const edit = settings.add(old?.text, options);
     // Private mode keeps a backup of each file that Baton has excluded.
@@ -111,6 +126,13 @@ export async function planConnect(project: Project, chosen: Connector): Promise<
   return { connector, steps, grant, newlyAllowed, untouched };
 }
 
+/** Why the relay cannot be turned on for this agent. `untouched` are the files that private mode does not write to. */
+export function relayObstacle({ name, relay }: Connector, untouched: readonly string[]): Text | undefined {
+  if (!relay) return msg`${name} cannot relay. After a handoff, it asks you to start a fresh session.`;
+  const file = relay.needs.find((needed) => untouched.includes(needed));
+  return file && msg`${name} cannot relay here: private mode leaves ${file} alone, since git sees it.`;
+}
+
 export async function planDisconnect(project: Project, chosen: Connector): Promise<ConnectPlan> {
   const connector = connectorFor(project.root, chosen);
   const { connected, added, ...rest } = await readGrant(project);
@@ -118,7 +140,9 @@ export async function planDisconnect(project: Project, chosen: Connector): Promi
   const untouched = await untouchableFiles(project, connector);
   const others = CONNECTORS.filter(({ id }) => id !== connector.id && id in connected);
   const kept = [...untouched, ...others.flatMap(({ files }) => files.map(({ name }) => name))];
-  const files: Pick<SettingsFile, 'name' | 'remove'>[] = connector.files.filter(({ name }) => !kept.includes(name));
+  const files: Pick<SettingsFile, 'name' | 'remove'>[] = [...connector.files, ...(connector.relay?.files ?? [])].filter(
+    ({ name }) => !kept.includes(name),
+  );
   const config = await settingsFile(project);
   const removeSettings: SettingsFile['remove'] = (old, pointers) =>
     withoutEntries(config, old, settingEntries(rest.settings, false), pointers);
@@ -139,6 +163,7 @@ export async function planDisconnect(project: Project, chosen: Connector): Promi
     connected: without(connected, [connector.id]),
     added: without(added, names),
     allowed: isLast ? [] : rest.allowed,
+    relay: rest.relay.filter((id) => id !== connector.id),
     settings: isLast ? {} : rest.settings,
     inherited: rest.inherited.filter((id) => id !== connector.id),
     declined: without(rest.declined, [connector.id]),

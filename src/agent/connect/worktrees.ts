@@ -12,7 +12,15 @@ import { hasWritableData, openProject, requireWritableData, type Project } from 
 import type { Repository } from '../../git/repository';
 import { addMergeDriver } from '../../notes/merge/merged-files';
 import { readGrant, type Grant } from './grant';
-import { applyPlan, isChange, planConnect, planDisconnect, type ConnectPlan, type FileStep } from './plan';
+import {
+  applyPlan,
+  isChange,
+  planConnect,
+  planDisconnect,
+  type ConnectOptions,
+  type ConnectPlan,
+  type FileStep,
+} from './plan';
 
 /** The plan for the project's own checkout, with those for the other worktrees. */
 export interface RepositoryPlan extends ConnectPlan {
@@ -21,8 +29,12 @@ export interface RepositoryPlan extends ConnectPlan {
   staysIn: string[];
 }
 
-export async function planConnectEverywhere(project: Project, connector: Connector): Promise<RepositoryPlan> {
-  const plan = await planConnect(project, connector);
+export async function planConnectEverywhere(
+  project: Project,
+  connector: Connector,
+  options?: ConnectOptions,
+): Promise<RepositoryPlan> {
+  const plan = await planConnect(project, connector, options);
   const hidden = plan.steps.filter(({ excluded }) => excluded).map(({ file }) => file);
   const needed = plan.connector.files.filter(({ isReadFromMain }) => isReadFromMain).map(({ name }) => name);
   const neededIn = (repo: Repository | undefined): string[] => (repo && isMainCheckout(repo) ? needed : []);
@@ -34,6 +46,28 @@ export async function planConnectEverywhere(project: Project, connector: Connect
     planInherited(other, connector, plan.grant, hidden, neededIn(other.repo)),
   );
   return { ...plan, others, staysIn: [] };
+}
+
+/** Turns a connected agent's relay on or off. Unlike Connect, it allows no new command and writes only what the relay needs. */
+export async function planRelaySwitch(project: Project, connector: Connector, relay: boolean): Promise<RepositoryPlan> {
+  const { needs = [], files = [] } = connector.relay ?? {};
+  const names = [...needs, ...files.map(({ name }) => name)];
+  const narrow = async (where: Project, plan: ConnectPlan): Promise<ConnectPlan> => {
+    const before = await readGrant(where);
+    const steps = plan.steps.filter(({ file }) => names.includes(file));
+    const added = Object.fromEntries(Object.entries(plan.grant.added).filter(([file]) => names.includes(file)));
+    const grant = { ...before, relay: plan.grant.relay, added: { ...before.added, ...added } };
+    return { ...plan, steps, grant, newlyAllowed: [] };
+  };
+  const plan = await planConnectEverywhere(project, connector, { relay });
+  const others = await Promise.all(
+    plan.others.map(async (other) => ({ ...other, plan: await narrow(other.project, other.plan) })),
+  );
+  return {
+    ...plan,
+    ...(await narrow(project, plan)),
+    others: others.filter((other) => connector.id in other.plan.grant.connected),
+  };
 }
 
 /**
@@ -141,7 +175,8 @@ async function planInherited(
   hidden: readonly string[],
   needed: readonly string[] = [],
 ): Promise<ConnectPlan> {
-  const [before, plan] = await Promise.all([readGrant(project), planConnect(project, connector)]);
+  const relay = source.relay.includes(connector.id);
+  const [before, plan] = await Promise.all([readGrant(project), planConnect(project, connector, { relay })]);
   const isInherited = ({ file, excluded }: FileStep): boolean => excluded && hidden.includes(file);
   const steps = plan.steps.filter((step) => isInherited(step) || needed.includes(step.file));
   // Entries that are there already have lost their record. Without one, Disconnect removes all that look like Baton's.
@@ -158,6 +193,7 @@ async function planInherited(
     },
     inherited: [...new Set([...before.inherited, ...(wasConnected ? [] : [id])])],
     declined: plan.grant.declined,
+    relay: plan.grant.relay,
     allowed: [...new Set([...(isInUse ? before.allowed : []), ...source.allowed])],
     added: { ...before.added, ...added },
   };

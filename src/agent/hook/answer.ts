@@ -22,12 +22,13 @@ import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import { bindFreshSession } from '../../sessions/bindings';
 import { describeOverlaps, findOverlaps, takeOverlaps } from '../../sessions/overlaps';
+import type { Relay } from '../../sessions/relays';
 import { recordStart } from '../../sessions/session-work';
 import type { BriefCaller } from '../../status/last-session';
 import { isInRun } from '../agents-shell';
 import { batonInShell } from '../baton-command';
 import { connectNewWorktrees } from '../connect/worktrees';
-import { handoffSteps, START_AFRESH } from '../handoff-instructions';
+import { askToStartAfresh, handoffSteps, RELAY_ENDING } from '../handoff-instructions';
 import { hookCacheFile, readHookCache, type HookCache } from './cache';
 import { deleteOldHookCaches, inputsOf, snapshotOf, writeHookCache } from './cache-writer';
 import { answerFormat, type HookCall } from './call';
@@ -35,6 +36,7 @@ import { agentOf, holderOfCall, isDuplicate, processOf, projectOf, sessionOf, wi
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
 import { dueNotice, takeBrief, takeUserUpdates, type Notice } from './notices';
+import { promptOnArrival, receiveRelay, refuseReset, relayAtStop, takeDeclined, yieldToUser } from './relay';
 
 const LOCK_TIMEOUT_MS = 10_000;
 
@@ -47,12 +49,12 @@ export async function answerHook(given: HookCall): Promise<string> {
     folder = project.root;
     if (await isDuplicate(call, project)) return '';
     if (call.moment === 'end') return await recordCall(call, project).then(() => '');
+    if (call.moment === 'reset') return formatted(call, [await refuseReset(project, call)]) ?? '';
     // Parallel tool calls cause parallel hooks, and only one of them may give a notice.
     const lock = path.join(os.tmpdir(), `baton-hook-${shortHash(hookCacheFile(call))}.lock`);
     const messages = await withLock(lock, () => inspectSession(call, project), LOCK_TIMEOUT_MS);
-    const format = messages.length > 0 && answerFormat(call);
-    const answer = format ? format(messages.map((text) => text.trim()).join('\n\n'), call.event) : undefined;
-    const warnings = await overlapWarnings(call, project).catch((error: unknown) =>
+    const answer = formatted(call, messages) ?? (call.moment === 'stop' ? await relayAtStop(project, call) : undefined);
+    const warnings = await warningsAtStop(call, project, answer === undefined).catch((error: unknown) =>
       logFailure(folder, call.event, error).then(() => []),
     );
     const output =
@@ -64,14 +66,25 @@ export async function answerHook(given: HookCall): Promise<string> {
   }
 }
 
+function formatted(call: HookCall, messages: readonly (string | undefined)[]): string | undefined {
+  const texts = messages.flatMap((text) => text?.trim() ?? []);
+  return texts.length > 0 ? answerFormat(call)?.(texts.join('\n\n'), call.event) : undefined;
+}
+
 async function recordCall(call: HookCall, project: Project): Promise<void> {
   const record = { agent: call.caller?.agent ?? 'unknown', event: call.event, process: processOf(call) };
   await appendEvent(project, 'hook', record, call.session);
 }
 
-/** At the end of a turn, and only if another session with hooks may be live, since this reads both transcripts. */
-async function overlapWarnings(call: HookCall, project: Project): Promise<Text[]> {
+/** For the user. `isLast` means that the turn really ends. */
+async function warningsAtStop(call: HookCall, project: Project, isLast: boolean): Promise<Text[]> {
   if (call.moment !== 'stop' || !call.caller?.tellUser) return [];
+  const declined = isLast ? await takeDeclined(project, call.session) : undefined;
+  return [...(declined ? [declined] : []), ...(await overlapWarnings(call, project))];
+}
+
+/** Only if another session with hooks may be live, since this reads both transcripts. */
+async function overlapWarnings(call: HookCall, project: Project): Promise<Text[]> {
   const journal = await readJournal(project);
   const isLive = ({ key: session = '' }: JournalEvent<'hook'>): boolean => {
     const transcript = readHookCache({ session, subagent: undefined })?.transcript;
@@ -100,7 +113,7 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   await attempt(connectNewWorktrees(project));
 
   const inputs = inputsOf(call, project);
-  const { stamp, journal } = await openJournal(call, project, inputs, attempt);
+  const { stamp, journal, arrival } = await openJournal(call, project, inputs, attempt);
   // In the middle of a turn, a new entry of the feature list is still a draft.
   await attempt(recordNotes(project, moment === 'tool' ? 'draft' : 'guard'));
   const awaited = transcript === undefined || call.subagent !== undefined ? [] : [transcript];
@@ -111,7 +124,14 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const agent = agentOf(call);
   const baton = batonInShell(agent);
   const news = await attempt(readFeatureListChanges(project, state, journal, cache?.seen, baton));
-  const { notice, updates, briefing, isWaiting } = await takeMessages(call, project, journal, session, attempt);
+  const { notice, updates, briefing, isWaiting } = await takeMessages(
+    call,
+    project,
+    journal,
+    session,
+    arrival !== undefined,
+    attempt,
+  );
   const tree = await attempt(snapshotIfDue(call, project, cache));
   // A run gives the brief to each session itself.
   const reader = briefing && { ...briefing, holder: holderOfCall(call), isStarting: !briefing.isCompacted };
@@ -129,7 +149,7 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const seen = news?.seen ?? cache?.seen ?? { violations: [], claims: [] };
   await attempt(writeHookCache(call, { root: project.root, ...watched, usage, tree, seen }));
 
-  const startAfresh = isInRun() ? undefined : (agent?.startAfresh ?? START_AFRESH);
+  const ending = isInRun() ? undefined : notice?.offersRelay ? RELAY_ENDING : askToStartAfresh(agent?.startAfresh);
   return [
     brief,
     brief && agent ? await attempt(routineUnseenBy(agent, project)) : undefined,
@@ -137,29 +157,35 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
     // Changes between turns were made by the user, so the agent is not told to undo them.
     ...(moment === 'tool' ? (news?.messages ?? []) : []),
     updates,
-    notice?.lead && notice.lead + handoffSteps(project, state, call.session, baton, startAfresh),
+    notice?.lead && notice.lead + handoffSteps(project, state, call.session, baton, ending),
+    arrival && (await attempt(promptOnArrival(arrival))),
   ].filter((text) => text !== undefined);
 }
 
-/** Records a session's start. The inputs are stamped before the journal is read, so that no change is missed. */
+/** Records a session's start, and what has become of a relay. The inputs are stamped before the journal is read, so that no change is missed. */
 async function openJournal(
   call: HookCall,
   project: Project,
   inputs: readonly string[],
   attempt: Attempt,
-): Promise<{ stamp: string; journal: Journal | undefined }> {
+): Promise<{ stamp: string; journal: Journal | undefined; arrival?: Relay | undefined }> {
   const read = async (): ReturnType<typeof openJournal> => ({
     stamp: stampSync(inputs),
     journal: await attempt(readJournal(project)),
   });
   const first = await read();
   const { journal } = first;
-  if (!journal || (call.moment !== 'start' && journal.latest('hook', call.session))) return first;
+  if (!journal) return first;
+  const arrival = await attempt(receiveRelay(project, journal, call));
+  const hasYielded = !arrival && (await attempt(yieldToUser(project, journal, call)));
+  if (call.moment !== 'start' && journal.latest('hook', call.session)) {
+    return arrival || hasYielded ? { ...(await read()), arrival } : first;
+  }
   // Recorded so that the user can see that the hooks fire.
   await attempt(recordCall(call, project));
-  await attempt(bindFreshSession(project, call.session, call.caller?.agent));
+  await attempt(bindFreshSession(project, call.session, call.caller?.agent, arrival?.data.from));
   if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
-  return read();
+  return { ...(await read()), arrival };
 }
 
 interface Messages {
@@ -177,16 +203,22 @@ async function takeMessages(
   project: Project,
   journal: Journal | undefined,
   session: Session | undefined,
+  isRelayed: boolean,
   attempt: Attempt,
 ): Promise<Messages> {
   if (call.subagent !== undefined) return { briefing: undefined, isWaiting: false };
   if (!answerFormat(call)) return { briefing: undefined, isWaiting: true };
-  const briefFor = (isCompacted?: boolean): BriefCaller => ({ sessions: [call.session], isCompacted });
+  const briefFor = (isCompacted?: boolean): BriefCaller => ({
+    sessions: [call.session],
+    isCompacted: isCompacted && !isRelayed,
+    isRelayed,
+  });
   if (!journal) return { briefing: call.moment === 'start' ? briefFor(call.isCompacted) : undefined, isWaiting: false };
 
-  const notice = await attempt(dueNotice(project, journal, call, session));
+  // Until the first reply after a relay, a transcript may still show the size of the old context.
+  const notice = isRelayed ? undefined : await attempt(dueNotice(project, journal, call, session));
   const timing = await attempt(takeBrief(project, journal, call, session));
-  const briefing = timing?.when === 'now' ? briefFor(timing.isCompacted) : undefined;
+  const briefing = isRelayed || timing?.when === 'now' ? briefFor(timing?.isCompacted) : undefined;
   const updates = await attempt(takeUserUpdates(project, journal, call, briefing !== undefined));
   return { notice, updates, briefing, isWaiting: notice?.isDeferred === true || timing?.when === 'later' };
 }

@@ -70,7 +70,7 @@ export async function sessionOf(
 /** The identity of the agent's process, for an agent that keeps no record of it. */
 export function processOf(call: HookCall): string | undefined {
   const agent = agentOf(call);
-  const pid = agent?.terminal && !agent.sessions.processOf ? ancestorNamed(agent.terminal.command) : undefined;
+  const pid = agent?.terminal && !agent.sessions.processOf ? ancestorNamed(agent.terminal.command)?.pid : undefined;
   return pid === undefined ? undefined : identityOf(pid);
 }
 

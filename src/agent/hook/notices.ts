@@ -1,8 +1,8 @@
 // What a hook tells a session: its brief, when to hand off, and the user's new answers and approvals.
-// Each kind of handoff notice is given at most once between compactions.
+// Each kind of handoff notice is given at most once between compactions or relays.
 import { isPastThreshold } from '../../adapters/reading';
 import { ifExists } from '../../base/errors';
-import { english } from '../../base/message';
+import { english, msg } from '../../base/message';
 import { quoted } from '../../base/text';
 import { thresholdsFor, type Session } from '../../context/session';
 import { readEpoch, SessionFinder } from '../../context/session-finder';
@@ -10,13 +10,17 @@ import type { Project } from '../../git/project';
 import { readTreeStatus } from '../../git/status';
 import { appendEvent, type Journal } from '../../journal/journal';
 import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
+import { relayOutOf } from '../../sessions/relays';
 import { hasChangedFiles, readAuthor } from '../../sessions/session-work';
 import type { Action } from '../../work/actions/action';
 import { directionsOf } from '../../work/latest-run';
 import { actionName, closedLine, newsSince, readWork } from '../../work/work';
+import { isInRun } from '../agents-shell';
+import overtaken from '../prompts/overtaken.md';
 import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
 import threshold from '../prompts/threshold.md';
+import { activeRoute } from '../relay/route';
 import { answerFormat, type HookCall } from './call';
 import { agentOf } from './caller';
 import { finishedTaskUpdates, takeoverUpdates, type SessionUpdate } from './session-updates';
@@ -28,6 +32,8 @@ export interface Notice {
   isFinal: boolean;
   /** The user's request is deferred until the agent leaves plan mode. */
   isDeferred?: boolean;
+  /** A relay may follow the handoff. */
+  offersRelay?: boolean;
 }
 
 /** Records the user's request for a handoff. The session's next hook delivers it. */
@@ -54,21 +60,30 @@ export async function dueNotice(
 
   const epoch = await readEpoch(session);
   const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
-  // A handoff from long before the threshold does not cover the work since.
-  if ((handoff?.data.percent ?? 0) >= handoffAt) return { lead: request, isFinal: true };
-  if (isIdleSinceHandoff(session, handoff)) return { lead: request, isFinal: false };
+  const route = isInRun() ? undefined : await activeRoute(project, session.agent);
+  const relay = relayOutOf(session.id, journal);
+  const isOvertaken = route !== undefined && handoff !== undefined && relay?.data.isOvertaken === true;
+  // A handoff from long before the threshold does not cover the work since. With a relay, later work is handed off again.
+  if (!route && (handoff?.data.percent ?? 0) >= handoffAt) return { lead: request, isFinal: true };
+  if (!isOvertaken && isIdleSinceHandoff(session, handoff)) return { lead: request, isFinal: false };
 
   // The Stop notice includes everything that the threshold notice says.
   const occasions = call.moment === 'stop' ? ['stop', 'threshold'] : ['threshold'];
   const fresh = occasions
-    .map((name) => `${call.session} ${epoch} ${name}`)
+    .map((name) => [call.session, epoch, name, ...(relay ? [relay.id] : [])].join(' '))
     .filter((key) => !journal.latest('notice', key));
-  if (call.moment === 'stop' && fresh.length > 0 && !(await hasWorkToHandOff(project, journal, session))) {
-    return { lead: request, isFinal: false };
-  }
-  for (const key of fresh) await appendEvent(project, 'notice', { percent: session.percent }, key);
-  const lead = call.moment === 'stop' ? sentBack : threshold;
-  return { lead: request ?? (fresh.length > 0 ? lead : undefined), isFinal: true };
+  if (fresh.length === 0) return { lead: request, isFinal: true };
+  const isResuming = isOvertaken && fresh.length === occasions.length;
+  const hasStopped = call.moment === 'stop' && !isResuming;
+  if (hasStopped && !(await hasWorkToHandOff(project, journal, session))) return { lead: request, isFinal: false };
+
+  const mayRelay = route !== undefined && request === undefined;
+  // Such an agent has finished or is waiting for the user, and would be idle without Baton too.
+  const stopped = hasStopped ? msg`The agent had ended its turn before it handed off.` : undefined;
+  const obstacle = mayRelay ? ((await route.obstacle(call)) ?? stopped) : undefined;
+  for (const key of fresh) await appendEvent(project, 'notice', { percent: session.percent, mayRelay, obstacle }, key);
+  const lead = isResuming ? overtaken : hasStopped ? sentBack : threshold;
+  return { lead: request ?? lead, isFinal: true, offersRelay: mayRelay && obstacle === undefined };
 }
 
 async function isPlanning(call: HookCall): Promise<boolean> {

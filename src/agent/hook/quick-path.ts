@@ -7,7 +7,7 @@ import { readHookCache, type HookCache, type UsageSnapshot } from './cache';
 import type { HookCall } from './call';
 
 export async function isQuiet(call: HookCall): Promise<boolean> {
-  if (call.moment === 'start' || call.moment === 'compact' || call.moment === 'end') return false;
+  if (call.moment !== 'prompt' && call.moment !== 'tool' && call.moment !== 'stop') return false;
   const cache = readHookCache(call);
   if (cache?.cwd !== call.cwd || cache.transcript !== call.transcript) return false;
   if (cache.stamp !== stampSync(cache.inputs)) return false;

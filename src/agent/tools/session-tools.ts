@@ -19,6 +19,7 @@ import { readWithOtherNotes } from '../../notes/progress/read';
 import { readStateFiles } from '../../notes/state-files';
 import { asSession, chooseSession, withCaller, type Sessions } from '../../sessions/choose-session';
 import { instructionAfterHandoff } from '../handoff-instructions';
+import { scheduleRelay } from '../relay/schedule';
 import { boolean, optional, requireAllowed, string, strings, tool, type Arguments, type Caller } from './tool';
 
 const LIST = optional(strings);
@@ -68,6 +69,7 @@ export const handoffTool = tool({
     ...NOTE,
     ...SELECTION,
     no_commit: FLAG,
+    no_relay: FLAG,
     session: optional(string),
   },
   async run(given, caller) {
@@ -98,7 +100,8 @@ export const handoffTool = tool({
     const lines = handoffLines(draft, result);
     const { failure } = result;
     if (failure) throw new BatonError(failure.kind, failure.message, joinLines([...lines, failure.output]).trimEnd());
-    return [...lines, await instructionAfterHandoff(project, session, caller.isInRun)];
+    const relay = session && (await scheduleRelay(project, session, { note, isRefused: given.no_relay }));
+    return [...lines, await instructionAfterHandoff(project, session, relay, caller.isInRun)];
   },
 });
 

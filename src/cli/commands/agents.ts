@@ -32,13 +32,15 @@ export function addConnect(cli: Cli): void {
     .summary(t('add Baton’s hooks and MCP server to an agent'))
     .description(t('add Baton’s hooks and MCP server to an agent’s settings for this project'))
     .addArgument(agentArgument())
+    .option('--relay', t('after a handoff at the threshold, go on in a fresh context with no keystroke'))
+    .option('--no-relay', t('turn that off'))
     .option('--dry-run', t('show what would be written, and write nothing'))
     .option('-y, --yes', t('do not ask first'))
     .addOption(jsonOption())
     .action(async (connector, options) => {
       if (!options.dryRun) requirePerson(msg`Only a person can connect an agent, since that allows commands.`);
       const project = await cli.project();
-      const plan = await planConnectEverywhere(project, connector);
+      const plan = await planConnectEverywhere(project, connector, { relay: options.relay });
       const { name, nextStep } = plan.connector;
       cli.announce(options, [
         ...describeWrites(plan),
@@ -60,7 +62,8 @@ export function addConnect(cli: Cli): void {
         : hasHooks({ ...plan, missing: [] })
           ? [sentences(outcome, nextStep), msg`Run \`baton doctor\` to see whether the hooks have fired.`]
           : [msg`${name} is connected, without hooks.`];
-      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, next: nextStep }, lines);
+      const relay = plan.grant.relay.includes(connector.id);
+      cli.report(options, { ...planJson(plan), allowed: plan.grant.allowed, relay, next: nextStep }, lines);
     });
 }
 
@@ -106,11 +109,12 @@ export function addDoctor(cli: Cli): void {
     .addOption(jsonOption())
     .action(async (options) => {
       const { connections, findings } = await diagnoseProject(await cli.project());
-      const agents = connections.map(({ connector, missing, firedAt }) => ({
+      const agents = connections.map(({ connector, missing, firedAt, relays }) => ({
         agent: connector.id,
         connected: missing.length === 0,
         fired: firedAt !== null,
         firedAt,
+        relay: relays,
       }));
       cli.report(options, { agents, findings }, findings.map(describeFinding));
       if (findings.some(({ level }) => level === 'problem')) cli.exitCode = 1;

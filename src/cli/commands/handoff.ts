@@ -3,6 +3,7 @@ import { Option } from '@commander-js/extra-typings';
 import { t } from '@vscode/l10n';
 import { isAgentsShell } from '../../agent/agents-shell';
 import { instructionAfterHandoff } from '../../agent/handoff-instructions';
+import { scheduleRelay } from '../../agent/relay/schedule';
 import type { DraftFailure } from '../../anthropic/draft-request';
 import { DEFAULT_MODEL } from '../../anthropic/endpoint';
 import { BatonError } from '../../base/errors';
@@ -39,6 +40,7 @@ export function addHandoff(cli: Cli): void {
     .option('--session <id>', t('the session to hand off (default: this shell’s, else the most recently active)'))
     .option('--no-check', t('do not run the check'))
     .option('--no-commit', t('do everything but commit'))
+    .option('--no-relay', t('do not go on in a fresh context: the work is finished, or needs the user'))
     .addOption(new Option('--draft <author>', t('who drafts the update; claude gets the transcript')).choices(AUTHORS))
     .option('--model <id>', t('the model for --draft claude (default: {0})', DEFAULT_MODEL))
     .option('--dry-run', t('show the update; run no check and change nothing'))
@@ -99,10 +101,13 @@ export function addHandoff(cli: Cli): void {
       }
       const result = await completeHandoff(project, draft, review);
       const { progress, commit, files, skipped, failure } = result;
+      const isByAgent = !failure && isAgentsShell();
+      const asked = { note: request.note, isRefused: !options.relay };
+      const relay = isByAgent && session ? await scheduleRelay(project, session, asked) : undefined;
       cli.report(options, { id: commit, ...common, files, skipped, ...openItemsJson(progress) }, [
         ...draftLines(draft),
         ...handoffLines(draft, result),
-        !failure && isAgentsShell() && (await instructionAfterHandoff(project, session)),
+        isByAgent && (await instructionAfterHandoff(project, session, relay)),
       ]);
       if (failure) throw failure;
     });

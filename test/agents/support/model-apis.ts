@@ -11,6 +11,8 @@ export interface Reply {
   error?: 401 | 429;
   /** No reply ever comes. */
   hangs?: true;
+  /** What the user does while the agent waits for this reply. */
+  meanwhile?: () => Promise<unknown>;
 }
 
 /** Sends one server-sent event. */
@@ -68,8 +70,12 @@ function asAnthropic({ tokens, text, call }: Reply, model: string, emit: Emit) {
 
 function asResponses({ tokens, text, call }: Reply, model: string, emit: Emit) {
   const response = { id: newId('resp'), model };
+  const tool =
+    typeof call?.input === 'object'
+      ? { type: 'function_call', name: call.name, arguments: JSON.stringify(call.input) }
+      : { type: 'custom_tool_call', ...call };
   const item = call
-    ? { type: 'custom_tool_call', id: newId('ctc'), call_id: newId('call'), ...call }
+    ? { ...tool, id: newId('ctc'), call_id: newId('call') }
     : { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text }] };
   const usage = { input_tokens: tokens - 20, output_tokens: 20, total_tokens: tokens };
   emit('response.created', { response });

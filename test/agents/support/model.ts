@@ -53,6 +53,7 @@ export class ScriptedModel {
     const isAside = api.isAside(given);
     if (!isAside) this.requests.push(body);
     const reply = (isAside ? undefined : this.next(body)) ?? { tokens: 1000, text: 'Unscripted.' };
+    await reply.meanwhile?.();
     if (reply.hangs) return;
     if (reply.error) {
       const error =

@@ -21,8 +21,12 @@ export class Terminal {
     this.leader = Number(this.tmux('new-session', '-d', '-P', '-F', '#{pane_pid}', '-x', '160', '-y', '50', command));
   }
 
-  shows(pattern: RegExp) {
-    return eventually(() => assert.match(this.tmux('capture-pane', '-p'), pattern), 40_000, 200);
+  get screen() {
+    return this.tmux('capture-pane', '-p');
+  }
+
+  shows(pattern: RegExp, timeoutMs = 40_000) {
+    return eventually(() => assert.match(this.screen, pattern), timeoutMs, 200);
   }
 
   async press(...keys: string[]) {
@@ -30,6 +34,11 @@ export class Terminal {
       await sleep(KEY_PAUSE_MS);
       this.tmux('send-keys', key);
     }
+  }
+
+  paste(text: string) {
+    this.tmux('set-buffer', text);
+    this.tmux('paste-buffer', '-p');
   }
 
   /** Waits until the program has gone, and so writes no more. */

@@ -18,13 +18,13 @@ export function jsonSettings(
 }
 
 /** For each event, a group of hooks that has only this one. */
-export function hookGroups(events: readonly string[], command: object): JsonEntry[] {
+export function hookGroups(events: readonly string[], command: object, matcher?: string): JsonEntry[] {
   const hook = { type: 'command', ...command };
   const isHook = (value: unknown): boolean => isHookCommand(stringAt(value, 'command'));
   return events.map((event) => ({
     path: ['hooks', event],
     inArray: true,
-    value: { hooks: [hook] },
+    value: { ...(matcher !== undefined && { matcher }), hooks: [hook] },
     recognises(group) {
       const [only, ...others] = arrayAt(group, 'hooks');
       return others.length === 0 && isHook(only);
