@@ -46,7 +46,7 @@ const session = { isInteractive: false, isIdle: true, hasEscaped: false };
 export function register(on: On): void {
   on('session.start', async ($, event, next) => {
     session.isInteractive = event.isInteractive;
-    await $.env.set('BATON_MOD', event.isInteractive ? 'interactive' : 'one-shot');
+    await $.env.set('BATON_MOD', event.isInteractive ? '1' : undefined);
     return next(event);
   });
   on('session.state', (_, event, next) => {
@@ -74,9 +74,9 @@ async function relay($: Engine, hasAnswered: boolean): Promise<void> {
   $.ui.status(due.message);
   await $.clock.sleep(COUNTDOWN_MS);
   $.ui.status(undefined);
-  if (session.hasEscaped || (await $.session.id()) !== from) return tell($, await baton($, 'cancel', from));
+  if (session.hasEscaped) return tell($, await baton($, 'cancel', from));
   // /clear would wait for a running turn or agent, and then clear its result away. The end of that turn asks again.
-  if (!isIdle()) return;
+  if (!isIdle() || (await $.session.id()) !== from) return;
   const taken = await baton($, 'take', from);
   if (taken.prompt === undefined) return tell($, taken);
   if (!isIdle()) return tell($, await baton($, 'cancel', from));

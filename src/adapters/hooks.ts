@@ -49,6 +49,8 @@ export interface Hooks {
   /** Undefined for an event that needs no answer. */
   parse(input: unknown, isNamed: boolean): HookInput | undefined;
   answers: Answers;
+  /** It accepts text at a session's start, but does not call that hook again after a compaction. */
+  lacksStartAfterCompaction?: true;
   /** Adds a message for the user alone to the answer at the end of a turn, if the agent can show one. */
   tellUser?(text: string, answer: string | undefined): string;
   glance: Glance;

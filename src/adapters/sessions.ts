@@ -16,6 +16,8 @@ export interface SessionReader {
   continuesInNewFile?: true;
   /** When the user leaves a session for another, the agent keeps it open, and reports its end late or never. */
   staysOpen?: true;
+  /** For an agent that begins a new file when it clears a session's context: the files before this one, oldest first. */
+  listEarlier?(file: string): string[];
   /** The transcripts of a session's subagents, whose edits count as the session's. */
   listSubagents?(file: string): string[] | Promise<string[]>;
   /** Whether a session's process is alive, if the agent records that. */

@@ -60,7 +60,8 @@ export async function readSessionTimeline(
   let started: string | null = null;
   let latest: Pick<Reading, 'compaction' | 'autoCompaction' | 'reported'> = emptyReading();
   let [held, heldAt, spent] = [0, Infinity, 0];
-  await visitAll(session, session.transcript, (step) => {
+  const earlier = (inPlace.length > 0 && agent.sessions.listEarlier?.(session.transcript)) || [];
+  await visitAll(session, [...earlier, session.transcript], (step) => {
     const { time, reading } = step;
     rebuild.reach(time, spent || null);
     const before = latest.compaction;
@@ -131,11 +132,10 @@ function addReply(spans: WindowSpan[], reply: WindowSpan['replies'][number], rea
 /** Their times, oldest first. */
 async function editsBySubagents(session: Session, isCode: (file: string) => boolean): Promise<number[]> {
   const times: number[] = [];
-  for (const file of (await agentById(session.agent).sessions.listSubagents?.(session.transcript)) ?? []) {
-    await visitAll(session, file, (step) => {
-      if (step.time !== undefined && editsCode(step, isCode)) times.push(step.time);
-    });
-  }
+  const files = (await agentById(session.agent).sessions.listSubagents?.(session.transcript)) ?? [];
+  await visitAll(session, files, (step) => {
+    if (step.time !== undefined && editsCode(step, isCode)) times.push(step.time);
+  });
   return times.sort((a, b) => a - b);
 }
 
@@ -144,12 +144,12 @@ function editsCode({ events }: Step, isCode: (file: string) => boolean): boolean
 }
 
 /** Includes the turns that were rewound, since they were paid for. */
-async function visitAll({ agent }: Session, file: string, visit: (step: Step) => void): Promise<void> {
+async function visitAll({ agent }: Session, files: readonly string[], visit: (step: Step) => void): Promise<void> {
   const pick = (step: Step): [] => {
     visit(step);
     return [];
   };
-  await agentById(agent).sessions.transcript.read(file, pick, { isOwnOnly: true });
+  for (const file of files) await agentById(agent).sessions.transcript.read(file, pick, { isOwnOnly: true });
 }
 
 /** Headings that every brief has, whether a hook, a prompt or a tool brings it. */

@@ -170,9 +170,10 @@ export class CodexRollout extends Writer {
   }
 
   /** A compaction within a request's turn. The turn then goes on with `settings`. */
-  autoCompact(tokens: number, settings = {}) {
+  autoCompact(tokens: number, settings = {}, details = {}) {
     const before = { model: 'gpt-6.3-astra', comp_hash: '3000' };
     return this.record('compacted', {
+      ...details,
       latest_token_usage_record: { usage: { input_tokens: tokens } },
       resume_metadata: {
         last_started_turn_id: 'turn',

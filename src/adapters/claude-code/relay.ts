@@ -7,14 +7,12 @@ export const claudeRelay: RelayRoute = {
   trigger: { by: 'mod' },
   instruction: END_TURN,
   obstacle() {
-    // The mod sets it for the hooks. Only the mod can tell that it has loaded, and whether a person is at the prompt.
-    switch (process.env.BATON_MOD) {
-      case 'interactive':
-        return undefined;
-      case 'one-shot':
-        return msg`This is a one-shot run.`;
-      default:
-        return msg`Baton’s mod is not running in this session. Start Claude Code again, with mods turned on.`;
-    }
+    const { CLAUDE_CODE_ENTRYPOINT: entryPoint = 'cli', BATON_MOD: mod } = process.env;
+    if (entryPoint === 'sdk-cli') return msg`This is a one-shot run.`;
+    // The mod sets it for the hooks, if a person is at the prompt. Nothing else shows that the mod has loaded.
+    if (mod) return undefined;
+    return entryPoint === 'cli'
+      ? msg`Baton’s mod is not running in this session. Start Claude Code again, with mods turned on.`
+      : msg`Claude Code relays only in a terminal.`;
   },
 };

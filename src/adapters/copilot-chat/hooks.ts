@@ -43,6 +43,7 @@ export const copilotChatHooks: Hooks = {
       isBorrowed: !isNamed,
     };
   },
+  lacksStartAfterCompaction: true,
   // It ignores the output of a hook before a compaction.
   answers: {
     start: addContext,

@@ -28,6 +28,7 @@ export const copilotCliHooks: Hooks = {
     // Only a few events name the transcript.
     return { ...call, session, transcript: call.transcript ?? transcriptIn(folderOf(session)), isBorrowed: !isNamed };
   },
+  lacksStartAfterCompaction: true,
   // It ignores the output of a hook before a compaction.
   answers: { start: addContext, prompt: addContext, tool: addContext, stop: blockStop },
   glance: glanceAtEnd(meter, COMPACTION_MARK),

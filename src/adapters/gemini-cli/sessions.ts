@@ -18,8 +18,7 @@ const HEADER_BYTES = 16 * 1024;
 export const sessions: SessionReader = {
   list,
   identify,
-  // It does after a relay.
-  continuesInNewFile: true,
+  listEarlier,
   listSubagents,
   transcript: appendedTranscript({
     meter,
@@ -53,6 +52,14 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
   const own = path.resolve(file, '..');
   const project = projectsIn(path.resolve(own, '..', '..', '..')).find(({ folder }) => folder === own);
   return { id, cwd: project?.cwd ?? own };
+}
+
+/** A chat's name is its start time, and then the start of its session's id. */
+function listEarlier(file: string): string[] {
+  const ending = file.slice(file.lastIndexOf('-'));
+  return transcriptsIn(path.dirname(file))
+    .filter((other) => other.endsWith(ending) && other < file)
+    .sort();
 }
 
 async function listSubagents(file: string): Promise<string[]> {

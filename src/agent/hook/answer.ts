@@ -29,14 +29,15 @@ import { isInRun } from '../agents-shell';
 import { batonInShell } from '../baton-command';
 import { connectNewWorktrees } from '../connect/worktrees';
 import { askToStartAfresh, handoffSteps, RELAY_ENDING } from '../handoff-instructions';
+import { recordCompaction, takeBrief } from './brief-timing';
 import { hookCacheFile, readHookCache, type HookCache } from './cache';
 import { deleteOldHookCaches, inputsOf, snapshotOf, writeHookCache } from './cache-writer';
 import { answerFormat, type HookCall } from './call';
 import { agentOf, holderOfCall, isDuplicate, processOf, projectOf, sessionOf, withCaller } from './caller';
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
-import { dueNotice, takeBrief, takeUserUpdates, type Notice } from './notices';
-import { promptOnArrival, receiveRelay, refuseReset, relayAtStop, takeDeclined, yieldToUser } from './relay';
+import { dueNotice, takeUserUpdates, type Notice } from './notices';
+import { dropRelay, promptOnArrival, receiveRelay, refuseReset, relayAtStop, takeDeclined, yieldToUser } from './relay';
 
 const LOCK_TIMEOUT_MS = 10_000;
 
@@ -48,7 +49,7 @@ export async function answerHook(given: HookCall): Promise<string> {
     const project = await projectOf(call);
     folder = project.root;
     if (await isDuplicate(call, project)) return '';
-    if (call.moment === 'end') return await recordCall(call, project).then(() => '');
+    if (call.moment === 'end') return await recordEnd(call, project).then(() => '');
     if (call.moment === 'reset') return formatted(call, [await refuseReset(project, call)]) ?? '';
     // Parallel tool calls cause parallel hooks, and only one of them may give a notice.
     const lock = path.join(os.tmpdir(), `baton-hook-${shortHash(hookCacheFile(call))}.lock`);
@@ -69,6 +70,11 @@ export async function answerHook(given: HookCall): Promise<string> {
 function formatted(call: HookCall, messages: readonly (string | undefined)[]): string | undefined {
   const texts = messages.flatMap((text) => text?.trim() ?? []);
   return texts.length > 0 ? answerFormat(call)?.(texts.join('\n\n'), call.event) : undefined;
+}
+
+async function recordEnd(call: HookCall, project: Project): Promise<void> {
+  await recordCall(call, project);
+  await dropRelay(project, call.session);
 }
 
 async function recordCall(call: HookCall, project: Project): Promise<void> {
@@ -111,6 +117,7 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const cache = known?.root === project.root ? known : undefined;
   if (moment === 'start') await attempt(deleteOldHookCaches());
   await attempt(connectNewWorktrees(project));
+  await attempt(recordCompaction(project, call));
 
   const inputs = inputsOf(call, project);
   const { stamp, journal, arrival } = await openJournal(call, project, inputs, attempt);

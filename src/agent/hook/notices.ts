@@ -1,4 +1,4 @@
-// What a hook tells a session: its brief, when to hand off, and the user's new answers and approvals.
+// What a hook tells a session: when to hand off, and the user's new answers and approvals.
 // Each kind of handoff notice is given at most once between compactions or relays.
 import { isPastThreshold } from '../../adapters/reading';
 import { ifExists } from '../../base/errors';
@@ -21,7 +21,7 @@ import requested from '../prompts/requested.md';
 import sentBack from '../prompts/sent-back.md';
 import threshold from '../prompts/threshold.md';
 import { activeRoute } from '../relay/route';
-import { answerFormat, type HookCall } from './call';
+import type { HookCall } from './call';
 import { agentOf } from './caller';
 import { finishedTaskUpdates, takeoverUpdates, type SessionUpdate } from './session-updates';
 
@@ -58,32 +58,51 @@ export async function dueNotice(
     return { lead: request, isFinal: false };
   }
 
-  const epoch = await readEpoch(session);
-  const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
   const route = isInRun() ? undefined : await activeRoute(project, session.agent);
-  const relay = relayOutOf(session.id, journal);
-  const isOvertaken = route !== undefined && handoff !== undefined && relay?.data.isOvertaken === true;
-  // A handoff from long before the threshold does not cover the work since. With a relay, later work is handed off again.
-  if (!route && (handoff?.data.percent ?? 0) >= handoffAt) return { lead: request, isFinal: true };
-  if (!isOvertaken && isIdleSinceHandoff(session, handoff)) return { lead: request, isFinal: false };
-
-  // The Stop notice includes everything that the threshold notice says.
-  const occasions = call.moment === 'stop' ? ['stop', 'threshold'] : ['threshold'];
-  const fresh = occasions
-    .map((name) => [call.session, epoch, name, ...(relay ? [relay.id] : [])].join(' '))
-    .filter((key) => !journal.latest('notice', key));
-  if (fresh.length === 0) return { lead: request, isFinal: true };
-  const isResuming = isOvertaken && fresh.length === occasions.length;
-  const hasStopped = call.moment === 'stop' && !isResuming;
-  if (hasStopped && !(await hasWorkToHandOff(project, journal, session))) return { lead: request, isFinal: false };
+  const due = await dueOccasion(project, journal, call, session, route !== undefined);
+  if (!('lead' in due)) return { lead: request, isFinal: due.isFinal };
 
   const mayRelay = route !== undefined && request === undefined;
   // Such an agent has finished or is waiting for the user, and would be idle without Baton too.
-  const stopped = hasStopped ? msg`The agent had ended its turn before it handed off.` : undefined;
+  const stopped = due.lead === sentBack ? msg`The agent had ended its turn before it handed off.` : undefined;
   const obstacle = mayRelay ? ((await route.obstacle(call)) ?? stopped) : undefined;
-  for (const key of fresh) await appendEvent(project, 'notice', { percent: session.percent, mayRelay, obstacle }, key);
-  const lead = isResuming ? overtaken : hasStopped ? sentBack : threshold;
-  return { lead: request ?? lead, isFinal: true, offersRelay: mayRelay && obstacle === undefined };
+  const record = { percent: session.percent, mayRelay, obstacle };
+  for (const key of due.keys) await appendEvent(project, 'notice', record, key);
+  return {
+    lead: request ?? due.lead,
+    isFinal: due.lead !== overtaken,
+    offersRelay: mayRelay && obstacle === undefined,
+  };
+}
+
+/** For a session past the threshold: the notice that it has not had yet, and the keys under which to record that. */
+async function dueOccasion(
+  project: Project,
+  journal: Journal,
+  { moment }: HookCall,
+  session: Session,
+  relays: boolean,
+): Promise<{ lead: string; keys: string[] } | { isFinal: boolean }> {
+  const epoch = await readEpoch(session);
+  const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
+  const relay = relayOutOf(session.id, journal);
+  const unused = (...occasions: string[]): string[] =>
+    occasions
+      .map((name) => [session.id, epoch, name, ...(relay ? [relay.id] : [])].join(' '))
+      .filter((key) => !journal.latest('notice', key));
+
+  const again = relays && handoff && relay?.data.isOvertaken ? unused('overtaken') : [];
+  if (again.length > 0) return { lead: overtaken, keys: again };
+  // A handoff from long before the threshold does not cover the work since. With a relay, later work is handed off again.
+  const isCovered = (handoff?.data.percent ?? 0) >= thresholdsFor(session, project.config).handoffAt;
+  if (isCovered && !relays) return { isFinal: true };
+  if (isIdleSinceHandoff(session, handoff)) return { isFinal: false };
+
+  // The Stop notice includes everything that the threshold notice says.
+  const keys = moment === 'stop' ? unused('stop', 'threshold') : unused('threshold');
+  if (keys.length === 0) return { isFinal: true };
+  if (moment !== 'stop') return { lead: threshold, keys };
+  return (await hasWorkToHandOff(project, journal, session)) ? { lead: sentBack, keys } : { isFinal: false };
 }
 
 async function isPlanning(call: HookCall): Promise<boolean> {
@@ -106,29 +125,6 @@ async function takeRequest(project: Project, journal: Journal, { session }: Hook
   if (!request || request.data.delivered) return false;
   await appendEvent(project, 'request', { delivered: true }, session);
   return (journal.latest('handoff', session)?.time ?? '') < request.time;
-}
-
-export interface BriefTiming {
-  when: 'now' | 'later';
-  isCompacted?: boolean | undefined;
-}
-
-/** An agent that accepts no text at the start gets the brief at its first chance after each start or compaction. */
-export async function takeBrief(
-  project: Project,
-  journal: Journal,
-  { caller, moment, session: id, isCompacted }: HookCall,
-  session: Session | undefined,
-): Promise<BriefTiming | undefined> {
-  if (answerFormat({ caller, moment: 'start' })) return moment === 'start' ? { when: 'now', isCompacted } : undefined;
-  const epoch = session ? await readEpoch(session) : 'start';
-  const key = `${id} ${epoch} brief`;
-  const given = journal.latest('reminder', key);
-  if (given && given.time >= (journal.latest('hook', id)?.time ?? '')) return undefined;
-  // The brief is no reason to keep an agent from stopping.
-  if (moment === 'stop') return { when: 'later' };
-  await appendEvent(project, 'reminder', {}, key);
-  return { when: 'now', isCompacted: epoch !== 'start' };
 }
 
 const UPDATES_PER_MESSAGE = 4;

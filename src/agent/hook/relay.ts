@@ -82,6 +82,12 @@ export async function relayAtStop(project: Project, { session }: HookCall): Prom
   return undefined;
 }
 
+/** The user has quit or cleared a session before its relay started. */
+export async function dropRelay(project: Project, session: string): Promise<void> {
+  const relay = relayOutOf(session, await readJournal(project));
+  if (relay?.data.state === 'due') await declineRelay(project, relay, msg`The session was interrupted.`);
+}
+
 /** Why the session's handoff was not relayed. It is returned once. */
 export async function takeDeclined(project: Project, session: string): Promise<Text | undefined> {
   const journal = await readJournal(project);

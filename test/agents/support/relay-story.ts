@@ -17,7 +17,11 @@ export interface Relaying extends Driver {
 }
 
 /** A context that works past the threshold, hands off, and leaves. */
-export function partOfTask(agent: Relaying, part: number, handoff: object = {}): [work: Reply, handoff: Reply, leave: Reply] {
+export function partOfTask(
+  agent: Relaying,
+  part: number,
+  handoff: object = {},
+): [work: Reply, handoff: Reply, leave: Reply] {
   const tokens = agent.past + 100 * part;
   const command = `${untilTranscribed(tokens)}; echo ${part} > part${part}.js; printf 'output-of-%s' part-${part}`;
   const note = { message: `Add part ${part}`, next: [`Write part ${part + 1} of refunds`], ...handoff };
@@ -28,19 +32,18 @@ export function partOfTask(agent: Relaying, part: number, handoff: object = {}):
   ];
 }
 
-export async function finishInFourContexts(agent: Relaying, shop: TestProject, model: ScriptedModel, terminal: Terminal) {
+export async function finishInFourContexts(
+  agent: Relaying,
+  shop: TestProject,
+  model: ScriptedModel,
+  terminal: Terminal,
+) {
   const decide = { tokens: 20_000, call: agent.tool('decide', { title: 'Refund to the same card', why: REASON }) };
   const look = { tokens: 20_000, call: agent.shell('true') };
-  model.play(
-    decide,
-    ...partOfTask(agent, 1),
-    look,
-    ...partOfTask(agent, 2),
-    look,
-    ...partOfTask(agent, 3),
-    look,
-    { tokens: 21_000, text: 'All four parts are in.' },
-  );
+  model.play(decide, ...partOfTask(agent, 1), look, ...partOfTask(agent, 2), look, ...partOfTask(agent, 3), look, {
+    tokens: 21_000,
+    text: 'All four parts are in.',
+  });
   await terminal.press(PROMPT, 'Enter');
   await terminal.shows(/All four parts are in/, 150_000);
 
@@ -54,7 +57,10 @@ export async function finishInFourContexts(agent: Relaying, shop: TestProject, m
     const count = (words: string) => countIn(first, words);
     assert.deepEqual([countIn(last, outputOf(part)), count(outputOf(part))], [1, 0]);
     assert.ok(first.length < (requests[0] ?? '').length + 3000, `context ${part + 1} starts small`);
-    assert.deepEqual(['# Brief: my shop', REASON, CONSTRAINT, `session ${part + 1} of a relay`].map(count), [1, 1, 1, 1]);
+    assert.deepEqual(
+      ['# Brief: my shop', REASON, CONSTRAINT, `session ${part + 1} of a relay`].map(count),
+      [1, 1, 1, 1],
+    );
     assert.ok(first.includes(`Write part ${part + 1} of refunds`));
   }
   assert.equal(shop.git('log', '-3', '--format=%s'), 'Add part 3\nAdd part 2\nAdd part 1');
