@@ -25,6 +25,7 @@ export interface Connector {
   addServer?(baton: string): string;
   /** Settings that keep the hooks from running, each with its remedy. */
   obstacles?(root: string): Text[];
+  plugin?: AgentPlugin;
   /** For a connector whose files or advice depend on what the project already has. */
   forProject?(root: string): Connector;
 }
@@ -36,6 +37,17 @@ export interface RelaySetup {
   needs: string[];
   /** Files that only the relay needs. They do nothing while it is off, so they stay until Disconnect. */
   files?: SettingsFile[];
+}
+
+/** Baton's plugin for the agent, which brings the hooks and the MCP server to projects that lack Connect's. */
+export interface AgentPlugin {
+  isEnabled(root: string): boolean;
+  /** The files that can enable or disable it. */
+  settingsFiles(root: string): string[];
+  /** The shell command that switches it off in one project. */
+  disableHere: string;
+  /** Whether an agent that is started in this folder gets Baton's MCP server from its settings. */
+  hasOtherServer(folder: string): boolean;
 }
 
 export function connectorFor(root: string, connector: Connector): Connector {

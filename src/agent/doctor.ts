@@ -13,6 +13,7 @@ import { hasHooks, readConnections, type Connection } from './connect/connection
 import { describeUntouched } from './connect/describe';
 import { readGrant } from './connect/grant';
 import { commandsOf } from './connect/plan';
+import { pluginState } from './connect/plugin';
 import { hookLog, lastFailure } from './hook/log';
 
 export interface DoctorFinding {
@@ -49,7 +50,15 @@ export async function diagnoseProject(project: Project): Promise<Diagnosis> {
       ...connections
         .filter(({ relays }) => relays)
         .map(({ connector }) => finding('ok', msg`The relay is on for ${connector.name}.`)),
-      ...connections.flatMap(describeUntouched).map((message) => finding('note', message)),
+      ...connections
+        .filter(({ isByPlugin }) => !isByPlugin)
+        .flatMap(describeUntouched)
+        .map((message) => finding('note', message)),
+      ...CONNECTORS.filter((connector) => !connections.some((one) => one.connector.id === connector.id))
+        .filter((connector) => pluginState(connector, project.root) === 'silent')
+        .map(({ name }) =>
+          finding('note', msg`${name} has Baton’s plugin, which is silent here until you run \`baton init\`.`),
+        ),
       ...connections
         .flatMap(({ connector }) => connector.obstacles?.(project.root) ?? [])
         .map((message) => finding('problem', message)),
@@ -68,12 +77,17 @@ function finding(level: DoctorFinding['level'], message: Text): DoctorFinding {
   return { level, message };
 }
 
-function hookFinding({ connector, missing, firedAt }: Connection): DoctorFinding {
+function hookFinding({ connector, missing, isByPlugin, firedAt }: Connection): DoctorFinding {
   const { name } = connector;
   if (missing.length > 0) {
     const files = andList(missing);
     const message = msg`${name}: Baton’s entries are missing from ${files}. Run \`baton connect ${connector.word}\`.`;
     return finding('problem', message);
+  }
+  if (isByPlugin) {
+    return firedAt === null
+      ? finding('note', msg`${name} has Baton’s plugin, but its hooks have not fired yet. ${connector.troubleshooting}`)
+      : finding('ok', msg`${name} has Baton’s plugin, and its hooks fired at ${localMinute(new Date(firedAt))}.`);
   }
   return firedAt === null
     ? finding('note', msg`${name} is connected, but its hooks have not fired yet. ${connector.troubleshooting}`)

@@ -18,6 +18,7 @@ import { addInit } from './commands/init';
 import { addKeepBoth, addMergeDriverCommand } from './commands/merge';
 import { addArchive, addDecide, addNote } from './commands/notes';
 import { addAnswer, addAsk, addBlock, addDeliver, addResolve, addWait } from './commands/pending-items';
+import { addPlugin } from './commands/plugin';
 import { addPrune } from './commands/prune';
 import { addRelay } from './commands/relay';
 import { addPrefix, addReport } from './commands/reports';
@@ -55,7 +56,7 @@ function commandGroups(): [title: string, commands: ((cli: Cli) => void)[]][] {
     [t('Checkpoints and snapshots:'), [addCheckpoint, addSnapshot, addSnapshots, addRestore]],
     [t('Questions, waits and actions:'), [addAsk, addAnswer, addWait, addBlock, addResolve, addDeliver, addAction]],
     [t('Unattended runs and reports:'), [addRun, addReport, addPrefix]],
-    [t('Agent integration:'), [addDoctor, addDisconnect, addHook, addMcp, addRelay]],
+    [t('Agent integration:'), [addDoctor, addDisconnect, addHook, addMcp, addRelay, addPlugin]],
     [t('Maintenance:'), [addArchive, addKeepBoth, addMergeDriverCommand, addPrune]],
   ];
 }

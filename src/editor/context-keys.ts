@@ -24,7 +24,7 @@ const FOLDER_FACTS = {
   hasCheckpoints: ({ status, snapshots }) =>
     snapshots.length > 0 || status.git?.commits.some(({ trailers }) => trailers.Checkpoint),
   hasRestored: ({ status }) => status.journal?.latest('restore'),
-  hasConnection: ({ connections }) => connections.length,
+  hasConnection: ({ connections }) => connections.filter(({ isConnected }) => isConnected).length,
   hasPendingItems: ({ status }) => status.journal?.latest('matter'),
   hasQuestions: ({ status }) => status.work.questions.length,
   hasPollRequests: ({ status }) => status.work.waits.some(needsPollingPermission),

@@ -12,6 +12,7 @@ import { arrayElement, hookGroups, jsonSettings, MCP_FILE } from '../common/sett
 import type { Connector } from '../connector';
 import { resolveHome } from '../home';
 import { MOD_FILES } from './mod-files';
+import { claudePlugin } from './plugin';
 import { HOME, settingsFiles } from './settings';
 import { isPowerShell } from './shell';
 
@@ -52,6 +53,7 @@ export const claudeConnector: Connector = {
   nextStep: msg`Start Claude Code again in this folder, and trust the folder if it asks.`,
   troubleshooting: msg`Claude Code reads hooks when it starts. Start it in this folder, and trust the folder if it asks.`,
   addServer: (baton) => `claude mcp add baton -- ${baton} mcp`,
+  plugin: claudePlugin,
   obstacles: (root) => [
     ...disabledHooks('Claude Code', settingsFiles(resolveHome(HOME), root)),
     ...(isPowerShell() ? hooksForBash(root) : []),

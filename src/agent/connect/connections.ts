@@ -8,6 +8,7 @@ import type { Project } from '../../git/project';
 import type { Journal } from '../../journal/journal';
 import { grantFile, readGrant } from './grant';
 import { untouchableFiles } from './plan';
+import { pluginInputs, pluginState } from './plugin';
 
 export interface Connection {
   connector: Connector;
@@ -16,6 +17,10 @@ export interface Connection {
   /** Settings files that lack the entries because private mode does not write to them. */
   untouched: string[];
   problems: Problem[];
+  /** False if the agent has only the plugin, so that there is nothing to disconnect. */
+  isConnected: boolean;
+  /** The hooks come from the agent's plugin, not from Connect. */
+  isByPlugin: boolean;
   /** When a session last started to call the current version of the hooks. */
   firedAt: string | null;
   /** The agents that have called them. */
@@ -34,16 +39,28 @@ export async function readConnections(project: Project, journal: Journal | undef
     const since = grant?.connected[connector.id];
     const [first, ...others] = connector.files;
     const hasFirst = await has(first);
-    if (since === undefined && !hasFirst) continue;
+    const isConnected = since !== undefined || hasFirst === true;
+    const isByPlugin = !hasFirst && pluginState(connector, project.root) === 'active';
+    if (!isConnected && !isByPlugin) continue;
     const present = [hasFirst, ...(await Promise.all(others.map(has)))];
     const calls = (journal?.all('hook') ?? []).filter(({ time }) => time >= (since ?? ''));
     const fired = calls.find(({ data }) => connector.agents.includes(data.agent));
     const firedBy = connector.agents.filter((id) => calls.some(({ data }) => data.agent === id));
-    const lacking = connector.files.filter((_, index) => !present[index]).map(({ name }) => name);
+    const lacking = connector.files.filter((_, index) => isConnected && !present[index]).map(({ name }) => name);
     const untouched = (await untouchableFiles(project, connector)).filter((name) => lacking.includes(name));
     const missing = lacking.filter((name) => !untouched.includes(name));
     const relays = grant?.relay.includes(connector.id) ?? false;
-    connections.push({ connector, missing, untouched, problems, firedAt: fired?.time ?? null, firedBy, relays });
+    connections.push({
+      connector,
+      missing,
+      untouched,
+      problems,
+      isConnected,
+      isByPlugin,
+      firedAt: fired?.time ?? null,
+      firedBy,
+      relays,
+    });
   }
   return connections;
 }
@@ -51,7 +68,11 @@ export async function readConnections(project: Project, journal: Journal | undef
 /** The files that `readConnections` depends on, apart from the journal. */
 export function connectionInputs(project: Project): string[] {
   const names = CONNECTORS.flatMap(({ files }) => files.map(({ name }) => name));
-  return [grantFile(project), ...names.map((name) => path.join(project.root, name))];
+  return [
+    grantFile(project),
+    ...names.map((name) => path.join(project.root, name)),
+    ...CONNECTORS.flatMap((connector) => pluginInputs(connector, project.root)),
+  ];
 }
 
 /** Whether this session calls Baton's hooks. */
@@ -64,7 +85,9 @@ export function hasHooks({
   connector,
   missing,
   untouched,
-}: Pick<Connection, 'connector' | 'missing' | 'untouched'>): boolean {
+  isByPlugin,
+}: Pick<Connection, 'connector' | 'missing' | 'untouched'> & { isByPlugin?: boolean }): boolean {
+  if (isByPlugin) return true;
   return !connector.files.some(
     ({ name, provides }) => provides === 'hooks' && [...missing, ...untouched].includes(name),
   );

@@ -8,6 +8,7 @@ import { hasHooks } from '../../agent/connect/connections';
 import { describeGrant, describeOthers, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { readGrant } from '../../agent/connect/grant';
 import { isChange, type ConnectPlan } from '../../agent/connect/plan';
+import { describeActivePlugin } from '../../agent/connect/plugin';
 import { applyEverywhere, planConnectEverywhere, planDisconnectEverywhere } from '../../agent/connect/worktrees';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { serveMcp } from '../../agent/mcp/server';
@@ -86,6 +87,7 @@ export function addDisconnect(cli: Cli): void {
         ...describeWrites(plan),
         ...describeOthers(plan),
         options.dryRun ? msg`Dry run: nothing was written.` : outcome,
+        ...describeActivePlugin(connector, project.root),
       ]);
     });
 }

@@ -4,6 +4,7 @@ import type { Connector } from '../../adapters/connector';
 import { hasHooks } from '../../agent/connect/connections';
 import { describeGrant, describeOthers, describeUntouched, describeWrites } from '../../agent/connect/describe';
 import { isChange, planDisconnect } from '../../agent/connect/plan';
+import { describeActivePlugin } from '../../agent/connect/plugin';
 import { rankConnectors } from '../../agent/connect/seen';
 import { applyEverywhere, planConnectEverywhere, planDisconnectEverywhere } from '../../agent/connect/worktrees';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
@@ -77,14 +78,20 @@ export const connectAgent: Command = async (services, target) => {
 export const disconnectAgent: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
   await folder.reload();
-  const [first, ...others] = folder.connections.map(({ connector }) => connector);
+  const [first, ...others] = folder.connections
+    .filter(({ isConnected }) => isConnected)
+    .map(({ connector }) => connector);
   if (!first) throw new BatonError('usage', t('No agent is connected to {0}.', folder.name));
   const connector = others.length === 0 ? first : await chooseConnector([first, ...others], t('Disconnect Agent'));
   const project = await folder.open();
   await requireSaved(folder, filesOf((await planDisconnect(project, connector)).steps));
   const plan = await planDisconnectEverywhere(project, connector);
   await applyEverywhere(project, plan);
-  if (plan.staysIn.length > 0) notify('info', localize(sentences(...describeOthers(plan))));
+  const remarks = [
+    ...(plan.staysIn.length > 0 ? describeOthers(plan) : []),
+    ...describeActivePlugin(connector, project.root),
+  ];
+  if (remarks.length > 0) notify('info', localize(sentences(...remarks)));
   else showSuccess(t('{0} is disconnected.', connector.name));
 };
 
