@@ -38,6 +38,7 @@ const SLOWEST = [
   'editor',
   'codex',
   'claude-code',
+  'plugin',
   'cline',
   'copilot-cli',
 ];

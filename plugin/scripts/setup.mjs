@@ -7,7 +7,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const BUILD_SCRIPT = 'scripts/build.mjs';
-const BUILD_INPUTS = ['package.json', 'package-lock.json', 'tsconfig.json', 'l10n', 'scripts', 'src'];
+const BUILD_INPUTS = ['package.json', 'package-lock.json', 'tsconfig.json', 'l10n', 'plugin', 'scripts', 'src'];
 
 /**
  * @param {string} file

@@ -4,9 +4,11 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { CHECKOUT, folderWith, repoWith, TestProject } from '../support/project';
 import { createShop } from '../support/shop';
+import { openClaude } from './support/claude-code';
 import { DRIVERS, untilTranscribed } from './support/drivers';
 import { copyOfCheckout, serveRepository } from './support/marketplace';
 import { ScriptedModel } from './support/model';
+import { partOfTask, PROMPT } from './support/relay-story';
 import { agentEnvironment, runAgent } from './support/rig';
 import { countIn, NEXT_STEP, NOTICE, REASON } from './support/story';
 
@@ -188,6 +190,28 @@ describe('the plugin, in the real Claude Code', () => {
       const { handoffTools, answers } = await prompt(withPlugin(new TestProject(shop.path(folder))), 'Work');
       assert.deepEqual([folder, handoffTools.length, answers.length], [folder, 1, 1]);
     }
+  });
+
+  it('relays once, though Connect has installed the mod too', async () => {
+    const shop = newShop();
+    shop.ok('connect', 'claude', '--relay');
+    const agent = { ...DRIVERS.claude, leave: { text: 'Handed off.' } };
+    model.play(...partOfTask(agent, 1), { tokens: 20_000, text: 'Going on.' });
+    const terminal = await openClaude(shop);
+    try {
+      await terminal.press(PROMPT, 'Enter');
+      await terminal.shows(/Going on\./);
+      await terminal.press('Thanks', 'Enter');
+      await terminal.shows(/Unscripted/);
+      assert.doesNotMatch(terminal.screen, /No relay/);
+    } finally {
+      await terminal.close();
+    }
+    assert.equal(model.requests.length, 5);
+    assert.deepEqual(
+      [BRIEF, 'session 2 of a relay', 'output-of-part-1'].map((words) => countIn(model.requests[4], words)),
+      [1, 1, 0],
+    );
   });
 
   it('brings only the hooks where the user has added the server', async () => {
