@@ -1,7 +1,7 @@
 // What the brief says of the last session: how it ended, and its words.
 import { english, listSome, plural, type Line } from '../base/message';
 import { clip, clipEnds, localMinute, oneLine } from '../base/text';
-import type { Digest } from '../context/digest';
+import { REQUEST_BYTES, type Digest } from '../context/digest';
 import { findCauses, type Cause } from '../evidence/results/causes';
 import { readTestOutput } from '../evidence/results/test-output';
 import { matchSame, OPEN_KINDS } from '../notes/progress/match';
@@ -58,10 +58,11 @@ export function transcriptPieces(status: Status): Piece[] {
   const lines = linesOf(quotes, status);
   const gap = quotes.hasGap ? '; some requests after the first are missing' : '';
   const label = `From the transcript, not checked (${safeLine(quotes.source, 60)}, ${localMinute(new Date(quotes.time))}${gap})`;
+  const longest = recovery?.isOwn ? roomForLongest(lines) : FULL_BYTES;
   const ranked: { piece: Piece; rank: number }[] = [];
   const pieces = labelled(label, lines, ({ label: own, text, noun, rank }, lead) => {
     const piece = quotedPiece(`${lead}${own}: `, text, { noun }, (whole, bytes) =>
-      clipEnds(safeLine(whole, FULL_BYTES), bytes),
+      clipEnds(safeLine(whole, REQUEST_BYTES), bytes === FULL_BYTES ? longest : bytes),
     );
     ranked.push({ piece, rank });
     return piece;
@@ -74,6 +75,15 @@ export function transcriptPieces(status: Status): Piece[] {
   for (const { piece, rank } of ranked.sort((a, b) => a.rank - b.rank)) (rank < MINOR_RANK ? first : rest).add(piece);
   const whose = recovery?.isOwn ? 'this' : recovery?.last ? 'that' : undefined;
   return [headingPiece(`\n## ${whose ? `From ${whose} session’s transcript` : 'The last session’s words'}`, pieces)];
+}
+
+/** After a compaction, only the brief has the user's exact words. So a long request may take what the others leave. */
+function roomForLongest(lines: readonly TranscriptLine[]): number {
+  const [, ...others] = lines.map(({ text }) => Buffer.byteLength(text)).sort((a, b) => b - a);
+  return Math.max(
+    FULL_BYTES,
+    others.reduce((room, bytes) => room - bytes, REQUEST_BYTES),
+  );
 }
 
 function linesOf(quotes: Quotes, { progress, current, project }: Status): TranscriptLine[] {

@@ -13,7 +13,9 @@ import type { SessionFile } from './session';
 /** Enough for many full context windows. */
 export const READ_BYTES = 64 * 1024 * 1024;
 const HEAD_BYTES = 1024 * 1024;
-const KEPT = { requests: 60, requestBytes: 2000, commands: 200, commandBytes: 400, outputBytes: 16_000 };
+/** Most of a brief. */
+export const REQUEST_BYTES = 5000;
+const KEPT = { requests: 60, commands: 200, commandBytes: 400, outputBytes: 16_000 };
 const FILLER_WORDS =
   /\b(?:ok(?:ay)?|yes|yep|yeah|no|sure|thanks?|you|please|great|good|fine|looks|sounds|lgtm|go|on|ahead|carry|keep|going|continue|proceed|do|try|again|retry|next|step|and|now|with|that|this|it|the|let's|lets|right|resume|pick|up|where|we|left|off|from|last|previous|session|brief|work|working)\b|好的?|可以|是的?|对|嗯|行|谢谢|謝謝|请|請|继续|繼續|没问题|沒問題|就这样|就這樣|做|下一步|吧/gi;
 
@@ -102,7 +104,7 @@ export async function readDigest(
   return {
     requests: requests
       .filter((_, index) => index === 0 || index > requests.length - KEPT.requests)
-      .map((text) => bothEnds(text, KEPT.requestBytes)),
+      .map((text) => bothEnds(text, REQUEST_BYTES)),
     hasGap: unreadStart !== undefined || requests.length > KEPT.requests,
     isContinuation: !isRequest(prompts[0] ?? ''),
     lastWords: reply?.kind === 'reply' ? bothEnds(reply.text) : null,

@@ -1,6 +1,6 @@
 // The relays that lead into a session and out of it, and the user's requests that they carry along.
 import { readDialogue } from '../context/dialogue';
-import { isRequest } from '../context/digest';
+import { isRequest, REQUEST_BYTES } from '../context/digest';
 import { bothEnds } from '../context/excerpt';
 import type { SessionFile } from '../context/session';
 import type { Project } from '../git/project';
@@ -8,8 +8,6 @@ import type { JournalEvent, RelayRecord } from '../journal/events';
 import { appendEvent, type Journal } from '../journal/journal';
 
 export type Relay = JournalEvent<'relay'>;
-
-const QUOTED_BYTES = 2000;
 
 /** The relay of the session's newest handoff, in whatever state. */
 export function relayOutOf(session: string, journal: Journal | undefined): Relay | undefined {
@@ -41,5 +39,5 @@ export async function standingRequests({
 export async function inheritedRequests(session: SessionFile, journal: Journal | undefined): Promise<string[]> {
   const transcripts = relayInto(session.id, journal)?.data.transcripts.filter((file) => file !== session.transcript);
   const requests = transcripts ? await standingRequests({ agent: session.agent, transcripts }) : [];
-  return requests.map((text) => bothEnds(text, QUOTED_BYTES));
+  return requests.map((text) => bothEnds(text, REQUEST_BYTES));
 }

@@ -261,6 +261,17 @@ describe('Copilot Chat', () => {
       assert.equal(hook(repo, chat, 'Stop').decision, 'block');
     });
 
+    it('give the brief again after a compaction, once, with the user’s words', async () => {
+      const repo = repoWith({ 'PROGRESS.md': '## Next\n\n- Page the orders\n' });
+      const chat = await new CopilotChat().startForHooks().shownIn([repo.dir]);
+      writeFiles(chat.storage, { 'workspace.json': JSON.stringify({ folder: pathToFileURL(repo.dir) }) });
+      hook(repo, chat, 'SessionStart');
+      chat.save().prompt('Add refunds').reply(20_000).prompt('Round half up');
+      assert.deepEqual([hook(repo, chat, 'PostToolUse'), hook(repo, chat, 'PreCompact')], [undefined, undefined]);
+      assert.match(hook(repo, chat, 'PostToolUse').additionalContext, /^# Brief[^]*Add refunds[^]*Round half up/);
+      assert.equal(hook(repo, chat, 'PostToolUse'), undefined);
+    });
+
     it('take a glance that agrees with the meter', async () => {
       const { chat, session } = await followed(new CopilotChat().save().prompt('Add refunds'));
       for (const change of [() => chat.reply(10_000), () => chat.prompt('Go on').set({ promptTokens: 20_000 })]) {

@@ -92,7 +92,7 @@ describe('connecting an agent @slow', () => {
       settings.hooks.Stop[0].hooks.push(mine);
       settings.hooks.PostToolUse[0].hooks.unshift(mine);
       // As a second Connect by release 0.1.0 left it.
-      settings.hooks.Stop.push(settings.hooks.SessionStart[0]);
+      settings.hooks.Stop.push(settings.hooks.PreCompact[0]);
       repo.write({ [file]: JSON.stringify(settings, null, 2) }).ok('connect', agent);
       assert.deepEqual(JSON.parse(repo.read(file)), settings);
       repo.ok('disconnect', agent);

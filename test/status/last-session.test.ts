@@ -93,6 +93,23 @@ describe('a session that did not hand off @slow', () => {
     assert.doesNotMatch(shop.ok('brief'), NO_HANDOFF);
   });
 
+  it('gets every request and correction back after a compaction, however full the notes are', () => {
+    const many = (count: number, make: (index: number) => string) => Array.from({ length: count }, (_, at) => make(at));
+    const list = (title: string) =>
+      `## ${title}\n\n${many(60, (at) => `- ${title} ${at}: ${'some words '.repeat(12)}\n`).join('')}`;
+    const shop = createShop().write({ 'PROGRESS.md': ['Next', 'Known issues', 'Lessons'].map(list).join('\n') });
+    const spec = `Add refunds. ${many(60, (at) => `Rule ${at} must hold for every refunded order.`).join(' ')}`;
+    const corrections = many(20, (at) => `No, correction ${at}: keep the old field, and do not rename anything in it.`);
+    const own = new ClaudeTranscript(shop.dir).prompt(spec);
+    for (const correction of corrections) own.edit(1000, 'list.js').prompt(correction);
+    const brief = hook(shop, own.compact(), 'SessionStart', { source: 'compact' });
+    assert.deepEqual(
+      [spec, ...corrections].filter((words) => !brief.includes(words)),
+      [],
+    );
+    assert.match(brief, /Next 0: /);
+  });
+
   it('is neither one that only read and talked, nor hidden by one, nor by an old one that was opened again', () => {
     const shop = createShop().wrote(200, { 'list.js': 'By hand' });
     const chat = () => new ClaudeTranscript(shop.dir).prompt('What is this?').bash('cat list.js | head');
