@@ -31,7 +31,10 @@ export async function takeSnapshot(
   const retention = await retentionOf(project, inUse);
   const store = async (): Promise<SnapshotInput> => {
     const ignored = capture ? [] : (await ignoredStateFiles(project, repo)).map((name) => fromProject(repo, name));
-    const [captured, state] = await Promise.all([capture ?? captureTree(repo, ignored), readStateFiles(project)]);
+    const [captured, state] = await Promise.all([
+      capture ?? captureTree(repo, { also: () => ignored }),
+      readStateFiles(project),
+    ]);
     const { tree, skipped, permissions } = captured;
     const fingerprint = await fingerprintOf(project, repo, state, captured);
     return { tree, skipped, permissions, kept, label, fingerprint, features: passRatio(state.features?.items) };

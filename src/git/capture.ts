@@ -4,14 +4,15 @@ import { lstatSync, type Stats } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { isTemporary, retryWhileBusy } from '../base/atomic-file';
+import { retryWhileBusy } from '../base/atomic-file';
 import { ifExists } from '../base/errors';
 import type { Text } from '../base/message';
 import { entryAt, parentsOf } from '../base/paths';
-import { GitError, listPaths, tryGit, type GitOptions } from './exec';
-import { scope, toProject, type Repository } from './repository';
-import { overSizeLimit, screenFile, SKIP_REASONS, type SkippedFile } from './screen';
-import { addPaths, createStore, inStore, PRIVATE_INDEX_ARGS, removePaths, withIndexCopy, writeTree } from './store';
+import { findCandidates, listWorkTree, readIndexed, type Candidates } from './candidates';
+import { GitError, tryGit, type GitOptions } from './exec';
+import { toProject, type Repository } from './repository';
+import { screenFile, SKIP_REASONS, type SkippedFile } from './screen';
+import { addPaths, createStore, inStore, removePaths, withIndexCopy, writeTree } from './store';
 
 /** Modes by file or folder name, from the top of the work tree. */
 export type Permissions = Record<string, number>;
@@ -54,9 +55,6 @@ export function permissionFor(permissions: Permissions | undefined, name: string
 
 const ATTEMPTS = 4;
 const FILES_PER_BATCH = 500;
-/** The tags that `ls-files -t` prints. */
-const UNTRACKED = '?';
-const SPARSE = 'S';
 
 export interface Capture {
   tree: string;
@@ -64,25 +62,27 @@ export interface Capture {
   permissions?: Permissions;
 }
 
-interface Candidate {
-  name: string;
-  tag: string;
-  isIndexed: boolean;
-  isExcess: boolean;
+interface CaptureOptions {
+  /** Names files to include even if git ignores them. It is called while git lists the others. */
+  also?: () => readonly string[] | Promise<readonly string[]>;
+  /** Called while git writes the tree, when a core is free for other work. A retry calls it again. */
+  meanwhile?: () => void;
 }
 
-/** `also` names files to include even if git ignores them. */
-export async function captureTree(repo: Repository, also: readonly string[] = []): Promise<Capture> {
+export async function captureTree(repo: Repository, { also, meanwhile }: CaptureOptions = {}): Promise<Capture> {
   await createStore(repo);
   const index = indexOf(repo);
   for (let attempt = 1; ; attempt++) {
     try {
+      const listing = Promise.all([listWorkTree(repo), also?.() ?? []]);
+      listing.catch(() => undefined); // A failure is thrown below, once the index has been copied.
       return await withIndexCopy(repo, index, async (copy) => {
         const options = inStore(repo, copy);
-        const { skipped, untracked } = await refresh(repo, also, options);
-        const tree = await writeTree(options);
+        const [[listed, named], indexed] = await Promise.all([listing, readIndexed(repo, copy)]);
+        const { skipped, untracked } = await refresh(repo, findCandidates(repo, listed, named, indexed), options);
+        const [tree] = await Promise.all([writeTree(options), yieldToEventLoop().then(meanwhile)]);
         await ifExists(retryWhileBusy(() => rename(copy, index)));
-        return { tree, skipped, permissions: privatePermissions(repo.top, [...untracked, ...also]) };
+        return { tree, skipped, permissions: privatePermissions(repo.top, [...untracked, ...named]) };
       });
     } catch (error) {
       // A file can vanish between listing and hashing, and gc can prune blobs that only the private index names.
@@ -105,16 +105,15 @@ function indexOf(repo: Repository): string {
 /** Brings the private index up to date with the work tree. */
 async function refresh(
   repo: Repository,
-  also: readonly string[],
+  { candidates, removed, untracked }: Candidates,
   options: GitOptions,
 ): Promise<{ skipped: SkippedFile[]; untracked: string[] }> {
-  const { candidates, removed, untracked } = await findCandidates(repo, also, options);
   const added: string[] = [];
   const skipped = new Map<string, Text>();
   const isFolder = folderTester(repo);
   let committed: Set<string> | undefined;
 
-  for (const [index, { name, tag, isIndexed, isExcess }] of candidates.entries()) {
+  for (const [index, { name, isSparse, isIndexed, isExcess }] of candidates.entries()) {
     if ((index + 1) % FILES_PER_BATCH === 0) await yieldToEventLoop();
     // When a tracked folder has been replaced by a link, git still lists the folder's old files.
     const noFolder = parentsOf(name).find((folder) => !isFolder(folder));
@@ -127,7 +126,7 @@ async function refresh(
     }
     if (!verdict) added.push(name);
     else if (isIndexed) removed.push(name);
-    if (verdict === 'gone' && tag === SPARSE) skipped.set(noFolder ?? name, SKIP_REASONS.sparse);
+    if (verdict === 'gone' && isSparse) skipped.set(noFolder ?? name, SKIP_REASONS.sparse);
     else if (verdict && verdict !== 'gone') skipped.set(name.replace(/\/$/, ''), SKIP_REASONS[verdict]);
   }
   await removePaths(removed, options);
@@ -136,40 +135,6 @@ async function refresh(
     skipped: [...skipped].map(([name, reason]) => ({ path: toProject(repo, name), reason })),
     untracked: untracked.filter((name) => !skipped.has(name)),
   };
-}
-
-/** Finds the files that may differ from the private index, and the index entries that git no longer lists. */
-async function findCandidates(
-  repo: Repository,
-  also: readonly string[],
-  options: GitOptions,
-): Promise<{ candidates: Candidate[]; removed: string[]; untracked: string[] }> {
-  const flags = ['-z', '-t', '--cached', '--others', '--exclude-standard'];
-  const [records, unseen, edited] = await Promise.all([
-    listPaths(['ls-files', ...flags, ...scope(repo)], { cwd: repo.top }),
-    listPaths([...PRIVATE_INDEX_ARGS, 'ls-files', '-z'], options).then((names) => new Set(names)),
-    listPaths([...PRIVATE_INDEX_ARGS, 'diff-files', '-z', '--name-only'], options).then((names) => new Set(names)),
-  ]);
-  const untracked = records.filter((record) => record.startsWith(UNTRACKED)).map((record) => record.slice(2));
-  const excess = overSizeLimit(repo.top, untracked);
-  const unlisted = new Set(also);
-  const candidates: Candidate[] = [];
-  const consider = (name: string, tag: string): void => {
-    const [isIndexed, isExcess] = [unseen.delete(name), excess.has(name)];
-    if ((!isIndexed || isExcess || edited.has(name)) && !isTemporary(name)) {
-      candidates.push({ name, tag, isIndexed, isExcess });
-    }
-  };
-  let previous = '';
-  for (const record of records) {
-    const name = record.slice(2);
-    // A file in conflict is listed once for each side.
-    if (name !== previous) consider(name, record.charAt(0));
-    unlisted.delete(name);
-    previous = name;
-  }
-  for (const name of unlisted) consider(name, UNTRACKED);
-  return { candidates, removed: [...unseen], untracked };
 }
 
 /** A folder that cannot be examined counts as present, so that its files are reported as unreadable, not deleted. */

@@ -105,7 +105,7 @@ async function planExactly(
   const ignored = [...namesOf(first.filter(({ before }) => !before)), ...undone].filter(
     (name) => !isWithin(name, unstored) && entryAt(repo.top, name)?.isDirectory() === false && storedAs(name) === name,
   );
-  const now = ignored.length > 0 ? await captureTree(repo, ignored) : plain;
+  const now = ignored.length > 0 ? await captureTree(repo, { also: () => ignored }) : plain;
   const differences = now === plain ? first : await compare(now);
 
   const absent = namesOf(differences.filter(({ after }) => !after));
