@@ -14,7 +14,8 @@ import { currentBranch } from '../git/refs';
 import { fromProject, shortHash, toProject, type Repository } from '../git/repository';
 import { generatedFolders } from '../git/screen';
 import { readTreeStatus } from '../git/status';
-import { diffTrees, treeWithout } from '../git/trees';
+import { treeIdWithout } from '../git/tree-without';
+import { diffTrees } from '../git/trees';
 import { workTreeId } from '../git/work-tree-id';
 import { defaultName } from '../notes/file-names';
 import { readStateFiles, stateFileNames, type StateFiles } from '../notes/state-files';
@@ -26,14 +27,9 @@ export async function nonCodeFiles({ root }: Project, state: StateFiles): Promis
 }
 
 /** A hash of the code in a snapshot. It is comparable only with the fingerprints of other snapshots. */
-export async function fingerprintOf(
-  project: Project,
-  repo: Repository,
-  state: StateFiles,
-  { tree }: Capture,
-): Promise<string> {
-  const excluded = (await nonCodeFiles(project, state)).map((name) => fromProject(repo, name));
-  return treeWithout(repo, tree, excluded);
+export function fingerprintOf(repo: Repository, { tree }: Capture, nonCode: readonly string[]): Promise<string> {
+  const excluded = nonCode.map((name) => fromProject(repo, name));
+  return treeIdWithout(repo, tree, excluded);
 }
 
 export function codeFingerprint(project: Project, state: StateFiles): Promise<string | null> {

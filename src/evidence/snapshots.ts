@@ -10,7 +10,7 @@ import type { JournalEvent } from '../journal/events';
 import { readJournal, type Journal } from '../journal/journal';
 import { passRatio } from '../notes/features/feature';
 import { ignoredStateFiles, readStateFiles } from '../notes/state-files';
-import { fingerprintOf, withWritableRepo } from './fingerprint';
+import { fingerprintOf, nonCodeFiles, withWritableRepo } from './fingerprint';
 
 interface Options {
   /** The work tree, if the caller has just stored it. */
@@ -29,17 +29,22 @@ export async function takeSnapshot(
   const repo = requireRepository(project);
   await requireWritableData(project);
   const retention = await retentionOf(project, inUse);
-  const store = async (): Promise<SnapshotInput> => {
-    const ignored = capture ? [] : (await ignoredStateFiles(project, repo)).map((name) => fromProject(repo, name));
-    const [captured, state] = await Promise.all([
-      capture ?? captureTree(repo, { also: () => ignored }),
-      readStateFiles(project),
+  const ignored = async (): Promise<string[]> =>
+    (await ignoredStateFiles(project, repo)).map((name) => fromProject(repo, name));
+  const readNotes = async (): Promise<{ nonCode: string[]; features: string | null }> => {
+    const state = await readStateFiles(project);
+    return { nonCode: await nonCodeFiles(project, state), features: passRatio(state.features?.items) };
+  };
+  const store = async (meanwhile: () => void): Promise<SnapshotInput> => {
+    const [captured, { nonCode, features }] = await Promise.all([
+      capture ?? captureTree(repo, { also: ignored, meanwhile }),
+      readNotes(),
     ]);
     const { tree, skipped, permissions } = captured;
-    const fingerprint = await fingerprintOf(project, repo, state, captured);
-    return { tree, skipped, permissions, kept, label, fingerprint, features: passRatio(state.features?.items) };
+    const fingerprint = await fingerprintOf(repo, captured, nonCode);
+    return { tree, skipped, permissions, kept, label, fingerprint, features };
   };
-  return saveSnapshot(repo, store(), retention, relabel);
+  return saveSnapshot(repo, store, retention, relabel);
 }
 
 /** Takes a snapshot that can be found by its label, even if the same tree already has a snapshot. */

@@ -23,7 +23,8 @@ export function gitSignal(): AbortSignal | undefined {
 export interface GitOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
-  input?: string;
+  /** A promise must not reject. Git waits for it. */
+  input?: string | Promise<string>;
   /** Git finishes even if Baton's process group is killed, so it leaves no lock file behind. */
   unkillable?: boolean;
   /** Runs the user's hooks. Only a commit or a merge does. */
@@ -88,7 +89,7 @@ export async function gitBytes(
     child.stderr.on('data', (chunk: Buffer) => err.push(chunk));
     child.stdin.on('error', () => undefined); // If git stops reading, its exit code reports why.
     const inputWritten = Promise.resolve(child.pid === undefined ? undefined : beforeInput?.(child.pid)).then(
-      () => void child.stdin.end(input),
+      async () => void child.stdin.end(await input),
       (error: unknown) => {
         child.stdin.end();
         reject(error instanceof Error ? error : new Error(String(error)));

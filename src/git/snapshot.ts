@@ -11,13 +11,16 @@ import { git, GitError } from './exec';
 import { headCommit } from './refs';
 import type { Repository } from './repository';
 import type { SkippedFile } from './screen';
-import { compactStore, copyIntoStore, createStore, inStore, inStoreOnly, storeOf } from './store';
+import { compactStore, copyIntoStore, createStore, inStoreOnly, startCopy, storeOf, type WaitingCopy } from './store';
+import { createRef, hashNameOf, writeLooseObject } from './store-files';
 
 export const SAFETY_LABEL = msg`Before a restore`;
 
 const FORMAT = 1;
 /** A snapshot this recent is not moved to the front, because moving a ref rewrites `packed-refs`. */
 const FRESH_MS = 3_600_000;
+/** What these newest snapshots hold is not copied again. Git walks the tree of each, and older ones add little. */
+const COMPARED_SNAPSHOTS = 2;
 
 /** The labels of automatic snapshots in release 0.1.0, which did not record why a snapshot was taken. */
 const AUTOMATIC_LABELS =
@@ -52,21 +55,56 @@ export interface Retention {
   spared: readonly (string | null | undefined)[];
 }
 
+/** The work that can begin before the tree is known. */
+interface HeadStart {
+  snapshots: Promise<Snapshot[]>;
+  copy: WaitingCopy;
+}
+
 /**
  * If an identical snapshot exists, it is moved to the front instead, or replaced if `relabel` is set. `input` may be a
- * promise, so that the existing snapshots are listed while the tree is being stored.
+ * function that stores the tree. It can call `prepare` when a core is free, to start the gits that follow it.
  */
 export async function saveSnapshot(
   repo: Repository,
-  input: SnapshotInput | Promise<SnapshotInput>,
+  input: SnapshotInput | ((prepare: () => void) => Promise<SnapshotInput>),
   retention?: Retention,
   relabel = false,
 ): Promise<Snapshot & { isNew: boolean }> {
-  const [{ tree, skipped, permissions = {}, kept = null, ...description }, all, head = null] = await Promise.all([
-    input,
-    listSnapshots(repo),
-    headCommit(repo),
-  ]);
+  await createStore(repo);
+  let started: HeadStart | undefined;
+  let isOver = false;
+  // After `input` has failed, a part of it may still be running. Nothing would dismiss a git that it started.
+  const prepare = (): void => {
+    if (!isOver) started ??= startEarly(repo);
+  };
+  try {
+    const [content, head = null] = await Promise.all([
+      typeof input === 'function' ? input(prepare) : input,
+      headCommit(repo),
+    ]);
+    started ??= startEarly(repo);
+    return await save(repo, { ...content, head }, started, retention, relabel);
+  } finally {
+    isOver = true;
+    await started?.copy.dismiss();
+  }
+}
+
+function startEarly(repo: Repository): HeadStart {
+  const snapshots = listSnapshots(repo);
+  snapshots.catch(() => undefined); // A failure is thrown when the list is needed.
+  return { snapshots, copy: startCopy(repo) };
+}
+
+async function save(
+  repo: Repository,
+  { tree, skipped, permissions = {}, kept = null, head, ...description }: Omit<Snapshot, 'id' | 'time'>,
+  { snapshots, copy }: HeadStart,
+  retention: Retention | undefined,
+  relabel: boolean,
+): Promise<Snapshot & { isNew: boolean }> {
+  const all = await snapshots;
   const label = editText(description.label, oneLine);
   const duplicate = all.find(
     (old) =>
@@ -82,7 +120,8 @@ export async function saveSnapshot(
   const time = new Date().toISOString();
   const details = { ...description, time, label, head, skipped, permissions, kept };
   const snapshot = reused ? { ...reused, time } : { id: await makeTag(repo, tree, details), tree, ...details };
-  await git(['update-ref', refOf(repo, snapshot), snapshot.id], { ...inStoreOnly(repo), unkillable: true });
+  if (!reused) await copyObjects(repo, snapshot.id, copy, all);
+  await createRef(repo, refOf(repo, snapshot), snapshot.id);
   const others = all.filter((old) => old !== duplicate);
   const outdated = [
     ...(duplicate ? [duplicate] : []),
@@ -100,7 +139,7 @@ function inEnglish(skipped: readonly SkippedFile[]): SkippedFile[] {
   return skipped.map(({ path, reason }) => ({ path, reason: english(reason) }));
 }
 
-async function makeTag(repo: Repository, tree: string, details: object): Promise<string> {
+function makeTag(repo: Repository, tree: string, details: object): Promise<string> {
   const tag = [
     `object ${tree}`,
     'type tree',
@@ -110,14 +149,24 @@ async function makeTag(repo: Repository, tree: string, details: object): Promise
     JSON.stringify(withTemplates({ v: FORMAT, ...details })),
     '',
   ];
-  await createStore(repo);
-  const id = (await git(['mktag'], { ...inStore(repo), input: tag.join('\n') })).trim();
-  await copyIntoStore(repo, [id]).catch(async (error: unknown) => {
+  return writeLooseObject(repo, hashNameOf(tree), 'tag', Buffer.from(tag.join('\n')));
+}
+
+/** `earlier` are the existing snapshots, newest first. */
+async function copyObjects(
+  repo: Repository,
+  id: string,
+  copy: WaitingCopy,
+  earlier: readonly Snapshot[],
+): Promise<void> {
+  const stored = earlier.slice(0, COMPARED_SNAPSHOTS).map((snapshot) => snapshot.id);
+  try {
+    await copy.finish([id], stored);
+  } catch (error) {
     if (!(error instanceof GitError)) throw error;
     await recapture(repo);
     await copyIntoStore(repo, [id]);
-  });
-  return id;
+  }
 }
 
 /** `all` is newest first. Snapshots with `kept` do not count toward the limit. */

@@ -4,13 +4,14 @@
 // It has its own indexes, so sparse, split and assume-unchanged entries cannot hide an edit, and its own attributes, so
 // no filter or line-end conversion runs. For speed, a tree is first written with objects borrowed from the project (as
 // git alternates). They are copied into the store before a ref points to the tree.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { copyFile, mkdir, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { temporaryName } from '../base/atomic-file';
 import { hasCode, ifExists } from '../base/errors';
 import { git, joinPaths, tryGit, type GitOptions } from './exec';
 import type { GitFolders, Repository } from './repository';
+import { startWaitingGit } from './waiting-git';
 
 /** Settings for an index that is not the user's. */
 export const PRIVATE_INDEX_ARGS = [
@@ -25,6 +26,9 @@ const OWN_CONFIG = {
   GIT_CONFIG_COUNT: '0',
   GIT_CONFIG_PARAMETERS: '',
 };
+
+/** Beyond either limit, the store is due to be compacted. */
+const [MOST_LOOSE_OBJECTS, MOST_PACKS] = [6700, 50];
 
 export function storeOf({ commonDir }: GitFolders): string {
   return path.join(commonDir, 'baton', 'store');
@@ -70,26 +74,71 @@ function alternates(gitDir: string): NodeJS.ProcessEnv {
   return { GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${path.join(gitDir, 'objects').replace(/["\\]/g, '\\$&')}"` };
 }
 
+/** A copy into the store whose git has started, and waits to learn what to copy. */
+export interface WaitingCopy {
+  /**
+   * Copies the objects that `ids` need, except those that `stored` already have. These must be ids that refs of the
+   * store point to. Without any, the newest refs are looked up.
+   */
+  finish(ids: readonly string[], stored?: readonly string[]): Promise<void>;
+  /** Always call this. */
+  dismiss(): Promise<void>;
+}
+
+/** The objects go into a pack, which git flushes to the disk. */
+export function startCopy(repo: GitFolders): WaitingCopy {
+  const pack = path.join(storeOf(repo), 'objects', 'pack', 'pack');
+  // Most of what is new are trees, whose ids do not compress.
+  const flags = ['--revs', '--quiet', '--non-empty', '--window=0', '--compression=1'];
+  const packer = startWaitingGit(['pack-objects', ...flags, pack], inStore(repo));
+  return {
+    async finish(ids, stored = []) {
+      const present = stored.length > 0 ? stored : await newestRefs(repo);
+      await packer.finish([...ids, ...present.map((id) => `^${id}`), ''].join('\n'));
+    },
+    dismiss: () => packer.dismiss(),
+  };
+}
+
 /** Copies the borrowed objects that `ids` need into the store, except those that the newest refs already have. */
 export async function copyIntoStore(repo: GitFolders, ids: readonly string[]): Promise<void> {
-  const present = await git(
-    ['for-each-ref', '--sort=-creatordate', '--count=10', '--format=^%(objectname)'],
-    inStoreOnly(repo),
-  );
-  await git(['pack-objects', '--revs', '--quiet', '--window=0', path.join(storeOf(repo), 'objects', 'pack', 'pack')], {
-    ...inStore(repo),
-    input: `${ids.join('\n')}\n${present}`,
-  });
+  const copy = startCopy(repo);
+  await copy.finish(ids).finally(() => copy.dismiss());
+}
+
+async function newestRefs(repo: GitFolders): Promise<string[]> {
+  const args = ['for-each-ref', '--sort=-creatordate', '--count=10', '--format=%(objectname)'];
+  return (await git(args, inStoreOnly(repo))).split('\n').filter(Boolean);
 }
 
 /** Prunes unreferenced objects, when git finds it due or `now`. The last hour's stay: another process may need them. */
 export async function compactStore(repo: GitFolders, when: 'due' | 'now'): Promise<void> {
-  const settings = ['gc.autoDetach=false', 'gc.auto=6700', 'gc.writeCommitGraph=false', 'repack.writeBitmaps=false'];
+  if (when === 'due' && !mayNeedCompacting(repo)) return;
+  const settings = [
+    'gc.autoDetach=false',
+    `gc.auto=${MOST_LOOSE_OBJECTS}`,
+    `gc.autoPackLimit=${MOST_PACKS}`,
+    'gc.writeCommitGraph=false',
+    'repack.writeBitmaps=false',
+  ];
   const flags = ['--quiet', '--prune=1.hour.ago', ...(when === 'due' ? ['--auto'] : [])];
   await tryGit([...settings.flatMap((setting) => ['-c', setting]), 'gc', ...flags], {
     ...inStoreOnly(repo),
     unkillable: true,
   });
+}
+
+/** Counts as `git gc --auto` does, which saves starting it. Git estimates the loose objects from one of 256 folders. */
+function mayNeedCompacting(repo: GitFolders): boolean {
+  const filesIn = (name: string): string[] => {
+    try {
+      return readdirSync(path.join(storeOf(repo), 'objects', name));
+    } catch {
+      return []; // Git creates a folder with its first object.
+    }
+  };
+  const packs = filesIn('pack').filter((name) => name.endsWith('.pack'));
+  return packs.length > MOST_PACKS || filesIn('17').length > MOST_LOOSE_OBJECTS / 256;
 }
 
 export async function addPaths(names: readonly string[], options: GitOptions): Promise<void> {

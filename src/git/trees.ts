@@ -1,5 +1,5 @@
 // Reads and compares stored trees. Paths here are from the top of the work tree.
-import { git, gitBytes, GitError, joinPaths, listPaths, type GitOptions } from './exec';
+import { git, gitBytes, GitError, listPaths, type GitOptions } from './exec';
 import type { Repository } from './repository';
 import { inProjectWithStore, inStore } from './store';
 
@@ -76,26 +76,4 @@ export async function readBlobs(
     end = size === undefined ? start : start + Number(size) + 1;
     return type === 'blob' ? output.subarray(start, end - 1) : undefined;
   });
-}
-
-/** A captured tree without some files or folders. Only their parent folders are read. */
-export async function treeWithout(repo: Repository, tree: string, names: readonly string[]): Promise<string> {
-  return (await prune(repo, tree, names)) ?? emptyTree(repo);
-}
-
-/** Undefined if nothing is left. */
-async function prune(repo: Repository, tree: string, names: readonly string[]): Promise<string | undefined> {
-  const entries = await listPaths(['ls-tree', '-z', tree], inStore(repo));
-  const kept: string[] = [];
-  for (const entry of entries) {
-    const tab = entry.indexOf('\t');
-    const [name, [, type, id = '']] = [entry.slice(tab + 1), entry.slice(0, tab).split(' ')];
-    if (names.includes(name)) continue;
-    const below = names.filter((other) => other.startsWith(`${name}/`)).map((other) => other.slice(name.length + 1));
-    const rest = type === 'tree' && below.length > 0 ? await prune(repo, id, below) : id;
-    if (rest !== undefined) kept.push(entry.replace(id, rest));
-  }
-  if (kept.length === 0) return undefined;
-  if (kept.join() === entries.join()) return tree;
-  return (await git(['mktree', '-z'], { ...inStore(repo), input: joinPaths(kept) })).trim();
 }
