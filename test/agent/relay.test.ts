@@ -2,32 +2,30 @@ import assert from 'node:assert/strict';
 import { requestHandoff } from '../../src/agent/hook/notices';
 import { readSession } from '../../src/context/session-finder';
 import { openProject } from '../../src/git/project';
-import { hook, hookInput, rawHook } from '../support/hooks';
+import { hookInput, rawHook } from '../support/hooks';
 import { repoWith, TestProject } from '../support/project';
-import { ClaudeTranscript, CodexRollout } from '../support/transcripts';
+import { StandInClaude } from '../support/stand-in';
+import { CodexRollout } from '../support/transcripts';
 
 const PAST = 250_000;
 const REQUEST = 'Add refunds.\nNever change the response shape.';
 const RELAYS = /Baton then goes on in a fresh context/;
 
-/** One terminal with Claude Code and its mod. Each method is a step that the real ones take. */
-class Claude {
-  readonly repo: TestProject;
-  session: ClaudeTranscript;
+function connectedRepo(config: object, flag: string) {
+  const notes = '## Next\n\n- Rewrite the admin page\n';
+  const repo = repoWith({ 'PROGRESS.md': notes, '.baton/config.json': JSON.stringify(config) });
+  repo.ok('connect', 'claude', flag, '--yes');
+  return repo.commit('Connect');
+}
+
+/** A session that has been given the request. */
+class Claude extends StandInClaude {
   private edits = 0;
 
   constructor(config = {}, flag = '--relay') {
-    const notes = '## Next\n\n- Rewrite the admin page\n';
-    this.repo = repoWith({ 'PROGRESS.md': notes, '.baton/config.json': JSON.stringify(config) });
-    this.repo.ok('connect', 'claude', flag, '--yes');
-    this.repo.commit('Connect').env.BATON_MOD = '1';
-    this.session = new ClaudeTranscript(this.repo.dir);
+    super(connectedRepo(config, flag));
     this.hook('SessionStart', { source: 'startup' });
     this.session.prompt(REQUEST);
-  }
-
-  hook(event = 'PostToolUse', extra = {}) {
-    return hook(this.repo, this.session, event, extra);
   }
 
   /** Returns what the hook says at the threshold. */
@@ -39,31 +37,13 @@ class Claude {
     return this.hook();
   }
 
-  inShell(...args: string[]) {
-    const shell = new TestProject(this.repo.dir);
-    shell.env = { ...this.repo.env, CLAUDE_CODE_SESSION_ID: this.session.id };
-    const { stdout, stderr } = shell.baton(...args);
-    return stdout + stderr;
-  }
-
   handOff(flags = ['--next', `Write part ${this.edits + 1}`]) {
     return this.inShell('handoff', ...flags);
   }
 
-  mod(step: string): { prompt?: string; message?: string } {
-    return JSON.parse(this.repo.ok('relay', step, this.session.id) || '{}');
-  }
-
-  /** Ends the turn. If the relay goes ahead, it returns all that the fresh context gets. */
   endTurn(words = 'Handed off.') {
     this.session.reply(PAST + 500, words);
-    const { prompt, message = '' } = this.mod('take');
-    if (prompt === undefined) return message;
-    this.repo.env.BATON_RELAYED_FROM = this.session.id;
-    this.session = new ClaudeTranscript(this.repo.dir);
-    const brief = this.hook('SessionStart', { source: 'clear' });
-    this.session.prompt(prompt);
-    return `${brief}\n${prompt}`;
+    return this.relayIfDue();
   }
 
   relay(changesCode = true) {

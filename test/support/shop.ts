@@ -5,11 +5,17 @@ import path from 'node:path';
 import { CHECKOUT, copiesOf, TestProject } from './project';
 import { scratchFolder } from './scratch';
 
-export function createShop(env: NodeJS.ProcessEnv = process.env, name = 'shop-api') {
+/** It has notes, but Baton is not set up, and nothing is committed. */
+export function bareShop(env: NodeJS.ProcessEnv = process.env, name = 'shop-api') {
   const shop = new TestProject(scratchFolder(name));
   shop.env = { ...env };
   cpSync(path.join(CHECKOUT, 'test', 'fixtures', 'shop'), shop.dir, { recursive: true });
   execFileSync('git', ['init', '-q'], { cwd: shop.dir, env });
+  return shop;
+}
+
+export function createShop(env: NodeJS.ProcessEnv = process.env, name = 'shop-api') {
+  const shop = bareShop(env, name);
   shop.ok('init', '--check', 'node --test');
   shop.ok('check');
   shop.ok('checkpoint', '-m', 'List and filter orders', '--why', 'The admin page needs both before refunds.');

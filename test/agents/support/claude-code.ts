@@ -3,7 +3,7 @@ import type { TestProject } from '../../support/project';
 import { writeFiles } from '../../support/scratch';
 import { Terminal } from './terminal';
 
-export async function openClaude(project: TestProject) {
+export function trustInClaude(project: TestProject) {
   const state = {
     hasCompletedOnboarding: true,
     theme: 'dark',
@@ -11,6 +11,10 @@ export async function openClaude(project: TestProject) {
     projects: { [project.dir]: { hasTrustDialogAccepted: true } },
   };
   writeFiles(project.env.CLAUDE_CONFIG_DIR ?? '', { '.claude.json': JSON.stringify(state) });
+}
+
+export async function openClaude(project: TestProject) {
+  trustInClaude(project);
   // The default mode needs a check on the server, which a scripted model lacks.
   const terminal = new Terminal(project, 'claude --permission-mode acceptEdits --allowedTools Bash');
   await terminal.shows(/accept edits on/);
