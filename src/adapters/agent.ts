@@ -91,6 +91,17 @@ export interface Panel {
   /** `possible` means that the editor has the panel, but the agent may be missing from it. */
   availability(editor: Editor): Promise<'installed' | 'possible' | 'absent'>;
   open(editor: Editor, prompt: string): Promise<unknown>;
+  /** For an agent whose relays the editor starts. */
+  relay?: PanelRelay;
+}
+
+export interface PanelRelay {
+  /** Whether the session runs in the window that has this storage. */
+  isInWindow(extensionStorage: string, session: string): boolean;
+  /** What has become of the turn that was running at `time`, or of a later one. */
+  turnAt(transcript: string, time: number): Promise<'running' | 'ended' | 'cancelled'>;
+  /** Sees to it that the session which `open` starts next may do no more than this one. It throws if it cannot. */
+  prepare(editor: Editor, transcript: string): Promise<void>;
 }
 
 export interface EditorWindow {

@@ -1,12 +1,12 @@
 // Copilot Chat, the editor's own agent.
 import { stringAt } from '../../base/json';
 import type { Agent, Panel } from '../agent';
+import { NEW_CHAT, nextChat, OPEN_CHAT } from './next-chat';
 import { sessions } from './sessions';
 import { EXTENSION } from './storage';
 import { recordsBelow, recordWindow } from './workspaces';
 
 const NAME = 'Copilot Chat';
-const NEW_CHAT = 'workbench.action.chat.newChat';
 /** In older editors only this one takes a prompt. In later ones it is an alias. */
 const NEW_EDIT_SESSION = 'workbench.action.chat.newEditSession';
 const INSTRUCTIONS = '.github/copilot-instructions.md';
@@ -21,11 +21,12 @@ const panel: Panel = {
   },
   async open(editor, prompt) {
     // A new chat needs a view to appear in.
-    await editor.runCommand('workbench.action.chat.open');
+    await editor.runCommand(OPEN_CHAT);
     // The command itself sends the prompt, so none goes to the old chat if the user chooses to stay in that.
     const command = (await editor.hasCommand(NEW_EDIT_SESSION)) ? NEW_EDIT_SESSION : NEW_CHAT;
     await editor.runCommand(command, { inputValue: prompt });
   },
+  relay: nextChat,
 };
 
 export const copilotChat: Agent = {
