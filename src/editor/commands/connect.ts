@@ -1,21 +1,31 @@
 // Connect Agent, Disconnect Agent, and the check of a connection.
 import { t } from '@vscode/l10n';
+import type * as vscode from 'vscode';
 import type { Connector } from '../../adapters/connector';
 import { hasHooks } from '../../agent/connect/connections';
 import { describeGrant, describeOthers, describeUntouched, describeWrites } from '../../agent/connect/describe';
+import { readGrant } from '../../agent/connect/grant';
 import { isChange, planDisconnect } from '../../agent/connect/plan';
 import { describeActivePlugin } from '../../agent/connect/plugin';
 import { rankConnectors } from '../../agent/connect/seen';
-import { applyEverywhere, planConnectEverywhere, planDisconnectEverywhere } from '../../agent/connect/worktrees';
+import {
+  applyEverywhere,
+  planConnectEverywhere,
+  planDisconnectEverywhere,
+  type RepositoryPlan,
+} from '../../agent/connect/worktrees';
 import { describeFinding, diagnoseProject } from '../../agent/doctor';
 import { BatonError } from '../../base/errors';
 import { localize } from '../../base/localize';
-import { sentences } from '../../base/message';
-import { closeTabs } from '../documents';
+import { msg, sentences, type Text } from '../../base/message';
+import type { Project } from '../../git/project';
+import { changedLines } from '../../handoff/merge';
+import type { Folder } from '../folder';
 import { commandAction, notify, showSuccess } from '../notify';
 import type { Command } from '../services';
 import { chooseFolder } from './choose';
-import { Cancelled, pick } from './input';
+import { agreeTo, describeRelay, diffSection } from './consent';
+import { pick } from './input';
 import { filesOf, requireSaved } from './preconditions';
 
 const PREVIEW = 'Connect Agent.md';
@@ -29,51 +39,93 @@ export const connectAgent: Command = async (services, target) => {
   const connectorFiles = connector.files.map(({ name }) => name);
   await requireSaved(folder, connectorFiles);
   const project = await folder.open();
-  const plan = await planConnectEverywhere(project, connector);
+  const plain = await planConnectEverywhere(project, connector, { relay: false });
   const { name } = connector;
-  const untouched = describeUntouched(plan).map(localize);
+  const untouched = describeUntouched(plain).map(localize);
+  const relay = await planWithRelay(project, plain);
+  const relayed = 'plan' in relay ? relay.plan : undefined;
 
-  // Use a document, because a modal dialog would keep the user from scrolling through what they agree to.
   const preview = [
     `# ${t('Connect {0}', name)}`,
     '',
     ...(untouched.length > 0 ? [`## ${t('What it does not change')}`, '', ...untouched, ''] : []),
     `## ${t('What it allows')}`,
     '',
-    ...describeGrant(plan).map(localize),
+    ...describeGrant(plain).map(localize),
     '',
-    `## ${t('What it writes')}`,
+    `## ${t('Relay')}`,
     '',
-    '```diff',
-    ...[...describeWrites(plan), ...describeOthers(plan)].map(localize),
-    '```',
+    ...('plan' in relay ? describeRelay(connector) : [localize(relay.obstacle)]),
+    '',
+    ...diffSection(t('What it writes'), [...describeWrites(plain), ...describeOthers(plain)]),
+    ...diffSection(t('What the relay also writes'), relayed ? writesBeyond(plain, relayed) : []),
   ];
-  await services.documents.show(PREVIEW, preview.join('\n'));
-  try {
-    const detail = t(
+  const choice = (
+    label: string,
+    plan: RepositoryPlan,
+    detail?: string,
+  ): vscode.QuickPickItem & { plan: RepositoryPlan } => ({
+    label,
+    description: t(
       'Files to write: {0}. Commands to allow: {1}.',
       plan.steps.filter(isChange).length,
       plan.grant.allowed.length,
-    );
-    const { agrees } = await pick(
-      [
-        { label: `$(plug) ${t('Connect')}`, description: detail, agrees: true },
-        { label: `$(close) ${t('Cancel')}`, agrees: false },
-      ],
-      { placeHolder: t('Connect {0}, as shown below?', name) },
-    );
-    if (!agrees) throw new Cancelled();
-  } finally {
-    await closeTabs(PREVIEW);
-  }
+    ),
+    detail,
+    plan,
+  });
+  // Enter leaves the relay as it is.
+  const isOn = (await readGrant(project)).relay.includes(connector.id);
+  const choices = [
+    choice(`$(plug) ${isOn && relayed ? t('Connect without Relay') : t('Connect')}`, plain),
+    ...(relayed
+      ? [
+          choice(
+            `$(sync) ${t('Connect with Relay')}`,
+            relayed,
+            t('After a handoff, it goes on in a fresh context by itself.'),
+          ),
+        ]
+      : []),
+  ];
+  const question = t('Connect {0}, as shown below?', name);
+  const { plan } = await agreeTo(services, PREVIEW, preview, question, isOn ? choices.toReversed() : choices);
   await requireSaved(folder, filesOf(plan.steps));
   await services.cli;
   await applyEverywhere(project, plan);
-  const nextStep = hasHooks({ ...plan, missing: [] }) ? [localize(plan.connector.nextStep)] : [];
-  notify('info', [t('{0} is connected.', name), ...nextStep, ...untouched].join(' '), {
+  announceConnected(folder, plan, t('{0} is connected.', name));
+};
+
+/** A setting that rules the relay out must not keep the user from connecting without it. */
+async function planWithRelay(
+  project: Project,
+  { connector }: RepositoryPlan,
+): Promise<{ plan: RepositoryPlan } | { obstacle: Text }> {
+  try {
+    return { plan: await planConnectEverywhere(project, connector, { relay: true }) };
+  } catch (error) {
+    if (!(error instanceof BatonError)) throw error;
+    return { obstacle: error.text };
+  }
+}
+
+/** The lines that `plan` writes and `base` does not. */
+function writesBeyond(base: RepositoryPlan, plan: RepositoryPlan): Text[] {
+  return plan.steps.flatMap((step) => {
+    const before = base.steps.find(({ file }) => file === step.file)?.text;
+    if (before === undefined) return describeWrites({ ...plan, steps: [step] });
+    const lines = changedLines(before, step.text ?? '');
+    return lines.length > 0 ? [msg`${step.file}: changed`, ...lines, ''] : [];
+  });
+}
+
+/** One message, with what the user must still do in the agent. */
+export function announceConnected(folder: Folder, plan: RepositoryPlan, lead: string): void {
+  const nextStep = hasHooks({ ...plan, missing: [] }) ? [plan.connector.nextStep] : [];
+  notify('info', [lead, ...nextStep, ...describeUntouched(plan)].map(localize).join(' '), {
     [t('Check Connection')]: commandAction('baton.doctor', { folder: folder.key }),
   });
-};
+}
 
 export const disconnectAgent: Command = async (services, target) => {
   const folder = await chooseFolder(services, target);
