@@ -17,6 +17,7 @@ import { needsPollingPermission, type Work } from '../work/work';
 import type { Folder } from './folder';
 import type { Meter, MeteredSession } from './meter/meter';
 import { commandAction, notify } from './notify';
+import { needsNoPrompt } from './relay/outlook';
 import { notificationsEnabled } from './settings';
 import type { Workspace } from './workspace';
 
@@ -68,20 +69,35 @@ export function watchThresholds(meter: Meter, alerts: AlertHistory, log: vscode.
     });
   }
 
-  async function offerFreshSession({ session, folder, handoff }: MeteredSession): Promise<void> {
+  async function announce(metered: MeteredSession): Promise<void> {
+    const { handoff } = metered;
+    if (needsNoPrompt(metered)) return;
+    if (!handoff) await alert(metered);
     // A reviewed handoff already ends with this offer.
-    if (!handoff || handoff.data.reviewed || !(await alerts.claim(handoff.id))) return;
-    notify('info', t('{0} has handed off.', sessionName(session)), {
-      [t('Start Fresh Session')]: commandAction('baton.resume', { folder: folder.key }),
-    });
+    else if (!handoff.data.reviewed) await announceHandoff(metered, handoff.id, alerts);
   }
 
   return meter.onDidChange(() => {
     if (!notificationsEnabled()) return;
     for (const metered of meter.live.filter(({ level, handoff }) => handoff ?? level !== 'calm')) {
-      (metered.handoff ? offerFreshSession : alert)(metered).catch((error: unknown) => log.error(messageOf(error)));
+      announce(metered).catch((error: unknown) => log.error(messageOf(error)));
     }
   });
+}
+
+/** Offers a fresh session, once for each handoff, and says why no relay has started one. */
+export async function announceHandoff(
+  { session, folder, relay }: MeteredSession,
+  handoffId: string,
+  alerts: AlertHistory,
+): Promise<void> {
+  if (!(await alerts.claim(handoffId))) return;
+  const name = sessionName(session);
+  const message =
+    relay?.state === 'stopped'
+      ? t('{0} has handed off, and the relay has stopped. {1}', name, shorten(relay.why))
+      : t('{0} has handed off.', name);
+  notify('info', message, { [t('Start Fresh Session')]: commandAction('baton.resume', { folder: folder.key }) });
 }
 
 /** The editor shows at most this many notifications, and has room for about as many buttons. */

@@ -9,6 +9,7 @@ import { Meter } from './meter/meter';
 import { createStatusItem } from './meter/status-item';
 import { ParallelWork } from './parallel-work';
 import { showProblems } from './problems';
+import { startPanelRelays } from './relay/panel-relays';
 import { ReportPanel } from './report/panel';
 import { DraftBackup } from './review/draft-storage';
 import { Reviews } from './review/reviews';
@@ -31,15 +32,17 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
   const parallel = own(new ParallelWork(workspace, meter, log));
   const documents = own(new Documents());
   const backup = new DraftBackup(context.storageUri ?? context.globalStorageUri, log);
+  const media = vscode.Uri.joinPath(context.extensionUri, 'media');
   const services: Services = {
     log,
     workspace,
     meter,
     documents,
+    media,
     prefixDiagnostics: own(vscode.languages.createDiagnosticCollection('baton-prefix')),
     secrets: context.secrets,
     sidebar: own(new Sidebar(workspace, meter, parallel)),
-    report: own(new ReportPanel(vscode.Uri.joinPath(context.extensionUri, 'media'))),
+    report: own(new ReportPanel(media)),
     tests: own(new FeatureTests(workspace)),
     reviews: own(new Reviews(workspace, documents, backup, log)),
     cli: installLauncher(context, log),
@@ -52,6 +55,7 @@ export function activate(context: vscode.ExtensionContext): TestApi | undefined 
     showProblems(workspace),
     provideStoredFiles(workspace),
     watchThresholds(meter, alerts, log),
+    startPanelRelays(meter, alerts, context.storageUri, log),
     offerArchive(workspace, alerts),
     watchWork(workspace, alerts, log),
     watchListSaves(workspace),

@@ -20,6 +20,8 @@ export interface Services {
   tests: FeatureTests;
   /** The prefix breaks in the request log that was last checked. */
   prefixDiagnostics: vscode.DiagnosticCollection;
+  /** The folder of the extension's stylesheets and scripts. */
+  media: vscode.Uri;
   secrets: vscode.SecretStorage;
   /** The path of the `baton` launcher, once it is installed. */
   cli: Promise<string>;

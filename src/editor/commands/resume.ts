@@ -1,7 +1,7 @@
 // Starting a fresh session with the brief.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Agent, Editor } from '../../adapters/agent';
+import type { Agent } from '../../adapters/agent';
 import { AGENTS, HOOKS } from '../../adapters/registry';
 import { hasHooks } from '../../agent/connect/connections';
 import { findExecutable } from '../../base/executable';
@@ -10,6 +10,7 @@ import { readBrief } from '../../brief/brief';
 import { readTaskChoices, taskOf } from '../../notes/task/current';
 import { listTasks, nameOfTask } from '../../notes/task/files';
 import { selectTask, taskToContinue } from '../../sessions/bindings';
+import { EDITOR } from '../agent-panel';
 import type { Folder } from '../folder';
 import { notify, showSuccess } from '../notify';
 import type { Command, Services } from '../services';
@@ -134,11 +135,3 @@ async function inPanel({ panel }: Agent, isLastUsed: boolean): Promise<Destinati
     start: (brief) => panel.open(EDITOR, brief),
   };
 }
-
-const EDITOR: Editor = {
-  hasExtension: (id) => vscode.extensions.getExtension(id) !== undefined,
-  hasCommand: async (id) => (await vscode.commands.getCommands(true)).includes(id),
-  runCommand: async (id, ...args) => vscode.commands.executeCommand(id, ...args),
-  openLink: (authority, path, query) =>
-    EDITOR.runCommand('vscode.open', vscode.Uri.from({ scheme: vscode.env.uriScheme, authority, path, query })),
-};

@@ -7,6 +7,7 @@ import { SessionFinder } from '../../context/session-finder';
 import type { JournalEvent } from '../../journal/events';
 import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
 import type { Folder } from '../folder';
+import { isAtRelay, relayOutlook, type RelayOutlook } from '../relay/outlook';
 import { repeat } from '../repeat';
 import { agentHomes } from '../settings';
 import type { Workspace } from '../workspace';
@@ -23,6 +24,8 @@ export interface MeteredSession {
   level: Level;
   /** Set if the session has handed off, and has done no work since. */
   handoff: JournalEvent<'handoff'> | undefined;
+  /** Set only for a live session that has reached the threshold or handed off. */
+  relay: RelayOutlook | undefined;
 }
 
 export class Meter implements vscode.Disposable {
@@ -114,13 +117,21 @@ export class Meter implements vscode.Disposable {
         const place = `${session.transcript}\n${session.cwd}`;
         if (byPlace.has(place)) continue;
         const last = session.live ? await handoffOf(session, journal, (own) => finder.epochOf(own)) : undefined;
-        const handoff = isIdleSinceHandoff(session, last) ? last : undefined;
+        const handoff = isIdleSinceHandoff(session, last) || isAtRelay(session, last, journal) ? last : undefined;
+        const level = levelOf(session, config);
+        const { connections } = folder;
+        const relay =
+          session.live && (handoff ?? level !== 'calm')
+            ? relayOutlook({ session, epoch: await finder.epochOf(session), handoff, connections, journal })
+            : undefined;
         byPlace.set(place, {
           session,
           folder,
           config: { ...config, ...thresholdsFor(session, config) },
-          level: levelOf(session, config),
-          handoff,
+          level,
+          // After a message from the user, the session goes on, and hands off again.
+          handoff: relay?.state === 'ahead' ? undefined : handoff,
+          relay,
         });
       }
     }
@@ -132,7 +143,9 @@ export class Meter implements vscode.Disposable {
     // Unpin a session after its handoff, so that the status bar follows the next one. The journal has every handoff.
     const ending = this.lastHandoff(this.pinned);
     if (ending && !ending.data.refused && ending.id !== this.state.get(PINNED_AFTER)) await this.pin(undefined);
-    const state = JSON.stringify(this.live.map(({ session, config, handoff }) => [session, config, handoff?.id]));
+    const state = JSON.stringify(
+      this.live.map(({ session, config, handoff, relay }) => [session, config, handoff?.id, relay]),
+    );
     if (state !== this.lastState) this.changed.fire();
     this.lastState = state;
   }

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { sessionName, type Level } from '../../context/session';
 import { countPassing } from '../../notes/features/feature';
 import { withoutIcons } from '../escape';
+import { needsNoPrompt } from '../relay/outlook';
 import type { Workspace } from '../workspace';
 import type { Meter, MeteredSession } from './meter';
 import { detailLines, shortLabel, usageLabel } from './meter-text';
@@ -29,19 +30,24 @@ export function createStatusItem(
 function showSession(
   item: vscode.StatusBarItem,
   meter: Meter,
-  { session, config, level, folder, handoff }: MeteredSession,
+  { session, config, level, folder, handoff, relay }: MeteredSession,
 ): void {
-  const { icon, background } = STYLES[level];
+  const isRelaying = needsNoPrompt({ relay, handoff, level });
+  const { icon, background } = isRelaying ? { icon: 'sync', background: undefined } : STYLES[level];
   const isPinned = meter.pinned === session.id;
   const others = meter.live
     .filter((other) => other.session.id !== session.id)
     .map((other) => t('Also live: {0}, {1}', sessionName(other.session), usageLabel(other.session)));
-  const isOver = handoff !== undefined;
-  const advice = isOver
-    ? t('It has handed off. Click to start a fresh session.')
-    : level === 'calm'
+  const isOver = handoff !== undefined && !isRelaying;
+  const usual =
+    level === 'calm'
       ? t('Baton suggests a handoff at {0}%.', config.handoffAt)
       : t('Time to hand off. Click to hand off or compact.');
+  const advice = isOver
+    ? t('It has handed off. Click to start a fresh session.')
+    : isRelaying
+      ? t('After a handoff, it goes on in a fresh context by itself.')
+      : usual;
   const text = isOver
     ? `$(check) ${t('{0}: Start Fresh Session', usageLabel(session))}`
     : `$(${icon}) ${shortLabel(session)}`;

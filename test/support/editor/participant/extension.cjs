@@ -1,5 +1,7 @@
 // An extension that stands in for Copilot in the editor's chat. It reports the tokens that a prompt asks for, as
-// Copilot reports them for some models.
+// Copilot reports them for some models. A prompt "Go on until FILE" keeps its turn open until that file exists.
+const { existsSync } = require('node:fs');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { chat, commands, lm } = require('vscode');
 
 const MODEL = {
@@ -23,8 +25,16 @@ exports.activate = () => {
   commands.registerCommand('scripted.open', () =>
     commands.executeCommand('workbench.action.chat.open', { modelSelector: { vendor: 'scripted' } }),
   );
-  chat.createChatParticipant('scripted.agent', ({ prompt }, _context, response) => {
+  commands.registerCommand('scripted.ask', () =>
+    commands.executeCommand('workbench.action.chat.open', { mode: 'ask' }),
+  );
+  commands.registerCommand('scripted.agent', () =>
+    commands.executeCommand('workbench.action.chat.newChat', { agentMode: true }),
+  );
+  chat.createChatParticipant('scripted.agent', async ({ prompt }, _context, response, token) => {
     response.markdown(`Answered “${prompt.split('\n')[0]}”.`);
+    const awaited = /^Go on until (.+)$/.exec(prompt)?.[1];
+    while (awaited && !existsSync(awaited) && !token.isCancellationRequested) await sleep(50);
     const tokens = /in (\d+) tokens$/.exec(prompt)?.[1];
     return tokens ? { metadata: { promptTokens: Number(tokens) - 500, outputTokens: 500 } } : {};
   });
