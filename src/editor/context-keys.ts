@@ -6,6 +6,7 @@ import type { Status } from '../status/status';
 import { needsPollingPermission } from '../work/work';
 import type { Folder } from './folder';
 import type { Meter } from './meter/meter';
+import { canTurnOn } from './relay/outlook';
 
 export type FolderFact = keyof typeof FOLDER_FACTS;
 export type MeterFact = 'hasLiveSession' | 'canPin';
@@ -25,6 +26,8 @@ const FOLDER_FACTS = {
     snapshots.length > 0 || status.git?.commits.some(({ trailers }) => trailers.Checkpoint),
   hasRestored: ({ status }) => status.journal?.latest('restore'),
   hasConnection: ({ connections }) => connections.filter(({ isConnected }) => isConnected).length,
+  hasRelay: ({ connections }) => connections.some(({ relays }) => relays),
+  canTurnRelayOn: ({ connections }) => connections.some(canTurnOn),
   hasPendingItems: ({ status }) => status.journal?.latest('matter'),
   hasQuestions: ({ status }) => status.work.questions.length,
   hasPollRequests: ({ status }) => status.work.waits.some(needsPollingPermission),

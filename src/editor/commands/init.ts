@@ -14,7 +14,11 @@ import { askWhereToWrite } from './files';
 import { askText, likelyFirst, pick, pickMany } from './input';
 import { requireSaved } from './preconditions';
 
-const LANGUAGE_NAMES: Record<TemplateLanguage, string> = { en: 'English', 'zh-cn': '简体中文', 'zh-tw': '繁體中文' };
+export const LANGUAGE_NAMES: Record<TemplateLanguage, string> = {
+  en: 'English',
+  'zh-cn': '简体中文',
+  'zh-tw': '繁體中文',
+};
 /** As the target's id, this chooses private mode without asking. */
 const PRIVATE = 'private';
 
@@ -69,7 +73,7 @@ async function chooseFiles(steps: readonly InitStep[], title: string, isPrivate:
   if (steps.length === 0) return [];
   const items = steps.map((step) => ({
     label: withoutIcons(step.file),
-    description: withoutIcons(describe(step)),
+    description: withoutIcons(describeStep(step)),
     picked: true,
     step,
   }));
@@ -97,7 +101,7 @@ async function choosePrivate(title: string): Promise<boolean> {
   return (await pick(modes, { title, placeHolder: t('May Baton’s files be committed to this repository?') })).isPrivate;
 }
 
-function describe({ role, old, copyOf }: InitStep): string {
+export function describeStep({ role, old, copyOf }: InitStep): string {
   if (copyOf !== undefined) return t('your private copy of {0}', copyOf);
   const purpose = {
     progress: t('what is done, in progress and next'),

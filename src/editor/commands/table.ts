@@ -21,12 +21,14 @@ import {
   saveAnswer,
 } from './pending-items';
 import { searchHistory } from './recall';
+import { switchRelay } from './relay';
 import { checkPrefix, showReport } from './reports';
 import { continueRestore, openCheckpoint, restoreAll, restoreFile, restoreLastGreen, undoRestore } from './restore';
 import { showBrief, startFreshSession } from './resume';
 import { addQuote, commitReview, decideStep, editSubject, showFailure } from './review';
 import { directRun, haltRunBy, mergeRun, resumeRun, reviewRun, showRun, showRunLog, startRun } from './runs';
 import { compactSession, pinSession, sessionMenu } from './session';
+import { setUp } from './set-up';
 import { finishChosenTask, openTask, showSummary, startNewTask, switchToTask } from './tasks';
 import { confirmByHand, editCommand, proposeCommands, showReceipt, verifyAll, verifyChosenFeature } from './verify';
 
@@ -54,6 +56,7 @@ export const READ_ONLY_COMMANDS: Record<string, Command> = {
 
 /** These write files or run programs, and so need a trusted workspace. */
 export const TRUSTED_COMMANDS: Record<string, Command> = {
+  setUp,
   init: initFolder,
   handoff: startHandoff,
   draftWithClaude,
@@ -83,6 +86,8 @@ export const TRUSTED_COMMANDS: Record<string, Command> = {
   audit: showAudit,
   connect: connectAgent,
   disconnect: disconnectAgent,
+  relayOn: switchRelay(true),
+  relayOff: switchRelay(false),
   doctor: checkConnection,
   answer: answerOpenQuestion,
   saveAnswer,

@@ -7,6 +7,7 @@ import { sessionName } from '../../context/session';
 import type { Status } from '../../status/status';
 import type { MeteredSession } from '../meter/meter';
 import { detailLines, shortLabel, tokensLabel } from '../meter/meter-text';
+import { canTurnOn, needsNoPrompt } from '../relay/outlook';
 import { checkRow, driftRows } from './evidence-rows';
 import { nextFeatureRows } from './feature-rows';
 import { notesRows } from './notes-rows';
@@ -16,14 +17,18 @@ import { sourceRows } from './source-rows';
 import { resultRows, waitingRows } from './work-rows';
 
 /** For a project without state files. Any row hides the welcome view, so its button is repeated as a row. */
-export function setupRows(sessions: readonly Row[]): Row[] {
-  const init: Row = {
-    label: t('Initialize Baton'),
-    description: t('notes that every new session reads'),
-    icon: 'add',
-    command: 'baton.init',
+export function setupRows(sessions: readonly Row[], connections: readonly Connection[]): Row[] {
+  return sessions.length > 0 ? [setupRow(), ...sessions, ...connectionRows(connections)] : [];
+}
+
+function setupRow(): Row {
+  return {
+    label: t('Set Up Baton'),
+    description: t('connect your agent'),
+    icon: 'rocket',
+    color: COLORS.active,
+    command: 'baton.setUp',
   };
-  return sessions.length > 0 ? [...sessions, init] : [];
 }
 
 function privateRow(): Row {
@@ -53,6 +58,7 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
   const isUnreadable = !progress && status.sources.progress.file !== undefined;
   const isBlank = !hasSteps && newest.length + rest.length === 0 && !isUnreadable;
   const unlessFirst = (rows: Row[]): Row[] => (rows === first ? [] : rows);
+  const setup = connections.length === 0 ? [setupRow()] : [];
   const hint: Row = { label: t('Add the first note'), icon: 'add', command: 'baton.note' };
   return [
     ...first,
@@ -66,9 +72,11 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
     ...driftRows(status),
     ...(git?.operation ? [operationRow(git.operation)] : []),
     ...unlessFirst(doing),
+    ...(sessions.length > 0 ? setup : []),
     ...resultRows(status.work),
     ...(hasSteps ? [] : unlessFirst(newest)),
     ...(isBlank ? [hint] : rest),
+    ...(sessions.length > 0 ? [] : setup),
   ];
 }
 
@@ -81,13 +89,15 @@ const STYLES = {
 export function sessionRows(sessions: readonly MeteredSession[], pinned: string | undefined): Row[] {
   // Hide a session that has handed off, once a newer session has taken over.
   const shown = sessions.filter(
-    ({ session, handoff }, index) => session.live && (index === 0 || !handoff || session.id === pinned),
+    ({ session, handoff, relay }, index) =>
+      session.live && relay?.state !== 'arrived' && (index === 0 || !handoff || session.id === pinned),
   );
-  return shown.map(({ session, config, level, handoff }) => {
+  return shown.map(({ session, config, level, handoff, relay }) => {
     const pin = session.id === pinned ? { icon: 'pinned', state: t('Pinned to the status bar') } : undefined;
     const tooltip = [sessionName(session), ...detailLines(session, config), pin?.state ?? []].flat().join('\n');
     const common = { key: session.id, session: session.id, tooltip };
-    if (handoff) {
+    const isRelaying = needsNoPrompt({ relay, handoff, level });
+    if (handoff && !isRelaying) {
       const description = t('{0} has handed off', session.agentName);
       return {
         ...common,
@@ -99,10 +109,18 @@ export function sessionRows(sessions: readonly MeteredSession[], pinned: string 
         ...pin,
       };
     }
-    const use = level === 'calm' ? tokensLabel(session) : t('time to hand off');
+    const relaying = handoff ? t('starting a fresh context') : t('hands off by itself');
+    const use = isRelaying ? relaying : level === 'calm' ? tokensLabel(session) : t('time to hand off');
     // The sidebar is narrow, so with several sessions the title comes first.
     const description = (shown.length > 1 ? [session.title, use] : [use, session.title]).filter(Boolean).join(' · ');
-    return { ...common, ...STYLES[level], ...pin, label: shortLabel(session), description, command: 'baton.context' };
+    return {
+      ...common,
+      ...STYLES[isRelaying ? 'calm' : level],
+      ...pin,
+      label: shortLabel(session),
+      description,
+      command: 'baton.context',
+    };
   });
 }
 
@@ -110,7 +128,13 @@ function connectionRows(connections: readonly Connection[]): Row[] {
   return connections.map((connection) => {
     const { connector, missing, firedAt } = connection;
     const { name } = connector;
-    const common = { key: connector.id, icon: 'plug', command: 'baton.doctor' };
+    const common = {
+      key: connector.id,
+      id: connector.id,
+      icon: 'plug',
+      command: 'baton.doctor',
+      context: canTurnOn(connection) ? 'relay.off' : undefined,
+    };
     if (missing.length > 0) {
       const description = t('entries are missing from {0}', missing.join(', '));
       return {
@@ -119,7 +143,6 @@ function connectionRows(connections: readonly Connection[]): Row[] {
         description,
         color: COLORS.bad,
         command: 'baton.connect',
-        id: connector.id,
       };
     }
     if (!hasHooks(connection)) {

@@ -14,6 +14,7 @@ import { checkpointRows } from './checkpoint-rows';
 import { describeFilter, featureRows, featuresSummary, type FeatureFilter } from './feature-rows';
 import { decisionRows } from './notes-rows';
 import { progressRows, sessionRows, setupRows } from './progress-rows';
+import { relayRows } from './relay-rows';
 import { COLORS, type Row } from './row';
 import { RowTree } from './row-tree';
 import { taskRows } from './task-rows';
@@ -41,8 +42,13 @@ export class Sidebar implements vscode.Disposable {
       progress: new RowTree('baton.progress', () => [
         ...workspace.folders.flatMap(failureRow),
         ...this.byFolder((status, folder) => {
-          const sessions = sessionRows(meter.in(folder), meter.pinned);
-          return usesBaton(status) ? progressRows(status, sessions, folder.connections) : setupRows(sessions);
+          const { connections } = folder;
+          const followedFirst = [meter.followedIn(folder) ?? [], meter.in(folder)].flat();
+          const sessions = [
+            ...sessionRows(meter.in(folder), meter.pinned),
+            ...relayRows(connections, followedFirst, status.journal),
+          ];
+          return usesBaton(status) ? progressRows(status, sessions, connections) : setupRows(sessions, connections);
         }, this.loaded),
       ]),
       features: tree('baton.features', (status) => featureRows(status, this.filter)),
@@ -118,7 +124,10 @@ export class Sidebar implements vscode.Disposable {
     const words = this.inUse.flatMap((folder) => {
       const sessions = this.meter
         .in(folder)
-        .map(({ session, handoff }) => ({ session, isOver: handoff !== undefined }));
+        .map(({ session, handoff, relay }) => ({
+          session,
+          isOver: handoff !== undefined && relay?.state !== 'under-way',
+        }));
       return taskStateLabel(taskState(folder.status, sessions).state) ?? [];
     });
     const value = this.inUse.reduce((sum, { status }) => sum + countWaitingForUser(status.work), 0);

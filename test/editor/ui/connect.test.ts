@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
 import { copyShop, editorUnderTest, step, useSharedEditor } from '../../support/editor/session';
 import { WAIT_MS, type Workbench } from '../../support/editor/workbench';
 import { hook } from '../../support/hooks';
@@ -14,6 +15,8 @@ describe('connecting an agent, in the installed extension', () => {
     await editor.command('Baton: Connect Agent');
     await editor.option(agent).click();
     await editor.line('exactly these commands').waitFor();
+    // A tooltip would cover the choices.
+    await editor.page.mouse.move(800, 600);
   }
 
   beforeEach(async () => {
@@ -61,6 +64,44 @@ describe('connecting an agent, in the installed extension', () => {
       await editor.option('Codex').click();
       await editor.row('Codex hooks').waitFor({ state: 'detached' });
       assert.deepEqual([shop.has('.codex'), shop.has('.mcp.json')], [false, true]);
+    });
+  });
+
+  it('offers the relay, shows it, and has a switch for it', async () => {
+    const session = new ClaudeTranscript(shop.dir).prompt('Add refunds');
+
+    await step('says what the relay changes before the user agrees', async () => {
+      await connect('Claude Code');
+      await editor.line(/a\smod\sruns\s\/clear/).waitFor();
+      await editor.screenshot('connect with relay');
+      await editor.option('Connect with Relay').click();
+      await editor.row('Relay on').waitFor();
+    });
+
+    await step('does not warn of what happens by itself, until something rules the relay out', async () => {
+      hook(shop, session, 'SessionStart');
+      await editor.row('Claude Code hooks fired').waitFor();
+      session.edit(252_000, 'src/orders.js');
+      await editor.row('hands off by itself').waitFor();
+      await editor.row('Relay on, session 1').waitFor();
+      assert.equal(await editor.toast('of its context').count(), 0);
+      hook(shop, session);
+      await editor.row(/Relay on, session 1\s*Baton’s mod is not running/).waitFor();
+      await editor.toast('is at 63%').waitFor();
+    });
+
+    await step('turns it off and on, and allows no new command', async () => {
+      await editor.rowAction('Relay on', 'Turn Relay Off');
+      await editor.row('Relay on').waitFor({ state: 'detached' });
+      shop.write({ '.baton/config.json': '{"check": "echo new"}' });
+      rmSync(shop.path('.claude/skills'), { recursive: true });
+      await editor.rowAction('Claude Code hooks', 'Turn Relay On');
+      await editor.line(/must\srestart\sClaude\sCode/).waitFor();
+      await editor.screenshot('relay switch');
+      await editor.option('Files to write').click();
+      await editor.toast('Restart Claude Code').waitFor();
+      await editor.row('Relay on').waitFor();
+      assert.match(shop.ok('doctor'), /to its shell for `echo new`/);
     });
   });
 

@@ -46,6 +46,7 @@ describe('a newcomer, in the installed extension', () => {
         'Record Decision',
         'Resume',
         'Run Check',
+        'Set Up…',
         'Show Progress',
         'Show Report',
         'Start Run',

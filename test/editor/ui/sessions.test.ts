@@ -37,15 +37,16 @@ describe('several sessions, in the installed extension', () => {
     editor = await open(repo.dir);
   });
 
-  it('shows a session in a project without notes, with a way to initialize', async () => {
-    await editor.page.locator('.sidebar').getByRole('button', { name: 'Initialize Baton' }).waitFor();
+  it('shows a session in a project without notes, with a way to set it up', async () => {
+    await editor.page.locator('.sidebar').getByRole('button', { name: 'Set Up Baton' }).waitFor();
     new CodexRollout(repo.dir).prompt('Tidy the logging').reply(220_000);
     await editor.row(/Codex 84%\s*time to hand off · Tidy the logging/).waitFor();
     await editor.screenshot('sessions-without-notes');
-    await editor.row('Initialize Baton').click();
-    await editor.picker.getByText('Initialize Baton').waitFor();
-    await editor.page.keyboard.press('Escape');
-    assert.equal(repo.git('status', '--porcelain'), '');
+    await editor.row('Set Up Baton').click();
+    await editor.webview.getByText('.codex/hooks.json').waitFor();
+    await editor.webview.getByRole('button', { name: 'Cancel' }).click();
+    await editor.page.locator('.tab').filter({ hasText: 'Set Up Baton' }).waitFor({ state: 'detached' });
+    assert.deepEqual([repo.git('status', '--porcelain', '--ignored'), repo.has('.git/baton')], ['', false]);
   });
 
   it('keeps a pin until the next handoff', async () => {

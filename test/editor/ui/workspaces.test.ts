@@ -9,16 +9,16 @@ describe('workspaces, in the installed extension', () => {
     const repo = repoWith({ 'package.json': '{"scripts": {"test": "echo built"}}' });
     const editor = await open(repo.dir);
 
-    await step('has one button, which writes the ticked files in the chosen language', async () => {
+    await step('has one button, and a link that writes the ticked files in the chosen language', async () => {
       const buttons = editor.page.locator('.sidebar .monaco-button');
       await eventually(async () =>
         assert.deepEqual(
           [await buttons.allInnerTexts(), repo.git('status', '--porcelain'), repo.has('.git/baton')],
-          [['Initialize Baton'], '', false],
+          [['Set Up Baton'], '', false],
         ),
       );
       await editor.screenshot('welcome');
-      await buttons.click();
+      await editor.page.locator('.sidebar').getByText('choose the files yourself').click();
       await editor.option('Shared').click();
       await editor.option('简体中文').click();
       await editor.answer('The check');

@@ -43,6 +43,11 @@ export class Workbench {
     return this.page.locator('.monaco-dialog-box');
   }
 
+  /** The page of the one open webview. */
+  get webview() {
+    return this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+  }
+
   get reviewTab() {
     return this.page.locator('.tab').filter({ hasText: /^Handoff: / });
   }
