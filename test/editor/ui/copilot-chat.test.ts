@@ -6,6 +6,7 @@ import { readChat } from '../../../src/adapters/copilot-chat/chat-file';
 import { requestsOf } from '../../../src/adapters/copilot-chat/request';
 import { hookTranscriptsFolder } from '../../../src/adapters/copilot-chat/storage';
 import { at } from '../../../src/base/json';
+import { CopilotChat } from '../../support/copilot-chat';
 import { copyShop, editorUnderTest, step, useChatParticipant, useEditor } from '../../support/editor/session';
 import { WAIT_MS } from '../../support/editor/workbench';
 import { hookInput } from '../../support/hooks';
@@ -82,6 +83,12 @@ if (editorUnderTest().version === 'newest') {
         const options = { cwd: shop.dir, env: shop.env, input, encoding: 'utf8' } as const;
         return execFileSync(process.execPath, [CLI, 'hook', '--agent', 'copilot'], options);
       }
+      function handOffAsAgent(session: { id: string; transcript: string }, request: string) {
+        assert.match(hook('PostToolUse', session), /goes on in a fresh context/);
+        shop.env.COPILOT_AGENT = '1';
+        shop.ok('handoff', '--session', session.id, '--next', `Finish: ${request}`);
+        delete shop.env.COPILOT_AGENT;
+      }
       /** Fills the newest chat, and hands off in a turn that lasts until the returned function is called. */
       async function handOff(request: string) {
         await send(`${request} in 130000 tokens`);
@@ -90,10 +97,7 @@ if (editorUnderTest().version === 'newest') {
         const end = shop.path(`../end of ${request}`);
         await send(`Go on until ${end}`);
         await eventually(() => assert.ok(newest().busy), WAIT_MS);
-        assert.match(hook('PostToolUse', session), /goes on in a fresh context/);
-        shop.env.COPILOT_AGENT = '1';
-        shop.ok('handoff', '--session', session.id, '--next', `Finish: ${request}`);
-        delete shop.env.COPILOT_AGENT;
+        handOffAsAgent(session, request);
         await editor.row('starting a fresh context').waitFor();
         hook('Stop', session);
         return () => writeFileSync(end, '');
@@ -155,6 +159,17 @@ if (editorUnderTest().version === 'newest') {
         await editor.toast('the relay has stopped. The session was interrupted').waitFor();
         assert.equal(await reply('Baton: this is session 3').count(), 0);
         await editor.screenshot('copilot chat relay stopped');
+      });
+
+      await step('opens no chat if it cannot keep the mode, and says so', async () => {
+        const stored = new CopilotChat(path.dirname(path.dirname(newest().transcript)));
+        stored.save().prompt('Export the orders').reply(130_000).prompt('Go on');
+        const session = { id: stored.id, transcript: stored.file };
+        handOffAsAgent(session, 'Export the orders');
+        hook('Stop', session);
+        stored.reply(160_000);
+        await editor.toast('The new chat could not be opened. The editor has not stored the mode').waitFor();
+        await editor.row(/Relay on, session 1\s*The new chat could not be opened/).waitFor();
       });
     });
   });
