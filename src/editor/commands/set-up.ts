@@ -38,10 +38,13 @@ export const setUp: Command = async (services, target) => {
   const { connector, grant } = shown.connect;
   const plan = await planConnectEverywhere(project, connector, { relay: grant.relay.includes(connector.id) });
   // The project has changed while the screen was open, so the user must see the new plan.
-  if (!staysWithin(shown, plan)) return connectAgent(services, { folder: folder.key, id: connector.id });
+  if (!staysWithin(shown, plan)) {
+    await connectAgent(services, { folder: folder.key, id: connector.id });
+    return;
+  }
   await services.cli;
   await applyEverywhere(project, plan);
-  return announceConnected(folder, plan, t('Baton is set up for {0}.', connector.name));
+  announceConnected(folder, plan, t('Baton is set up for {0}.', connector.name));
 };
 
 async function formFor({ meter }: Services, folder: Folder): Promise<SetupForm> {

@@ -36,8 +36,8 @@ export function startPanelRelays(
 
     const handedOffAt = Date.parse(journal?.latest('handoff', session.id)?.time ?? due.time);
     const turn = await panel.relay.turnAt(session.transcript, handedOffAt);
-    if (turn === 'cancelled') return void (await cancelRelay(project, session.id));
-    if (!due.data.hasTurnEnded) return;
+    if (turn === 'cancelled') await cancelRelay(project, session.id);
+    if (turn === 'cancelled' || !due.data.hasTurnEnded) return;
     const stale = whyStale(due, loadedAt);
     if (stale) {
       // The folder's status may be a moment behind.

@@ -122,12 +122,10 @@ export class Sidebar implements vscode.Disposable {
   private showState(): void {
     const { view } = this.trees.progress;
     const words = this.inUse.flatMap((folder) => {
-      const sessions = this.meter
-        .in(folder)
-        .map(({ session, handoff, relay }) => ({
-          session,
-          isOver: handoff !== undefined && relay?.state !== 'under-way',
-        }));
+      const sessions = this.meter.in(folder).map(({ session, handoff, relay }) => ({
+        session,
+        isOver: handoff !== undefined && relay?.state !== 'under-way',
+      }));
       return taskStateLabel(taskState(folder.status, sessions).state) ?? [];
     });
     const value = this.inUse.reduce((sum, { status }) => sum + countWaitingForUser(status.work), 0);
