@@ -33,6 +33,8 @@ export interface Connector {
 export interface RelaySetup {
   /** How it works in this agent, and what that changes. */
   about: Text;
+  /** It changes how the agent works outside a relay too, so Set Up does not choose it by default. */
+  hasSideEffects?: true;
   /** The names of those of the connector's files without which it cannot work. */
   needs: string[];
   /** Files that only the relay needs. They do nothing while it is off, so they stay until Disconnect. */

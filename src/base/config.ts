@@ -1,4 +1,5 @@
 // `.baton/config.json`, and the personal defaults that it overrides.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { findNodeAtLocation, getNodeValue } from 'jsonc-parser';
 import * as z from 'zod/mini';
@@ -113,6 +114,11 @@ export const SETTINGS = {
 type Settings = { [Key in keyof typeof SETTINGS]: z.infer<ReturnType<(typeof SETTINGS)[Key]['schema']>> };
 type WithoutDefault = 'check' | 'checkReport' | 'contextWindow' | 'encoding';
 export type Config = Omit<Settings, WithoutDefault> & Partial<Pick<Settings, WithoutDefault>>;
+
+/** Whether the folder has a config of its own, as it does after Initialize. */
+export function hasConfig(folder: string): boolean {
+  return [CONFIG_FILE, LOCAL_CONFIG_FILE].some((name) => existsSync(path.join(folder, name)));
+}
 
 /** The valid settings among `values`. Unknown keys are ignored, because a newer version may define them. */
 export function validSettings(

@@ -24,6 +24,7 @@ export const codexConnector: Connector = {
   tools: 'approved',
   relay: {
     about: msg`The relay turns on Codex’s experimental "token_budget" feature in this project, for its \`new_context\` tool. Codex then compacts without a summary.`,
+    hasSideEffects: true,
     needs: ['.codex/hooks.json', CONFIG_FILE.name],
   },
   nextStep: msg`Codex skips hooks, with no message, until you have reviewed them. Run \`codex\` in this folder, trust the folder, and trust the hooks when it says “Hooks need review”.`,

@@ -64,7 +64,9 @@ async function formFor({ meter }: Services, folder: Folder): Promise<SetupForm> 
       isPrivate: project.isPrivate,
       check: project.config.check ?? (await detectToolchain(project)).check,
       // The user's earlier choice for a connected agent stands.
-      relay: folder.connections.find((connection) => connection.connector.id === connector?.id)?.relays ?? true,
+      relay:
+        folder.connections.find((connection) => connection.connector.id === connector?.id)?.relays ??
+        !connector?.relay?.hasSideEffects,
       language: likely.flatMap((wanted) => TEMPLATE_LANGUAGES.filter((language) => language === wanted))[0] ?? 'en',
       notes: state.ownNotes.file,
     },

@@ -2,6 +2,7 @@
 import { t } from '@vscode/l10n';
 import { hasHooks, type Connection } from '../../agent/connect/connections';
 import { describeUntouched } from '../../agent/connect/describe';
+import { hasConfig } from '../../base/config';
 import { localize } from '../../base/localize';
 import { sessionName } from '../../context/session';
 import type { Status } from '../../status/status';
@@ -60,7 +61,10 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
   const unlessFirst = (rows: Row[]): Row[] => (rows === first ? [] : rows);
   const setup = connections.length === 0 ? [setupRow()] : [];
   const hint: Row = { label: t('Add the first note'), icon: 'add', command: 'baton.note' };
+  // A newcomer must not have to scroll for it. A user who has initialized the project may not want to connect.
+  const isNewcomer = sessions.length > 0 && !hasConfig(status.project.root);
   return [
+    ...(isNewcomer ? setup : []),
     ...first,
     ...sourceRows(status, 'progress'),
     ...waitingRows(status.work),
@@ -72,7 +76,7 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
     ...driftRows(status),
     ...(git?.operation ? [operationRow(git.operation)] : []),
     ...unlessFirst(doing),
-    ...(sessions.length > 0 ? setup : []),
+    ...(sessions.length > 0 && !isNewcomer ? setup : []),
     ...resultRows(status.work),
     ...(hasSteps ? [] : unlessFirst(newest)),
     ...(isBlank ? [hint] : rest),

@@ -1,7 +1,7 @@
 // Finds the notes that the packages of a monorepo keep for themselves.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE, LOCAL_CONFIG_FILE } from '../../base/config-defaults';
+import { hasConfig } from '../../base/config';
 import { parentsOf } from '../../base/paths';
 import { excludedNames } from '../../git/exclude';
 import { PRIVATE_FOLDER } from '../../git/private-mode';
@@ -57,7 +57,7 @@ export async function findPackageNotes(
 function isPackage(folder: string): boolean {
   const hasManifest =
     !FOLDERS.includes(path.basename(folder)) && readdirSync(folder).some((name) => MANIFEST.test(name));
-  return hasManifest || [CONFIG_FILE, LOCAL_CONFIG_FILE].some((name) => existsSync(path.join(folder, name)));
+  return hasManifest || hasConfig(folder);
 }
 
 /** Leaves out the notes that the project itself uses. */

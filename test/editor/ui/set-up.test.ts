@@ -37,11 +37,12 @@ describe('the first minute, in a dark theme', () => {
     const editor = await open(repo.dir);
     const screen = editor.webview;
     await editor.shows('Codex');
+    await editor.row('Set Up Baton').and(editor.page.locator('[data-index="0"]')).waitFor();
     await editor.row('Set Up Baton').click();
     await screen.getByText('token_budget').waitFor();
     assert.equal(await screen.getByLabel('The language').inputValue(), 'zh-cn');
     await screen.getByLabel('Private').check();
-    await screen.getByLabel('Relay').uncheck();
+    assert.equal(await screen.getByLabel('Relay').isChecked(), false);
     await screen.getByLabel('Check').fill('echo "<b>ok</b>"');
     await screen.locator('pre', { hasText: 'echo "<b>ok</b>"' }).waitFor();
     await screen.getByText('your private copy of PROGRESS.md').waitFor();
