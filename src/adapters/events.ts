@@ -10,6 +10,10 @@ export type SessionEvent =
   | { kind: 'prompt' | 'reply'; text: string }
   /** A message typed in mid-turn was queued. With no text, the queue was emptied. */
   | { kind: 'queue'; text: string | undefined }
+  /** What the user gave the model without typing it: a slash command's text, a plan that they approved, or a `!` command. */
+  | { kind: 'given'; what: 'command-text' | 'plan' | 'shell'; text: string }
+  /** The user cancelled the turn. */
+  | { kind: 'interrupt' }
   /** `file` is the path that the agent gave, usually absolute. */
   | { kind: 'edit'; file: string }
   /** A shell command that has ended. */

@@ -27,8 +27,6 @@ export interface HookInput {
   isFresh?: boolean;
   /** The session continues after a compaction. */
   isCompacted?: boolean;
-  /** What is being sent, at `prompt`. */
-  prompt?: string | undefined;
   /** The last session that a relay has cleared in this process. */
   relayedFrom?: string | undefined;
   /** The agent has found this hook in another agent's settings. */
@@ -51,6 +49,8 @@ export interface Hooks {
   answers: Answers;
   /** It accepts text at a session's start, but does not call that hook again after a compaction. */
   lacksStartAfterCompaction?: true;
+  /** Whether the agent has taken the last brief out of the session's context again. It is asked at each prompt. */
+  hasLostBrief?(transcript: string): Promise<boolean>;
   /** Adds a message for the user alone to the answer at the end of a turn, if the agent can show one. */
   tellUser?(text: string, answer: string | undefined): string;
   glance: Glance;

@@ -18,7 +18,7 @@ const START_AFRESH = 'run /clear';
 
 /** The last step where a relay may follow. */
 export const RELAY_ENDING =
-  'Do what its answer says: the work then goes on in a fresh context, provided that your handoff names a `next` step. If the user’s request is finished, or you need their answer, hand off with `no_relay` (`--no-relay`).';
+  'Do what its answer says: the work then goes on in a fresh context, provided that your handoff names a `next` step. That context has the notes and the user’s messages, but not your replies, so put any plan in the notes. If the user’s request is finished, if they want to stop, or if you need their answer, hand off with `no_relay` (`--no-relay`).';
 
 export function askToStartAfresh(startAfresh = START_AFRESH): string {
   return `End your turn by asking the user to ${startAfresh}.`;

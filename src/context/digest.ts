@@ -8,11 +8,12 @@ import { isInside, relativeName, resolveLinks } from '../base/paths';
 import { maskSecrets } from '../base/secrets';
 import { clipMiddle } from '../base/text';
 import { bothEnds, excerpt } from './excerpt';
+import { withQuestion } from './questions';
 import type { SessionFile } from './session';
 
 /** Enough for many full context windows. */
 export const READ_BYTES = 64 * 1024 * 1024;
-const HEAD_BYTES = 1024 * 1024;
+export const HEAD_BYTES = 1024 * 1024;
 /** Most of a brief. */
 export const REQUEST_BYTES = 5000;
 const KEPT = { requests: 60, commands: 200, commandBytes: 400, outputBytes: 16_000 };
@@ -127,6 +128,7 @@ export async function readDigest(
 
 /** Drops read-only commands, and the output of commands that passed. */
 function essential(event: SessionEvent): SessionEvent[] {
+  if (event.kind === 'given' || event.kind === 'interrupt') return [];
   if (event.kind !== 'command') return [event];
   if (nonReadingParts(event.text).length === 0) return [];
   const failed = event.failed || failedInPipe(event.text, event.output);
@@ -137,8 +139,13 @@ function essential(event: SessionEvent): SessionEvent[] {
 function promptsIn(events: readonly SessionEvent[]): string[] {
   const sent: string[] = [];
   let waiting: string[] = [];
+  let reply: string | undefined;
   for (const event of events) {
-    if (event.kind === 'prompt') sent.push(event.text);
+    if (event.kind === 'prompt') {
+      const isAnswer = !isRequest(event.text) && isFromUser(event.text) && sent.some(isRequest);
+      sent.push(isAnswer ? withQuestion(event.text, reply) : event.text);
+    }
+    if (event.kind !== 'queue') reply = event.kind === 'reply' ? event.text : undefined;
     if (event.kind === 'queue' && event.text !== undefined) waiting.push(event.text);
     else if (event.kind === 'queue' || event.kind === 'prompt') waiting = [];
   }
@@ -147,7 +154,11 @@ function promptsIn(events: readonly SessionEvent[]): string[] {
 
 export function isRequest(prompt: string): boolean {
   const isFiller = prompt.length < 100 && !/\p{L}/u.test(prompt.replace(FILLER_WORDS, ''));
-  return !isFiller && !FROM_BATON.test(prompt) && !CONTROL_COMMAND.test(prompt);
+  return !isFiller && isFromUser(prompt);
+}
+
+export function isFromUser(prompt: string): boolean {
+  return !FROM_BATON.test(prompt) && !CONTROL_COMMAND.test(prompt);
 }
 
 function openTasks(events: readonly SessionEvent[]): string[] {

@@ -78,7 +78,7 @@ export interface RelayRecord {
   to?: string | undefined;
   /** Why it was declined. */
   why?: Text | undefined;
-  /** It was declined for a message from the user, so the agent is asked to hand off again. */
+  /** It was declined for a message that came after the handoff, so the agent is asked to hand off again. */
   isOvertaken?: true;
   /** For the editor, which starts it: the turn has ended by itself, and was not cancelled. */
   hasTurnEnded?: true;

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { requestHandoff } from '../../src/agent/hook/notices';
 import { readSession } from '../../src/context/session-finder';
 import { openProject } from '../../src/git/project';
-import { hookInput, rawHook } from '../support/hooks';
+import { hook, hookInput, rawHook } from '../support/hooks';
 import { repoWith, TestProject } from '../support/project';
 import { StandInClaude } from '../support/stand-in';
 import { CodexRollout } from '../support/transcripts';
@@ -87,6 +87,40 @@ describe('a relay @slow', () => {
     assert.match(claude.repo.ok('brief'), words);
   });
 
+  it('carries what the user gave without typing it, and a short answer with its question', () => {
+    const claude = new Claude();
+    const { session } = claude;
+    const meta = (text: string) =>
+      session.record({ type: 'user', isMeta: true, message: { content: [{ type: 'text', text }] } });
+    meta('[Image: a screenshot]').prompt('<command-message>ship</command-message><command-name>/ship</command-name>');
+    meta('Never push.').reply(1000, 'Shall I drop the legacy table too?').prompt('No');
+    session.record({ type: 'assistant', message: { content: [{ type: 'tool_use', id: 'p', name: 'ExitPlanMode' }] } });
+    const message = { content: [{ type: 'tool_result', tool_use_id: 'p' }] };
+    session.record({ type: 'user', message, toolUseResult: { plan: 'Use the ledger.' } });
+    assert.match(claude.hook('SessionStart', { source: 'compact' }), /No \(asked: Shall I drop/);
+    assert.deepEqual(claude.relay().split('response shape.\n\n')[1]?.split('\n\n'), [
+      '> /ship',
+      '> (That command stands for this.)\n> Never push.',
+      '> No (asked: Shall I drop the legacy table too?)',
+      '> (The user approved this plan.)\n> Use the ledger.',
+    ]);
+  });
+
+  it('asks for a new handoff after a background result or a `!` command', () => {
+    const claude = new Claude();
+    claude.work();
+    claude.handOff();
+    assert.match(
+      claude.hook('UserPromptSubmit', { prompt: '<task-notification>' }),
+      /a background result has reached you/,
+    );
+    assert.match(claude.handOff(), RELAYS);
+    claude.session.prompt('<bash-input>git stash</bash-input>').reply(PAST + 600);
+    assert.match(claude.hook('Stop'), /has reached you since your handoff/);
+    claude.handOff();
+    assert.match(claude.endTurn('Use `a ? b : c`.'), /ran this command themselves\.\)\n> git stash$/);
+  });
+
   it('cuts pasted output before it cuts a request', () => {
     const claude = new Claude();
     claude.session.prompt(`See this log:\n${'x'.repeat(200_000)}\nand fix the last error`).prompt('Keep it small');
@@ -140,7 +174,7 @@ describe('a relay @slow', () => {
       assert.equal(claude.endTurn(), '');
     });
 
-    for (const question of ['Shall I round up?\n\n1. Yes\n2. No', '**要四舍五入吗？**']) {
+    for (const question of ['Shall I round up?\n\n1. Yes\n2. No', 'Stripe or Adyen? Tell me.', '**要四舍五入吗？**']) {
       it(`when the agent’s last words ask something: ${JSON.stringify(question)}`, () => {
         const claude = new Claude();
         claude.work();
@@ -163,6 +197,8 @@ describe('a relay @slow', () => {
       assert.deepEqual(claude.mod('cancel'), { message: 'No relay. The session was interrupted.' });
       claude.session.prompt('What did you change?');
       assert.equal(claude.endTurn('Only part 1.'), '');
+      claude.session.prompt('Write the handoff again. I will go on tomorrow.');
+      assert.match(claude.handOff(), /ask the user to run \/clear/);
       claude.session.prompt('Do part 2').edit(PAST + 20_000, 'part2.js');
       assert.match(claude.hook(), /good point to hand/);
       assert.match(claude.handOff(), RELAYS);
@@ -264,10 +300,22 @@ describe('a relay @slow', () => {
     claude.handOff();
     assert.equal(claude.endTurn(), '');
     claude.session.prompt('Round half up').reply(PAST + 600, 'I will.');
-    assert.match(claude.hook('Stop'), /the user has written since your handoff/);
+    assert.match(claude.hook('Stop'), /has reached you since your handoff/);
     assert.equal(claude.mod('take').prompt, undefined);
     assert.match(claude.handOff(), RELAYS);
     assert.match(claude.endTurn(), /response shape\.\n\n> Round half up$/);
+  });
+
+  it('is off once Codex has been interrupted, so a later /compact does not begin it', () => {
+    const repo = repoWith({ 'PROGRESS.md': '## Next\n\n- Refunds\n' });
+    repo.ok('connect', 'codex', '--relay', '--yes');
+    const session = new CodexRollout(repo.dir).prompt(REQUEST).reply(161_000);
+    hook(repo, session);
+    repo.env.CODEX_THREAD_ID = session.id;
+    assert.match(repo.ok('handoff', '--next', 'Part 2'), /Call your `new_context` tool/);
+    session.record('event_msg', { type: 'turn_aborted' });
+    assert.doesNotMatch(hook(repo, session, 'SessionStart', { source: 'compact' }), /of a relay/);
+    assert.match(rawHook(repo, hookInput(repo, session, 'Stop')), /No relay\. The session was interrupted/);
   });
 
   it('lets Codex’s subagents clear their own context, and does not take a cleared one for the window’s end', () => {

@@ -62,7 +62,7 @@ describe('a relay in the real Claude Code', () => {
     const claude = await start();
     await claude.shows(/Going on\.[^]*half-typed/, 60_000);
     assert.match(model.requests[3] ?? '', /output-of-part-1.*Also round half up/);
-    assert.match(model.requests[3] ?? '', /the user has written since your handoff/);
+    assert.match(model.requests[3] ?? '', /has reached you since your handoff/);
     assert.match(model.requests[5] ?? '', new RegExp(`session 2 of a relay.*${CONSTRAINT}.*Also round half up`));
     assert.doesNotMatch(model.requests[5] ?? '', /output-of-part-1/);
   });

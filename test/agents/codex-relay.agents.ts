@@ -60,7 +60,7 @@ describe('a relay in the real Codex', () => {
       await codex.press(PROMPT, 'Enter');
       await codex.shows(/Tidied\./, 60_000);
       const [answered = '', , fresh = '', queued = ''] = model.requests.slice(3);
-      assert.match(answered, /output-of-part-1.*rule-899.*the user has written since your handoff/);
+      assert.match(answered, /output-of-part-1.*rule-899.*has reached you since your handoff/);
       assert.ok(fresh.includes(CONSTRAINT) && fresh.includes(rules) && !fresh.includes('output-of-part-1'));
       assert.match(queued, /Then tidy up/);
     }));

@@ -54,11 +54,23 @@ export function eventsOf(record: unknown, calls: Map<string, unknown>): SessionE
     return eventsOfCall(call, result, at(record, 'toolUseResult'));
   });
   if (at(record, 'isSidechain') === true) return events.filter(({ kind }) => kind === 'edit');
-  if (stringAt(record, 'type') !== 'assistant') return [...events, ...textEvent('prompt', promptOf(record))];
+  if (stringAt(record, 'type') !== 'assistant') {
+    return [...events, ...textEvent('prompt', promptOf(record)), ...givenIn(record)];
+  }
   const text = textsOf(record).at(-1);
   if (!isError(record)) return textEvent('reply', text);
   // Claude Code also generates a placeholder reply to close an interrupted turn.
   return text === 'No response requested.' ? [] : [modelError(`${stringAt(record, 'error') ?? ''} ${text ?? ''}`)];
+}
+
+function givenIn(record: unknown): SessionEvent[] {
+  if (stringAt(record, 'type') !== 'user') return [];
+  const text = textsOf(record).join('\n');
+  const shell = /^<bash-input>([^]*)<\/bash-input>$/.exec(text)?.[1];
+  if (shell !== undefined) return [{ kind: 'given', what: 'shell', text: shell }];
+  return at(record, 'isMeta') === true && text && !NOT_TYPED.test(text)
+    ? [{ kind: 'given', what: 'command-text', text }]
+    : [];
 }
 
 function eventsOfCall(call: unknown, result: unknown, detail: unknown): SessionEvent[] {
@@ -88,6 +100,8 @@ function eventsOfCall(call: unknown, result: unknown, detail: unknown): SessionE
     }));
     return [{ kind: 'tasks', tasks }];
   }
+  const plan = name === 'ExitPlanMode' ? stringAt(detail, 'plan') : undefined;
+  if (plan) return [{ kind: 'given', what: 'plan', text: plan }];
   const answers = name === 'AskUserQuestion' ? at(detail, 'answers') : undefined;
   return Object.entries(isRecord(answers) ? answers : {}).flatMap(([question, answer]) =>
     textEvent('prompt', `${String(answer)} (asked: ${question})`),

@@ -12,7 +12,7 @@ export const claudeRelay: RelayRoute = {
     // The mod sets it for the hooks, if a person is at the prompt. Nothing else shows that the mod has loaded.
     if (mod) return undefined;
     return entryPoint === 'cli'
-      ? msg`Baton’s mod is not running in this session. Start Claude Code again, with mods turned on.`
+      ? msg`Baton’s mod is not running in this session. Start Claude Code again in the project’s top folder, with mods turned on.`
       : msg`Claude Code relays only in a terminal.`;
   },
 };

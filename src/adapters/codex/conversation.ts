@@ -41,6 +41,8 @@ export function eventsOf(record: unknown, calls: Map<string, unknown>): SessionE
       return stringAt(item, 'status') === 'declined'
         ? []
         : commandEvent(at(item, 'command'), numberAt(item, 'exit_code'), stringAt(item, 'aggregated_output'));
+    case 'turn_aborted':
+      return [{ kind: 'interrupt' }];
     case 'error':
       return failure(item);
     case 'task_complete':

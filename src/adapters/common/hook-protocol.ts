@@ -31,7 +31,6 @@ export function parseCommonInput(input: unknown, moments = COMMON_MOMENTS): Hook
     isPlanning: stringAt(input, 'permission_mode') === 'plan',
     isFresh: source === 'startup' || source === 'clear' || source === 'new',
     isCompacted: source === 'compact',
-    prompt: moment === 'prompt' ? stringAt(input, 'prompt') : undefined,
   };
 }
 

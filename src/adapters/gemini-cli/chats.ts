@@ -61,7 +61,7 @@ function openCalls(tail: string): string | undefined {
   return last?.includes('"status":"scheduled"') ? last : undefined;
 }
 
-function newestFirst(files: readonly string[]): { file: string; size: number; time: number }[] {
+export function newestFirst(files: readonly string[]): { file: string; size: number; time: number }[] {
   return files
     .flatMap((file) => {
       const stats = statOf(file);

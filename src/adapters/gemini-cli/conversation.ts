@@ -16,6 +16,7 @@ const NOT_TYPED =
   /^(?:<session_context>|System: |Here is (?:the user's editor context|a summary of)|I ran the following shell command:\n|Background execution update:|- \*\*Workspace Directories:)/;
 /** The model may write its reasoning first. */
 const SUMMARY = /<state_snapshot>[^]*<\/state_snapshot>/;
+const CANCELLED = /^(?:Request cancelled|User cancelled the request)\.$/;
 /** What the user typed in mid-turn. */
 const STEERING = /^User steering update:\n<user_input>\n([^]*)\n<\/user_input>/;
 
@@ -39,6 +40,7 @@ export function turnTracker(branches: Branches): TurnTracker {
 
 export function eventsOf(record: unknown): SessionEvent[] {
   if (stringAt(record, 'type') === 'error') return [modelError(textsOf(record).join(' '))];
+  if (isCancellation(record)) return [{ kind: 'interrupt' }];
   const calls = arrayAt(record, 'toolCalls').flatMap(eventsOfCall);
   return [...textEvent('prompt', promptOf(record)), ...textEvent('reply', replyOf(record)), ...calls];
 }
@@ -90,6 +92,10 @@ export function promptOf(record: unknown): string | undefined {
     .map((text) => (STEERING.exec(text)?.[1] ?? text).replace(HOOK_CONTEXT, '').trim())
     .filter((text) => text && !NOT_TYPED.test(text) && !SUMMARY.test(text));
   return typed.join('\n') || undefined;
+}
+
+export function isCancellation(record: unknown): boolean {
+  return stringAt(record, 'type') === 'info' && CANCELLED.test(stringAt(record, 'content') ?? '');
 }
 
 export function isSentBack(record: unknown): boolean {

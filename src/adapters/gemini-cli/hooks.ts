@@ -6,7 +6,7 @@ import { findLast } from '../common/transcript/json-lines';
 import type { Hooks } from '../hooks';
 import { emptyReading, type Reading } from '../reading';
 import { subagentAtWork } from './chats';
-import { AFTER_SUMMARY, isCompression } from './conversation';
+import { AFTER_SUMMARY, isCompression, resultsOf } from './conversation';
 import { meter } from './usage';
 
 export const MOMENTS: Moments = {
@@ -35,9 +35,18 @@ export const geminiHooks: Hooks = {
   },
   // It drops the text of SessionStart after `/clear`, so the brief goes with the first prompt.
   answers: { prompt: addContext, tool: addContext, stop: blockStop },
+  hasLostBrief,
   tellUser: withSystemMessage,
   glance: { ...glanceAtEnd(meter, AFTER_SUMMARY), latest },
 };
+
+/** It takes a cancelled turn out of the context, along with the brief that came with its prompt. */
+async function hasLostBrief(file: string): Promise<boolean> {
+  const target = await findLast(file, '"$rewindTo"', (record) => stringAt(record, '$rewindTo'));
+  const isPrompt = (record: unknown): boolean => stringAt(record, 'type') === 'user' && resultsOf(record).length === 0;
+  const briefed = (record: unknown): string | undefined => (isPrompt(record) ? stringAt(record, 'id') : undefined);
+  return target !== undefined && target === (await findLast(file, '# Brief: ', briefed));
+}
 
 /** No hook runs between a compression and the next reply, so this looks back as far as the reply before that. */
 async function latest(file: string, model: string | null): Promise<Reading> {

@@ -7,7 +7,7 @@ import { appendedTranscript } from '../common/transcript/appended';
 import { findInHead } from '../common/transcript/json-lines';
 import { cappedPercent } from '../reading';
 import type { Identity, SearchScope, SessionReader } from '../sessions';
-import { projectsIn, projectsOf, subagentChats } from './chats';
+import { newestFirst, projectsIn, projectsOf, subagentChats } from './chats';
 import { AFTER_SUMMARY, createPassageReader, eventsOf, promptOf, turnTracker } from './conversation';
 import { settingsFiles } from './settings';
 import { meter, requestOf } from './usage';
@@ -54,12 +54,13 @@ async function identify(file: string): Promise<Identity | 'subagent' | undefined
   return { id, cwd: project?.cwd ?? own };
 }
 
-/** A chat's name is its start time, and then the start of its session's id. */
+/** A chat's name ends with the start of its session's id. Names from the same minute do not sort by age. */
 function listEarlier(file: string): string[] {
   const ending = file.slice(file.lastIndexOf('-'));
-  return transcriptsIn(path.dirname(file))
-    .filter((other) => other.endsWith(ending) && other < file)
-    .sort();
+  const others = transcriptsIn(path.dirname(file)).filter((other) => other.endsWith(ending) && other !== file);
+  return newestFirst(others)
+    .map((chat) => chat.file)
+    .reverse();
 }
 
 async function listSubagents(file: string): Promise<string[]> {

@@ -2,9 +2,7 @@
 import { arrayAt, at, numberAt, stringAt } from '../../base/json';
 import { recordCompaction, recordPendingCompaction, recordReply, settleCompaction, type Reading } from '../reading';
 import type { ModelRequest } from '../sessions';
-import { isCompression, isSentBack, promptOf, resultsOf } from './conversation';
-
-const CANCELLED = /^(?:Request cancelled|User cancelled the request)\.$/;
+import { isCancellation, isCompression, isSentBack, promptOf, resultsOf } from './conversation';
 
 export function meter(reading: Reading, record: unknown): void {
   reading.title = stringAt(record, '$set', 'summary') ?? reading.title;
@@ -14,7 +12,7 @@ export function meter(reading: Reading, record: unknown): void {
   const info = type === 'info' ? stringAt(record, 'content') : undefined;
   // `/compress` leaves an empty notice. Without a terminal it leaves none, and the chat goes on only if it is resumed.
   if (info === '' || at(record, '$set', 'sessionId') !== undefined) settleCompaction(reading, false);
-  if (type === 'error' || CANCELLED.test(info ?? '')) reading.busy = false;
+  if (type === 'error' || isCancellation(record)) reading.busy = false;
   if (type === 'user') reading.busy ||= resultsOf(record).length > 0 || isSentBack(record) || !!promptOf(record);
   if (type === 'gemini') meterReply(reading, record);
 }

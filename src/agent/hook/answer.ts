@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { statOf } from '../../adapters/common/files';
+import { ifExists } from '../../base/errors';
 import { withLock } from '../../base/lock';
 import { english, msg, type Text } from '../../base/message';
 import { stampSync } from '../../base/stamp';
@@ -22,7 +23,7 @@ import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import { bindFreshSession } from '../../sessions/bindings';
 import { describeOverlaps, findOverlaps, takeOverlaps } from '../../sessions/overlaps';
-import type { Relay } from '../../sessions/relays';
+import { relayInto, type Relay } from '../../sessions/relays';
 import { recordStart } from '../../sessions/session-work';
 import type { BriefCaller } from '../../status/last-session';
 import { isInRun } from '../agents-shell';
@@ -32,12 +33,12 @@ import { askToStartAfresh, handoffSteps, RELAY_ENDING } from '../handoff-instruc
 import { recordCompaction, takeBrief } from './brief-timing';
 import { hookCacheFile, readHookCache, type HookCache } from './cache';
 import { deleteOldHookCaches, inputsOf, snapshotOf, writeHookCache } from './cache-writer';
-import { answerFormat, type HookCall } from './call';
+import { answerFormat, hasLostBrief, type HookCall } from './call';
 import { agentOf, holderOfCall, isDuplicate, processOf, projectOf, sessionOf, withCaller } from './caller';
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
 import { dueNotice, takeUserUpdates, type Notice } from './notices';
-import { dropRelay, promptOnArrival, receiveRelay, refuseReset, relayAtStop, takeDeclined, yieldToUser } from './relay';
+import { afterBrief, dropRelay, holdRelay, receiveRelay, refuseReset, relayAtStop, takeDeclined } from './relay';
 
 const LOCK_TIMEOUT_MS = 10_000;
 
@@ -131,12 +132,14 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
   const agent = agentOf(call);
   const baton = batonInShell(agent);
   const news = await attempt(readFeatureListChanges(project, state, journal, cache?.seen, baton));
+  const isLost = (await ifExists(hasLostBrief(call))) === true;
+  const relay = isLost ? relayInto(call.session, journal) : arrival;
   const { notice, updates, briefing, isWaiting } = await takeMessages(
     call,
     project,
     journal,
     session,
-    arrival !== undefined,
+    { isRelayed: relay !== undefined, isDue: arrival !== undefined || isLost },
     attempt,
   );
   const tree = await attempt(snapshotIfDue(call, project, cache));
@@ -165,7 +168,7 @@ async function inspectSession(call: HookCall, project: Project): Promise<string[
     ...(moment === 'tool' ? (news?.messages ?? []) : []),
     updates,
     notice?.lead && notice.lead + handoffSteps(project, state, call.session, baton, ending),
-    arrival && (await attempt(promptOnArrival(arrival))),
+    relay && (await attempt(afterBrief(relay, isLost))),
   ].filter((text) => text !== undefined);
 }
 
@@ -184,7 +187,7 @@ async function openJournal(
   const { journal } = first;
   if (!journal) return first;
   const arrival = await attempt(receiveRelay(project, journal, call));
-  const hasYielded = !arrival && (await attempt(yieldToUser(project, journal, call)));
+  const hasYielded = !arrival && (await attempt(holdRelay(project, journal, call)));
   if (call.moment !== 'start' && journal.latest('hook', call.session)) {
     return arrival || hasYielded ? { ...(await read()), arrival } : first;
   }
@@ -193,6 +196,12 @@ async function openJournal(
   await attempt(bindFreshSession(project, call.session, call.caller?.agent, arrival?.data.from));
   if (call.isFresh && !journal.latest('start', call.session)) await attempt(recordStart(project, call.session));
   return { ...(await read()), arrival };
+}
+
+interface FreshContext {
+  isRelayed: boolean;
+  /** The context has just been emptied with no hook for a start, so it needs the brief. */
+  isDue: boolean;
 }
 
 interface Messages {
@@ -210,7 +219,7 @@ async function takeMessages(
   project: Project,
   journal: Journal | undefined,
   session: Session | undefined,
-  isRelayed: boolean,
+  { isRelayed, isDue }: FreshContext,
   attempt: Attempt,
 ): Promise<Messages> {
   if (call.subagent !== undefined) return { briefing: undefined, isWaiting: false };
@@ -223,9 +232,9 @@ async function takeMessages(
   if (!journal) return { briefing: call.moment === 'start' ? briefFor(call.isCompacted) : undefined, isWaiting: false };
 
   // Until the first reply after a relay, a transcript may still show the size of the old context.
-  const notice = isRelayed ? undefined : await attempt(dueNotice(project, journal, call, session));
+  const notice = isDue ? undefined : await attempt(dueNotice(project, journal, call, session));
   const timing = await attempt(takeBrief(project, journal, call, session));
-  const briefing = isRelayed || timing?.when === 'now' ? briefFor(timing?.isCompacted) : undefined;
+  const briefing = isDue || timing?.when === 'now' ? briefFor(timing?.isCompacted) : undefined;
   const updates = await attempt(takeUserUpdates(project, journal, call, briefing !== undefined));
   return { notice, updates, briefing, isWaiting: notice?.isDeferred === true || timing?.when === 'later' };
 }

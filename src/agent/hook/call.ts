@@ -29,6 +29,10 @@ export function parseCall(input: unknown, { connector, folder }: HookOptions = {
   return call && { ...call, caller, candidates, cwd: folder ?? call.cwd ?? process.cwd() };
 }
 
+export async function hasLostBrief({ moment, caller, transcript }: HookCall): Promise<boolean> {
+  return moment === 'prompt' && transcript !== undefined && (await caller?.hasLostBrief?.(transcript)) === true;
+}
+
 /** Undefined if the agent accepts no text at this moment. */
 export function answerFormat({ caller, moment }: Pick<HookCall, 'caller' | 'moment'>): Answers['start'] {
   return (caller?.answers ?? UNKNOWN_CALLER)[moment];

@@ -86,9 +86,12 @@ async function dueOccasion(
   const epoch = await readEpoch(session);
   const handoff = await handoffOf(session, journal, () => Promise.resolve(epoch));
   const relay = relayOutOf(session.id, journal);
+  // With a relay, each completed handoff begins another round of notices.
+  const last = relays ? journal.latest('handoff', session.id) : undefined;
+  const round = last && !last.data.refused ? [last.id] : [];
   const unused = (...occasions: string[]): string[] =>
     occasions
-      .map((name) => [session.id, epoch, name, ...(relay ? [relay.id] : [])].join(' '))
+      .map((name) => [session.id, epoch, name, ...round].join(' '))
       .filter((key) => !journal.latest('notice', key));
 
   const again = relays && handoff && relay?.data.isOvertaken ? unused('overtaken') : [];

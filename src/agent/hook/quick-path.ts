@@ -4,13 +4,13 @@ import { HOOKS } from '../../adapters/registry';
 import { checksum } from '../../base/checksum';
 import { stampSync } from '../../base/stamp';
 import { readHookCache, type HookCache, type UsageSnapshot } from './cache';
-import type { HookCall } from './call';
+import { hasLostBrief, type HookCall } from './call';
 
 export async function isQuiet(call: HookCall): Promise<boolean> {
   if (call.moment !== 'prompt' && call.moment !== 'tool' && call.moment !== 'stop') return false;
   const cache = readHookCache(call);
   if (cache?.cwd !== call.cwd || cache.transcript !== call.transcript) return false;
-  if (cache.stamp !== stampSync(cache.inputs)) return false;
+  if (cache.stamp !== stampSync(cache.inputs) || (await hasLostBrief(call))) return false;
   if (cache.usage && call.transcript && !(await needsNoNotice(call, call.transcript, cache.usage))) return false;
   return call.moment !== 'stop' || isTreeUnchanged(cache);
 }

@@ -1,17 +1,16 @@
 // A relay's part in the hooks: noting what happens while one is due, starting it, and receiving it.
 import { english, msg, type Text } from '../../base/message';
-import { isFromUser } from '../../context/dialogue';
 import type { Project } from '../../git/project';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { advanceRelay, relayOutOf, type Relay } from '../../sessions/relays';
-import { describeDeclined, instructionAfterDeclined, relayPrompt } from '../relay/prompt';
+import { describeDeclined, describeRequests, instructionAfterDeclined, relayPrompt } from '../relay/prompt';
 import { activeRoute, routeOf } from '../relay/route';
-import { declineRelay, OVERTAKEN, sinceHandoff, startRelay } from '../relay/start';
+import { declineRelay, INTERRUPTED, sinceHandoff, startRelay, yieldToNews } from '../relay/start';
 import type { HookCall } from './call';
 
 /** A session that begins later than this after a relay has started is one that the user opened. */
 const ARRIVAL_MS = 60_000;
-const NOT_DUE = 'Baton: keep this context. You will be told when to hand off, and a fresh context follows that.';
+const NOT_DUE = 'Baton: keep this context. A fresh one follows only a handoff that Baton has asked for and completed.';
 
 /** Records that this call is the first of a relay's fresh context, if it is. */
 export async function receiveRelay(project: Project, journal: Journal, call: HookCall): Promise<Relay | undefined> {
@@ -33,26 +32,25 @@ function relayArrivingAt(call: HookCall, journal: Journal): Relay | undefined {
     case 'hook':
       return call.moment === 'prompt' && isStarted(own) ? own : undefined;
     case 'tool':
-      // It is still `due` if the user has not trusted the hook that guards the tool.
-      return call.isCompacted && (own?.data.state === 'due' || isStarted(own)) ? own : undefined;
+      return call.isCompacted && isStarted(own) ? own : undefined;
     case undefined:
       return undefined;
   }
 }
 
-/** The prompt, for a route that has no way to send one. */
-export async function promptOnArrival({ data }: Relay): Promise<string | undefined> {
+/** What follows the brief in a relayed context: the prompt if the route cannot send one, or what the agent has lost of it. */
+export async function afterBrief({ data }: Relay, isLost: boolean): Promise<string | undefined> {
+  if (isLost) return describeRequests(data);
   return routeOf(data.agent)?.trigger.by === 'tool' ? relayPrompt(data) : undefined;
 }
 
-/** Declines a relay that is due if the user has written since the handoff. Returns whether it did. */
-export async function yieldToUser(project: Project, journal: Journal, call: HookCall): Promise<boolean> {
+/** Declines a relay that is due if the session has moved on since the handoff. Returns whether it did. */
+export async function holdRelay(project: Project, journal: Journal, call: HookCall): Promise<boolean> {
   const relay = call.subagent === undefined ? relayOutOf(call.session, journal) : undefined;
   if (relay?.data.state !== 'due') return false;
-  const isTyping = call.prompt !== undefined && isFromUser(call.prompt);
-  if (!isTyping && !(await sinceHandoff(relay, journal)).hasSpoken) return false;
-  await advanceRelay(project, relay, OVERTAKEN);
-  return true;
+  return (
+    (await yieldToNews(project, relay, await sinceHandoff(relay, journal), call.moment === 'prompt')) !== undefined
+  );
 }
 
 /** Why the model may not clear its context now. Undefined if it may. */
@@ -85,7 +83,7 @@ export async function relayAtStop(project: Project, { session }: HookCall): Prom
 /** The user has quit or cleared a session before its relay started. */
 export async function dropRelay(project: Project, session: string): Promise<void> {
   const relay = relayOutOf(session, await readJournal(project));
-  if (relay?.data.state === 'due') await declineRelay(project, relay, msg`The session was interrupted.`);
+  if (relay?.data.state === 'due') await declineRelay(project, relay, INTERRUPTED);
 }
 
 /** Why the session's handoff was not relayed. It is returned once. */

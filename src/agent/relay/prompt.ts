@@ -5,6 +5,7 @@ import { maskSecrets } from '../../base/secrets';
 import { clipMiddle, fillTemplate } from '../../base/text';
 import type { RelayRecord } from '../../journal/events';
 import { standingRequests } from '../../sessions/relays';
+import requestsTemplate from '../prompts/relay-requests.md';
 import template from '../prompts/relay.md';
 
 /** About 3% of the smallest window. */
@@ -12,9 +13,12 @@ const REQUESTS_BYTES = 24_000;
 const SHORTEST_BYTES = 400;
 
 export async function relayPrompt(relay: RelayRecord): Promise<string> {
+  return `${fillTemplate(template, { number: String(relay.number) })}\n${await describeRequests(relay)}`;
+}
+
+export async function describeRequests(relay: RelayRecord): Promise<string> {
   const requests = fitted((await standingRequests(relay)).map((text) => maskSecrets(text)));
-  return fillTemplate(template, {
-    number: String(relay.number),
+  return fillTemplate(requestsTemplate, {
     requests: requests.map((text) => text.replace(/^/gm, '> ')).join('\n\n') || '(None. The brief has the task.)',
   }).trim();
 }

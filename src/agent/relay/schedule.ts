@@ -37,15 +37,16 @@ export async function scheduleRelay(
   return appendEvent(project, 'relay', why ? { ...record, state: 'declined', why } : record, handoff.id);
 }
 
-/** The newest notice in the context that has handed off, unless the user has asked for the handoff since. */
+/** The newest notice in the context that has handed off, unless the user has asked for the handoff since, or a relay has used it up. */
 function thresholdNotice(
   { id }: Session,
   handoff: JournalEvent<'handoff'>,
   journal: Journal,
 ): JournalEvent<'notice'> | undefined {
   const notice = journal.all('notice').find(({ key }) => key?.startsWith(`${id} ${handoff.data.epoch ?? ''} `));
-  const others = [journal.latest('request', id), relayInto(id, journal)];
-  return notice?.data.mayRelay && others.every((event) => !event || event.time < notice.time) ? notice : undefined;
+  const settled = journal.all('relay').find(({ data }) => data.from === id && data.state !== 'due');
+  const others = [journal.latest('request', id), settled];
+  return notice?.data.mayRelay && others.every((event) => !event || event.time <= notice.time) ? notice : undefined;
 }
 
 async function nextInLine(session: Session, handoff: JournalEvent<'handoff'>, status: Status): Promise<RelayRecord> {

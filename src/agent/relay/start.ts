@@ -3,20 +3,13 @@ import path from 'node:path';
 import { withLock } from '../../base/lock';
 import { msg, type Text } from '../../base/message';
 import { readDialogue, type Utterance } from '../../context/dialogue';
+import { asksSomething } from '../../context/questions';
 import type { Project } from '../../git/project';
-import type { RelayRecord } from '../../journal/events';
 import { readJournal, type Journal } from '../../journal/journal';
 import { advanceRelay, relayOutOf, type Relay } from '../../sessions/relays';
 import { activeRoute } from './route';
 
-/** A line that ends in a question mark, apart from closing marks. No agent reports a question that it asks in prose. */
-const QUESTION = /[?？][\s*_`"'”’」』)）]*$/m;
-
-export const OVERTAKEN: Partial<RelayRecord> = {
-  state: 'declined',
-  why: msg`You wrote to the agent after its handoff.`,
-  isOvertaken: true,
-};
+export const INTERRUPTED = msg`The session was interrupted.`;
 
 /** The relay, as `started` or `declined`. Undefined if none is due, or if it has to wait for a later turn. */
 export function startRelay(project: Project, session: string): Promise<Relay | undefined> {
@@ -33,33 +26,61 @@ export async function reviewRelay(project: Project, session: string): Promise<Re
   const relay = relayOutOf(session, journal);
   if (relay?.data.state !== 'due') return undefined;
   if (!(await activeRoute(project, relay.data.agent))) return declineRelay(project, relay, msg`It was turned off.`);
-  const { hasSpoken, hasQueued, reply } = await sinceHandoff(relay, journal);
-  if (hasSpoken) return advanceRelay(project, relay, OVERTAKEN);
+  const since = await sinceHandoff(relay, journal);
+  const declined = await yieldToNews(project, relay, since);
+  if (declined) return declined;
   // The message gets its own turn first, and then overtakes the relay.
-  if (hasQueued) return undefined;
-  return QUESTION.test(reply) ? declineRelay(project, relay, msg`The agent has asked you something.`) : relay;
+  if (since.hasQueued) return undefined;
+  return asksSomething(since.reply) ? declineRelay(project, relay, msg`The agent has asked you something.`) : relay;
 }
 
 /** The user has interrupted the turn or the relay. */
 export async function cancelRelay(project: Project, session: string): Promise<Relay | undefined> {
   const relay = relayOutOf(session, await readJournal(project));
   const isPending = relay?.data.state === 'due' || relay?.data.state === 'started';
-  return isPending ? declineRelay(project, relay, msg`The session was interrupted.`) : undefined;
+  return isPending ? declineRelay(project, relay, INTERRUPTED) : undefined;
 }
 
 export function declineRelay(project: Project, relay: Relay, why: Text): Promise<Relay> {
   return advanceRelay(project, relay, { state: 'declined', why });
 }
 
-export async function sinceHandoff(
-  { data: { agent, from } }: Relay,
-  journal: Journal,
-): Promise<{ hasSpoken: boolean; hasQueued: boolean; reply: string }> {
+/**
+ * Declines a relay that is due if the turn was interrupted, or if the agent has received anything since the handoff.
+ * `isPrompted` means that it is receiving something now.
+ */
+export async function yieldToNews(
+  project: Project,
+  relay: Relay,
+  since: SinceHandoff,
+  isPrompted = false,
+): Promise<Relay | undefined> {
+  if (since.wasInterrupted) return declineRelay(project, relay, INTERRUPTED);
+  if (!since.hasSpoken && !isPrompted) return undefined;
+  const why = msg`A message reached the agent after its handoff.`;
+  return advanceRelay(project, relay, { state: 'declined', why, isOvertaken: true });
+}
+
+interface SinceHandoff {
+  wasInterrupted: boolean;
+  hasSpoken: boolean;
+  hasQueued: boolean;
+  reply: string;
+}
+
+export async function sinceHandoff({ data: { agent, from } }: Relay, journal: Journal): Promise<SinceHandoff> {
   const handoff = journal.latest('handoff', from);
   const covered = handoff?.data.transcript;
-  if (!covered) return { hasSpoken: false, hasQueued: false, reply: '' };
-  const { messages, hasQueued, lastReply } = await readDialogue(agent, covered.file);
+  if (!covered) return { wasInterrupted: false, hasSpoken: false, hasQueued: false, reply: '' };
+  const { messages, hasQueued, lastReply, lastInterrupt } = await readDialogue(agent, covered.file);
+  const handedOffAt = Date.parse(handoff.time);
+  // A message that was typed during the handoff's check is older than the handoff, but is not covered by it.
   const isLater = ({ offset, time }: Utterance): boolean =>
-    offset === undefined ? time > Date.parse(handoff.time) : offset > covered.bytes;
-  return { hasSpoken: messages.some(isLater), hasQueued, reply: lastReply && isLater(lastReply) ? lastReply.text : '' };
+    offset === undefined ? time > handedOffAt : offset > covered.bytes;
+  return {
+    wasInterrupted: (lastInterrupt?.time ?? 0) > handedOffAt,
+    hasSpoken: messages.some(isLater),
+    hasQueued,
+    reply: lastReply && isLater(lastReply) ? lastReply.text : '',
+  };
 }

@@ -146,7 +146,7 @@ if (editorUnderTest().version === 'newest') {
         await chat.getByText('Queued').first().waitFor();
         endTurn();
         await reply('Keep the old filter').waitFor();
-        await editor.row(/Relay on, session 2\s*You wrote to the agent/).waitFor();
+        await editor.row(/Relay on, session 2\s*A message reached the agent/).waitFor();
       });
 
       await step('does not relay a turn that was cancelled, and says so', async () => {
