@@ -33,6 +33,9 @@ const PROGRAMS = { ip: 'iproute2', unshare: 'util-linux', tmux: 'tmux' };
 const SLOWEST = [
   'claude-code-runs',
   'codex-runs',
+  'claude-code-relay',
+  'codex-relay',
+  'gemini-cli-relay',
   'run-rules',
   'run-control',
   'editor',

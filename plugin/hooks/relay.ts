@@ -62,36 +62,36 @@ export function register(on: On): void {
     session.hasEscaped = false;
     const result = await next(event);
     // Not awaited: /clear runs only once the turn is over.
-    relay($, event.reason === 'answer').catch((error: unknown) => $.ui.log(String(error)));
+    void relay($, event.reason === 'answer')
+      .catch(String)
+      .then((message) => message && $.ui.log(message));
     return result;
   });
 }
 
-async function relay($: Engine, hasAnswered: boolean): Promise<void> {
+/** Returns a line for the user, if a relay that was due has not happened. */
+async function relay($: Engine, hasAnswered: boolean): Promise<string | undefined> {
   const from = await $.session.id();
   const due = await baton($, hasAnswered ? 'peek' : 'cancel', from);
-  if (due.prompt === undefined) return tell($, due);
+  if (due.prompt === undefined) return due.message;
   $.ui.status(due.message);
   await $.clock.sleep(COUNTDOWN_MS);
   $.ui.status(undefined);
-  if (session.hasEscaped) return tell($, await baton($, 'cancel', from));
+  if (session.hasEscaped) return (await baton($, 'cancel', from)).message;
   // /clear would wait for a running turn or agent, and then clear its result away. The end of that turn asks again.
-  if (!isIdle() || (await $.session.id()) !== from) return;
+  if (!isIdle() || (await $.session.id()) !== from) return undefined;
   const taken = await baton($, 'take', from);
-  if (taken.prompt === undefined) return tell($, taken);
-  if (!isIdle()) return tell($, await baton($, 'cancel', from));
+  if (taken.prompt === undefined) return taken.message;
+  if (!isIdle()) return (await baton($, 'cancel', from)).message;
   // The fresh session's hook reads it.
   await $.env.set('BATON_RELAYED_FROM', from);
   await $.command.run({ command: 'clear' });
   await $.prompt.submit({ text: taken.prompt, asUser: true });
+  return undefined;
 }
 
 function isIdle(): boolean {
   return session.isIdle;
-}
-
-function tell($: Engine, { message }: Answer): void {
-  if (message !== undefined) $.ui.log(message);
 }
 
 async function baton($: Engine, step: 'peek' | 'take' | 'cancel', id: string): Promise<Answer> {

@@ -34,7 +34,8 @@ export async function replay(shop: TestProject, audience: Audience) {
     if (!next) break;
     await audience.pause();
     if (!claude.relayIfDue().startsWith('# Brief')) {
-      return audience.tell('The agent has handed off. With the relay off, it now waits for you to run Baton: Resume.');
+      audience.tell('The agent has handed off. With the relay off, it now waits for you to run Baton: Resume.');
+      return;
     }
     audience.tell(`At 60% the agent handed off “${message}”, and went on in a fresh context.`);
   }

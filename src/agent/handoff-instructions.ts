@@ -44,8 +44,9 @@ export async function instructionAfterHandoff(
 ): Promise<string> {
   if (inRun) return 'The handoff is done. End your turn.';
   if (relay?.data.state === 'due') return `The handoff is done. ${routeOf(relay.data.agent)?.instruction ?? ''}`;
-  if (relay)
+  if (relay) {
     return `The handoff is done. ${english(describeDeclined(relay.data))} ${instructionAfterDeclined(relay.data)}`;
+  }
   const journal = await readJournal(project);
   const startAfresh = session ? agentById(session.agent).startAfresh : START_AFRESH;
   return session && isHooked(session.id, await readConnections(project, journal), journal)

@@ -17,8 +17,9 @@ export async function handoffOf(
   epochOf: (session: Session) => Promise<string> = readEpoch,
 ): Promise<JournalEvent<'handoff'> | undefined> {
   const handoff = journal?.latest('handoff', session.id);
-  if (!handoff || handoff.data.refused || journal?.latest('relay', handoff.id)?.data.to === session.id)
+  if (!handoff || handoff.data.refused || journal?.latest('relay', handoff.id)?.data.to === session.id) {
     return undefined;
+  }
   return handoff.data.epoch === (await epochOf(session)) ? handoff : undefined;
 }
 

@@ -45,11 +45,10 @@ const LONGEST_CHAIN = 8;
 
 /** Adds the last session to a status. This reads transcripts, so only the brief calls it. */
 export async function withLastSession(status: Status, caller: BriefCaller = {}): Promise<Status> {
-  if (caller.isRelayed)
-    return {
-      ...status,
-      quotes: status.quotes && { ...status.quotes, requests: [], earlierRequests: [], lastWords: null },
-    };
+  if (caller.isRelayed) {
+    const words = { requests: [], earlierRequests: [], lastWords: null };
+    return { ...status, quotes: status.quotes && { ...status.quotes, ...words } };
+  }
   const { root, repo, dataDir, worktree } = status.project;
   const recent = await RecentSessions.open(root, caller.homes, repo && path.join(dataDir, worktree, 'sessions.cache'));
   const recovered = await recoverSession(status, caller, recent);

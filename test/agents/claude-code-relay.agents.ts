@@ -55,16 +55,23 @@ describe('a relay in the real Claude Code', () => {
     assert.equal(model.requests.length, 3);
   });
 
-  it('answers a queued message first, and carries it and half-typed input into the fresh context', async () => {
+  it('answers a queued message first, and keeps it, half-typed input and a background shell', async () => {
     const [work, handoff, leave] = partOfTask(CLAUDE, 1);
     const meanwhile = async () => terminal?.press('Also round half up', 'Enter', 'half-typed');
-    model.play(work, handoff, { ...leave, meanwhile }, handoff, leave, { tokens: 20_000, text: 'Going on.' });
+    const input = { command: 'until test -e go; do sleep 0.2; done; touch survived', run_in_background: true };
+    const background = { tokens: 20_000, call: { name: 'Bash', input } };
+    model.play(background, work, handoff, { ...leave, meanwhile }, handoff, leave, {
+      tokens: 20_000,
+      text: 'Going on.',
+    });
     const claude = await start();
     await claude.shows(/Going on\.[^]*half-typed/, 60_000);
-    assert.match(model.requests[3] ?? '', /output-of-part-1.*Also round half up/);
-    assert.match(model.requests[3] ?? '', /has reached you since your handoff/);
-    assert.match(model.requests[5] ?? '', new RegExp(`session 2 of a relay.*${CONSTRAINT}.*Also round half up`));
-    assert.doesNotMatch(model.requests[5] ?? '', /output-of-part-1/);
+    assert.match(model.requests[4] ?? '', /output-of-part-1.*Also round half up/);
+    assert.match(model.requests[4] ?? '', /has reached you since your handoff/);
+    assert.match(model.requests[6] ?? '', new RegExp(`session 2 of a relay.*${CONSTRAINT}.*Also round half up`));
+    assert.doesNotMatch(model.requests[6] ?? '', /output-of-part-1/);
+    shop.write({ go: '' });
+    await eventually(() => assert.ok(shop.has('survived')));
   });
 
   it('asks for /clear, and says why, where the mod does not run', async () => {

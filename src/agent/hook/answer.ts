@@ -2,14 +2,12 @@
 import { statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { statOf } from '../../adapters/common/files';
 import { ifExists } from '../../base/errors';
 import { withLock } from '../../base/lock';
-import { english, msg, type Text } from '../../base/message';
+import { english, msg } from '../../base/message';
 import { stampSync } from '../../base/stamp';
 import { readBrief } from '../../brief/brief';
-import { LIVE_MS, type Session } from '../../context/session';
-import { SessionFinder } from '../../context/session-finder';
+import type { Session } from '../../context/session';
 import { recordNotes } from '../../evidence/notes-record';
 import { autoSnapshot } from '../../evidence/snapshots';
 import type { Project } from '../../git/project';
@@ -18,11 +16,9 @@ import { listSmallTree } from '../../git/small-tree';
 import { stampTree } from '../../git/tree-stamp';
 import { compactInstruction } from '../../handoff/prompts';
 import { routineUnseenBy } from '../../init/routine';
-import type { JournalEvent } from '../../journal/events';
 import { appendEvent, readJournal, type Journal } from '../../journal/journal';
 import { readStateFiles } from '../../notes/state-files';
 import { bindFreshSession } from '../../sessions/bindings';
-import { describeOverlaps, findOverlaps, takeOverlaps } from '../../sessions/overlaps';
 import { relayInto, type Relay } from '../../sessions/relays';
 import { recordStart } from '../../sessions/session-work';
 import type { BriefCaller } from '../../status/last-session';
@@ -38,7 +34,8 @@ import { agentOf, holderOfCall, isDuplicate, processOf, projectOf, sessionOf, wi
 import { readFeatureListChanges } from './feature-list-changes';
 import { logFailure } from './log';
 import { dueNotice, takeUserUpdates, type Notice } from './notices';
-import { afterBrief, dropRelay, holdRelay, receiveRelay, refuseReset, relayAtStop, takeDeclined } from './relay';
+import { afterBrief, dropRelay, holdRelay, receiveRelay, refuseReset, relayAtStop } from './relay';
+import { warningsAtStop } from './stop-warnings';
 
 const LOCK_TIMEOUT_MS = 10_000;
 
@@ -81,30 +78,6 @@ async function recordEnd(call: HookCall, project: Project): Promise<void> {
 async function recordCall(call: HookCall, project: Project): Promise<void> {
   const record = { agent: call.caller?.agent ?? 'unknown', event: call.event, process: processOf(call) };
   await appendEvent(project, 'hook', record, call.session);
-}
-
-/** For the user. `isLast` means that the turn really ends. */
-async function warningsAtStop(call: HookCall, project: Project, isLast: boolean): Promise<Text[]> {
-  if (call.moment !== 'stop' || !call.caller?.tellUser) return [];
-  const declined = isLast ? await takeDeclined(project, call.session) : undefined;
-  return [...(declined ? [declined] : []), ...(await overlapWarnings(call, project))];
-}
-
-/** Only if another session with hooks may be live, since this reads both transcripts. */
-async function overlapWarnings(call: HookCall, project: Project): Promise<Text[]> {
-  const journal = await readJournal(project);
-  const isLive = ({ key: session = '' }: JournalEvent<'hook'>): boolean => {
-    const transcript = readHookCache({ session, subagent: undefined })?.transcript;
-    return (
-      session !== call.session && transcript !== undefined && Date.now() - (statOf(transcript)?.mtimeMs ?? 0) < LIVE_MS
-    );
-  };
-  if (!journal.all('hook').some((hook) => hook.data.event !== 'SessionEnd' && isLive(hook))) return [];
-  const [state, sessions] = await Promise.all([
-    readStateFiles(project),
-    new SessionFinder(project.root).sessions(project.config),
-  ]);
-  return describeOverlaps(await takeOverlaps(project, await findOverlaps(project, state, journal, sessions)));
 }
 
 /** Logs a step's failure, so that the other steps still run. */
