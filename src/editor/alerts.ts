@@ -4,6 +4,7 @@ import path from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { isHooked } from '../agent/connect/connections';
+import { hasConfig } from '../base/config';
 import { hasCode, messageOf } from '../base/errors';
 import { localize } from '../base/localize';
 import { english, type Text } from '../base/message';
@@ -202,6 +203,8 @@ function shorten(text: Text, bytes = 400): string {
 export function offerArchive(workspace: Workspace, alerts: AlertHistory): vscode.Disposable {
   async function offer({ status, key }: Folder): Promise<void> {
     if (!status?.ownNotes.progress || status.git?.operation || !isWorthArchiving(status.ownNotes.progress)) return;
+    // Until a project is set up, its files may not be the user's to rearrange.
+    if (!hasConfig(status.project.root)) return;
     const { file } = status.ownNotes;
     if (!(await alerts.claim(`archive ${key} ${file}`))) return;
     const question = t(

@@ -10,7 +10,7 @@ describe('a reload, in the installed extension', () => {
   const open = useSharedEditor();
 
   it('keeps a question and an edited draft, and repeats no notification', async () => {
-    const repo = repoWith({ 'PROGRESS.md': LONG_NOTES });
+    const repo = repoWith({ 'PROGRESS.md': LONG_NOTES, '.baton/config.json': '{}' });
     const editor = await open(repo.dir);
     await editor.toast('over 20 KB').waitFor();
     repo.ok('ask', 'Should deleted users be listed?');

@@ -24,7 +24,12 @@ describe('existing state files, in the installed extension', () => {
     editor = await open(repo.dir);
   });
 
-  it('are offered an archive', async () => {
+  it('are offered an archive, but not before the project is set up', async () => {
+    // A later notification shows that the window has looked.
+    repo.ok('block', 'No Stripe test key');
+    await editor.toast('No Stripe test key').waitFor();
+    assert.equal(await editor.toast('over 20 KB').count(), 0);
+    repo.write({ '.baton/config.json': '{}' });
     await editor.toast('over 20 KB').getByRole('button', { name: 'Archive' }).click();
     await eventually(() =>
       assert.match(repo.read('claude-progress-archive.txt'), /^--- Session 1 ---[^]*step 27\n\n$/),
