@@ -7,15 +7,19 @@ const [plan, relay, about, agree, cancel] = ['plan', 'relay', 'about', 'agree', 
 const TYPING_MS = 150;
 let version = 0;
 let timer;
-// The checkbox is cleared while the chosen agent cannot relay.
-let wantsRelay = relay.checked;
+// Undefined until the user chooses. The checkbox cannot keep it, as it is cleared while the agent cannot relay.
+let relayChoice;
+
+function wantsRelay() {
+  return relayChoice ?? relay.dataset.defaultFor.split(' ').includes(form.elements.agent.value);
+}
 
 function report() {
-  editor.postMessage({ ...Object.fromEntries(new FormData(form)), relay: wantsRelay, kind: 'change', version });
+  editor.postMessage({ ...Object.fromEntries(new FormData(form)), relay: wantsRelay(), kind: 'change', version });
 }
 
 form.addEventListener('input', ({ target }) => {
-  if (target === relay) wantsRelay = relay.checked;
+  if (target === relay) relayChoice = relay.checked;
   version++;
   agree.disabled = true;
   clearTimeout(timer);
@@ -35,7 +39,7 @@ window.addEventListener('message', ({ data }) => {
   plan.innerHTML = data.markup;
   about.textContent = data.aboutRelay;
   relay.disabled = !data.canRelay;
-  relay.checked = data.canRelay && wantsRelay;
+  relay.checked = data.canRelay && wantsRelay();
   agree.disabled = !data.canAgree;
 });
 

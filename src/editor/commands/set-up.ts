@@ -1,8 +1,11 @@
 // Set Up: initializes a project and connects its agent, from one screen.
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Connector } from '../../adapters/connector';
+import { agentById } from '../../adapters/registry';
 import { rankConnectors } from '../../agent/connect/seen';
 import { applyEverywhere, planConnectEverywhere } from '../../agent/connect/worktrees';
+import { findExecutable } from '../../base/executable';
 import { recordNotes } from '../../evidence/notes-record';
 import { initProject } from '../../init/init';
 import { detectToolchain } from '../../init/toolchain';
@@ -51,24 +54,35 @@ async function formFor({ meter }: Services, folder: Folder): Promise<SetupForm> 
   const project = await folder.open();
   const state = await readStateFiles(project);
   const { seen, others } = rankConnectors(project.root, meter.sessionsOf(folder));
-  const [connector] = seen;
+  const connectors = [...seen, ...others];
+  const connector = seen[0] ?? (await firstInstalled(others));
+  // The user's earlier choice for a connected agent stands.
+  const relays = ({ id, relay }: Connector): boolean =>
+    folder.connections.find((connection) => connection.connector.id === id)?.relays ?? !relay?.hasSideEffects;
   const found = await notesToOffer(project, state);
   const likely = [state.progress?.language, vscode.env.language];
   return {
     title: t('Set Up Baton in {0}', folder.name),
     project,
-    connectors: [...seen, ...others],
+    connectors,
+    relaysByDefault: connectors.filter(relays).map(({ id }) => id),
     notesFiles: found === undefined ? [] : [state.ownNotes.file, found],
     defaults: {
       connector,
       isPrivate: project.isPrivate,
       check: project.config.check ?? (await detectToolchain(project)).check,
-      // The user's earlier choice for a connected agent stands.
-      relay:
-        folder.connections.find((connection) => connection.connector.id === connector?.id)?.relays ??
-        !connector?.relay?.hasSideEffects,
+      relay: connector !== undefined && relays(connector),
       language: likely.flatMap((wanted) => TEMPLATE_LANGUAGES.filter((language) => language === wanted))[0] ?? 'en',
       notes: state.ownNotes.file,
     },
   };
+}
+
+async function firstInstalled(connectors: readonly Connector[]): Promise<Connector | undefined> {
+  for (const connector of connectors) {
+    for (const { terminal } of connector.agents.map(agentById)) {
+      if (terminal && (await findExecutable(terminal.command))) return connector;
+    }
+  }
+  return undefined;
 }

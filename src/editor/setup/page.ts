@@ -16,6 +16,8 @@ export interface SetupForm {
   project: Project;
   defaults: SetupChoices;
   connectors: readonly Connector[];
+  /** The ids of those for which the relay is on, until the user chooses. */
+  relaysByDefault: readonly string[];
   /** The files that the notes may go to. Empty if there is no choice. */
   notesFiles: readonly string[];
 }
@@ -53,7 +55,7 @@ export function setupPage(form: SetupForm, { language, stylesheet, script, sourc
     </html>`.markup;
 }
 
-function fields({ project, defaults, connectors, notesFiles }: SetupForm): Html[] {
+function fields({ project, defaults, connectors, relaysByDefault, notesFiles }: SetupForm): Html[] {
   const agents = [...connectors.map(({ id, name }) => [id, name] as const), ['', t('None for now')] as const];
   const languages = TEMPLATE_LANGUAGES.map((language) => [language, LANGUAGE_NAMES[language]] as const);
   const notes = notesFiles.map((file) => [file, file] as const);
@@ -76,13 +78,19 @@ function fields({ project, defaults, connectors, notesFiles }: SetupForm): Html[
         ${
           hasCheck
             ? t('The project’s config already names the check.')
-            : t('The check: one command that tells whether the project is healthy. Leave it empty for none.')
+            : t('One command, such as your tests, that Baton runs at each handoff. Leave it empty for none.')
         }
       </p>
     </section>`,
     html`<section>
       <label class="name">
-        <input id="relay" type="checkbox" aria-describedby="about" ${defaults.relay && 'checked'} />${t('Relay')}
+        <input
+          id="relay"
+          type="checkbox"
+          aria-describedby="about"
+          data-default-for="${relaysByDefault.join(' ')}"
+          ${defaults.relay && 'checked'}
+        />${t('Relay')}
       </label>
       <p id="about"></p>
     </section>`,
