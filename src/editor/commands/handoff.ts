@@ -12,6 +12,7 @@ import { readStateFiles } from '../../notes/state-files';
 import { asSession, chooseSession } from '../../sessions/choose-session';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
+import { currentSessions } from '../meter/meter';
 import { notify } from '../notify';
 import type { Command, Services } from '../services';
 import type { Target } from '../sidebar/row';
@@ -120,14 +121,12 @@ async function chooseFolderAndSession(
       ? undefined
       : await chooseFolder(services, target);
   const live = likelyFirst(
-    meter.sessions.filter((metered) => metered.session.live && (!folder || metered.folder === folder)),
+    (folder ? [folder] : workspace.folders).flatMap((open) => currentSessions(meter.in(open), meter.pinned)),
     (metered) => metered === meter.shown,
   );
   if (folder && live.length < 2) {
-    return {
-      folder,
-      session: chooseSession(meter.sessionsOf(folder), undefined, folder.status?.journal?.latest('handoff')),
-    };
+    const lastHandoff = folder.status?.journal?.latest('handoff');
+    return { folder, session: live[0]?.session ?? chooseSession(meter.sessionsOf(folder), undefined, lastHandoff) };
   }
   return (await pick(live.map(sessionItem), { title: t('Hand Off'), placeHolder: t('Which session?') })).metered;
 }

@@ -8,6 +8,7 @@ import type { JournalEvent } from '../../journal/events';
 import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
 import type { Folder } from '../folder';
 import { isAtRelay, relayOutlook, type RelayOutlook } from '../relay/outlook';
+import { titleInLine } from '../relay/title';
 import { repeat } from '../repeat';
 import { agentHomes } from '../settings';
 import type { Workspace } from '../workspace';
@@ -26,6 +27,18 @@ export interface MeteredSession {
   handoff: JournalEvent<'handoff'> | undefined;
   /** Set only for a live session that has reached the threshold or handed off. */
   relay: RelayOutlook | undefined;
+}
+
+/** A session that a relay has left was active a moment ago, but its context is gone. */
+function isOpen({ session, relay }: MeteredSession): boolean {
+  return session.live && relay?.state !== 'arrived';
+}
+
+/** The live sessions, without those that have handed off and that a newer session has taken over from. */
+export function currentSessions(sessions: readonly MeteredSession[], pinned: string | undefined): MeteredSession[] {
+  return sessions
+    .filter(isOpen)
+    .filter(({ session, handoff }, index) => index === 0 || !handoff || session.id === pinned);
 }
 
 export class Meter implements vscode.Disposable {
@@ -49,7 +62,7 @@ export class Meter implements vscode.Disposable {
 
   /** Each live session once, with its first folder. */
   get live(): MeteredSession[] {
-    const live = this.sessions.filter(({ session }) => session.live);
+    const live = this.sessions.filter(isOpen);
     return live.filter((one) => one === live.find(({ session }) => session.transcript === one.session.transcript));
   }
 
@@ -64,7 +77,7 @@ export class Meter implements vscode.Disposable {
 
   /** The session that the status bar would show if this were the only folder. */
   followedIn(folder: Folder): MeteredSession | undefined {
-    const live = this.in(folder).filter(({ session }) => session.live);
+    const live = this.in(folder).filter(isOpen);
     return live.find(({ session }) => session.id === this.pinned) ?? live[0];
   }
 
@@ -113,7 +126,9 @@ export class Meter implements vscode.Disposable {
       const { root, config } = project;
       const finder = this.finders.get(folder) ?? new SessionFinder(root);
       this.finders.set(folder, finder);
-      for (const session of await finder.sessions({ homes: agentHomes(), contextWindow: config.contextWindow })) {
+      const sessions = await finder.sessions({ homes: agentHomes(), contextWindow: config.contextWindow });
+      for (const found of sessions) {
+        const session = { ...found, title: titleInLine(found, sessions, journal) };
         const place = `${session.transcript}\n${session.cwd}`;
         if (byPlace.has(place)) continue;
         const last = session.live ? await handoffOf(session, journal, (own) => finder.epochOf(own)) : undefined;
@@ -122,7 +137,7 @@ export class Meter implements vscode.Disposable {
         const { connections } = folder;
         const relay =
           session.live && (handoff ?? level !== 'calm')
-            ? relayOutlook({ session, epoch: await finder.epochOf(session), handoff, connections, journal })
+            ? relayOutlook({ session, sessions, epoch: await finder.epochOf(session), handoff, connections, journal })
             : undefined;
         byPlace.set(place, {
           session,

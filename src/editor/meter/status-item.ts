@@ -6,7 +6,7 @@ import { countPassing } from '../../notes/features/feature';
 import { withoutIcons } from '../escape';
 import { needsNoPrompt } from '../relay/outlook';
 import type { Workspace } from '../workspace';
-import type { Meter, MeteredSession } from './meter';
+import { currentSessions, type Meter, type MeteredSession } from './meter';
 import { detailLines, shortLabel, usageLabel } from './meter-text';
 
 const STYLES: Record<Level, { icon: string; background?: string }> = {
@@ -35,7 +35,7 @@ function showSession(
   const isRelaying = needsNoPrompt({ relay, handoff, level });
   const { icon, background } = isRelaying ? { icon: 'sync', background: undefined } : STYLES[level];
   const isPinned = meter.pinned === session.id;
-  const others = meter.live
+  const others = currentSessions(meter.live, meter.pinned)
     .filter((other) => other.session.id !== session.id)
     .map((other) => t('Also live: {0}, {1}', sessionName(other.session), usageLabel(other.session)));
   const isOver = handoff !== undefined && !isRelaying;

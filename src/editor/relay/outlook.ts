@@ -21,6 +21,8 @@ export type RelayOutlook =
 
 export interface RelayFacts {
   session: Session;
+  /** All sessions of its folder. */
+  sessions: readonly Session[];
   /** Identifies the session's present context. */
   epoch: string;
   /** Set if the session has handed off, and has done no work since. */
@@ -33,7 +35,7 @@ export interface RelayFacts {
 export function relayOutlook(facts: RelayFacts, now = Date.now()): RelayOutlook | undefined {
   const { session, epoch, handoff, connections, journal } = facts;
   const relay = handoff && journal?.latest('relay', handoff.id);
-  if (relay && !relay.data.isOvertaken) return outlookOf(relay, session, now);
+  if (relay && !relay.data.isOvertaken) return outlookOf(relay, facts, now);
 
   const relaying = connections.filter(({ relays }) => relays);
   if (!journal || !routeOf(session.agent) || !isHooked(session.id, relaying, journal)) return undefined;
@@ -52,8 +54,13 @@ export function relayOutlook(facts: RelayFacts, now = Date.now()): RelayOutlook 
   return notice?.data.obstacle ? { state: 'stopped', why: notice.data.obstacle } : { state: 'ahead' };
 }
 
-function outlookOf({ data, time }: Relay, { busy, lastActive }: Session, now: number): RelayOutlook {
-  if (data.state === 'arrived') return { state: 'arrived' };
+function outlookOf({ data, time }: Relay, { session, sessions }: RelayFacts, now: number): RelayOutlook {
+  const { busy, lastActive } = session;
+  if (data.state === 'arrived') {
+    // The fresh session's hook runs before the agent writes its transcript.
+    const isAwaited = !sessions.some(({ id }) => id === data.to) && now - Date.parse(time) < SCHEDULING_MS;
+    return { state: isAwaited ? 'under-way' : 'arrived' };
+  }
   if (data.state === 'declined') return { state: 'stopped', why: data.why ?? '' };
   const isStalled = !busy && now - Math.max(Date.parse(time), Date.parse(lastActive)) > STALLED_MS;
   return isStalled ? { state: 'stopped', why: msg`The fresh context did not begin.` } : { state: 'under-way' };

@@ -12,7 +12,7 @@ import { COLORS, type Row } from './row';
 /** `sessions` are the folder's, with the one that the user follows first. */
 export function relayRows(
   connections: readonly Connection[],
-  sessions: readonly Pick<MeteredSession, 'session' | 'relay'>[],
+  sessions: readonly Pick<MeteredSession, 'session' | 'relay' | 'handoff'>[],
   journal: Journal | undefined,
 ): Row[] {
   const connectors = connections.filter(({ relays }) => relays).map(({ connector }) => connector);
@@ -25,18 +25,22 @@ export function relayRows(
   const reason = why === undefined ? undefined : localize(why);
   const names = localize(andList(connectors.map(({ name }) => name)));
   const number = live && (relayInto(live.id, journal)?.data.number ?? 1);
+  const isStopped = current?.relay?.state === 'stopped';
+  const running = number === undefined ? t('Relay on') : t('Relay on, session {0}', number);
+  const stopped = number === undefined ? t('The relay stopped.') : t('The relay stopped in session {0}.', number);
   return [
     {
       key: 'relay',
-      label: number === undefined ? t('Relay on') : t('Relay on, session {0}', number),
+      label: isStopped ? t('Relay stopped') : running,
       description: reason ?? live?.agentName ?? names,
       tooltip: [
-        ...(reason === undefined ? [] : [t('The relay stopped. {0}', reason)]),
+        ...(reason === undefined ? [] : [`${stopped} ${reason}`]),
         t('After a handoff at the threshold, {0} goes on in a fresh context without asking you.', names),
       ].join('\n'),
       icon: reason === undefined ? 'sync' : 'sync-ignored',
-      ...(reason !== undefined && { state: t('The relay stopped.') }),
-      ...(current?.relay?.state === 'stopped' && { color: COLORS.warning }),
+      ...(reason !== undefined && { state: stopped }),
+      // After a handoff, a stop is how a task ends, and the session's row says what to do.
+      ...(isStopped && !current.handoff && { color: COLORS.warning }),
       context: 'relay.on',
       // With several agents, the switch asks which.
       id: connectors.length === 1 ? connectors[0]?.id : undefined,

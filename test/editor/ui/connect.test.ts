@@ -86,13 +86,13 @@ describe('connecting an agent, in the installed extension', () => {
       await editor.row('Relay on, session 1').waitFor();
       assert.equal(await editor.toast('of its context').count(), 0);
       hook(shop, session);
-      await editor.row(/Relay on, session 1\s*Baton’s mod is not running/).waitFor();
+      await editor.row(/Relay stopped\s*Baton’s mod is not running/).waitFor();
       await editor.toast('is at 63%').waitFor();
     });
 
     await step('turns it off and on, and allows no new command', async () => {
-      await editor.rowAction('Relay on', 'Turn Relay Off');
-      await editor.row('Relay on').waitFor({ state: 'detached' });
+      await editor.rowAction('Relay stopped', 'Turn Relay Off');
+      await editor.row(/^Relay/).waitFor({ state: 'detached' });
       shop.write({ '.baton/config.json': '{"check": "echo new"}' });
       rmSync(shop.path('.claude/skills'), { recursive: true });
       await editor.rowAction('Claude Code hooks', 'Turn Relay On');
@@ -100,7 +100,7 @@ describe('connecting an agent, in the installed extension', () => {
       await editor.screenshot('relay switch');
       await editor.option('Files to write').click();
       await editor.toast('Restart Claude Code').waitFor();
-      await editor.row('Relay on').waitFor();
+      await editor.row('Relay stopped').waitFor();
       assert.match(shop.ok('doctor'), /to its shell for `echo new`/);
     });
   });

@@ -103,6 +103,9 @@ if (editorUnderTest().version === 'newest') {
         return () => writeFileSync(end, '');
       }
 
+      const stoppedIn = (session: number, why: string) =>
+        editor.page.getByRole('treeitem', { name: new RegExp(`^Relay stopped, ${why}.*in session ${session}\\.`) });
+
       await step('relays once the turn has ended, with no wider mode or approvals, and no notification', async () => {
         shop.ok('connect', 'copilot', '--relay', '--yes');
         hook('SessionStart', newest(), { source: 'new' });
@@ -155,7 +158,7 @@ if (editorUnderTest().version === 'newest') {
           .getByRole('button', { name: /^Cancel/ })
           .first()
           .click();
-        await editor.row(/Relay on, session 2\s*The session was interrupted/).waitFor();
+        await stoppedIn(2, 'The session was interrupted').waitFor();
         await editor.toast('the relay has stopped. The session was interrupted').waitFor();
         assert.equal(await reply('Baton: this is session 3').count(), 0);
         await editor.screenshot('copilot chat relay stopped');
@@ -169,7 +172,7 @@ if (editorUnderTest().version === 'newest') {
         hook('Stop', session);
         stored.reply(160_000);
         await editor.toast('The new chat could not be opened. The editor has not stored the mode').waitFor();
-        await editor.row(/Relay on, session 1\s*The new chat could not be opened/).waitFor();
+        await stoppedIn(1, 'The new chat could not be opened').waitFor();
       });
     });
   });
