@@ -9,6 +9,7 @@ import { plainText, withoutPercent } from '../../notes/outline/inline';
 import type { Node } from '../../notes/outline/node';
 import type { Item } from '../../notes/progress/item';
 import type { Progress } from '../../notes/progress/read';
+import { isWrittenByBaton } from '../../notes/progress/state';
 import { topicsOf, type Topic } from '../../notes/progress/topics';
 import { notesInUse } from '../../notes/state-files';
 import type { Status } from '../../status/status';
@@ -31,7 +32,10 @@ export function notesRows(status: Status): Record<'next' | 'doing' | 'newest' | 
     file === status.ownNotes.file || toolOf(file) === undefined ? 'step' : undefined;
   const steps = { showsAge: true, contextOf };
   const [goal] = current.goal;
-  const newest = current.newest.filter(({ kind }) => kind !== 'goal');
+  // The template's "not recorded" is no note, and the check has a row of its own.
+  const isStatusLine = (item: Item): boolean =>
+    item.kind === 'state' && notes.some((own) => own.file === item.file && isWrittenByBaton(own, item));
+  const newest = current.newest.filter((item) => item.kind !== 'goal' && !isStatusLine(item));
   return {
     next: group(t('Next'), current.next, { ...steps, isOpen: true }),
     doing: group(t('In progress'), current.doing, { ...steps, isOpen: true }),

@@ -6,7 +6,7 @@ import { hasConfig } from '../../base/config';
 import { localize } from '../../base/localize';
 import { sessionName } from '../../context/session';
 import type { Status } from '../../status/status';
-import type { MeteredSession } from '../meter/meter';
+import { currentSessions, type MeteredSession } from '../meter/meter';
 import { detailLines, shortLabel, tokensLabel } from '../meter/meter-text';
 import { canTurnOn, needsNoPrompt } from '../relay/outlook';
 import { checkRow, driftRows } from './evidence-rows';
@@ -14,7 +14,7 @@ import { nextFeatureRows } from './feature-rows';
 import { notesRows } from './notes-rows';
 import { ago, COLORS, type Row } from './row';
 import { runRows } from './run-rows';
-import { sourceRows } from './source-rows';
+import { fileRows, problemRows } from './source-rows';
 import { resultRows, waitingRows } from './work-rows';
 
 /** For a project without state files. Any row hides the welcome view, so its button is repeated as a row. */
@@ -62,25 +62,28 @@ export function progressRows(status: Status, sessions: readonly Row[], connectio
   const setup = connections.length === 0 ? [setupRow()] : [];
   const hint: Row = { label: t('Add the first note'), icon: 'add', command: 'baton.note' };
   // A newcomer must not have to scroll for it. A user who has initialized the project may not want to connect.
-  const isNewcomer = sessions.length > 0 && !hasConfig(status.project.root);
+  const isNewcomer = !hasConfig(status.project.root);
   return [
     ...(isNewcomer ? setup : []),
     ...first,
-    ...sourceRows(status, 'progress'),
+    ...problemRows(status, 'progress'),
     ...waitingRows(status.work),
     ...runRows(status.run),
     ...sessions,
-    ...connectionRows(connections),
-    ...(status.project.isPrivate ? [privateRow()] : []),
+    ...connectionRows(connections.filter((connection) => !isWorking(connection))),
     ...(check ? [checkRow(check)] : []),
     ...driftRows(status),
     ...(git?.operation ? [operationRow(git.operation)] : []),
     ...unlessFirst(doing),
     ...(sessions.length > 0 && !isNewcomer ? setup : []),
     ...resultRows(status.work),
+    // These ask for nothing, so they give way in a short view.
+    ...connectionRows(connections.filter(isWorking)),
+    ...(status.project.isPrivate ? [privateRow()] : []),
+    ...fileRows(status, 'progress'),
     ...(hasSteps ? [] : unlessFirst(newest)),
     ...(isBlank ? [hint] : rest),
-    ...(sessions.length > 0 ? [] : setup),
+    ...(sessions.length > 0 || isNewcomer ? [] : setup),
   ];
 }
 
@@ -91,11 +94,7 @@ const STYLES = {
 };
 
 export function sessionRows(sessions: readonly MeteredSession[], pinned: string | undefined): Row[] {
-  // Hide a session that has handed off, once a newer session has taken over.
-  const shown = sessions.filter(
-    ({ session, handoff, relay }, index) =>
-      session.live && relay?.state !== 'arrived' && (index === 0 || !handoff || session.id === pinned),
-  );
+  const shown = currentSessions(sessions, pinned);
   return shown.map(({ session, config, level, handoff, relay }) => {
     const pin = session.id === pinned ? { icon: 'pinned', state: t('Pinned to the status bar') } : undefined;
     const tooltip = [sessionName(session), ...detailLines(session, config), pin?.state ?? []].flat().join('\n');
@@ -126,6 +125,10 @@ export function sessionRows(sessions: readonly MeteredSession[], pinned: string 
       command: 'baton.context',
     };
   });
+}
+
+function isWorking(connection: Connection): boolean {
+  return connection.missing.length === 0 && hasHooks(connection) && connection.firedAt !== null;
 }
 
 function connectionRows(connections: readonly Connection[]): Row[] {

@@ -4,9 +4,12 @@ import { localize } from '../../base/localize';
 import type { Status } from '../../status/status';
 import { COLORS, type Row } from './row';
 
-/** The problems of one kind of state file, and the name of the file if it is read-only or one of several. */
-export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, kind: StateKind): Row[] {
-  const { file, others, owner } = sources[kind];
+export function sourceRows(status: Status, kind: StateKind): Row[] {
+  return [...problemRows(status, kind), ...fileRows(status, kind)];
+}
+
+/** The problems of one kind of state file. */
+export function problemRows({ sources, problems, mergeable }: Status, kind: StateKind): Row[] {
   const isClaimed = (name: string, by: StateKind): boolean =>
     name === sources[by].file || name.startsWith(`${sources[by].file ?? '\0'}/`);
   // The config and the journal have no view, so their problems go in the Progress view.
@@ -39,24 +42,23 @@ export function sourceRows({ sources, ownNotes, problems, mergeable }: Status, k
       file: conflict,
     });
   }
-  const isReadOnly = owner !== undefined || (kind === 'progress' && file !== ownNotes.file);
-  if (file !== undefined && (others.length > 0 || isReadOnly)) {
-    const description = [isReadOnly && t('read only'), others.length > 0 && t('1 of {0} files', others.length + 1)]
-      .filter(Boolean)
-      .join(', ');
-    const tooltip = owner
-      ? t('{0} belongs to {1}, so Baton only reads it.', file, localize(owner))
-      : others.length === 0
-        ? t('Baton only reads {0}. Click to let it write there.', file)
-        : t('Also found: {0}. Click to switch.', others.join(', '));
-    rows.push({
-      label: file,
-      description,
-      tooltip,
-      icon: isReadOnly ? 'lock-small' : 'files',
-      command: 'baton.chooseFile',
-      kind,
-    });
-  }
   return rows;
+}
+
+/** The name of the file, if it is read-only or one of several. */
+export function fileRows({ sources, ownNotes }: Status, kind: StateKind): Row[] {
+  const { file, others, owner } = sources[kind];
+  const isReadOnly = owner !== undefined || (kind === 'progress' && file !== ownNotes.file);
+  if (file === undefined || (others.length === 0 && !isReadOnly)) return [];
+  const description = [isReadOnly && t('read only'), others.length > 0 && t('1 of {0} files', others.length + 1)]
+    .filter(Boolean)
+    .join(', ');
+  const tooltip = owner
+    ? t('{0} belongs to {1}, so Baton only reads it.', file, localize(owner))
+    : others.length === 0
+      ? t('Baton only reads {0}. Click to let it write there.', file)
+      : t('Also found: {0}. Click to switch.', others.join(', '));
+  return [
+    { label: file, description, tooltip, icon: isReadOnly ? 'lock-small' : 'files', command: 'baton.chooseFile', kind },
+  ];
 }

@@ -48,6 +48,11 @@ describe('a glance at the sidebar, at 1280 by 720', () => {
     await editor.ready();
     const shows = (rows: RegExp) => eventually(async () => assert.match(await inSight(editor), rows), WAIT_MS);
 
+    await step('begins with Set Up, until the project is initialized', async () => {
+      await shows(/^Set Up Baton.*\nNext/);
+      repo.write({ '.baton/config.json': '{}' });
+    });
+
     await step('gives the age of an old item, once the whole of a long history has been read', async () => {
       await shows(/^Next\s*1\nShip part 320\n[^]*Known issues\s*1 · 319 sessions old/);
     });

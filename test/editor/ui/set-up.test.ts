@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { useSharedEditor } from '../../support/editor/session';
+import { useFakeAgent, useSharedEditor } from '../../support/editor/session';
 import { repoWith } from '../../support/project';
 import { ClaudeTranscript, CodexRollout } from '../../support/transcripts';
 
@@ -24,7 +24,29 @@ describe('the first minute, in a light theme', () => {
     await editor.row('Relay on, session 1').waitFor();
     await editor.screenshot('set up done light');
     assert.deepEqual(repo.git('ls-files', '--others').split('\n').sort(), named.sort());
-    assert.equal(await editor.row('Set Up Baton').count(), 0);
+    assert.equal(await editor.row(/Set Up Baton|not recorded/).count(), 0);
+    await editor.row('Add the first note').waitFor();
+  });
+
+  describe('where no agent has been used yet', () => {
+    useFakeAgent('claude', 'true');
+
+    it('proposes the installed agent, and each agent’s own default for the relay until the user chooses', async () => {
+      const editor = await open(repoWith({ 'PROGRESS.md': '## Next\n- Add refunds\n' }).dir);
+      const screen = editor.webview;
+      const relaysWith = async (agent: string, file: string) => {
+        await screen.getByLabel('Agent').selectOption({ label: agent });
+        await screen.getByText(file).waitFor();
+        return screen.getByLabel('Relay').isChecked();
+      };
+      await editor.row('Set Up Baton').click();
+      await screen.getByText('a mod runs /clear').waitFor();
+      assert.equal(await relaysWith('Codex', '.codex/hooks.json'), false);
+      assert.equal(await relaysWith('Claude Code', '.mcp.json'), true);
+      await screen.getByLabel('Relay').uncheck();
+      assert.equal(await relaysWith('Gemini CLI', '.gemini/settings.json'), false);
+      await screen.getByRole('button', { name: 'Cancel' }).click();
+    });
   });
 });
 
