@@ -5,7 +5,7 @@ import type { Config } from '../../base/config';
 import { levelOf, thresholdsFor, type Level, type Session } from '../../context/session';
 import { SessionFinder } from '../../context/session-finder';
 import type { JournalEvent } from '../../journal/events';
-import { handoffOf, isIdleSinceHandoff } from '../../sessions/handed-off';
+import { handoffOf, hasReportedEnd, isIdleSinceHandoff } from '../../sessions/handed-off';
 import type { Folder } from '../folder';
 import { isAtRelay, relayOutlook, type RelayOutlook } from '../relay/outlook';
 import { titleInLine } from '../relay/title';
@@ -25,6 +25,8 @@ export interface MeteredSession {
   level: Level;
   /** Set if the session has handed off, and has done no work since. */
   handoff: JournalEvent<'handoff'> | undefined;
+  /** The user has left or cleared it, as its hooks have reported. */
+  isClosed: boolean;
   /** Set only for a live session that has reached the threshold or handed off. */
   relay: RelayOutlook | undefined;
 }
@@ -34,11 +36,11 @@ function isOpen({ session, relay }: MeteredSession): boolean {
   return session.live && relay?.state !== 'arrived';
 }
 
-/** The live sessions, without those that have handed off and that a newer session has taken over from. */
+/** The live sessions, without those that have handed off or been closed, once a newer one has taken over. */
 export function currentSessions(sessions: readonly MeteredSession[], pinned: string | undefined): MeteredSession[] {
   return sessions
     .filter(isOpen)
-    .filter(({ session, handoff }, index) => index === 0 || !handoff || session.id === pinned);
+    .filter(({ session, handoff, isClosed }, index) => index === 0 || !(handoff ?? isClosed) || session.id === pinned);
 }
 
 export class Meter implements vscode.Disposable {
@@ -146,6 +148,7 @@ export class Meter implements vscode.Disposable {
           level,
           // After a message from the user, the session goes on, and hands off again.
           handoff: relay?.state === 'ahead' ? undefined : handoff,
+          isClosed: session.live && hasReportedEnd(session, journal),
           relay,
         });
       }
@@ -159,7 +162,7 @@ export class Meter implements vscode.Disposable {
     const ending = this.lastHandoff(this.pinned);
     if (ending && !ending.data.refused && ending.id !== this.state.get(PINNED_AFTER)) await this.pin(undefined);
     const state = JSON.stringify(
-      this.live.map(({ session, config, handoff, relay }) => [session, config, handoff?.id, relay]),
+      this.live.map(({ session, config, handoff, isClosed, relay }) => [session, config, handoff?.id, isClosed, relay]),
     );
     if (state !== this.lastState) this.changed.fire();
     this.lastState = state;

@@ -122,7 +122,8 @@ export class Sidebar implements vscode.Disposable {
   private showState(): void {
     const { view } = this.trees.progress;
     const words = this.inUse.flatMap((folder) => {
-      const sessions = this.meter.in(folder).map(({ session, handoff, relay }) => ({
+      const counted = this.meter.in(folder).filter(({ handoff, isClosed }) => handoff ?? !isClosed);
+      const sessions = counted.map(({ session, handoff, relay }) => ({
         session,
         isOver: handoff !== undefined && relay?.state !== 'under-way',
       }));

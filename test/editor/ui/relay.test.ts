@@ -59,11 +59,19 @@ describe('a relay, in the installed extension', () => {
     });
 
     await step('does not offer the stopped session once another has begun', async () => {
-      new ClaudeTranscript(repo.dir).prompt('Export the orders').reply(80_000);
+      claude.session = new ClaudeTranscript(repo.dir).prompt('Export the orders').reply(80_000);
       await editor.shows('20%');
       await editor.command('Baton: Hand Off');
       await editor.picker.getByText('Hand Off Claude Code “Export the orders”').waitFor();
       await editor.page.keyboard.press('Escape');
+    });
+
+    await step('drops the row of a session that the user has cleared', async () => {
+      new ClaudeTranscript(repo.dir).prompt('Sort the orders').reply(120_000);
+      await editor.shows('30%');
+      await editor.row('Export the orders').waitFor();
+      claude.hook('SessionEnd', { reason: 'clear' });
+      await editor.row('Export the orders').waitFor({ state: 'detached' });
     });
   });
 });
