@@ -36,11 +36,13 @@ export function relayRows(
       tooltip: [
         ...(reason === undefined ? [] : [`${stopped} ${reason}`]),
         t('After a handoff at the threshold, {0} goes on in a fresh context without asking you.', names),
+        t('Click to see the sessions in the report.'),
       ].join('\n'),
       icon: reason === undefined ? 'sync' : 'sync-ignored',
       ...(reason !== undefined && { state: stopped }),
       // After a handoff, a stop is how a task ends, and the session's row says what to do.
       ...(isStopped && !current.handoff && { color: COLORS.warning }),
+      command: 'baton.report',
       context: 'relay.on',
       // With several agents, the switch asks which.
       id: connectors.length === 1 ? connectors[0]?.id : undefined,

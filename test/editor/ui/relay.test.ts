@@ -73,5 +73,10 @@ describe('a relay, in the installed extension', () => {
       claude.hook('SessionEnd', { reason: 'clear' });
       await editor.row('Export the orders').waitFor({ state: 'detached' });
     });
+
+    await step('opens the report from the relay’s row', async () => {
+      await editor.row('Relay on').click();
+      await editor.webview.getByText('1 relay').first().waitFor();
+    });
   });
 });
