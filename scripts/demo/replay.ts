@@ -17,7 +17,9 @@ export async function replay(shop: TestProject, audience: Audience) {
   audience.tell('An agent is at work. Click Baton in the activity bar, then Set Up Baton, then Set Up.');
   while (!shop.has('.claude/settings.local.json')) await audience.pause();
   claude.hook('SessionStart', { source: 'resume' });
-  audience.tell('Now watch the status bar and the sidebar. You need not press a key.');
+  audience.tell(
+    'The demo has started its agent again. Watch the status bar and the sidebar: you need not press a key.',
+  );
 
   for (const part of PARTS) {
     const tokens = await work(claude, part, audience);
