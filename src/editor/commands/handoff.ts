@@ -12,7 +12,7 @@ import { readStateFiles } from '../../notes/state-files';
 import { asSession, chooseSession } from '../../sessions/choose-session';
 import { withoutIcons } from '../escape';
 import type { Folder } from '../folder';
-import { currentSessions } from '../meter/meter';
+import { openSessions } from '../meter/meter';
 import { notify } from '../notify';
 import type { Command, Services } from '../services';
 import type { Target } from '../sidebar/row';
@@ -121,7 +121,7 @@ async function chooseFolderAndSession(
       ? undefined
       : await chooseFolder(services, target);
   const live = likelyFirst(
-    (folder ? [folder] : workspace.folders).flatMap((open) => currentSessions(meter.in(open), meter.pinned)),
+    (folder ? [folder] : workspace.folders).flatMap((open) => openSessions(meter.in(open), meter.pinned)),
     (metered) => metered === meter.shown,
   );
   if (folder && live.length < 2) {

@@ -32,15 +32,22 @@ export interface MeteredSession {
 }
 
 /** A session that a relay has left was active a moment ago, but its context is gone. */
-function isOpen({ session, relay }: MeteredSession): boolean {
+function hasContext({ session, relay }: MeteredSession): boolean {
   return session.live && relay?.state !== 'arrived';
 }
 
-/** The live sessions, without those that have handed off or been closed, once a newer one has taken over. */
-export function currentSessions(sessions: readonly MeteredSession[], pinned: string | undefined): MeteredSession[] {
+/** The live sessions that may still do work. The newest stays even if it is closed, since it may need a handoff. */
+export function openSessions(sessions: readonly MeteredSession[], pinned: string | undefined): MeteredSession[] {
   return sessions
-    .filter(isOpen)
-    .filter(({ session, handoff, isClosed }, index) => index === 0 || !(handoff ?? isClosed) || session.id === pinned);
+    .filter(hasContext)
+    .filter(({ session, isClosed }, index) => index === 0 || !isClosed || session.id === pinned);
+}
+
+/** Those that are worth a row: one that has handed off is hidden once a newer one has taken over. */
+export function currentSessions(sessions: readonly MeteredSession[], pinned: string | undefined): MeteredSession[] {
+  return openSessions(sessions, pinned).filter(
+    ({ session, handoff }, index) => index === 0 || !handoff || session.id === pinned,
+  );
 }
 
 export class Meter implements vscode.Disposable {
@@ -64,7 +71,7 @@ export class Meter implements vscode.Disposable {
 
   /** Each live session once, with its first folder. */
   get live(): MeteredSession[] {
-    const live = this.sessions.filter(isOpen);
+    const live = this.sessions.filter(hasContext);
     return live.filter((one) => one === live.find(({ session }) => session.transcript === one.session.transcript));
   }
 
@@ -79,7 +86,7 @@ export class Meter implements vscode.Disposable {
 
   /** The session that the status bar would show if this were the only folder. */
   followedIn(folder: Folder): MeteredSession | undefined {
-    const live = this.in(folder).filter(isOpen);
+    const live = this.in(folder).filter(hasContext);
     return live.find(({ session }) => session.id === this.pinned) ?? live[0];
   }
 

@@ -58,7 +58,11 @@ describe('a relay, in the installed extension', () => {
       await editor.toast('“Refund the orders” has handed off, and the relay has stopped').waitFor();
     });
 
-    await step('does not offer the stopped session once another has begun', async () => {
+    await step('does not offer the stopped session once the user has cleared it', async () => {
+      claude.hook('SessionEnd', { reason: 'clear' });
+      // A later change shows that the window has looked.
+      repo.ok('note', '--next', 'Seen after the end');
+      await editor.row('Seen after the end').waitFor();
       claude.session = new ClaudeTranscript(repo.dir).prompt('Export the orders').reply(80_000);
       await editor.shows('20%');
       await editor.command('Baton: Hand Off');
