@@ -58,14 +58,14 @@ export async function readSessionTimeline(
   const inPlace = arrivals.filter(({ from }) => from === session.id).map(({ time }) => time);
   const [spans, compactions]: [WindowSpan[], string[]] = [[], []];
   let started: string | null = null;
-  let latest: Pick<Reading, 'compaction' | 'autoCompaction' | 'reported'> = emptyReading();
+  let latest: Pick<Reading, 'compaction' | 'reported'> = emptyReading();
   let [held, heldAt, spent] = [0, Infinity, 0];
   const earlier = (inPlace.length > 0 && agent.sessions.listEarlier?.(session.transcript)) || [];
   await visitAll(session, [...earlier, session.transcript], (step) => {
     const { time, reading } = step;
     rebuild.reach(time, spent || null);
     const before = latest.compaction;
-    latest = { compaction: reading.compaction, autoCompaction: reading.autoCompaction, reported: reading.reported };
+    latest = { compaction: reading.compaction, reported: reading.reported };
     const when = time === undefined ? undefined : new Date(time).toISOString();
     started ??= when ?? null;
     if (reading.compaction !== before) {
@@ -87,18 +87,13 @@ export async function readSessionTimeline(
   rebuild.reach(Date.now(), spent || null);
   const allReplies = spans.flatMap(({ replies }) => replies);
   const genuine = withoutRelays(compactions, inPlace, allReplies);
-  // A relay comes early by design, so it does not show where the window ends.
-  const isTaughtByRelay = compactions.some(
-    (time) => Date.parse(time) === latest.autoCompaction?.time && !genuine.includes(time),
-  );
   const context: ContextPoint[] = [];
   for (const { replies, reading: then } of spans) {
     // A window that the agent reports later applies to all replies of the same model.
     const reported = then.reported ?? (latest.reported?.model ? latest.reported : null);
     const whole = { ...then, reported, turns: replies.map(({ tokens }) => tokens) };
     const place = { name: harnessName(session), cwd: session.cwd };
-    const observed = isTaughtByRelay ? undefined : learned(session, then);
-    const { window } = await windowOf(agent, place, whole, options, () => Promise.resolve(observed));
+    const { window } = await windowOf(agent, place, whole, options, () => Promise.resolve(learned(session, then)));
     for (const reply of replies) {
       const percent = window ? agent.sessions.percent(reply.tokens, window.size) : null;
       context.push({ ...reply, percent, window: window?.size ?? null, windowSource: window?.source ?? null });

@@ -326,7 +326,7 @@ describe('a relay @slow', () => {
       rawHook(repo, hookInput(repo, session, 'PreToolUse', { tool_name: 'new_context', ...extra }));
     assert.equal(JSON.parse(reset()).hookSpecificOutput.permissionDecision, 'deny');
     assert.deepEqual([reset({ agent_id: 'a1' }), reset({ tool_name: 'Bash' })], ['', '']);
-    session.autoCompact(160_000, {}, { message: '', compaction_response_id: null }).reply(20_000);
+    session.newContext(160_000).reply(20_000);
     assert.equal(repo.json('context').sessions[0].window, 258_400);
   });
 });

@@ -92,7 +92,7 @@ describe('a task in the report', () => {
     it(`takes the compaction that Codex records just ${order} a relay for that relay, and keeps a real one`, async () => {
       const { repo, journal } = await start();
       const codex = new CodexRollout(repo.dir).at(70).prompt('Go').reply(200_100).at(65).record('compacted', {});
-      codex.at(64).edit('a.js').reply(50_100).at(41).reply(160_100).at(recordedAt).autoCompact(160_000);
+      codex.at(64).edit('a.js').reply(50_100).at(41).reply(160_100).at(recordedAt).newContext(160_000);
       codex.at(39).reply(20_100).at(37).edit('a.js').reply(30_100);
       await journal.relay(40, codex.id, codex.id);
       const { relays, handoffs, compactions, contexts } = onlyTask(repo);

@@ -183,6 +183,11 @@ export class CodexRollout extends Writer {
     }).record('turn_context', { ...before, ...settings });
   }
 
+  /** What Codex records when the model calls `new_context`. */
+  newContext(tokens: number) {
+    return this.autoCompact(tokens, {}, { message: '', compaction_response_id: null });
+  }
+
   reply(tokens: number) {
     const info = {
       last_token_usage: { input_tokens: tokens - 100, total_tokens: tokens },
