@@ -59,6 +59,8 @@ describe('the first minute, in a dark theme', () => {
     const editor = await open(repo.dir);
     const screen = editor.webview;
     await editor.shows('Codex');
+    // The session's row redraws the list, and a click at that moment lands on another row.
+    await editor.row('Tidy the logging').waitFor();
     await editor.row('Set Up Baton').and(editor.page.locator('[data-index="0"]')).waitFor();
     await editor.row('Set Up Baton').click();
     await screen.getByText('token_budget').waitFor();
