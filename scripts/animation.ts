@@ -87,6 +87,8 @@ describe('the README’s animation', () => {
       await page.screenshot({ path: file });
     };
 
+    // The session's row moves the others.
+    await editor.row('Claude Code').waitFor();
     await editor.row('Set Up Baton').click();
     await page.mouse.move(200, 15);
     await editor.webview.locator('pre').first().waitFor();
