@@ -33,7 +33,7 @@ export interface Connector {
 export interface RelaySetup {
   /** How it works in this agent, and what that changes. */
   about: Text;
-  /** It changes how the agent works outside a relay too, so Set Up does not choose it by default. */
+  /** It changes more of the agent than its context, so Set Up does not choose it by default. */
   hasSideEffects?: true;
   /** The names of those of the connector's files without which it cannot work. */
   needs: string[];

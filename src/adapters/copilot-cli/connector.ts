@@ -22,7 +22,11 @@ export const copilotConnector: Connector = {
   agents: ['copilot-cli', 'copilot-chat'],
   files: [jsonSettings({ name: HOOKS_FILE, provides: 'hooks' }, hookEntries), MCP_FILE],
   tools: 'asked',
-  relay: { about: msg`For the relay, the editor starts a new chat. Copilot CLI does not relay.`, needs: [HOOKS_FILE] },
+  relay: {
+    about: msg`For the relay, the editor starts a new chat. Tools that you turned off for the old chat alone are on again there. Copilot CLI does not relay.`,
+    hasSideEffects: true,
+    needs: [HOOKS_FILE],
+  },
   nextStep: msg`Start a new chat, or start Copilot CLI again and trust the folder. Copilot still asks before it uses a tool, until you allow it or run \`copilot --allow-tool baton\`.`,
   troubleshooting: msg`Start a new chat, or start Copilot CLI in this folder and trust the folder. Then send a message.`,
   addServer: (baton) => `copilot mcp add baton -- ${baton} mcp`,
