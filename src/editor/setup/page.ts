@@ -22,37 +22,16 @@ export interface SetupForm {
   notesFiles: readonly string[];
 }
 
-export interface PageResources {
-  language: string;
-  stylesheet: string;
-  script: string;
-  /** The origin from which the editor serves both. */
-  source: string;
-}
-
-export function setupPage(form: SetupForm, { language, stylesheet, script, source }: PageResources): string {
-  const policy = `default-src 'none'; style-src ${source}; script-src ${source}; base-uri 'none'; form-action 'none'`;
-  return html`<!doctype html>
-    <html lang="${language}">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${policy}" />
-        <link rel="stylesheet" href="${stylesheet}" />
-        <title>${form.title}</title>
-      </head>
-      <body>
-        <form>
-          <h1>${form.title}</h1>
-          <div>${fields(form)}</div>
-          <div id="plan" aria-live="polite"></div>
-          <footer>
-            <button id="agree" type="submit" disabled>${t('Set Up')}</button>
-            <button id="cancel" type="button">${t('Cancel')}</button>
-          </footer>
-        </form>
-        <script src="${script}"></script>
-      </body>
-    </html>`.markup;
+export function setupBody(form: SetupForm): Html {
+  return html`<form>
+    <h1>${form.title}</h1>
+    <div>${fields(form)}</div>
+    <div id="plan" aria-live="polite"></div>
+    <footer>
+      <button id="agree" type="submit" disabled>${t('Set Up')}</button>
+      <button id="cancel" type="button">${t('Cancel')}</button>
+    </footer>
+  </form>`;
 }
 
 function fields({ project, defaults, connectors, relaysByDefault, notesFiles }: SetupForm): Html[] {

@@ -3,7 +3,8 @@ import * as vscode from 'vscode';
 import { textOfError } from '../../base/errors';
 import { at, numberAt, stringAt } from '../../base/json';
 import { TEMPLATE_LANGUAGES } from '../../notes/templates';
-import { failureView, planView, setupPage, type SetupForm } from './page';
+import { showPage } from '../webview-page';
+import { failureView, planView, setupBody, type SetupForm } from './page';
 import { planSetup, type SetupChoices, type SetupPlan } from './plan';
 
 /** By the project's root. */
@@ -42,13 +43,7 @@ export function askForSetup(form: SetupForm, media: vscode.Uri): Promise<SetupPl
     if (agreed ?? kind === 'cancel') panel.dispose();
     return undefined;
   });
-  const uriOf = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(media, name)).toString();
-  webview.html = setupPage(form, {
-    language: vscode.env.language,
-    stylesheet: uriOf('setup.css'),
-    script: uriOf('setup.js'),
-    source: webview.cspSource,
-  });
+  showPage(webview, media, { title: form.title, body: setupBody(form), stylesheet: 'setup.css', script: 'setup.js' });
   return new Promise((resolve) => {
     panel.onDidDispose(() => {
       shown = undefined;
